@@ -1,0 +1,23 @@
+"""pgarcade: policy gradients that you can watch, pause and inspect."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from pgarcade import credit
+from pgarcade.envs.single import register
+from pgarcade.errors import PgarcadeError
+
+if TYPE_CHECKING:
+    from pgarcade.api import Evaluation, Run, load, train
+
+__version__ = "0.1.0"
+__all__ = ["Evaluation", "PgarcadeError", "Run", "credit", "load", "train"]
+
+register()
+
+
+def __getattr__(name: str) -> Any:
+    """The API needs torch, which the app must not wait for."""
+    if name in __all__:
+        return getattr(importlib.import_module("pgarcade.api"), name)
+    raise AttributeError(f"module 'pgarcade' has no attribute {name!r}")

@@ -1,0 +1,110 @@
+"""An estimator is a choice of credit and baseline. `weigh` applies one to a batch."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pgarcade.credit.baselines import leave_one_out, normalized
+from pgarcade.credit.returns import differential_advantage, gae, reward_to_go, whole_return
+
+CREDITS = ("episode", "to-go", "gae", "differential")
+BASELINES = ("none", "mean", "critic")
+
+
+@dataclass(frozen=True)
+class Estimator:
+    credit: str = "to-go"  # one of CREDITS
+    baseline: str | float = "mean"  # one of BASELINES, or a constant
+    gamma: float = 1.0
+    lam: float = 0.9
+    normalize: bool = False
+
+    @property
+    def whole_episodes(self) -> bool:
+        """Monte Carlo credit waits for each episode's end. The others take fixed rollouts."""
+        return self.credit in ("episode", "to-go")
+
+    @property
+    def uses_critic(self) -> bool:
+        return self.baseline == "critic" or not self.whole_episodes
+
+
+@dataclass(frozen=True)
+class Experience:
+    """All that an estimator may know about a batch, as arrays of [step, copy].
+
+    In a batch of whole episodes each copy holds one, padded with zeros after its end.
+    """
+
+    rewards: np.ndarray  # what the learner was paid
+    terminated: np.ndarray
+    truncated: np.ndarray  # stopped by a time limit
+    valid: np.ndarray  # False in the padding
+    values: np.ndarray  # V(s_t), with one more row for where play stands afterwards
+    final_values: np.ndarray  # V(last observation) where truncated, else 0
+    rho: float = 0.0  # the running average reward
+
+    @property
+    def ended(self) -> np.ndarray:
+        return self.terminated | self.truncated
+
+
+@dataclass(frozen=True)
+class Credit:
+    """weight = (credit − baseline − shift) / scale. Shift and scale come from normalising."""
+
+    credit: np.ndarray
+    baseline: np.ndarray
+    weight: np.ndarray
+    value_target: np.ndarray  # what the critic learns to predict
+    shift: float = 0.0
+    scale: float = 1.0
+
+
+def weigh(experience: Experience, estimator: Estimator, custom: np.ndarray | None = None) -> Credit:
+    """The weight w_t of every step. `custom` is a student's own, which replaces credit − b."""
+    credit, value_target = _credit(experience, estimator)
+    if custom is None:
+        baseline = _baseline(credit, experience, estimator)
+    else:
+        credit, baseline = custom, np.zeros_like(custom)
+
+    valid = experience.valid
+    weight = np.where(valid, credit - baseline, 0.0)
+    result = Credit(credit, baseline, weight, value_target)
+    if not estimator.normalize:
+        return result
+    weight[valid], shift, scale = normalized(weight[valid])
+    return replace(result, shift=shift, scale=scale)
+
+
+def _credit(seen: Experience, estimator: Estimator) -> tuple[np.ndarray, np.ndarray]:
+    """Each step's credit, and the critic's target."""
+    gamma, lam = estimator.gamma, estimator.lam
+    if estimator.whole_episodes:
+        # A time limit is not an ending, but only a critic can say what would have followed.
+        bootstrap = seen.final_values if estimator.uses_critic else 0.0
+        to_go = reward_to_go(seen.rewards, gamma, seen.ended, bootstrap)
+        if estimator.credit == "episode":
+            return whole_return(seen.rewards, gamma, bootstrap), to_go
+        return to_go, to_go
+
+    if estimator.credit == "gae":
+        advantage = gae(seen.rewards, seen.values, gamma, lam, seen.ended, seen.final_values)
+    else:
+        advantage = differential_advantage(seen.rewards, seen.values, seen.rho * seen.valid, lam)
+    # Adding V(s_t) gives the λ-return. The critic baseline takes it off again, leaving A_t.
+    lambda_return = np.where(seen.valid, advantage + seen.values[:-1], 0.0)
+    return lambda_return, lambda_return
+
+
+def _baseline(credit: np.ndarray, seen: Experience, estimator: Estimator) -> np.ndarray:
+    match estimator.baseline:
+        case "none":
+            return np.zeros_like(credit)
+        case "mean":
+            return leave_one_out(credit)
+        case "critic":
+            return seen.values[:-1].astype(np.float64)
+        case constant:
+            return np.full_like(credit, constant)

@@ -1,0 +1,70 @@
+"""What an action is credited with. Each function is one equation."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def discounted_sum(terms: ArrayLike, discounts: ArrayLike) -> np.ndarray:
+    """S_t = x_t + d_t · S_(t+1), worked backwards from the last step.
+
+    A discount of 0 stops the sum, so one array serves both γ and the ends of episodes.
+    """
+    sums = np.array(terms, dtype=np.float64)
+    factors = np.broadcast_to(discounts, sums.shape)
+    for t in reversed(range(len(sums) - 1)):
+        sums[t] += factors[t] * sums[t + 1]
+    return sums
+
+
+def reward_to_go(
+    rewards: ArrayLike, gamma: float = 1.0, ended: ArrayLike = False, bootstrap: ArrayLike = 0.0
+) -> np.ndarray:
+    """G_t = Σ_(k≥t) γ^(k−t) r_k, up to the end of the step's own episode.
+
+    `ended` marks each episode's last step. `bootstrap` is V(last observation) on a step where a
+    time limit cut the episode short, and 0 elsewhere.
+
+    >>> reward_to_go([8, -1, -2]).tolist()
+    [5.0, -3.0, -2.0]
+    """
+    terms = np.asarray(rewards) + gamma * np.asarray(bootstrap)
+    return discounted_sum(terms, gamma * np.logical_not(ended))
+
+
+def whole_return(rewards: ArrayLike, gamma: float = 1.0, bootstrap: ArrayLike = 0.0) -> np.ndarray:
+    """R = G_0, given to every step alike. Each column is one episode.
+
+    >>> whole_return([8, -1, -2]).tolist()
+    [5.0, 5.0, 5.0]
+    """
+    to_go = reward_to_go(rewards, gamma, bootstrap=bootstrap)
+    return np.broadcast_to(to_go[0], to_go.shape).copy()
+
+
+def gae(
+    rewards: ArrayLike,
+    values: ArrayLike,
+    gamma: float,
+    lam: float,
+    ended: ArrayLike = False,
+    bootstrap: ArrayLike = 0.0,
+) -> np.ndarray:
+    """A_t = Σ_k (γλ)^k δ_(t+k), with δ_t = r_t + γ V(s_(t+1)) − V(s_t). Schulman et al., 2016.
+
+    `values` has one more row than `rewards`: the value of where play stands afterwards. After an
+    episode's last step that row belongs to the next episode, so `bootstrap` takes its place.
+    """
+    value = np.asarray(values, dtype=np.float64)
+    next_value = np.where(ended, bootstrap, value[1:])
+    surprises = np.asarray(rewards) + gamma * next_value - value[:-1]
+    return discounted_sum(surprises, gamma * lam * np.logical_not(ended))
+
+
+def differential_advantage(
+    rewards: ArrayLike, values: ArrayLike, rho: ArrayLike, lam: float
+) -> np.ndarray:
+    """A_t = Σ_k λ^k δ_(t+k), with δ_t = r_t − ρ + V(s_(t+1)) − V(s_t).
+
+    ρ is the average reward for each step. Nothing ends: a reset is an ordinary transition.
+    """
+    return gae(np.subtract(rewards, rho), values, gamma=1.0, lam=lam)

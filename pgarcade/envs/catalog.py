@@ -1,0 +1,48 @@
+"""From an environment's name to a batch of it."""
+
+from dataclasses import replace
+
+from pgarcade.envs.adapter import Adapter
+from pgarcade.envs.batch import BatchEnv, EnvInfo
+from pgarcade.envs.games import builtin
+from pgarcade.envs.registry import find_spec, is_atari
+from pgarcade.errors import UsageError
+from pgarcade.spec import EnvSettings
+
+
+def open_env(
+    settings: EnvSettings, copies: int, watched: bool = False, threads: int = 1
+) -> BatchEnv:
+    if game := builtin(settings.env):
+        _refuse_adapting(settings)
+        env = game(copies)
+        env.info = replace(env.info, endless=env.info.endless or settings.endless)
+        return env
+    name = settings.env.removeprefix("ale_py:")
+    # A `module:Id` runs its own code, so only the adapter, which guards it, looks it up.
+    if ":" not in name and is_atari(spec := find_spec(name)):
+        from pgarcade.envs.atari import Atari
+
+        return Atari(spec, settings, copies, watched, threads)
+    return Adapter(settings, copies, watched)
+
+
+def describe_env(settings: EnvSettings) -> EnvInfo:
+    env = open_env(settings, copies=1)
+    env.close()
+    return env.info
+
+
+def _refuse_adapting(settings: EnvSettings) -> None:
+    given = {
+        "env_args": settings.env_args,
+        "observe": settings.observe == "state",
+        "observation_key": settings.observation_key,
+        "picture_size": settings.picture_size not in (0, 16),
+        "frame_stack": settings.frame_stack > 1,
+    }
+    if names := [name for name, is_given in given.items() if is_given]:
+        raise UsageError(
+            f"{settings.env} is always learned from its one 16×16 picture. "
+            f"Leave out {', '.join(names)}."
+        )

@@ -1,0 +1,51 @@
+"""A quick look at outside environments, for the picker. It runs in a child process."""
+
+import contextlib
+import time
+from dataclasses import dataclass
+
+import gymnasium
+import numpy as np
+
+from pgarcade.envs.batch import EnvInfo
+from pgarcade.envs.catalog import open_env
+from pgarcade.envs.registry import load_extras
+from pgarcade.spec import EnvSettings
+from pgarcade.text import label
+
+PREVIEW_STEPS = 80
+PREVIEW_SECONDS = 1.0
+# Gymnasium's own families that have continuous actions, or need a package that we do not name.
+UNPLAYABLE = ("mujoco", "phys2d", "tabular", "pendulum", "continuous", "bipedal", "car_racing")
+
+
+@dataclass(frozen=True)
+class Probed:
+    info: EnvInfo
+    frames: list[np.ndarray]
+    steps_per_second: float  # of the environment alone
+
+
+def installed_ids() -> list[str]:
+    load_extras()
+    return [
+        label(spec.id, 200)
+        for spec in gymnasium.registry.values()
+        if isinstance(spec.entry_point, str)
+        and spec.namespace != "pgarcade"
+        and not any(family in spec.entry_point for family in UNPLAYABLE)
+    ]
+
+
+def probe(settings: EnvSettings) -> Probed:
+    """Play a little at random."""
+    rng, frames, stepping = np.random.default_rng(0), [], 0.0
+    with contextlib.closing(open_env(settings, copies=1, watched=True)) as env:
+        observations, began = env.reset(0), time.perf_counter()
+        while len(frames) < PREVIEW_STEPS and time.perf_counter() - began < PREVIEW_SECONDS:
+            own = env.own_picture()
+            frames.append(env.view(observations)[0] if own is None else own)
+            before = time.perf_counter()
+            observations = env.step(rng.integers(len(env.info.actions), size=1)).observations
+            stepping += time.perf_counter() - before
+        return Probed(env.info, frames, len(frames) / stepping)

@@ -1,0 +1,84 @@
+"""Finding an outside environment in Gymnasium's registry."""
+
+import importlib
+import importlib.util
+import sys
+from pathlib import Path
+
+import gymnasium
+from gymnasium.envs.registration import EnvSpec, find_highest_version, parse_env_id
+
+from pgarcade.envs.games import GAMES
+from pgarcade.errors import UsageError, missing_extra, unknown
+
+# For each extra: the package that registers its environments, and what marks their ids.
+EXTRAS = {
+    "atari": ("ale_py", ("ALE/", "NoFrameskip")),
+    "minigrid": ("minigrid", ("MiniGrid-", "BabyAI-")),
+}
+
+
+def extra_for(name: str) -> str | None:
+    lower = name.lower()
+    marked = (e for e, (_, marks) in EXTRAS.items() if any(m.lower() in lower for m in marks))
+    return next(marked, None)
+
+
+def is_installed(extra: str) -> bool:
+    return importlib.util.find_spec(EXTRAS[extra][0]) is not None
+
+
+def load_extras() -> None:
+    for extra, (package, _) in EXTRAS.items():
+        if is_installed(extra):
+            importlib.import_module(package)
+
+
+def find_spec(name: str) -> EnvSpec:
+    """The registry's entry for a Gymnasium id or a `module:Id`, which imports that module."""
+    module, _, env_id = name.rpartition(":")
+    if module:
+        _import_from_here(module.removesuffix(".py"))
+    elif extra := extra_for(env_id):
+        if not is_installed(extra):
+            raise missing_extra(env_id, extra)
+        importlib.import_module(EXTRAS[extra][0])
+
+    if not (spec := _look_up(env_id)):
+        load_extras()
+        spec = _look_up(env_id)
+    if not spec:
+        raise unknown("game", env_id, [*([] if module else GAMES), *gymnasium.registry])
+    return spec
+
+
+def _import_from_here(module: str) -> None:
+    if str(Path.cwd()) not in sys.path:
+        sys.path.insert(0, str(Path.cwd()))
+    importlib.invalidate_caches()
+    top = module.partition(".")[0]
+    if not top or (top not in sys.modules and importlib.util.find_spec(top) is None):
+        raise UsageError(
+            f"There is no module {module!r}, installed or in this folder. "
+            "For my_game.py here, write my_game:MyGame-v0."
+        )
+    importlib.import_module(module)
+
+
+def _look_up(env_id: str) -> EnvSpec | None:
+    if env_id in gymnasium.registry:
+        return gymnasium.registry[env_id]
+    try:
+        namespace, name, version = parse_env_id(env_id)
+    except gymnasium.error.Error:
+        return None
+    newest = find_highest_version(namespace, name) if version is None else None
+    return gymnasium.registry.get(f"{env_id}-v{newest}")
+
+
+def is_atari(spec: EnvSpec) -> bool:
+    return str(spec.entry_point).startswith("ale_py")
+
+
+def is_minigrid(spec: EnvSpec) -> bool:
+    return str(spec.entry_point).startswith("minigrid")

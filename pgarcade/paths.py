@@ -1,0 +1,18 @@
+"""Where pgarcade's own files and the user's files live."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).parent
+# A wheel holds the two folders inside the package; a checkout holds them beside it.
+_ROOT = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
+ASSETS = _ROOT / "assets"
+SHIPPED = _ROOT / "checkpoints"
+
+
+def home() -> Path:
+    """The user's data folder."""
+    chosen = os.environ.get("PGARCADE_HOME")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("pgarcade")

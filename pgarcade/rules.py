@@ -1,0 +1,57 @@
+"""Checks for single values, shared by run settings and talk scripts."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from pgarcade.errors import UsageError, unknown
+
+# A rule takes a setting's name and a value, typed or as text, and returns the clean value.
+Rule = Callable[[str, Any], Any]
+
+
+def between(low: float, high: float, kind: type = float) -> Rule:
+    def rule(name: str, value: Any) -> Any:
+        try:
+            parsed = math.nan if isinstance(value, bool) else float(value)
+        except (TypeError, ValueError, OverflowError):
+            parsed = math.nan
+        if not low <= parsed <= high or (kind is int and not parsed.is_integer()):
+            noun = "a whole number" if kind is int else "a number"
+            raise UsageError(
+                f"{name} must be {noun} from {low:,} to {high:,}, not {str(value)[:40]!r}."
+            )
+        return kind(parsed)
+
+    return rule
+
+
+def one_of(*choices: str) -> Rule:
+    def rule(name: str, value: Any) -> str:
+        choice = str(value).strip().lower().replace("_", "-")
+        if choice not in choices:
+            raise unknown(name, value, choices)
+        return choice
+
+    return rule
+
+
+def word_or_number(*words: str) -> Rule:
+    def rule(name: str, value: Any) -> str | float:
+        try:
+            float(value)
+        except (TypeError, ValueError, OverflowError):
+            return one_of(*words)(f"{name} (which may also be a number)", value)
+        return between(-(10**9), 10**9)(name, value)
+
+    return rule
+
+
+def switch(name: str, value: Any) -> bool:
+    return one_of("true", "false")(name, value) == "true"
+
+
+def words(name: str, value: Any) -> str:
+    if not isinstance(value, str) or len(value) > 1000:
+        raise UsageError(f"{name} must be text, of 1,000 characters at most.")
+    return value.strip()

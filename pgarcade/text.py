@@ -1,0 +1,50 @@
+"""Keeping outside text harmless, and writing numbers the same way everywhere."""
+
+import math
+import re
+
+# C0 and C1 controls, the bidirectional overrides that reorder a line, and lone surrogates.
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: object) -> str:
+    """Text that cannot drive a terminal. Line breaks stay."""
+    return _CONTROLS.sub("", str(text).replace("\t", " "))
+
+
+def label(text: object, limit: int = 60) -> str:
+    """Plain text on one line, of bounded length."""
+    line = " ".join(plain(text).split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def csv_cell(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula."""
+    return "'" + text if text.startswith(("=", "+", "-", "@")) else text
+
+
+def number(value: float | None, digits: int = 2, sign: bool = True) -> str:
+    """A short number for the screen. Unknown is a dot, never a zero."""
+    if value is None or math.isnan(value):
+        return "·"
+    if value == 0:
+        return f"{0:.{digits}f}"
+    plus = "+" if sign else ""
+    if abs(value) >= 1e5:
+        text = f"{value:{plus}.0e}"
+    else:
+        whole_digits = len(str(int(abs(value))))
+        text = f"{value:{plus}.{min(digits, max(0, 5 - whole_digits))}f}"
+    return text.replace("-", "−")
+
+
+def score(value: float | None) -> str:
+    """Like `number`, with no decimals on a whole value."""
+    return number(value, 0 if value is not None and float(value).is_integer() else 2)
+
+
+def count(value: float) -> str:
+    """950, 12.5k, 250k, 1.25M."""
+    if value >= 999_500:
+        return f"{value / 1e6:.3g}M"
+    return f"{value / 1e3:.3g}k" if value >= 1000 else f"{value:.0f}"
