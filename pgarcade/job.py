@@ -1,0 +1,51 @@
+"""What a person asked for, as plain data that can be handed to another process."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pgarcade.envs.batch import EnvInfo
+from pgarcade.errors import UsageError
+from pgarcade.spec import Stops
+
+LEAST_STEP_CAP = 1_000_000
+
+
+@dataclass(frozen=True)
+class Source:
+    """A saved run, with the names of any code that the person has agreed to run for it."""
+
+    checkpoint: str  # a path, or the name of a shipped one
+    env: str | None = None
+    advantage: str | None = None
+    milestone: int = -1
+
+
+@dataclass(frozen=True)
+class Job:
+    """A run to train."""
+
+    options: dict[str, Any] = field(default_factory=dict)
+    stops: Stops = field(default_factory=Stops)
+    resume: Source | None = None
+    out: Path | None = None
+    overwrite: bool = False
+    autosave: bool = False
+    trace: Path | None = None
+    tensorboard: Path | None = None
+    open_ended: bool = False  # with no stop given, go on until told to stop
+
+
+def target_return(stops: Stops, info: EnvInfo) -> float | None:
+    """The mean return that counts as reached."""
+    if stops.until == "goal" and info.goal is None:
+        raise UsageError(f"{info.title} has no known goal. Give --until a number.")
+    return stops.until if isinstance(stops.until, float | int) else info.goal
+
+
+def bounded(stops: Stops, info: EnvInfo) -> Stops:
+    """Stops that are sure to end the run. With none given, it trains until the goal."""
+    if stops.steps is not None or stops.seconds is not None:
+        return stops
+    until = info.goal if stops.until is None else stops.until
+    return Stops(steps=max(info.budget, LEAST_STEP_CAP), until=until)

@@ -1,0 +1,47 @@
+"""Where and how torch runs."""
+
+from dataclasses import replace
+
+import torch
+
+from pgarcade.envs.batch import EnvInfo
+from pgarcade.errors import UsageError
+from pgarcade.spec import RunSpec
+
+
+def available_devices() -> list[str]:
+    found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    return [*(name for name, present in found.items() if present), "cpu"]
+
+
+def choose_device(wanted: str, info: EnvInfo) -> str:
+    """A small network waits longer for an accelerator's answer than it takes to compute it."""
+    if wanted == "cpu" or (wanted == "auto" and info.kind != "atari"):
+        return "cpu"
+    devices = available_devices()
+    if wanted != "auto" and wanted not in devices:
+        raise UsageError(f"This torch cannot use the device {wanted}. Use --device cpu.")
+    return devices[0] if wanted == "auto" else wanted
+
+
+def on_this_machine(spec: RunSpec) -> RunSpec:
+    """A saved run, moved to the CPU if its own device is not here."""
+    if spec.device == "cpu" or spec.device in available_devices():
+        return spec
+    return replace(spec, device="cpu", precision="float32", threads=1)
+
+
+def use_threads(spec: RunSpec) -> None:
+    """The count is shared by the whole process, and it changes how sums round."""
+    threads = spec.threads if spec.device == "cpu" else 1
+    if torch.get_num_threads() != threads:
+        torch.set_num_threads(threads)
+
+
+def prepare(spec: RunSpec) -> torch.device:
+    use_threads(spec)
+    # Adam's averages for unused weights decay into denormals, which a CPU handles very slowly.
+    torch.set_flush_denormal(True)
+    # Freeing one large block teaches glibc to keep smaller ones, not fault them in at each pass.
+    torch.empty(30 * 2**20, dtype=torch.uint8)
+    return torch.device(spec.device)

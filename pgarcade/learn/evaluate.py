@@ -1,0 +1,42 @@
+"""Scoring a policy on fresh episodes."""
+
+import contextlib
+
+import numpy as np
+
+from pgarcade.envs.batch import SCORING_STEPS
+from pgarcade.envs.catalog import open_env
+from pgarcade.learn.policy import Policy, greedy_actions, sample_actions
+from pgarcade.limits import MAX_EPISODE_STEPS
+from pgarcade.spec import RunSpec
+
+EVALUATION_STREAM = 1000  # apart from the streams that a run of the same seed trained on
+
+
+def evaluate(
+    policy: Policy, spec: RunSpec, episodes: int, seed: int, greedy: bool
+) -> tuple[list[float], int]:
+    """Each episode's return, and how many were cut off because they would not end.
+
+    Every episode that starts is counted. Taking the first to finish would favour short ones.
+    """
+    rng = np.random.default_rng([seed, EVALUATION_STREAM])
+    choose = greedy_actions if greedy else sample_actions
+    copies = min(episodes, 10 if policy.centred else 500)
+    returns: list[float] = []
+    cut_off = 0
+    with contextlib.closing(open_env(spec, copies)) as env:
+        while len(returns) < episodes:
+            observations = env.reset(int(rng.integers(2**31)))
+            wanted = min(copies, episodes - len(returns))
+            active, totals = np.arange(copies) < wanted, np.zeros(copies)
+            for _ in range(SCORING_STEPS if spec.endless else MAX_EPISODE_STEPS):
+                step = env.step(choose(policy.judge(observations)[0], rng), active)
+                observations = step.observations
+                totals += np.where(active, step.rewards, 0)
+                active &= ~(step.terminated | step.truncated)
+                if not active.any():
+                    break
+            cut_off += 0 if spec.endless else int(active.sum())
+            returns += totals[:wanted].tolist()
+    return returns, cut_off

@@ -1,0 +1,49 @@
+"""Playing a saved policy, or a person's moves, with no learning."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pgarcade.learn.collect import Chooser, Play
+from pgarcade.learn.evaluate import EVALUATION_STREAM
+from pgarcade.learn.policy import sample_actions
+from pgarcade.learn.resume import current_info, load_weights
+from pgarcade.learn.trainer import Trainer
+from pgarcade.records import Batch
+from pgarcade.snapshot import Snapshot
+
+BUILTIN_COPIES = 16
+
+
+class Replayer:
+    """Copy 0 is the one on show. The others are there for the grid and for the baseline."""
+
+    def __init__(self, saved: Snapshot, by_hand: bool = False, watched: bool = True) -> None:
+        self.saved = saved
+        spec = saved.spec.at(saved.progress.updates)
+        if by_hand:
+            spec = replace(spec, credit="gae", baseline="none", advantage="", rollout=1)
+        copies = BUILTIN_COPIES if saved.info.kind == "builtin" else 1 + (spec.baseline == "mean")
+        spec = replace(spec, envs=copies, lanes=1, threads=1, device="cpu", precision="float32")
+        self.trainer = Trainer(spec, current_info(saved), watched)
+        self.trainer.progress.rho = saved.progress.rho
+        self.lane = self.trainer.lanes[0]
+
+    def begin(self, milestone: int, seed: int, choose: Chooser = sample_actions) -> None:
+        """Start a new episode. One seed deals the same game to every policy, and to a person."""
+        there = self.saved.milestones[milestone]
+        load_weights(self.trainer.policy, there.weights)
+        self.trainer.progress.updates = there.updates
+        self.trainer.ledger.abandon()
+        self.lane.reseed([seed, EVALUATION_STREAM])
+        self.lane.choose = choose
+
+    def advance(self) -> tuple[Batch, Play]:
+        """One batch, weighed as the recipe would weigh it. No update applies those weights."""
+        play = self.trainer.play()
+        experience, credit = self.trainer.weigh(play)
+        unused = np.full_like(credit.weight, np.nan)
+        return self.trainer.record(play, experience, credit, unused, unused), play
+
+    def close(self) -> None:
+        self.trainer.close()

@@ -1,0 +1,208 @@
+"""The one training loop: play a batch, weigh its steps, follow the gradient."""
+
+import time
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pgarcade.credit import Credit, Experience, weigh
+from pgarcade.credit.custom import CustomEstimator
+from pgarcade.envs.batch import EnvInfo
+from pgarcade.envs.catalog import describe_env, open_env
+from pgarcade.errors import DivergedError
+from pgarcade.learn import device
+from pgarcade.learn.collect import Collector, Play
+from pgarcade.learn.optimizer import Optimizer
+from pgarcade.learn.policy import build_policy
+from pgarcade.learn.statistics import summarise
+from pgarcade.learn.update import learn
+from pgarcade.limits import check_limits
+from pgarcade.progress import Curve, Ledger, Milestone, Progress, thinned
+from pgarcade.records import Batch, UpdateStats
+from pgarcade.resolve import resolve, with_recipe
+from pgarcade.spec import EnvSettings, RunSpec, clean, only
+
+RHO_RATE = 0.2  # how far ρ moves towards each batch's mean reward
+MILESTONE_GROWTH = 1.05  # a candidate is taken whenever the run has grown by this factor
+
+
+class Update(NamedTuple):
+    batch: Batch
+    stats: UpdateStats
+    play: Play
+
+
+def plan(options: Mapping[str, Any]) -> tuple[RunSpec, EnvInfo]:
+    """Look at the environment and the machine, and settle every setting."""
+    given = clean(options)
+    info = describe_env(EnvSettings(**only(EnvSettings, given)))
+    chosen = device.choose_device(given.get("device", "auto"), info)
+    return resolve({**given, "device": chosen}, info), info
+
+
+class Trainer:
+    """Knows nothing of screens or files. Every way of training drives this one object."""
+
+    def __init__(self, spec: RunSpec, info: EnvInfo, watched: bool = False) -> None:
+        self.spec, self.info = spec, info
+        self.settings = spec.at(0)  # those in force
+        self._custom = CustomEstimator(self.settings.advantage) if self.settings.advantage else None
+        self.policy = build_policy(spec, info, device.prepare(spec))
+        self.optimizer = Optimizer(self.policy, spec.optimizer)
+        self.rng = np.random.default_rng([spec.seed])
+        copies, threads = spec.envs // spec.lanes, max(1, spec.threads // spec.lanes)
+        self.lanes = [
+            Collector(open_env(spec, copies, watched and lane == 0, threads), [spec.seed, 1 + lane])
+            for lane in range(spec.lanes)
+        ]
+        self._pool = ThreadPoolExecutor(spec.lanes) if spec.lanes > 1 else None
+
+        self.progress, self.curve = Progress(), Curve()
+        self.ledger = Ledger(spec.envs, info.endless)
+        self.collapsed = False
+        self.playing = False  # the weights are at rest, so an interruption loses only this batch
+        self.mid_batch = False  # the games have moved on from what the ledger knows
+        self.milestones = [self.milestone()]
+
+    def update(self) -> Update:
+        started = time.perf_counter()
+        device.use_threads(self.spec)
+        self._apply_changes()
+        spec, progress = self.settings, self.progress
+
+        self.mid_batch = True
+        play = self.play()
+        experience, credit = self.weigh(play)
+        if progress.updates == 0:
+            self.policy.calibrate(play.observations)
+        with np.errstate(over="ignore", invalid="ignore"):  # reported below, in plain words
+            outcome = learn(self.policy, self.optimizer, play, credit, spec, self.rng)
+        self._check_finite(play)
+
+        batch = self.record(play, experience, credit, outcome.ratio, outcome.applied_weight)
+        progress.updates += 1
+        progress.steps += len(play.observations)
+        mean_reward = experience.rewards.sum() / len(play.observations)
+        progress.rho += max(RHO_RATE, 1 / progress.updates) * (float(mean_reward) - progress.rho)
+        if progress.steps_to_goal is None and progress.has_reached(self.info.goal):
+            progress.steps_to_goal = progress.steps
+        progress.seconds += time.perf_counter() - started
+        stats = summarise(batch, progress, outcome.losses)
+        self._keep_history(stats)
+        self.mid_batch = False
+        return Update(batch, stats, play)
+
+    def play(self) -> Play:
+        rollout = None if self.settings.estimator.whole_episodes else self.settings.rollout
+        # With two lanes, one lane's emulators run while the other's actions are being chosen.
+        run = self._pool.map if self._pool else map
+        self.playing = True
+        try:
+            return Play.side_by_side(list(run(lambda c: c.play(self.policy, rollout), self.lanes)))
+        finally:
+            self.playing = False
+
+    def weigh(self, play: Play) -> tuple[Experience, Credit]:
+        spec = self.settings
+        rewards = play.rewards.clip(-1, 1) if spec.clip_rewards else play.rewards
+        experience = Experience(
+            rewards=np.where(play.valid, rewards + spec.reward_offset, 0.0),
+            terminated=play.terminated,
+            truncated=play.truncated,
+            valid=play.valid,
+            values=play.values,
+            final_values=play.final_values,
+            rho=self.progress.rho,
+        )
+        custom = None
+        if self._custom:
+            log_prob = np.take_along_axis(play.log_probs, play.actions[..., None], 2)[..., 0]
+            custom = self._custom.weights(experience, play.actions, log_prob, spec.gamma)
+        return experience, weigh(experience, spec.estimator, custom)
+
+    def record(
+        self, play: Play, seen: Experience, credit: Credit, ratio: np.ndarray, applied: np.ndarray
+    ) -> Batch:
+        episode, step, returns = self.ledger.enter(play.rewards, seen.ended, play.valid)
+        self.progress.add_returns(returns)
+        return Batch(
+            update=self.progress.updates,
+            spec=self.settings,
+            experience=seen,
+            episode=episode,
+            step=step,
+            actions=play.actions,
+            log_probs=play.log_probs,
+            rewards=play.rewards,
+            credit=credit,
+            ratio=ratio,
+            applied_weight=applied,
+        )
+
+    def change(self, settings: Mapping[str, Any]) -> None:
+        """Change settings from the next update on. The run's spec remembers when."""
+        now = self.progress.updates
+        settings = with_recipe(clean(settings), self.spec.at(now), self.info)
+        spec = self.spec.changed(now, self.progress.steps, settings)
+        check_limits(spec.at(now), self.info)
+        self.spec = spec
+
+    def _apply_changes(self) -> None:
+        if any(entry["update"] == self.progress.updates for entry in self.spec.changes):
+            self.adopt(self.spec.at(self.progress.updates))
+
+    def adopt(self, settings: RunSpec) -> None:
+        if settings.advantage != self.settings.advantage:
+            self._custom = CustomEstimator(settings.advantage) if settings.advantage else None
+        if settings.estimator.whole_episodes and self.ledger.step.any():
+            self.ledger.abandon()
+            for lane in self.lanes:
+                lane.observations = lane.env.reset()
+        self.settings = settings
+
+    def _check_finite(self, play: Play) -> None:
+        """Finite weights can still be large enough to overflow, so try the network too."""
+        outputs = self.policy.judge(play.observations[-8:])
+        if not (
+            self.optimizer.theta.sum().isfinite() and all(np.isfinite(x).all() for x in outputs)
+        ):
+            raise DivergedError(
+                f"Update {self.progress.updates} filled the network with NaN or infinity. "
+                f"The usual cause is too large a learning rate (lr is {self.settings.lr:g})."
+            )
+
+    def _keep_history(self, stats: UpdateStats) -> None:
+        self.curve.add(stats.steps, stats.mean_return)
+        self.collapsed = self._has_collapsed(stats)
+        if self.milestone_is_due():
+            self.keep_milestone()
+
+    def milestone_is_due(self) -> bool:
+        return self.progress.steps >= MILESTONE_GROWTH * self.milestones[-1].steps
+
+    def keep_milestone(self) -> None:
+        self.milestones = thinned([*self.milestones, self.milestone()], self.curve)
+
+    def _has_collapsed(self, stats: UpdateStats) -> bool:
+        """The policy is certain of itself, so it no longer explores, and yet it plays badly."""
+        if stats.entropy > 0.01 * np.log(len(self.info.actions)) or stats.mean_return is None:
+            return False
+        returns = self.curve.points[:, 1]
+        floor = returns[0] if self.info.random_return is None else self.info.random_return
+        ceiling = returns.max() if self.info.goal is None else self.info.goal
+        return self.collapsed or bool(stats.mean_return < (floor + ceiling) / 2)
+
+    def milestone(self) -> Milestone:
+        now = self.progress
+        weights = self.policy.arrays()
+        # A step that wrecks the policy only shows in the next batch, so distrust vast weights.
+        healthy = not self.collapsed and float(self.optimizer.theta.abs().mean()) < 1
+        return Milestone(now.updates, now.steps, now.episodes, now.mean_return, healthy, weights)
+
+    def close(self) -> None:
+        for lane in self.lanes:
+            lane.env.close()
+        if self._pool:
+            self._pool.shutdown(wait=False)

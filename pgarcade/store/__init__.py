@@ -1,0 +1,1 @@
+"""Files: checkpoints, settings, step tables and logs."""

@@ -1,0 +1,45 @@
+"""Writing a file so that a crash or a full disk leaves the old one whole."""
+
+import contextlib
+import os
+import tempfile
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+from pgarcade.errors import RunError, UsageError
+
+PARTIAL_SUFFIX = ".partial"
+
+
+def check_writable(path: Path, overwrite: bool = False) -> None:
+    """Fail now, not after the work is done."""
+    try:
+        if path.is_dir():
+            raise UsageError(f"{path} is a folder. Name a file.")
+        if path.exists() and not overwrite:
+            raise UsageError(f"{path} already exists. Choose another name, or add --force.")
+        if path.exists() and not path.is_file():
+            raise UsageError(f"{path} is not an ordinary file. Choose another name.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a scratch path, which takes the place of `path` only once it is fully on disk."""
+    target = path.resolve()
+    scratch = target.with_name(f".{uuid.uuid4().hex[:12]}{PARTIAL_SUFFIX}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        with scratch.open("r+b") as written:
+            os.fsync(written.fileno())
+        scratch.replace(target)
+    except OSError as error:
+        raise RunError(f"Could not write {path}: {error.strerror or error}.") from error
+    finally:
+        with contextlib.suppress(OSError):
+            scratch.unlink()

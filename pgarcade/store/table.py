@@ -1,0 +1,105 @@
+"""The step table, as arrays and as CSV."""
+
+import contextlib
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+
+from pgarcade.envs.batch import EnvInfo
+from pgarcade.errors import RunError
+from pgarcade.limits import MAX_EPISODE_STEPS
+from pgarcade.records import ENDS, Batch, Steps, observed_to_go
+from pgarcade.text import csv_cell
+
+COLUMNS = (
+    "update",
+    "episode",
+    "step",
+    "action",
+    "action_name",
+    "prob",
+    "log_prob",
+    "entropy",
+    "reward",
+    "paid_reward",
+    "reward_to_go",
+    "credit",
+    "baseline",
+    "weight",
+    "ratio",
+    "applied_weight",
+    "end",
+)
+
+
+def step_table(steps: Steps, info: EnvInfo) -> dict[str, np.ndarray]:
+    """Consecutive steps of one episode. Reward-to-go is NaN unless they reach its end."""
+    ended = bool(steps.end[-1])
+    derived = {
+        "action": np.array(info.action_values)[steps.action],
+        "action_name": np.array(info.actions)[steps.action],
+        "prob": np.exp(steps.log_prob.astype(np.float64)),
+        "reward_to_go": observed_to_go(steps.reward, steps.gamma)
+        if ended
+        else steps.gamma * np.nan,
+        "end": np.array(ENDS)[steps.end],
+    }
+    return {name: derived[name] if name in derived else getattr(steps, name) for name in COLUMNS}
+
+
+def write_rows(file: TextIO, table: dict[str, np.ndarray], header: bool = False) -> None:
+    writer = csv.writer(file)
+    if header:
+        writer.writerow(table)
+    writer.writerows(zip(*map(_cells, table.values()), strict=True))
+
+
+def _cells(column: np.ndarray) -> list[Any]:
+    if column.dtype.kind == "U":
+        return [csv_cell(text) for text in column.tolist()]
+    return ["" if cell != cell else cell for cell in column.tolist()]  # NaN is an empty cell
+
+
+class Trace:
+    """Writes every step of a run. An episode's rows wait for its end, to know reward-to-go."""
+
+    def __init__(self, path: Path, info: EnvInfo) -> None:
+        self._path, self._info = path, info
+        self._waiting: dict[int, list[Steps]] = {}  # by copy
+        with self._reporting():
+            self._file = path.open("w", newline="", encoding="utf-8")
+            csv.writer(self._file).writerow(COLUMNS)
+
+    def add(self, batch: Batch) -> None:
+        for copy in range(batch.spec.envs):
+            steps = batch.steps(copy)
+            for rows in steps.by_episode():
+                piece = steps[rows]
+                if piece.step[0] == 0:
+                    self._flush(copy)  # an episode that a change of recipe abandoned
+                waiting = self._waiting.setdefault(copy, [])
+                waiting.append(piece)
+                too_long = piece.step[-1] - waiting[0].step[0] > MAX_EPISODE_STEPS
+                if piece.end[-1] or self._info.endless or too_long:
+                    self._flush(copy)
+
+    def _flush(self, copy: int) -> None:
+        if pieces := self._waiting.pop(copy, None):
+            with self._reporting():
+                write_rows(self._file, step_table(Steps.join(pieces), self._info))
+
+    def close(self) -> None:
+        for copy in list(self._waiting):
+            self._flush(copy)
+        with self._reporting():
+            self._file.close()
+
+    @contextlib.contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise RunError(f"Could not write {self._path}: {error.strerror}.") from error

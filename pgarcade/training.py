@@ -1,0 +1,210 @@
+"""A job being carried out: the trainer, with its stops and its files."""
+
+import contextlib
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pgarcade.errors import DivergedError, RunError, UsageError
+from pgarcade.job import Job, Source, bounded, target_return
+from pgarcade.learn import device
+from pgarcade.learn.resume import last_good, resumed, snapshot
+from pgarcade.learn.trainer import Trainer, Update, plan
+from pgarcade.resolve import caveats, resolve
+from pgarcade.spec import LIVE_SETTINGS, clean
+from pgarcade.store import library
+from pgarcade.store.board import Board
+from pgarcade.store.files import check_writable
+from pgarcade.store.saver import Saver
+from pgarcade.store.table import Trace
+
+MACHINE_SETTINGS = ("device", "threads", "precision", "step_timeout")
+COLLAPSED = (
+    "The policy has collapsed: it is certain of every move and plays badly, so it has stopped "
+    "exploring. The usual cause is too large a learning rate."
+)
+
+
+class Training:
+    def __init__(self, job: Job, watched: bool = False) -> None:
+        self.job, self._watched = job, watched
+        self.notes: list[str] = []  # for the person; whoever shows them empties the list
+        self.saved_to: Path | None = None
+        self._diverged = False
+        with contextlib.ExitStack() as undo:
+            self._open(undo)
+            self._closers = undo.pop_all()
+
+    def _open(self, undo: contextlib.ExitStack) -> None:
+        job = self.job
+        self.saver = Saver(*_destination(job), job.autosave)
+        undo.callback(self.saver.close)
+        if job.trace:
+            if self.saver.named and job.trace.resolve() == self.saver.named.resolve():
+                raise UsageError("The trace and the checkpoint need different files.")
+            check_writable(job.trace, job.overwrite)
+
+        if job.resume:
+            self.trainer = self._resume(job.resume)
+        else:
+            self.trainer = Trainer(*plan(job.options), self._watched)
+        undo.callback(lambda: self.trainer.close())
+        info = self.trainer.info
+        self.notes += caveats(self.trainer.spec.at(self.trainer.progress.updates), info)
+        self.target = target_return(job.stops, info)
+        self.stops = job.stops if job.open_ended else bounded(job.stops, info)
+        self._seconds_before = self.trainer.progress.seconds
+
+        self._logs: list[Callable[[Update], None]] = []
+        if job.tensorboard:
+            board = undo.enter_context(contextlib.closing(Board(job.tensorboard)))
+            self._logs.append(lambda update: board.add(update.stats))
+        if job.trace:
+            trace = undo.enter_context(contextlib.closing(Trace(job.trace, info)))
+            self._logs.append(lambda update: trace.add(update.batch))
+
+    def _resume(self, source: Source) -> Trainer:
+        saved = library.open_run(source, to_train=True).rewound(source.milestone)
+        options = clean(self.job.options)
+        options.pop("env", None)
+        machine = {name: options.pop(name) for name in MACHINE_SETTINGS if name in options}
+        if "device" in machine:
+            machine["device"] = device.choose_device(machine["device"], saved.info)
+        saved = replace(saved, spec=replace(saved.spec, **machine))
+        differing = {name for name, value in options.items() if getattr(saved.spec, name) != value}
+        if fixed := sorted(differing - LIVE_SETTINGS):
+            raise UsageError(f"{', '.join(fixed)} cannot change once a run has begun.")
+        if saved.progress.updates and not saved.is_exact:
+            self.notes.append("The episodes under way were not saved, so this run starts new ones.")
+        trainer = resumed(saved, self._watched)
+        trainer.change({name: value for name, value in options.items() if name in LIVE_SETTINGS})
+        return trainer
+
+    @property
+    def finished(self) -> bool:
+        progress, stops = self.trainer.progress, self.stops
+        return (
+            (stops.steps is not None and progress.steps >= stops.steps)
+            or (stops.seconds is not None and self.seconds >= stops.seconds)
+            or (stops.until is not None and progress.has_reached(self.target))
+        )
+
+    @property
+    def seconds(self) -> float:
+        """Spent training since this job began."""
+        return self.trainer.progress.seconds - self._seconds_before
+
+    @property
+    def interruptible(self) -> bool:
+        """A built-in game's batch is short, and finishing it keeps the save exact."""
+        return self.trainer.playing and self.trainer.info.kind != "builtin"
+
+    def step(self) -> Update:
+        try:
+            update = self.trainer.update()
+        except DivergedError:
+            self._diverged = True
+            raise
+        for log in self._logs:
+            log(update)
+        if self.saver.is_due:
+            try:
+                self.saver.keep(snapshot(self.trainer))
+            except RunError as error:
+                self.notes.append(str(error))
+        return update
+
+    def save(self) -> Path:
+        if self._diverged:
+            raise RunError("The network is not finite. Go back to the last good milestone first.")
+        return self.saver.save(snapshot(self.trainer))
+
+    def go_back(self) -> None:
+        """Return to the last good milestone, at no more than the default learning rate."""
+        saved, info = last_good(self.trainer), self.trainer.info
+        now = saved.spec.at(saved.progress.updates)
+        default_lr = resolve({"recipe": now.recipe}, info).lr
+        self.trainer.close()
+        self.trainer, self._diverged = resumed(saved, self._watched), False
+        self.trainer.change({"lr": min(now.lr, default_lr)})
+
+    def close(self) -> None:
+        """Make the final save, whatever ended the run."""
+        with self._closers:
+            named = self.saver.named
+            try:
+                if not self._diverged:
+                    self.saved_to = self.saver.keep(snapshot(self.trainer))
+                else:  # an earlier save may be further on than the last good milestone
+                    keep = self.saver.autosave if named and named.exists() else self.saver.keep
+                    self.saved_to = keep(last_good(self.trainer))
+            except RunError as error:
+                if named:
+                    raise
+                self.notes.append(f"{error} Set PGARCADE_HOME to a folder that you can write.")
+
+    def run(self, after_update: Callable[[Update], None] = lambda update: None) -> None:
+        """Train to the stops. A signal ends the run at a clean point, as KeyboardInterrupt."""
+        with stop_requests(lambda: self.interruptible) as stop, contextlib.closing(self):
+            while not self.finished:
+                was_collapsed = self.trainer.collapsed
+                update = self.step()
+                if self.trainer.collapsed and not was_collapsed:
+                    self.notes.append(COLLAPSED)
+                after_update(update)
+                if stop.is_set():
+                    raise KeyboardInterrupt
+
+    def result(self) -> dict[str, Any]:
+        """The fields of `train --json`."""
+        progress, spec = self.trainer.progress, self.trainer.spec
+        return {
+            "env": spec.env,
+            "recipe": spec.at(progress.updates).recipe,
+            "seed": spec.seed,
+            "steps": progress.steps,
+            "updates": progress.updates,
+            "episodes": progress.episodes,
+            "mean_return": progress.mean_return,
+            "reached": progress.has_reached(self.target),
+            "seconds": progress.seconds,
+            "steps_per_second": progress.steps / progress.seconds if progress.seconds else 0.0,
+            "steps_to_goal": progress.steps_to_goal,
+            "sees": self.trainer.info.sees,
+            "checkpoint": str(self.saved_to) if self.saved_to else None,
+        }
+
+
+def _destination(job: Job) -> tuple[Path | None, bool]:
+    """The named file that the run is kept in, and whether it may already exist."""
+    if not job.resume or job.resume.milestone != -1:
+        return job.out, job.overwrite
+    origin = library.locate(job.resume.checkpoint)
+    if not origin.is_file() or library.is_shipped(origin):
+        return job.out, job.overwrite
+    out = job.out or origin
+    return out, job.overwrite or out.resolve() == origin.resolve()
+
+
+@contextlib.contextmanager
+def stop_requests(interruptible: Callable[[], bool]) -> Iterator[threading.Event]:
+    """Turn Ctrl-C, SIGTERM and a closed terminal into an event, or at once where that is safe."""
+    stop = threading.Event()
+
+    def on_signal(*_: object) -> None:
+        stop.set()
+        if interruptible():
+            raise KeyboardInterrupt
+
+    names = ("SIGINT", "SIGTERM", "SIGHUP")
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    with contextlib.ExitStack() as restore:
+        if threading.current_thread() is threading.main_thread():
+            for number in numbers:
+                # nohup ignores SIGHUP so that a run outlives its terminal.
+                if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:
+                    restore.callback(signal.signal, number, signal.signal(number, on_signal))
+        yield stop
