@@ -1,0 +1,78 @@
+"""A softmax policy learning from samples, beside ε-greedy Q-learning. Both are scored exactly."""
+
+import numpy as np
+
+from pgarcade.credit import Estimator
+from pgarcade.lab import sample
+from pgarcade.lab.exact import Solver, softmax
+
+EPISODES = 64  # for each update
+EPSILON = 0.1
+Q_STEPS = 400  # for each update
+UPDATES = 300
+
+
+class Learners:
+    def __init__(self, solver: Solver, seed: int = 0) -> None:
+        self.solver, self.mdp = solver, solver.mdp
+        self._rng = np.random.default_rng(seed)
+        self.logits, self.q = self.mdp.uniform_logits(), self.mdp.uniform_logits()
+        self.is_corridor = self.mdp.name == "corridor"
+        if self.is_corridor:  # both begin by going right one time in twenty
+            self.logits[0], self.q[0] = np.log([0.95, 0.05]), (0, -1)
+        self._square = 0.0
+        self._state, self._rho = self._start(), 0.0
+        self.values: list[tuple[float, float]] = []  # of the two, after each update
+        self.chances: list[tuple[float, float]] = []  # of the last action in the first state
+        self._score()
+
+    @property
+    def finished(self) -> bool:
+        return len(self.values) > UPDATES
+
+    @property
+    def epsilon_greedy(self) -> np.ndarray:
+        best = np.eye(self.q.shape[1])[self.q.argmax(axis=1)]
+        return (1 - EPSILON) * best + EPSILON / self.q.shape[1]
+
+    def update(self) -> None:
+        self._follow_gradient()
+        for _ in range(Q_STEPS):
+            self._q_step()
+        self._score()
+
+    def _score(self) -> None:
+        self._exact, greedy = self.solver.solve(self.logits), self.epsilon_greedy
+        self.values.append((self._exact.value, self.solver.solve(np.log(greedy)).value))
+        self.chances.append((float(softmax(self.logits)[0, -1]), float(greedy[0, -1])))
+
+    def _follow_gradient(self) -> None:
+        mdp = self.mdp
+        # The critic is the exact V, so that this shows the gradient and not a critic's errors.
+        credit = "differential" if mdp.is_average else "gae"
+        estimator = Estimator(credit, "critic", 1.0 if mdp.is_average else mdp.gamma, lam=0.5)
+        played = sample.play(mdp, self._exact, EPISODES, self._rng)
+        each = sample.gradients(mdp, played, self._exact.policy, estimator, not mdp.is_average)
+        gradient = each.mean(axis=0)
+        # As in Adam, divide by the gradient's recent size, so that one rate suits every MDP.
+        self._square = 0.9 * self._square + 0.1 * np.square(gradient).sum(axis=1, keepdims=True)
+        rate = (0.04 if self.is_corridor else 0.15) * (1.05 - len(self.values) / UPDATES)
+        self.logits = (self.logits + rate * gradient / np.sqrt(self._square + 1e-20)).clip(-10, 10)
+
+    def _start(self) -> int:
+        return int(self._rng.choice(self.mdp.states, p=self.mdp.start))
+
+    def _q_step(self) -> None:
+        mdp, rng, state = self.mdp, self._rng, self._state
+        row = self.q[mdp.observation[state]]
+        action = rng.integers(len(row)) if rng.random() < EPSILON else row.argmax()
+        chances = mdp.chance[state, action].cumsum()
+        outcome = (state, action, chances.searchsorted(rng.random() * chances[-1], "right"))
+        self._state = self._start() if mdp.done[outcome] else int(mdp.next_state[outcome])
+        onward = self.q[mdp.observation[self._state]].max()
+        if mdp.is_average:
+            error = mdp.reward[outcome] - self._rho + onward - row[action]
+            self._rho += 0.002 * error
+        else:
+            error = mdp.reward[outcome] + mdp.gamma * onward * (not mdp.done[outcome]) - row[action]
+        row[action] += 0.05 * error

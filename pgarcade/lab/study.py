@@ -1,0 +1,204 @@
+"""Every estimator's sampled gradients, held against the exact one."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pgarcade.credit import Estimator
+from pgarcade.lab import sample
+from pgarcade.lab.exact import Solver, softmax
+from pgarcade.lab.mdp import MDP
+from pgarcade.text import label
+
+LAMBDA = 0.9
+SHORT_GAMMA = 0.9  # what `discounted` uses where the objective itself has no discount
+OLD_POLICY_SHIFT = 0.5  # the older policy's first logit is this much higher
+CLIP = 0.2
+ROUND_CELLS = 2_000_000  # the numbers held at once
+CLOUD_POINTS = 2000
+
+
+@dataclass(frozen=True)
+class Trial:
+    estimator: Estimator
+    note: str
+    outer_discount: bool = False
+    reuses: bool = False
+    clip: float = 0.0
+
+
+def trials(mdp: MDP) -> dict[str, Trial]:
+    if mdp.is_average:
+        critic = Estimator("differential", "critic", 1.0, LAMBDA)
+        return {
+            "reinforce": Trial(Estimator("episode", "none"), "each rollout taken as an episode"),
+            "baseline": Trial(Estimator("episode", "mean"), "the same, less a baseline"),
+            "to-go": Trial(Estimator("to-go", "mean"), "the rollout's end cuts rewards off"),
+            "discounted": Trial(
+                Estimator("to-go", "mean", SHORT_GAMMA), f"γ = {SHORT_GAMMA}: biased"
+            ),
+            "advantage": Trial(
+                Estimator("gae", "critic", SHORT_GAMMA, LAMBDA), f"γ = {SHORT_GAMMA}: biased"
+            ),
+            "off-policy": Trial(critic, "drops the state ratio: biased", reuses=True),
+            "ppo": Trial(critic, "drops the state ratio, and clips", reuses=True, clip=CLIP),
+            "average-reward": Trial(critic, "unbiased, given the exact V and ρ"),
+        }
+    gamma = mdp.gamma
+    critic = Estimator("gae", "critic", gamma, LAMBDA)
+    dropped = f"γ = {gamma:g}, drops the outer γᵗ: biased"
+    found = {
+        "reinforce": Trial(Estimator("episode", "none", gamma), "unbiased"),
+        "baseline": Trial(Estimator("episode", "mean", gamma), "unbiased"),
+        "to-go": Trial(Estimator("to-go", "mean", gamma), "unbiased: keeps the outer γᵗ", True),
+        "discounted": Trial(Estimator("to-go", "mean", gamma), dropped),
+        "advantage": Trial(critic, "exact V; keeps the outer γᵗ", True),
+        "off-policy": Trial(critic, "drops the state ratio: biased", True, reuses=True),
+        "ppo": Trial(critic, "drops the state ratio, and clips", True, reuses=True, clip=CLIP),
+    }
+    if gamma == 1:
+        found["to-go"] = Trial(found["to-go"].estimator, "unbiased")
+        found["advantage"] = Trial(critic, "unbiased, given the exact V")
+        found["discounted"] = Trial(
+            Estimator("to-go", "mean", SHORT_GAMMA), f"γ = {SHORT_GAMMA}: biased"
+        )
+    return found
+
+
+class Tally:
+    """Running moments of one estimator's gradients, and a cloud of them in two dimensions."""
+
+    def __init__(self, exact: np.ndarray, axes: np.ndarray) -> None:
+        self.exact, self._axes = exact, axes
+        self.count, self._total, self._squares = 0, np.zeros_like(exact), 0.0
+        self.cloud = np.zeros((0, 2))
+
+    def add(self, gradients: np.ndarray) -> None:
+        self.count += len(gradients)
+        self._total += gradients.sum(axis=0)
+        self._squares += float(np.square(gradients).sum())
+        self.cloud = np.vstack([self.cloud, self.project(gradients)])[:CLOUD_POINTS]
+
+    def project(self, gradients: np.ndarray) -> np.ndarray:
+        return gradients.reshape(-1, self.exact.size) @ self._axes.T
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self._total / self.count
+
+    @property
+    def bias(self) -> float:
+        return float(np.linalg.norm(self.mean - self.exact))
+
+    @property
+    def variance(self) -> float:
+        """The trace of the covariance, for one episode."""
+        return max(0.0, self._squares - self.count * float(np.square(self.mean).sum())) / (
+            self.count - 1
+        )
+
+    @property
+    def standard_error(self) -> float:
+        """The length of mean − gradient that chance alone would give."""
+        return float(np.sqrt(self.variance / self.count))
+
+
+class Study:
+    def __init__(self, mdp: MDP, seed: int = 0) -> None:
+        self.mdp, self.solver = mdp, Solver(mdp)
+        self.logits = mdp.uniform_logits()
+        self.old_logits = self.logits + OLD_POLICY_SHIFT * (np.arange(len(mdp.actions)) == 0)
+        self.exact, self._old = map(self.solver.solve, (self.logits, self.old_logits))
+        self.gradient = self.solver.gradient(self.logits)
+        self.optimum, best_logits = self.solver.optimum()
+        self.best_policy = softmax(best_logits)
+        self.off_policy_errors = self.solver.off_policy_errors(self.logits, self.old_logits)
+        self.trials = trials(mdp)
+        axes = _axes(self.gradient)
+        self.tallies = {name: Tally(self.gradient, axes) for name in self.trials}
+        self._rng = np.random.default_rng(seed)
+        self._longest = sample.horizon(mdp)
+
+    @property
+    def episodes(self) -> int:
+        return self.tallies["reinforce"].count
+
+    def sample_more(self, most: int) -> None:
+        """One round, in which every estimator is given the same episodes."""
+        count = max(2, min(most, ROUND_CELLS // max(self._longest, self.gradient.size)))
+        fresh, old = (
+            sample.play(self.mdp, who, count, self._rng) for who in (self.exact, self._old)
+        )
+        self._longest = min(2 * max(len(fresh.states), len(old.states)), sample.horizon(self.mdp))
+        for name, trial in self.trials.items():
+            played = old if trial.reuses else fresh
+            self.tallies[name].add(
+                sample.gradients(
+                    self.mdp,
+                    played,
+                    self.exact.policy,
+                    trial.estimator,
+                    trial.outer_discount,
+                    trial.clip,
+                )
+            )
+
+    @property
+    def title(self) -> str:
+        discount = "" if self.mdp.is_average else f", γ = {self.mdp.gamma:g}"
+        return f"{label(self.mdp.name)} · {self.mdp.form} form{discount}"
+
+    @property
+    def headline(self) -> str:
+        return (
+            f"The uniform policy's value is {self.exact.value:.6g}. The best is {self.optimum:.6g}."
+        )
+
+    def table(self) -> list[tuple[str, ...]]:
+        """The estimators in words, after a row of headings."""
+        rows = [
+            (
+                name,
+                *(f"{x:.3g}" for x in (t.bias, t.standard_error, t.variance)),
+                self.trials[name].note,
+            )
+            for name, t in self.tallies.items()
+            if t.count
+        ]
+        return [("estimator", "bias", "std error", "variance", ""), *rows]
+
+    def report(self) -> dict[str, Any]:
+        """The fields of `lab --json`."""
+        estimators = {
+            name: {
+                "mean": tally.mean.tolist(),
+                "bias": tally.bias,
+                "variance": tally.variance,
+                "standard_error": tally.standard_error,
+                "note": self.trials[name].note,
+            }
+            for name, tally in self.tallies.items()
+        }
+        return {
+            "mdp": self.mdp.name,
+            "objective": self.mdp.form,
+            "gamma": 1.0 if self.mdp.is_average else self.mdp.gamma,
+            "value": self.exact.value,
+            "optimum": self.optimum,
+            "gradient": self.gradient.tolist(),
+            "d": self.exact.d.tolist(),
+            "v": self.exact.v.tolist(),
+            "q": self.exact.q.tolist(),
+            "episodes": self.episodes,
+            "estimators": estimators,
+            "off_policy_errors": self.off_policy_errors,
+        }
+
+
+def _axes(gradient: np.ndarray) -> np.ndarray:
+    """Two unit directions to draw along: the true gradient's, and one across it."""
+    along = gradient.ravel() if gradient.any() else np.eye(gradient.size)[0]
+    other = np.random.default_rng(0).normal(size=gradient.size)
+    first, second = np.linalg.qr(np.column_stack([along, other]))[0].T[[0, -1]]
+    return np.stack([first * np.sign(first @ along), second])

@@ -1,0 +1,1 @@
+"""Comparing recipes, or values of one setting, over several seeds."""

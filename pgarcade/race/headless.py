@@ -1,0 +1,104 @@
+"""Running a race with no UI: on this machine's cores, or on a Dask cluster."""
+
+import contextlib
+import time
+from collections.abc import Callable, Generator
+
+from pgarcade.errors import RunError, UsageError, missing_extra
+from pgarcade.job import Job
+from pgarcade.race import kept
+from pgarcade.race.plan import Entrant
+from pgarcade.resolve import spare_cores
+from pgarcade.runtime import messages as m
+from pgarcade.runtime.hub import Handle, Hub
+from pgarcade.text import label
+
+CONNECT_SECONDS = 10
+
+
+def run_all(
+    entrants: list[Entrant], scheduler: str | None, fresh: bool, on_done: Callable[[bool], None]
+) -> list[m.Finished]:
+    """`on_done` hears of each run, and whether it was kept from an earlier race."""
+    results = {
+        i: run for i, each in enumerate(entrants) if not fresh and (run := kept.recall(each))
+    }
+    for _ in results:
+        on_done(True)
+    jobs = {i: each.job for i, each in enumerate(entrants) if i not in results}
+    threads = max(each.spec.threads for each in entrants)
+    finishing = _on_cluster(jobs, scheduler) if scheduler else _on_local_cores(jobs, threads)
+    with contextlib.closing(finishing):
+        for index, run in finishing:
+            kept.keep(entrants[index], run)
+            results[index] = run
+            on_done(False)
+    return [results[index] for index in range(len(entrants))]
+
+
+def _on_local_cores(
+    jobs: dict[int, Job], threads: int
+) -> Generator[tuple[int, m.Finished], None, None]:
+    """The app's own workers serve here too: they cannot outlive us, however we end."""
+    waiting, hub = list(jobs), Hub()
+    running: dict[int, tuple[int, Handle]] = {}  # by worker
+    events: list[tuple[int, object]] = []
+
+    def start(slot: int) -> None:
+        index = waiting.pop(0)
+        command = m.Train(jobs[index], watched=False)
+        running[slot] = index, hub.open(command, lambda event: events.append((slot, event)), slot)
+        running[slot][1].send(m.Allow(float("inf")))
+
+    with contextlib.closing(hub):
+        # With no screen to draw, the core that is kept for it can train too.
+        for slot in range(min(len(waiting), max(1, (spare_cores() + 1) // threads))):
+            start(slot)
+        while running:
+            time.sleep(0.02)
+            hub.drain()
+            while events:
+                slot, event = events.pop(0)
+                if isinstance(event, m.Failed):
+                    raise (UsageError if event.exit_status == 2 else RunError)(event.text)
+                if isinstance(event, m.Finished):
+                    index, handle = running.pop(slot)
+                    handle.send(m.Close())
+                    if waiting:
+                        start(slot)
+                    yield index, event
+
+
+def run_job(job: Job) -> m.Finished:
+    """What a cluster's worker runs."""
+    from pgarcade.training import Training
+
+    training = Training(job)
+    training.run()
+    return m.Finished(training.result(), training.trainer.curve.points)
+
+
+def _on_cluster(
+    jobs: dict[int, Job], address: str
+) -> Generator[tuple[int, m.Finished], None, None]:
+    """Dask gives a lost worker's run to another."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise missing_extra("--scheduler", "cluster") from error
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"No Dask scheduler answered at {address}: {label(error, 200)}") from error
+    with client:
+        futures = {client.submit(run_job, job, pure=False): index for index, job in jobs.items()}
+        for future in distributed.as_completed(futures, loop=client.loop):
+            try:
+                yield futures[future], future.result()
+            except (
+                distributed.KilledWorker,
+                distributed.CancelledError,
+                OSError,
+                ImportError,
+            ) as error:
+                raise RunError(f"The cluster failed a run: {label(error, 300)}") from error
