@@ -1,0 +1,130 @@
+"""pgarcade from a script or a notebook. docs/reference.md lists what is public."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pgarcade.export import export
+from pgarcade.export.episodes import episode_table
+from pgarcade.intervals import mean_interval
+from pgarcade.job import Job, Source
+from pgarcade.learn.evaluate import evaluate as evaluate_policy
+from pgarcade.learn.resume import saved_policy, snapshot
+from pgarcade.rules import between
+from pgarcade.snapshot import Snapshot
+from pgarcade.spec import SETTINGS, RunSpec, Stops, clean, only
+from pgarcade.store import checkpoint, library
+from pgarcade.store.files import check_writable
+from pgarcade.training import Training
+
+MAX_EPISODES = 100_000
+File = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    episodes: int
+    mean_return: float
+    interval: tuple[float, float] | None  # 95%, for the mean
+    returns: list[float]
+    cut_off: int  # episodes that were stopped because they would not end
+
+
+class Run:
+    """A trained run."""
+
+    def __init__(self, saved: Snapshot) -> None:
+        self._saved = saved
+        self.settings: dict[str, Any] = saved.spec.to_dict()
+        self.steps: int = saved.progress.steps
+        self.mean_return: float | None = saved.progress.mean_return
+        self.curve: np.ndarray = saved.curve.points
+        self.milestones: list[int] = [each.steps for each in saved.milestones]
+        self.weights: dict[str, np.ndarray] = saved.weights
+
+    def __repr__(self) -> str:
+        spec = self._saved.spec
+        return (
+            f"<Run {spec.env} {spec.recipe}: {self.steps:,} steps, mean return {self.mean_return}>"
+        )
+
+    def _checked(self, milestone: int, seed: int) -> tuple[int, int]:
+        last = len(self.milestones) - 1
+        index = between(-last - 1, last, int)("milestone", milestone)
+        return index, SETTINGS["seed"]["rule"]("seed", seed)
+
+    def evaluate(
+        self, episodes: int = 100, *, seed: int = 0, greedy: bool = False, milestone: int = -1
+    ) -> Evaluation:
+        episodes = between(1, MAX_EPISODES, int)("episodes", episodes)
+        milestone, seed = self._checked(milestone, seed)
+        policy = saved_policy(self._saved, milestone)
+        returns, cut_off = evaluate_policy(policy, self._saved.spec, episodes, seed, greedy)
+        return Evaluation(
+            episodes, float(np.mean(returns)), mean_interval(returns), returns, cut_off
+        )
+
+    def step_table(
+        self, *, seed: int = 0, greedy: bool = False, milestone: int = -1
+    ) -> dict[str, np.ndarray]:
+        """One fresh episode, as the columns of the step table."""
+        return episode_table(self._saved, *self._checked(milestone, seed), greedy)
+
+    def save(self, path: File, *, overwrite: bool = False) -> None:
+        check_writable(Path(path), overwrite)
+        checkpoint.write(Path(path), self._saved)
+
+    def export(
+        self,
+        path: File,
+        *,
+        seed: int = 0,
+        greedy: bool = False,
+        milestone: int = -1,
+        progress: bool = False,
+        overwrite: bool = False,
+    ) -> str:
+        """Write by extension, as `pgarcade export` does. Returns a remark on the file, or ""."""
+        milestone, seed = self._checked(milestone, seed)
+        check_writable(Path(path), overwrite)
+        return export(
+            self._saved,
+            Path(path),
+            milestone=milestone,
+            seed=seed,
+            greedy=greedy,
+            progress=progress,
+        )
+
+
+def train(
+    env: str | None = None,
+    *,
+    resume: File | None = None,
+    out: File | None = None,
+    trace: File | None = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> Run:
+    """Train, with the options of `pgarcade train` as keywords."""
+    given = clean({"env": env, **options})
+    training = Training(
+        Job(
+            options=only(RunSpec, given),
+            stops=Stops(**only(Stops, given)),
+            resume=Source(str(resume), env, given.get("advantage")) if resume else None,
+            out=Path(out) if out else None,
+            trace=Path(trace) if trace else None,
+            overwrite=overwrite,
+        )
+    )
+    training.run()
+    return Run(snapshot(training.trainer))
+
+
+def load(path: File, *, env: str | None = None, advantage: str | None = None) -> Run:
+    """Open a checkpoint, or a shipped run by name. Code that it names must be named again."""
+    return Run(library.open_run(Source(str(path), env, advantage)))

@@ -1,0 +1,45 @@
+"""The command line: parsing and printing only. Slow imports wait inside the commands."""
+
+import os
+import sys
+
+import click
+
+from pgarcade import __version__
+from pgarcade.cli import checkpoints, compare, machine, runs
+from pgarcade.cli.output import open_app, say
+from pgarcade.errors import PgarcadeError
+
+INTERRUPTED = 130
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="pgarcade")
+@click.option("--no-window", is_flag=True, help="Draw the game in the terminal only.")
+@click.pass_context
+def pgarcade(context: click.Context, no_window: bool) -> None:
+    """Watch a policy gradient learn a game from pixels. With no command, pick a game."""
+    if context.invoked_subcommand is None:
+        open_app(None, no_window)
+
+
+for module in (runs, checkpoints, compare, machine):
+    for command in module.COMMANDS:
+        pgarcade.add_command(command)
+
+
+def main() -> None:
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
+    try:
+        pgarcade.main(prog_name="pgarcade", standalone_mode=False)
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        say(f"pgarcade: {error.format_message()}")
+        say(f"See: {context.command_path if context else 'pgarcade'} --help")
+        sys.exit(error.exit_code)
+    except PgarcadeError as error:
+        say(f"pgarcade: {error}")
+        sys.exit(error.exit_status)
+    except (click.Abort, KeyboardInterrupt):
+        sys.exit(INTERRUPTED)

@@ -1,0 +1,104 @@
+"""eval, replay, export and play."""
+
+import sys
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pgarcade.cli import options, output
+from pgarcade.envs.games import builtin
+from pgarcade.envs.registry import find_spec
+from pgarcade.job import Source
+from pgarcade.store import library
+from pgarcade.text import number
+
+if TYPE_CHECKING:
+    from pgarcade.api import Run
+
+
+def _open(flags: dict[str, Any]) -> "Run":
+    saved = library.open_run(options.source_from(flags))  # a bad file is refused before torch loads
+    from pgarcade.api import Run
+
+    return Run(saved)
+
+
+def _choices(flags: dict[str, Any]) -> dict[str, Any]:
+    return {name: flags[name] for name in ("seed", "greedy", "milestone")}
+
+
+@click.command("eval")
+@options.saved_run
+@click.option("--episodes", default=100, help="How many fresh episodes to play.")
+@options.as_json
+def evaluate(**flags: Any) -> None:
+    """Score a saved policy."""
+    with output.quarantine():
+        result = _open(flags).evaluate(flags["episodes"], **_choices(flags))
+    if result.cut_off:
+        output.say(f"{result.cut_off} episodes would not end, and count as far as they got.")
+    if flags["as_json"]:
+        output.print_json(asdict(result))
+        return
+    text = f"Mean return {number(result.mean_return)} over {result.episodes:,} episodes"
+    if result.interval:
+        text += f" (95% interval {' to '.join(map(number, result.interval))})"
+    output.say(f"{text}.", sys.stdout)
+
+
+@click.command()
+@options.saved_run
+@options.live
+def replay(**flags: Any) -> None:
+    """Play a saved run in the app, from clumsy to expert."""
+    source = options.source_from(flags)
+    library.open_run(source)
+    output.open_app(
+        lambda app: app.replay(source, flags["seed"], flags["greedy"], flags["pace"]),
+        flags["no_window"],
+    )
+
+
+@click.command()
+@options.saved_run
+@click.argument("out", type=options.FILE)
+@click.option("--progress", is_flag=True, help="Film every milestone, not one episode.")
+@options.force
+def export(**flags: Any) -> None:
+    """Write .gif or .mp4 play, .csv steps, a .png or .svg curve, or .toml settings."""
+    with output.quarantine():
+        remark = _open(flags).export(
+            flags["out"], progress=flags["progress"], overwrite=flags["force"], **_choices(flags)
+        )
+    output.say(f"Wrote {flags['out']}. {remark}".strip())
+
+
+@click.command()
+@click.argument("env")
+@click.option("--checkpoint", help="The policy to face. By default, the shipped one.")
+@options.seed
+@options.env_args
+@options.live
+def play(env: str, checkpoint: str | None, **flags: Any) -> None:
+    """Play with the arrow keys, then face the policy on the same seed."""
+    game = builtin(env)
+    opponent: Source | dict[str, Any] = {
+        "env": env,
+        "env_args": options.parse_env_args(flags["env_args"]),
+    }
+    if checkpoint:
+        opponent = Source(checkpoint, env)
+    elif game or env in library.shipped_names():
+        opponent = Source(game.info.name if game else env)
+    elif ":" not in env:
+        with output.quarantine():
+            find_spec(env)
+    if isinstance(opponent, Source):
+        library.open_run(opponent)
+    output.open_app(
+        lambda app: app.play(opponent, flags["seed"], flags["pace"]), flags["no_window"]
+    )
+
+
+COMMANDS = (evaluate, replay, export, play)

@@ -1,0 +1,135 @@
+"""race and lab."""
+
+import sys
+from typing import Any
+
+import click
+
+from pgarcade.cli import options, output
+from pgarcade.envs.catalog import describe_env
+from pgarcade.errors import UsageError
+from pgarcade.lab.mdp import FORMS
+from pgarcade.race.plan import Race
+from pgarcade.race.standings import Runner, Standings, check_suffix
+from pgarcade.rules import between, one_of
+from pgarcade.spec import SETTINGS, EnvSettings, RunSpec, Stops, only
+from pgarcade.store.files import check_writable
+
+
+def _listed(text: str | None) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, (text or "").split(","))))
+
+
+def _varied(text: str | None) -> tuple[str, tuple[str, ...]] | None:
+    name, _, values = (text or "").partition("=")
+    if text and not _listed(values):
+        raise UsageError("--vary takes a setting and its values, as in gamma=0.5,0.9,0.99.")
+    return (name, _listed(values)) if text else None
+
+
+@click.command()
+@click.argument("env", required=False)
+@click.option("--recipes", metavar="A,B", help="The recipes to compare.")
+@click.option("--seeds", default=5, help="How many seeds of each, counting from --seed.")
+@click.option("--vary", metavar="NAME=A,B", help="Compare values of one setting.")
+@click.option("--out", type=options.FILE, multiple=True, help="Write a .csv, .png or .svg.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, with no UI.")
+@click.option("--fresh", is_flag=True, help="Ignore the runs kept from earlier races.")
+@options.run_options
+@options.force
+@options.live
+@options.as_json
+def race(**flags: Any) -> None:
+    """Compare recipes over several seeds: live on a terminal, or else as a table."""
+    given = options.gather(flags)
+    if "env" not in given:
+        raise UsageError("Name a game, as in `pgarcade race catch`.")
+    plan = Race(
+        options=only(RunSpec, given),
+        recipes=_listed(flags["recipes"]),
+        seeds=flags["seeds"],
+        vary=_varied(flags["vary"]),
+        stops=Stops(**only(Stops, given)),
+        fresh=flags["fresh"],
+    )
+    for path in flags["out"]:
+        check_suffix(path)
+        check_writable(path, flags["force"])
+    with output.quarantine():
+        info = describe_env(EnvSettings(**only(EnvSettings, given)))
+    entrants = plan.entrants(info)
+    if output.on_a_terminal() and not flags["as_json"] and not flags["scheduler"]:
+        output.open_app(
+            lambda app: app.race(plan, info, flags["pace"], flags["out"]), flags["no_window"]
+        )
+        return
+
+    from pgarcade.race.headless import run_all
+
+    recalled = []
+    with output.quarantine() as held, output.progress_bar(held) as bar:
+        task = bar.add_task(f"{len(entrants)} runs", total=len(entrants))
+
+        def on_done(was_kept: bool) -> None:
+            recalled.append(was_kept)
+            bar.advance(task)
+
+        runs = run_all(entrants, flags["scheduler"], plan.fresh, on_done)
+    if any(recalled):
+        output.say(f"{sum(recalled)} runs were kept from an earlier race. --fresh runs them again.")
+    pairs = list(zip(entrants, runs, strict=True))
+    runners = [
+        Runner(
+            each.variant,
+            each.spec.seed,
+            run.curve,
+            run.result["steps"],
+            run.result["steps_to_goal"],
+        )
+        for each, run in pairs
+    ]
+    standings = Standings(info, runners, plan.steps(info), finished=True)
+    for path in flags["out"]:
+        standings.write(path)
+    if flags["as_json"]:
+        results = [{**run.result, "variant": each.variant} for each, run in pairs]
+        output.print_json({"runs": results, "summary": standings.summary()})
+    else:
+        output.print_table(standings.table(), right=(1, 2, 3, 4))
+
+
+@click.command()
+@click.argument("mdp", default="corridor")
+@click.option("--gamma", callback=options.checked(SETTINGS["gamma"]["rule"]), help="The discount.")
+@click.option("--form", callback=options.checked(one_of(*FORMS)), help=" or ".join(FORMS))
+@click.option(
+    "--episodes",
+    default="10000",
+    metavar="N",
+    callback=options.checked(between(2, 10**7, int)),
+    help="Episodes to sample for each estimator.",
+)
+@options.seed
+@options.env_args
+@options.as_json
+def lab(mdp: str, **flags: Any) -> None:
+    """Exact gradients beside sampled ones: corridor, gridworld, queue, or FrozenLake-v1."""
+    from pgarcade.lab.problems import load
+    from pgarcade.lab.study import Study
+
+    with output.quarantine():
+        problem = load(mdp, options.parse_env_args(flags["env_args"]))
+    study = Study(problem.posed(flags["form"], flags["gamma"]), flags["seed"])
+    if output.on_a_terminal() and not flags["as_json"]:
+        output.open_app(lambda app: app.lab(study, flags["episodes"]), no_window=True)
+        return
+    while study.episodes < flags["episodes"]:
+        study.sample_more(flags["episodes"] - study.episodes)
+    if flags["as_json"]:
+        output.print_json(study.report())
+        return
+    output.say(f"{study.title}. {study.headline}", sys.stdout)
+    output.print_table(study.table(), right=(1, 2, 3))
+
+
+COMMANDS = (race, lab)

@@ -1,0 +1,113 @@
+"""The flags that several commands share. Run options are made from RunSpec's own fields."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pgarcade import rules
+from pgarcade.errors import UsageError
+from pgarcade.job import Source
+from pgarcade.recipes import RECIPES
+from pgarcade.spec import SETTINGS, clean
+from pgarcade.store.config import parse_value, read_config
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+FILE = click.Path(path_type=Path)
+NOT_FLAGS = ("env", "env_args", "changes")
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def checked(rule: rules.Rule) -> Callable[[click.Context, click.Parameter, Any], Any]:
+    return lambda _, option, value: None if value is None else rule(option.name or "", value)
+
+
+def _flag(name: str) -> Decorator:
+    flag, about = name.replace("_", "-"), SETTINGS[name]
+    if about["rule"] is rules.switch:
+        return click.option(f"--{flag}/--no-{flag}", default=None, help=about["help"])
+    return click.option(f"--{flag}", metavar="…", help=about["help"])
+
+
+def _pace(name: str, value: str) -> float:
+    speed = rules.word_or_number("max")(name, value)
+    return math.inf if speed == "max" else rules.between(0.01, 100)(name, speed)
+
+
+env_args = click.option(
+    "--env-arg", "env_args", multiple=True, metavar="KEY=VALUE", help="Pass to gymnasium.make."
+)
+run_options = together(
+    *(_flag(name) for name in SETTINGS if name not in NOT_FLAGS),
+    env_args,
+    click.option("--config", type=FILE, help="A TOML file of options. Flags override it."),
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object; no UI.")
+force = click.option("--force", is_flag=True, help="Overwrite files that exist.")
+no_window = click.option("--no-window", is_flag=True, help="Draw the game in the terminal only.")
+live = together(
+    no_window,
+    click.option(
+        "--pace",
+        default="1",
+        metavar="NUMBER|max",
+        callback=checked(_pace),
+        help="Speed, where 1 suits an audience.",
+    ),
+)
+seed = click.option(
+    "--seed",
+    default="0",
+    callback=checked(SETTINGS["seed"]["rule"]),
+    metavar="N",
+    help="Fixes the episodes.",
+)
+trusted_env = click.option(
+    "--env", "trusted_env", metavar="MODULE:ID", help="Repeat the code that a checkpoint names."
+)
+saved_run = together(
+    click.argument("checkpoint"),
+    seed,
+    click.option("--greedy", is_flag=True, help="Always take the likeliest action."),
+    click.option("--milestone", default=-1, help="Which weights: 0 is untrained, -1 the latest."),
+    trusted_env,
+    click.option("--advantage", metavar="FILE.py:FUNCTION", help="Repeat the run's own estimator."),
+)
+
+
+def source_from(flags: dict[str, Any]) -> Source:
+    return Source(flags["checkpoint"], flags["trusted_env"], flags["advantage"], flags["milestone"])
+
+
+def parse_env_args(pairs: tuple[str, ...]) -> dict[str, Any]:
+    arguments = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals or not key.strip():
+            raise UsageError(f"--env-arg takes key=value, not {pair!r}.")
+        arguments[key.strip()] = parse_value(value)
+    return arguments
+
+
+def gather(flags: dict[str, Any]) -> dict[str, Any]:
+    """The settings file, overridden by the flags."""
+    options = read_config(flags["config"]) if flags["config"] else {}
+    given = {name: flags.get(name) for name in SETTINGS}
+    arguments = options.get("env_args", {}) | parse_env_args(flags["env_args"])
+    given = clean(given | {"env_args": arguments or None})
+    if "recipe" in options and given.get("recipe", options["recipe"]) != options["recipe"]:
+        # The file's parts belong to the file's recipe, and would silently turn this one into it.
+        parts = {"gamma", *RECIPES[options["recipe"]].parts} & options.keys()
+        if {"credit", "baseline"} <= parts:
+            options = {name: value for name, value in options.items() if name not in parts}
+    return options | given

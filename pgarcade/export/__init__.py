@@ -1,0 +1,46 @@
+"""A run as video, a table, a chart or settings. None of it needs a display."""
+
+from pathlib import Path
+
+from pgarcade.chart import Chart, Series, levels_of
+from pgarcade.errors import UsageError
+from pgarcade.snapshot import Snapshot
+from pgarcade.store.config import write_config
+
+SUFFIXES = (".gif", ".mp4", ".csv", ".png", ".svg", ".toml")
+
+
+def export(
+    run: Snapshot,
+    path: Path,
+    *,
+    milestone: int = -1,
+    seed: int = 0,
+    greedy: bool = False,
+    progress: bool = False,
+) -> str:
+    """Write by the path's extension. Returns anything that the person should be told.
+
+    Each branch imports its own libraries, which are slow to load.
+    """
+    match path.suffix.lower():
+        case ".toml":
+            write_config(path, run)
+        case ".png" | ".svg":
+            from pgarcade.export.plot import write_chart
+
+            chart = Chart(
+                (Series("", run.curve.points),), levels_of(run.info), run.spec.change_marks()
+            )
+            write_chart(path, chart, f"{run.info.title}, {run.spec.recipe}")
+        case ".csv":
+            from pgarcade.export.episodes import write_steps
+
+            write_steps(path, run, milestone, seed, greedy)
+        case ".gif" | ".mp4":
+            from pgarcade.export.video import write_video
+
+            return write_video(path, run, None if progress else milestone, seed, greedy)
+        case _:
+            raise UsageError(f"Cannot export {path.name}: end it in one of {' '.join(SUFFIXES)}.")
+    return ""

@@ -1,0 +1,45 @@
+"""One episode of a saved policy, played out in this process."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from pgarcade.envs.batch import SCORING_STEPS
+from pgarcade.learn.collect import Play
+from pgarcade.learn.policy import greedy_actions, sample_actions
+from pgarcade.learn.replay import Replayer
+from pgarcade.limits import MAX_EPISODE_STEPS
+from pgarcade.records import Batch, Steps
+from pgarcade.snapshot import Snapshot
+from pgarcade.store.files import replacing
+from pgarcade.store.table import step_table, write_rows
+
+
+def episode_limit(run: Snapshot) -> int:
+    return SCORING_STEPS if run.info.endless else MAX_EPISODE_STEPS
+
+
+def batches(
+    replayer: Replayer, milestone: int, seed: int, greedy: bool, most_steps: int
+) -> Iterator[tuple[Batch, Play]]:
+    replayer.begin(milestone, seed, greedy_actions if greedy else sample_actions)
+    while True:
+        batch, play = replayer.advance()
+        yield batch, play
+        if batch.experience.ended[:, 0].any() or batch.step[-1, 0] + 1 >= most_steps:
+            return
+
+
+def episode_table(run: Snapshot, milestone: int, seed: int, greedy: bool) -> dict[str, np.ndarray]:
+    with contextlib.closing(Replayer(run, watched=False)) as replayer:
+        played = batches(replayer, milestone, seed, greedy, episode_limit(run))
+        steps = Steps.join([batch.steps(0) for batch, _ in played])
+        return step_table(steps[steps.by_episode()[0]][: episode_limit(run)], replayer.trainer.info)
+
+
+def write_steps(path: Path, run: Snapshot, milestone: int, seed: int, greedy: bool) -> None:
+    table = episode_table(run, milestone, seed, greedy)
+    with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
+        write_rows(file, table, header=True)

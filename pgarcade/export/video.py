@@ -1,0 +1,92 @@
+"""GIF and MP4, drawn by the window's own painter."""
+
+import contextlib
+import importlib.util
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from pgarcade.camera import Camera
+from pgarcade.chart import Chart, Series, levels_of
+from pgarcade.errors import missing_extra
+from pgarcade.export.episodes import batches, episode_limit
+from pgarcade.learn.replay import Replayer
+from pgarcade.runtime.reel import Reel
+from pgarcade.runtime.view import View, panel_of
+from pgarcade.snapshot import Snapshot
+from pgarcade.store.files import replacing
+from pgarcade.text import count, number
+from pgarcade.window.painter import render_all
+
+GIF_SIZE, MP4_SIZE = (640, 480), (1024, 768)
+MAX_GIF_FRAMES = 1200  # Pillow holds them all in memory
+MILESTONE_SECONDS = 3
+
+
+def write_video(path: Path, run: Snapshot, milestone: int | None, seed: int, greedy: bool) -> str:
+    """One milestone's episode or, with None, a few seconds of each milestone."""
+    is_gif = path.suffix.lower() == ".gif"
+    if not is_gif and not importlib.util.find_spec("imageio_ffmpeg"):
+        raise missing_extra("MP4 export", "video")
+    with contextlib.closing(Replayer(run)) as replayer, replacing(path) as scratch:
+        fps, camera = replayer.trainer.info.fps, Camera(replayer.trainer)
+        limit = min(episode_limit(run), MAX_GIF_FRAMES) if is_gif else episode_limit(run)
+        chosen = range(len(run.milestones)) if milestone is None else [milestone]
+        if milestone is None:
+            limit = min(round(MILESTONE_SECONDS * fps), MAX_GIF_FRAMES // len(chosen))
+        views = [v for each in chosen for v in _views(replayer, camera, each, seed, greedy, limit)]
+        if is_gif:
+            _write_gif(scratch, views, fps)
+        else:
+            _write_mp4(scratch, render_all(views, MP4_SIZE), fps)
+    cut = is_gif and milestone is not None and len(views) == MAX_GIF_FRAMES
+    return f"A GIF holds the first {MAX_GIF_FRAMES:,} steps. An MP4 holds them all." * cut
+
+
+def _views(
+    replayer: Replayer, camera: Camera, milestone: int, seed: int, greedy: bool, limit: int
+) -> Iterator[View]:
+    run, reel = replayer.saved, Reel(share=8)
+    there = run.milestones[milestone]
+    reel.info = info = replayer.trainer.info
+    for batch, play in batches(replayer, milestone, seed, greedy, limit):
+        reel.playhead.add(camera.segment(batch, play, learned=False, crowd=False))
+    chart = Chart((Series("", run.curve.points),), levels_of(info), ((there.steps, ""),))
+    facts = (("steps", count(there.steps)), ("mean return", number(there.mean_return)))
+    status = f"after {count(there.steps)} steps" if there.steps else "untrained"
+    for _ in range(min(limit, reel.playhead.ahead + 1)):
+        panel = panel_of(reel)
+        assert panel
+        yield View(
+            f"{info.title} · {run.spec.recipe}", status, (panel,), info.actions, facts, chart
+        )
+        reel.playhead.move(1)
+
+
+def _write_gif(path: Path, views: list[View], fps: float) -> None:
+    # One palette for all, from a sample: choosing one for each frame takes ten times as long.
+    sample = np.vstack(list(render_all(views[:: len(views) // 12 + 1], GIF_SIZE)))
+    palette = Image.fromarray(sample).quantize(255, Image.Quantize.MAXCOVERAGE)
+    frames = (
+        Image.fromarray(frame).quantize(palette=palette, dither=Image.Dither.NONE)
+        for frame in render_all(views, GIF_SIZE)
+    )
+    delay = max(20, round(1000 / fps, -1))
+    next(frames).save(
+        path, "GIF", save_all=True, append_images=frames, duration=delay, loop=0, optimize=False
+    )
+
+
+def _write_mp4(path: Path, frames: Iterable[np.ndarray], fps: float) -> None:
+    import imageio_ffmpeg
+
+    options = ["-f", "mp4", "-preset", "veryfast"]
+    writer = imageio_ffmpeg.write_frames(
+        str(path), MP4_SIZE, fps=fps, quality=7, output_params=options
+    )
+    with contextlib.closing(writer):
+        writer.send(None)
+        for frame in frames:
+            writer.send(frame)

@@ -1,0 +1,202 @@
+"""What the app and its worker say to each other. A worker hosts runners, each with a number."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pgarcade.credit import Experience
+from pgarcade.envs.batch import EnvInfo
+from pgarcade.job import Job, Source
+from pgarcade.records import Steps, UpdateStats
+from pgarcade.runtime.film import Frames
+from pgarcade.spec import RunSpec
+
+
+@dataclass
+class Segment:
+    """Copy 0's share of one batch, sent once its numbers are final."""
+
+    steps: Steps
+    spec: RunSpec  # the settings in force
+    experience: Experience  # of every copy, so that any estimator can be recomputed
+    shift: float  # from normalising
+    scale: float
+    # The history lets go of pictures before rows.
+    inputs: Frames | None = None  # what the network was given
+    seen: Frames | None = None  # the same, as colour pictures
+    own: Frames | None = None  # the environment's own pictures
+    crowd: Frames | None = None  # up to 16 copies at each step, for the grid
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A milestone, without its weights."""
+
+    updates: int
+    steps: int
+    mean_return: float | None
+
+
+# Commands.
+
+
+@dataclass(frozen=True)
+class Train:
+    job: Job
+    watched: bool = True
+
+
+@dataclass(frozen=True)
+class Load:
+    """Open a saved run to replay it. With only options, the policy is an untrained one."""
+
+    source: Source | dict[str, Any]
+    by_hand: bool = False
+
+
+@dataclass(frozen=True)
+class Allow:
+    """Train until this many steps. Pace, pause and a race's equal steps all come down to this."""
+
+    steps: float
+
+
+@dataclass(frozen=True)
+class Advance:
+    """Play one more batch. By hand, that is one step with this action."""
+
+    action: int | None = None
+
+
+@dataclass(frozen=True)
+class Take:
+    """Begin a new episode of a replay."""
+
+    milestone: int
+    seed: int
+    greedy: bool = False
+
+
+@dataclass(frozen=True)
+class Grid:
+    wanted: bool
+
+
+@dataclass(frozen=True)
+class Change:
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Explain:
+    """Ask for a step's saliency."""
+
+    where: tuple[int, int]  # episode and step
+    update: int
+    inputs: np.ndarray
+    picture: np.ndarray
+    action: int
+
+
+@dataclass(frozen=True)
+class Save:
+    pass
+
+
+@dataclass(frozen=True)
+class Export:
+    suffix: str
+    progress: bool = False
+
+
+@dataclass(frozen=True)
+class GoBack:
+    pass
+
+
+@dataclass(frozen=True)
+class Close:
+    pass
+
+
+# Events.
+
+
+@dataclass(frozen=True)
+class Ready:
+    spec: RunSpec
+    info: EnvInfo
+    curve: np.ndarray
+    marks: tuple[Mark, ...]
+
+
+@dataclass(frozen=True)
+class Changed:
+    spec: RunSpec  # the settings in force from now on
+    changes: tuple[tuple[float, str], ...]  # where on the curve each change is, and what it was
+
+
+@dataclass(frozen=True)
+class Played:
+    segment: Segment | None  # None if the runner is not watched
+    stats: UpdateStats | None = None  # None in a replay
+    requested: bool = False  # the answer to an Advance
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a game that is played by hand stands now."""
+
+    picture: np.ndarray
+
+
+@dataclass(frozen=True)
+class Explained:
+    where: tuple[int, int]
+    update: int  # of the policy that was asked
+    picture: np.ndarray  # the step's own, with the map laid over it
+
+
+@dataclass(frozen=True)
+class Finished:
+    result: dict[str, Any]
+    curve: np.ndarray
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    warning: bool = False
+
+
+@dataclass(frozen=True)
+class Failed:
+    text: str
+    can_go_back: bool = False
+    exit_status: int = 1
+
+
+@dataclass(frozen=True)
+class Closed:
+    text: str  # where the run was kept, if anywhere
+
+
+@dataclass(frozen=True)
+class Exited:
+    """Not sent by the child: its pipe has closed."""
+
+    text: str
+
+
+# From the window.
+
+
+@dataclass(frozen=True)
+class WindowOpened:
+    visible: bool  # False if there is no display
+
+
+@dataclass(frozen=True)
+class Pressed:
+    key: str  # a name such as "pagedown", or the character typed

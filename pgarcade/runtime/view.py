@@ -1,0 +1,113 @@
+"""One moment, ready to draw. The window, the terminal and video export all draw from this."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pgarcade.chart import Chart
+from pgarcade.envs.batch import SCORING_STEPS
+from pgarcade.runtime.history import Episode
+from pgarcade.runtime.reel import Reel
+
+STRIP_STEPS = 120
+FLASH_SECONDS = 0.35
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One game."""
+
+    label: str
+    note: str  # which policy played it
+    picture: np.ndarray | None  # None once the history has let go of it
+    score: float = 0.0
+    step: int = 0
+    probs: tuple[float, ...] = ()
+    action: int = -1
+    flash: float = 0.0  # the latest reward, while it is fresh
+    flash_strength: float = 0.0
+    weights: tuple[float, ...] = ()  # the credit strip
+    rewards: tuple[float, ...] = ()
+    cursor: int = 0  # this step's place in the strip
+    crowd: np.ndarray | None = None
+    focused: bool = False
+    series: int | None = None  # its line in the chart
+
+
+@dataclass(frozen=True)
+class View:
+    title: str = "pgarcade"
+    status: str = ""
+    panels: tuple[Panel, ...] = ()
+    actions: tuple[str, ...] = ()
+    facts: tuple[tuple[str, str], ...] = ()
+    chart: Chart | None = None
+    lines: tuple[str, ...] = ()  # shown large where there is no game
+    caption: str = ""
+    paused: bool = False
+    light: bool = False
+
+
+def panel_of(
+    reel: Reel,
+    *,
+    own: bool = True,
+    grid: bool = False,
+    paused: bool = False,
+    saliency: bool = False,
+    weights: np.ndarray | None = None,
+    focused: bool = False,
+) -> Panel | None:
+    head, episode = reel.playhead, reel.playhead.episode
+    if not episode or not reel.info:
+        return None if reel.standing is None else Panel(reel.label, "", reel.standing)
+    steps, row = episode.steps, head.row
+    segment, frame = episode.locate(head.step)
+
+    film = segment.own if own and segment.own is not None and not saliency else segment.seen
+    picture = None if film is None else film[frame]
+    note = f"update {steps.update[row]:,}"
+    explained = reel.saliency if saliency else None
+    # In live play the last map stands for the moment that the next one takes, so as not to flicker.
+    if explained and (explained.where == (episode.number, head.step) or not paused):
+        picture = explained.picture
+        note = f"saliency · update {explained.update:,}"
+    if reel.standing is not None and not paused:
+        picture = reel.standing
+
+    fresh_for = 1 if paused else max(1, round(FLASH_SECONDS * reel.info.fps))
+    recent = steps.reward[max(0, row + 1 - fresh_for) : row + 1][::-1]
+    age = int(np.argmax(recent != 0))
+    start = max(0, head.step // STRIP_STEPS * STRIP_STEPS - episode.first)
+    strip = slice(start, start + STRIP_STEPS)
+    return Panel(
+        label=reel.label,
+        note=note,
+        picture=picture,
+        score=_score(episode, head.step, reel.info.endless),
+        step=head.step,
+        probs=tuple(np.exp(steps.log_probs[row]).tolist()),
+        action=int(steps.action[row]),
+        flash=float(recent[age]),
+        flash_strength=1 - age / fresh_for,
+        weights=tuple(
+            np.nan_to_num((steps.weight if weights is None else weights)[strip]).tolist()
+        ),
+        rewards=tuple(steps.reward[strip].tolist()),
+        cursor=row - start,
+        crowd=segment.crowd[frame] if grid and segment.crowd is not None else None,
+        focused=focused,
+    )
+
+
+def _score(episode: Episode, step: int, endless: bool) -> float:
+    if not endless:
+        return episode.score(step)
+    since = max(0, step // SCORING_STEPS * SCORING_STEPS - episode.first)
+    return float(episode.steps.reward[since : step - episode.first + 1].sum())
+
+
+def likeliest(panel: Panel, most: int) -> list[int]:
+    """The actions to show where there is not room for all: always the chosen one."""
+    order = sorted(range(len(panel.probs)), key=lambda a: (a != panel.action, -panel.probs[a]))
+    return sorted(order[:most])

@@ -1,0 +1,246 @@
+"""What every live mode shares: reels, pause, pace and the view of the moment."""
+
+import math
+import time
+from dataclasses import replace
+
+from pgarcade.chart import Chart, Series, levels_of
+from pgarcade.envs.batch import EnvInfo
+from pgarcade.errors import UsageError
+from pgarcade.runtime import messages as m
+from pgarcade.runtime.hub import Handle, Hub
+from pgarcade.runtime.inspection import Inspection
+from pgarcade.runtime.reel import Reel
+from pgarcade.runtime.view import Panel, View, panel_of
+from pgarcade.text import number, score
+
+PACES = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, math.inf)
+FASTEST_PLAYBACK = 2.0
+
+
+class Session:
+    mode = ""
+
+    def __init__(self, hub: Hub, pace: float = 1.0) -> None:
+        self.hub, self.pace = hub, pace
+        self.reels: list[Reel] = []
+        self.handles: dict[Reel, Handle] = {}
+        self.notices: list[m.Notice] = []  # whoever shows them empties the list
+        self.focus = 0
+        self.paused = self.grid = self.saliency = False
+        self.own_picture = True
+        self.running_on = False  # paused, but training until this episode's numbers are final
+        self.just_updated = False  # the episode on screen came from one requested update
+        self._inspection: Inspection | None = None
+        self._asked: tuple[Reel, int, int] | None = None
+        self._explaining = False
+        self._allowed: dict[Reel, float] = {}
+
+    def add(self, reel: Reel, command: m.Train | m.Load, slot: int = 0) -> Reel:
+        self.reels.append(reel)
+        self.handles[reel] = self.hub.open(command, lambda event: self._hear(reel, event), slot)
+        return reel
+
+    def _hear(self, reel: Reel, event: object) -> None:
+        reel.apply(event, time.monotonic())
+        if isinstance(event, m.Notice):
+            self.notices.append(event)
+        elif isinstance(event, m.Explained):
+            self._explaining = False
+        elif isinstance(event, m.Ready):
+            self._send_grid(reel)
+        self.heard(reel, event)
+
+    def heard(self, reel: Reel, event: object) -> None:
+        pass
+
+    def send(self, command: object) -> None:
+        if self.reel not in self.handles:
+            raise UsageError("This run was kept from an earlier race, so only its curve is here.")
+        self.handles[self.reel].send(command)
+
+    def allow(self, reel: Reel, steps: float) -> None:
+        if self._allowed.get(reel, 0) != steps:
+            self._allowed[reel] = steps
+            self.handles[reel].send(m.Allow(steps))
+
+    def request(self, reel: Reel, command: m.Advance | m.Take) -> None:
+        reel.waiting += 1
+        self.handles[reel].send(command)
+
+    @property
+    def reel(self) -> Reel:
+        return self.reels[self.focus]
+
+    @property
+    def info(self) -> EnvInfo | None:
+        return self.reel.info
+
+    @property
+    def failure(self) -> m.Failed | None:
+        return self.reel.failure
+
+    @property
+    def inspection(self) -> Inspection:
+        if not self._inspection or self._inspection.reel is not self.reel:
+            self._inspection = Inspection(self.reel)
+        return self._inspection
+
+    @property
+    def shown(self) -> list[Reel]:
+        """The reels that are on screen side by side."""
+        return [self.reel]
+
+    @property
+    def settled(self) -> bool:
+        """There is something on screen, and no request is outstanding."""
+        busy = self.running_on or self._explaining or any(reel.waiting for reel in self.shown)
+        return bool(self.reel.playhead.episode) and not busy
+
+    @property
+    def complete(self) -> bool:
+        """It has shown what it is there to show."""
+        return self.settled
+
+    def fps(self, info: EnvInfo) -> float:
+        return info.fps * min(self.pace, FASTEST_PLAYBACK)
+
+    def tick(self, seconds: float) -> None:
+        if self.running_on:
+            self._run_on()
+        if self.saliency:
+            self._ask_saliency()
+        if not self.paused:
+            self.play(seconds)
+
+    def play(self, seconds: float) -> None:
+        raise NotImplementedError
+
+    def set_paused(self, paused: bool) -> None:
+        self.paused, self.running_on, self.just_updated = paused, False, False
+        self.inspection.what_if = {}
+        for reel in self.handles:
+            self.allow(reel, 0)
+            reel.reset_speed()
+
+    def change_pace(self, direction: int) -> None:
+        beyond = [
+            pace
+            for pace in PACES[::direction]
+            if (pace > self.pace) - (pace < self.pace) == direction
+        ]
+        self.pace = beyond[0] if beyond else self.pace
+
+    def toggle_grid(self) -> None:
+        self.grid = not self.grid
+        self._send_grid(self.reel)
+
+    def _send_grid(self, reel: Reel) -> None:
+        # A built-in game's pictures are small enough to send always, so its grid opens at once.
+        always = bool(reel.info and reel.info.kind == "builtin" and len(self.reels) <= 2)
+        if reel in self.handles:
+            self.handles[reel].send(m.Grid(self.grid or always))
+
+    def turn_focus(self, by: int) -> None:
+        self.focus = (self.focus + by) % len(self.reels)
+        self._send_grid(self.reel)
+
+    def run_on(self) -> None:
+        """Stay paused, and play on until the episode on screen has ended."""
+        if self.info and self.info.endless:
+            raise UsageError("This game never ends. The weights shown are already final.")
+        self.running_on = True
+
+    def _run_on(self) -> None:
+        episode = self.reel.playhead.episode
+        if not episode or episode.is_over or self.failure or self.reel.finished:
+            self.running_on = False
+        elif not self.reel.waiting:
+            self.request(self.reel, m.Advance())
+
+    def one_update(self) -> None:
+        raise UsageError("Nothing is being learned here, so there is no update to make.")
+
+    def apply(self, settings: dict[str, object]) -> None:
+        self.send(m.Change(settings))
+
+    def _ask_saliency(self) -> None:
+        head = self.reel.playhead
+        if not head.episode or self._explaining or self.failure:
+            return
+        here = (self.reel, head.episode.number, head.step)
+        segment, row = head.episode.locate(head.step)
+        if here != self._asked and segment.inputs is not None and segment.seen is not None:
+            self._asked, self._explaining = here, True
+            update, action = int(segment.steps.update[row]), int(segment.steps.action[row])
+            self.send(m.Explain(here[1:], update, segment.inputs[row], segment.seen[row], action))
+
+    def toggle_saliency(self) -> None:
+        if self.info and self.info.kind == "state":
+            raise UsageError("This policy sees numbers, not pixels, so it has no saliency map.")
+        self.saliency = not self.saliency
+
+    @property
+    def title(self) -> str:
+        info, spec = self.reel.info, self.reel.spec
+        return f"{info.title} · {spec.recipe}" if info and spec else "Starting…"
+
+    @property
+    def status(self) -> str:
+        if self.failure:
+            return "stopped"
+        if self.paused:
+            what_if = self.inspection.what_if
+            return "running on…" if self.running_on else "what if" if what_if else "paused"
+        return f"{self.mode} · pace {'max' if self.pace == math.inf else f'×{self.pace:g}'}"
+
+    def facts(self) -> list[tuple[str, str]]:
+        return []
+
+    def chart(self) -> Chart | None:
+        reel = self.reel
+        if not reel.info:
+            return None
+        least = reel.info.typical_steps if reel.info.kind == "builtin" else 10_000
+        series = (Series("", reel.curve.points),)
+        return Chart(series, levels_of(reel.info), reel.changes, least)
+
+    def panel(self, reel: Reel) -> Panel | None:
+        focused = reel is self.reel
+        reading = self.inspection.reading if self.paused and focused else None
+        return panel_of(
+            reel,
+            own=self.own_picture,
+            grid=self.grid,
+            paused=self.paused,
+            saliency=self.saliency and focused,
+            weights=reading.weight if reading else None,
+            focused=focused,
+        )
+
+    def view(self) -> View:
+        reels = [self.reel] if self.paused or self.grid else self.shown
+        panels = tuple(panel for reel in reels if (panel := self.panel(reel)))
+        view = View(self.title, self.status, panels, self.info.actions if self.info else ())
+        if not panels:
+            return replace(view, lines=(self.failure.text if self.failure else "Warming up…",))
+        facts = self._step_facts() if self.paused else self.facts()
+        return replace(view, facts=tuple(facts), chart=self.chart(), paused=self.paused)
+
+    def _step_facts(self) -> list[tuple[str, str]]:
+        reading, row = self.inspection.reading, self.reel.playhead.row
+        if not reading:
+            return []
+        steps, partial = reading.episode.steps, "" if reading.episode.end else "~"
+        return [
+            ("log-prob", number(float(steps.log_probs[row, steps.action[row]]), 3)),
+            ("reward", score(steps.reward[row])),
+            ("reward-to-go", partial + number(reading.reward_to_go[row], 3)),
+            ("baseline", number(reading.baseline[row], 3)),
+            ("weight, if…" if reading.supposed else "weight", number(reading.weight[row], 3)),
+        ]
+
+    def close(self) -> None:
+        reusable = all(reel.info and reel.info.kind == "builtin" for reel in self.handles)
+        never_ready = not any(reel.info or reel.failure for reel in self.handles)
+        self.hub.release(list(self.handles.values()), reusable or never_ready)

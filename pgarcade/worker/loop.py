@@ -1,0 +1,92 @@
+"""Take commands, and between them train whichever runner is furthest behind."""
+
+import _thread
+import contextlib
+import queue
+import threading
+import traceback
+from functools import partial
+from typing import IO
+
+from pgarcade import training
+from pgarcade.errors import PgarcadeError
+from pgarcade.runtime import messages as m
+from pgarcade.runtime.channel import Outbox, receive
+from pgarcade.worker import runners
+
+BACKLOG = 4  # with more messages than this unsent, the grid's pictures are left out
+
+
+class Worker:
+    def __init__(self, incoming: IO[bytes], outbox: Outbox) -> None:
+        self._outbox = outbox
+        self._commands: queue.SimpleQueue[tuple[int, object]] = queue.SimpleQueue()
+        self._runners: dict[int, runners.Runner] = {}
+        self._busy: runners.Runner | None = None
+        self._opening = False
+        self._incoming = incoming
+
+    def _listen(self) -> None:
+        for command in receive(self._incoming):
+            self._commands.put(command)
+        _thread.interrupt_main()  # the app has gone: the same as Ctrl-C
+
+    def _emit(self, number: int, event: object) -> None:
+        if isinstance(event, m.Played) and event.segment and len(self._outbox) > BACKLOG:
+            event.segment.crowd = None
+        self._outbox.send((number, event))
+
+    def _interruptible(self) -> bool:
+        return self._opening or bool(self._busy and self._busy.interruptible)
+
+    def serve(self) -> None:
+        with training.stop_requests(self._interruptible) as stop:
+            threading.Thread(target=self._listen, daemon=True).start()
+            with contextlib.suppress(KeyboardInterrupt):
+                while not stop.is_set():
+                    self._work()
+            self._busy, self._opening = None, False
+            for number in list(self._runners):
+                self._attempt(number, m.Close())
+
+    def _work(self) -> None:
+        due = [(r.behind, number) for number, r in self._runners.items() if r.behind is not None]
+        try:
+            self._attempt(*self._commands.get(block=not due, timeout=0.25))
+        except queue.Empty:
+            if due:
+                self._attempt(min(due)[1], None)
+
+    def _attempt(self, number: int, command: object) -> None:
+        """Carry out a command, or with None train one batch. No error ends the worker."""
+        opening = isinstance(command, m.Train | m.Load)
+        try:
+            self._carry_out(number, command)
+        except PgarcadeError as error:
+            if opening or isinstance(command, m.Take):
+                self._emit(number, m.Failed(str(error), exit_status=error.exit_status))
+            elif isinstance(command, m.Close):
+                self._emit(number, m.Closed(str(error)))
+            else:
+                self._emit(number, m.Notice(str(error), warning=True))
+        except Exception as error:
+            traceback.print_exc()
+            if runner := self._runners.get(number):
+                runner.allowed = 0
+            self._emit(number, m.Failed(f"The trainer failed: {type(error).__name__}: {error}"))
+        finally:
+            self._busy, self._opening = None, False
+
+    def _carry_out(self, number: int, command: object) -> None:
+        emit = partial(self._emit, number)
+        self._opening = isinstance(command, m.Train | m.Load)
+        if isinstance(command, m.Train):
+            self._runners[number] = runners.TrainRunner(command, emit)
+        elif isinstance(command, m.Load):
+            self._runners[number] = runners.ReplayRunner(command, emit)
+        elif isinstance(command, m.Close):
+            closing = self._runners.pop(number, None)
+            emit(m.Closed(closing.close() if closing else ""))
+        elif runner := self._runners.get(number):
+            self._busy = runner
+            runner.advance() if command is None else runner.handle(command)
