@@ -22,6 +22,7 @@ class Chart:
     levels: tuple[tuple[float, str], ...] = ()  # labelled horizontal lines
     marks: tuple[tuple[float, str], ...] = ()  # labelled vertical lines
     least_width: float = 1.0
+    unit: str = "steps"
 
     def bounds(self) -> tuple[float, float, float]:
         """The greatest x, and the least and greatest y."""

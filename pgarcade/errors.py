@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+INTERRUPTED = 130  # the exit status after Ctrl-C
+
 
 class PgarcadeError(Exception):
     """Shown as a short message, with no traceback."""

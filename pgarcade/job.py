@@ -33,6 +33,7 @@ class Job:
     autosave: bool = False
     trace: Path | None = None
     tensorboard: Path | None = None
+    in_place: bool = True  # a resumed run is kept in the file that it came from
     open_ended: bool = False  # with no stop given, go on until told to stop
 
 

@@ -47,6 +47,11 @@ def word_or_number(*words: str) -> Rule:
     return rule
 
 
+def pace(name: str, value: Any) -> float:
+    speed = word_or_number("max")(name, value)
+    return math.inf if speed == "max" else float(between(0.01, 100)(name, speed))
+
+
 def switch(name: str, value: Any) -> bool:
     return one_of("true", "false")(name, value) == "true"
 

@@ -118,6 +118,7 @@ class RunSpec(EnvSettings):
     envs: int = setting(16, between(1, MAX_COPIES, int), "Copies of the game played at once.")
     rollout: int = setting(32, between(1, 8192, int), "Steps of each copy in a batch.", live=True)
     conv: str = setting("", _layers, "Convolutions, as channels:kernel:stride,…")
+    pool: int = setting(0, between(0, 16, int), "Smooth each map to this many waves; 0 is off.")
     hidden: int = setting(128, between(1, 4096, int), "Units in the hidden layer.")
 
     device: str = setting("auto", one_of("auto", "cpu", "cuda", "mps"), "auto, cpu, cuda or mps.")

@@ -43,6 +43,19 @@ def score(value: float | None) -> str:
     return number(value, 0 if value is not None and float(value).is_integer() else 2)
 
 
+def figure(value: float | None) -> str:
+    """Five significant digits, for the lab, whose numbers come in every size."""
+    if value is None:
+        return "·"
+    return "0" if abs(value) < 1e-10 else f"{value:+.5g}".replace("-", "−")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.0f} hours"
+
+
 def count(value: float) -> str:
     """950, 12.5k, 250k, 1.25M."""
     if value >= 999_500:

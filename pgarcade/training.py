@@ -180,7 +180,7 @@ class Training:
 
 def _destination(job: Job) -> tuple[Path | None, bool]:
     """The named file that the run is kept in, and whether it may already exist."""
-    if not job.resume or job.resume.milestone != -1:
+    if not job.resume or job.resume.milestone != -1 or not job.in_place:
         return job.out, job.overwrite
     origin = library.locate(job.resume.checkpoint)
     if not origin.is_file() or library.is_shipped(origin):

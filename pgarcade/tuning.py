@@ -11,7 +11,16 @@ Settings = dict[str, Any]
 BY_ENV: dict[str, Settings] = {
     "builtin": {"envs": 64, "rollout": 16, "gamma": 0.9, "lam": 0.8, "lr": 3e-3, "entropy": 0.03},
     "catch": {"conv": "32:4:4", "hidden": 64},
-    "pong": {"conv": "16:4:2", "hidden": 64, "gamma": 0.95},
+    "pong": {
+        "conv": "16:4:2",
+        "pool": 3,
+        "hidden": 64,
+        "gamma": 0.94,
+        "lam": 0.9,
+        "rollout": 32,
+        "entropy": 0.02,
+        "critic_weight": 2.0,
+    },
     "snake": {"conv": "16:6:2", "hidden": 64},
     "breakout": {"conv": "16:4:2", "hidden": 64, "gamma": 0.95},
     "dodge": {"conv": "16:4:2", "hidden": 64},

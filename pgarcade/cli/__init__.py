@@ -6,21 +6,19 @@ import sys
 import click
 
 from pgarcade import __version__
-from pgarcade.cli import checkpoints, compare, machine, runs
+from pgarcade.cli import checkpoints, compare, machine, options, runs
 from pgarcade.cli.output import open_app, say
-from pgarcade.errors import PgarcadeError
-
-INTERRUPTED = 130
+from pgarcade.errors import INTERRUPTED, PgarcadeError
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="pgarcade")
-@click.option("--no-window", is_flag=True, help="Draw the game in the terminal only.")
+@options.screens
 @click.pass_context
-def pgarcade(context: click.Context, no_window: bool) -> None:
+def pgarcade(context: click.Context, **flags: bool) -> None:
     """Watch a policy gradient learn a game from pixels. With no command, pick a game."""
     if context.invoked_subcommand is None:
-        open_app(None, no_window)
+        open_app(None, flags)
 
 
 for module in (runs, checkpoints, compare, machine):

@@ -56,7 +56,7 @@ def replay(**flags: Any) -> None:
     library.open_run(source)
     output.open_app(
         lambda app: app.replay(source, flags["seed"], flags["greedy"], flags["pace"]),
-        flags["no_window"],
+        flags,
     )
 
 
@@ -96,9 +96,7 @@ def play(env: str, checkpoint: str | None, **flags: Any) -> None:
             find_spec(env)
     if isinstance(opponent, Source):
         library.open_run(opponent)
-    output.open_app(
-        lambda app: app.play(opponent, flags["seed"], flags["pace"]), flags["no_window"]
-    )
+    output.open_app(lambda app: app.play(opponent, flags["seed"], flags["pace"]), flags)
 
 
 COMMANDS = (evaluate, replay, export, play)

@@ -9,6 +9,8 @@ from pgarcade.cli import options, output
 from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import UsageError
 from pgarcade.lab.mdp import FORMS
+from pgarcade.lab.problems import load
+from pgarcade.lab.study import EPISODES, Study
 from pgarcade.race.plan import Race
 from pgarcade.race.standings import Runner, Standings, check_suffix
 from pgarcade.rules import between, one_of
@@ -59,9 +61,7 @@ def race(**flags: Any) -> None:
         info = describe_env(EnvSettings(**only(EnvSettings, given)))
     entrants = plan.entrants(info)
     if output.on_a_terminal() and not flags["as_json"] and not flags["scheduler"]:
-        output.open_app(
-            lambda app: app.race(plan, info, flags["pace"], flags["out"]), flags["no_window"]
-        )
+        output.open_app(lambda app: app.race(plan, info, flags["pace"], flags["out"]), flags)
         return
 
     from pgarcade.race.headless import run_all
@@ -104,24 +104,22 @@ def race(**flags: Any) -> None:
 @click.option("--form", callback=options.checked(one_of(*FORMS)), help=" or ".join(FORMS))
 @click.option(
     "--episodes",
-    default="10000",
+    default=str(EPISODES),
     metavar="N",
     callback=options.checked(between(2, 10**7, int)),
     help="Episodes to sample for each estimator.",
 )
 @options.seed
 @options.env_args
+@options.light
 @options.as_json
 def lab(mdp: str, **flags: Any) -> None:
     """Exact gradients beside sampled ones: corridor, gridworld, queue, or FrozenLake-v1."""
-    from pgarcade.lab.problems import load
-    from pgarcade.lab.study import Study
-
     with output.quarantine():
         problem = load(mdp, options.parse_env_args(flags["env_args"]))
     study = Study(problem.posed(flags["form"], flags["gamma"]), flags["seed"])
     if output.on_a_terminal() and not flags["as_json"]:
-        output.open_app(lambda app: app.lab(study, flags["episodes"]), no_window=True)
+        output.open_app(lambda app: app.lab(study, flags["episodes"], flags["seed"]), flags)
         return
     while study.episodes < flags["episodes"]:
         study.sample_more(flags["episodes"] - study.episodes)

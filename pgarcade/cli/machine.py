@@ -79,15 +79,15 @@ def doctor(as_json: bool) -> None:
 @click.option("--rehearse", is_flag=True, help="Run every scene with no UI, and time it.")
 @click.option("--copy", type=options.FILE, help="Write the shipped script here, to edit.")
 @click.option("--scene", default=1, help="The scene to start from.")
-@options.no_window
+@options.screens
 @options.as_json
 def talk(
     script: Path | None,
     rehearse: bool,
     copy: Path | None,
     scene: int,
-    no_window: bool,
     as_json: bool,
+    **flags: bool,
 ) -> None:
     """Give a talk with only a clicker: PageDown goes on, and PageUp goes back."""
     from pgarcade.talk import script as scripts
@@ -96,10 +96,11 @@ def talk(
         scripts.copy_shipped(copy)
         output.say(f"Wrote {copy}. Edit it, then run: pgarcade talk {copy}")
         return
-    scenes = scripts.read(script or scripts.SHIPPED_SCRIPT)
+    with output.quarantine():
+        scenes = scripts.read(script or scripts.SHIPPED_SCRIPT)
     first = between(1, len(scenes), int)("scene", scene) - 1
     if not (rehearse or as_json):
-        output.open_app(lambda app: app.talk(scenes, first), no_window)
+        output.open_app(lambda app: app.talk(scenes, first), flags)
         return
 
     from pgarcade.tui.rehearsal import Timing, rehearse_all

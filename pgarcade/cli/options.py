@@ -1,6 +1,5 @@
 """The flags that several commands share. Run options are made from RunSpec's own fields."""
 
-import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -39,11 +38,6 @@ def _flag(name: str) -> Decorator:
     return click.option(f"--{flag}", metavar="…", help=about["help"])
 
 
-def _pace(name: str, value: str) -> float:
-    speed = rules.word_or_number("max")(name, value)
-    return math.inf if speed == "max" else rules.between(0.01, 100)(name, speed)
-
-
 env_args = click.option(
     "--env-arg", "env_args", multiple=True, metavar="KEY=VALUE", help="Pass to gymnasium.make."
 )
@@ -54,14 +48,17 @@ run_options = together(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object; no UI.")
 force = click.option("--force", is_flag=True, help="Overwrite files that exist.")
-no_window = click.option("--no-window", is_flag=True, help="Draw the game in the terminal only.")
+light = click.option("--light", is_flag=True, help="Start in the light theme.")
+screens = together(
+    click.option("--no-window", is_flag=True, help="Draw the game in the terminal only."), light
+)
 live = together(
-    no_window,
+    screens,
     click.option(
         "--pace",
         default="1",
         metavar="NUMBER|max",
-        callback=checked(_pace),
+        callback=checked(rules.pace),
         help="Speed, where 1 suits an audience.",
     ),
 )

@@ -6,7 +6,7 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
 from pgarcade.errors import PgarcadeError, UsageError
@@ -47,11 +47,11 @@ def need_terminal() -> None:
         raise UsageError("This needs a terminal. To train without one, use: pgarcade train catch")
 
 
-def open_app(first: "Opener | None", no_window: bool) -> None:
+def open_app(first: "Opener | None", flags: Mapping[str, Any]) -> None:
     need_terminal()
     from pgarcade.tui.app import Arcade
 
-    app = Arcade(first, window=not no_window)
+    app = Arcade(first, not flags.get("no_window"), flags["light"])
     try:
         app.run()
     finally:

@@ -63,7 +63,7 @@ def _job(flags: dict[str, Any], open_ended: bool) -> Job:
 def watch(**flags: Any) -> None:
     """Train live, with the window and the inspector."""
     job = _job(flags, open_ended=True)
-    output.open_app(lambda app: app.watch_job(job, flags["pace"]), flags["no_window"])
+    output.open_app(lambda app: app.watch_job(job, flags["pace"]), flags)
 
 
 @click.command()

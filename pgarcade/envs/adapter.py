@@ -20,6 +20,7 @@ from pgarcade.text import label
 
 SHOWN_SIZE = 300  # the longer side of a rendering kept for watching
 MINIGRID_GOAL = 0.9
+TYPICAL_STEPS = {"CartPole-v1": 70_000, "Acrobot-v1": 60_000, "MiniGrid-Empty-5x5-v0": 15_000}
 OLD_API = "That is the old gym API: Gymnasium's migration guide shows the few lines to change."
 
 
@@ -93,6 +94,8 @@ class Adapter(BatchEnv):
             has_own_picture=can_render,
             endless=self._settings.endless,
             goal=float(goal) if goal is not None and math.isfinite(goal) else None,
+            typical_steps=TYPICAL_STEPS.get(self._spec.id, EnvInfo.typical_steps),
+            measured=self._spec.id in TYPICAL_STEPS,
             fps=min(max(float(fps), 2), 50) if isinstance(fps, int | float) and fps > 0 else 15,
         )
 
@@ -178,10 +181,14 @@ class Adapter(BatchEnv):
         longest = min(max(height, width), SHOWN_SIZE)
         return pixels.resize(picture, pixels.fitted(height, width, longest)).copy()
 
+    def _close_all(self) -> None:
+        for env in self._envs:
+            env.close()
+
     def close(self) -> None:
         if not self._guard.busy:
             with contextlib.suppress(PgarcadeError):  # the run is over either way
-                self._guard.call(lambda: [env.close() for env in self._envs])
+                self._guard.call(self._close_all)
         self._guard.close()
         self._guard.busy = True
 

@@ -46,7 +46,11 @@ class Atari(BatchEnv):
             **shared,
         )
         # ALE's vector environment cannot render. A colour twin of copy 0 plays the same moves.
-        colour = {"img_height": SCREEN[0], "img_width": SCREEN[1], "grayscale": False}
+        colour: dict[str, Any] = {
+            "img_height": SCREEN[0],
+            "img_width": SCREEN[1],
+            "grayscale": False,
+        }
         self._twin = (
             AtariVectorEnv(num_envs=1, num_threads=1, stack_num=1, **colour, **shared)
             if watched
@@ -69,7 +73,8 @@ class Atari(BatchEnv):
             endless=settings.endless,
             goal=18.0 if is_pong else None,
             budget=10_000_000,
-            typical_steps=2_000_000,
+            typical_steps=1_200_000,
+            measured=is_pong,
             fps=20,
         )
 

@@ -28,6 +28,7 @@ class EnvInfo:
     goal: float | None = None
     budget: int = 1_000_000  # steps within which the goal should fall
     typical_steps: int = 100_000  # steps in which it usually does: this sets the pace
+    measured: bool = False  # typical_steps is known, not a guess
     fps: float = 30.0  # a watchable number of steps a second
     rules: int = 0  # a built-in game's rule version
 

@@ -93,7 +93,9 @@ class Observer:
         return chosen if key else parts
 
     def _numeric(self, parts: dict[Path, spaces.Space]) -> dict[Path, spaces.Space]:
-        numeric = {path: part for path, part in parts.items() if isinstance(part, NUMERIC)}
+        numeric: dict[Path, spaces.Space] = {
+            path: part for path, part in parts.items() if isinstance(part, NUMERIC)
+        }
         features = sum(spaces.flatdim(part) for part in numeric.values())
         if not features:
             kinds = ", ".join(type(part).__name__ for part in parts.values()) or "nothing"

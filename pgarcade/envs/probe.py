@@ -39,7 +39,8 @@ def installed_ids() -> list[str]:
 
 def probe(settings: EnvSettings) -> Probed:
     """Play a little at random."""
-    rng, frames, stepping = np.random.default_rng(0), [], 0.0
+    rng, stepping = np.random.default_rng(0), 0.0
+    frames: list[np.ndarray] = []
     with contextlib.closing(open_env(settings, copies=1, watched=True)) as env:
         observations, began = env.reset(0), time.perf_counter()
         while len(frames) < PREVIEW_STEPS and time.perf_counter() - began < PREVIEW_SECONDS:

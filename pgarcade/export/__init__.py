@@ -6,6 +6,7 @@ from pgarcade.chart import Chart, Series, levels_of
 from pgarcade.errors import UsageError
 from pgarcade.snapshot import Snapshot
 from pgarcade.store.config import write_config
+from pgarcade.store.table import write_table
 
 SUFFIXES = (".gif", ".mp4", ".csv", ".png", ".svg", ".toml")
 
@@ -34,9 +35,9 @@ def export(
             )
             write_chart(path, chart, f"{run.info.title}, {run.spec.recipe}")
         case ".csv":
-            from pgarcade.export.episodes import write_steps
+            from pgarcade.export.episodes import episode_table
 
-            write_steps(path, run, milestone, seed, greedy)
+            write_table(path, episode_table(run, milestone, seed, greedy))
         case ".gif" | ".mp4":
             from pgarcade.export.video import write_video
 

@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
@@ -13,8 +12,7 @@ from pgarcade.learn.replay import Replayer
 from pgarcade.limits import MAX_EPISODE_STEPS
 from pgarcade.records import Batch, Steps
 from pgarcade.snapshot import Snapshot
-from pgarcade.store.files import replacing
-from pgarcade.store.table import step_table, write_rows
+from pgarcade.store.table import step_table
 
 
 def episode_limit(run: Snapshot) -> int:
@@ -37,9 +35,3 @@ def episode_table(run: Snapshot, milestone: int, seed: int, greedy: bool) -> dic
         played = batches(replayer, milestone, seed, greedy, episode_limit(run))
         steps = Steps.join([batch.steps(0) for batch, _ in played])
         return step_table(steps[steps.by_episode()[0]][: episode_limit(run)], replayer.trainer.info)
-
-
-def write_steps(path: Path, run: Snapshot, milestone: int, seed: int, greedy: bool) -> None:
-    table = episode_table(run, milestone, seed, greedy)
-    with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
-        write_rows(file, table, header=True)

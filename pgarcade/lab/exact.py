@@ -56,7 +56,7 @@ def restricted(mdp: MDP) -> np.ndarray:
             f"The start-state form is undefined on {mdp.name} at γ = 1: play can go on with no "
             "ending, so the return has no limit. Use a --gamma below 1, or --form average-reward."
         )
-    return live
+    return np.asarray(live)
 
 
 class Solver:

@@ -1,5 +1,6 @@
 """The lab's MDPs. The first three are examples from Sutton and Barto's book."""
 
+import contextlib
 import math
 from dataclasses import replace
 from typing import Any
@@ -89,7 +90,7 @@ def load(name: str, env_args: dict[str, Any] | None = None) -> MDP:
 
 
 def _from_gymnasium(name: str, env_args: dict[str, Any]) -> MDP:
-    with gymnasium.make(find_spec(name), **env_args) as env:
+    with contextlib.closing(gymnasium.make(find_spec(name), **env_args)) as env:
         inner: Any = env.unwrapped
         if not (hasattr(inner, "P") and hasattr(inner, "initial_state_distrib")):
             raise _has_no_table(name)

@@ -41,7 +41,8 @@ def play(mdp: MDP, exact: Solution, episodes: int, rng: np.random.Generator) -> 
     """Whole episodes or, in the average-reward form, rollouts from the stationary distribution."""
     first = exact.d.clip(0) if mdp.is_average else mdp.start
     state = _draw(np.tile(first, (episodes, 1)), rng)
-    active, rows = np.ones(episodes, dtype=bool), []
+    active = np.ones(episodes, dtype=bool)
+    rows: list[tuple[np.ndarray, ...]] = []
     while active.any() and len(rows) < horizon(mdp):
         action = _draw(exact.policy[state], rng)
         outcome = (state, action, _draw(mdp.chance[state, action], rng))

@@ -11,6 +11,7 @@ from pgarcade.lab.exact import Solver, softmax
 from pgarcade.lab.mdp import MDP
 from pgarcade.text import label
 
+EPISODES = 10_000
 LAMBDA = 0.9
 SHORT_GAMMA = 0.9  # what `discounted` uses where the objective itself has no discount
 OLD_POLICY_SHIFT = 0.5  # the older policy's first logit is this much higher

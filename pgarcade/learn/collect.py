@@ -108,7 +108,7 @@ class Collector:
                 break
             if rollout is None:
                 active = active & ~(terminated | truncated)
-                room -= playing
+                room -= int(playing)
                 if active.any() and (room < 0 or len(steps) >= MAX_EPISODE_STEPS):
                     raise self._never_ends(len(steps), out_of_memory=room < 0)
 

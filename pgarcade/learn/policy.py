@@ -69,16 +69,23 @@ class Policy(nn.Module):
 
 
 class ConvPolicy(Policy):
-    """Convolutions, then one hidden layer that both heads share."""
+    """Convolutions, an optional smooth pooling, then one hidden layer that both heads share."""
+
+    waves: Tensor | None
 
     def __init__(self, spec: RunSpec, info: EnvInfo) -> None:
         super().__init__(spec, info)
         self.shapes = conv_layers(spec.conv, info.shape)
+        # With no bias, the black of a built-in game stays silent and only its sprites speak.
         self.convs = nn.ModuleList(
-            nn.Linear(layer.kernel**2 * layer.planes, layer.channels) for layer in self.shapes
+            nn.Linear(layer.kernel**2 * layer.planes, layer.channels, bias=self.centred)
+            for layer in self.shapes
         )
         last = self.shapes[-1]
-        self.hidden = nn.Linear(last.height * last.width * last.channels, spec.hidden)
+        waves = _waves(last.height, last.width, spec.pool) if spec.pool else None
+        self.register_buffer("waves", waves, persistent=False)
+        places = last.height * last.width if waves is None else len(waves)
+        self.hidden = nn.Linear(places * last.channels, spec.hidden)
         self.register_buffer("gain", torch.tensor(BRIGHTEST / 255))
         self.chunk = max(1, CHUNK_NUMBERS // activations(self.shapes))
 
@@ -86,9 +93,12 @@ class ConvPolicy(Policy):
         x = observations.float()
         x = (x.sub_(self.centre) if self.centred else x).mul_(self.gain)
         for depth, (conv, shape) in enumerate(zip(self.convs, self.shapes, strict=True)):
+            assert isinstance(conv, nn.Linear)
             x = _cover(x, shape.height, shape.width, shape.kernel, shape.stride)
             convolve = _convolve if depth or x.is_cuda else _convolve_as_product
             x = convolve(x, conv, shape.kernel, shape.stride)
+        if self.waves is not None:
+            x = self.waves @ x.flatten(1, 2)
         hidden = _apply(self.hidden, x.reshape(len(observations), -1)).relu_()
         return hidden, hidden
 
@@ -140,7 +150,8 @@ def build_policy(spec: RunSpec, info: EnvInfo, device: torch.device) -> Policy:
             is_head = layer is policy.actor or layer is policy.critic
             spread = 0 if is_head else math.sqrt(2 / layer.in_features)
             nn.init.normal_(layer.weight, std=spread, generator=generator)
-            nn.init.zeros_(layer.bias)
+            if layer.bias is not None:
+                nn.init.zeros_(layer.bias)
     if device.type != "cpu":
         policy.chunk *= 256  # an accelerator wants few, large passes
     return policy.to(device)
@@ -157,6 +168,20 @@ def greedy_actions(log_probs: np.ndarray, rng: np.random.Generator) -> np.ndarra
 
 def _apply(layer: nn.Linear, x: Tensor) -> Tensor:
     return functional.linear(x, layer.weight, layer.bias)
+
+
+def _waves(rows: int, columns: int, count: int) -> Tensor:
+    """The slowest cosines across and down a feature map, one in each row.
+
+    Summed against them, a one-pixel ball becomes something like its coordinates, so what is
+    learned with the ball in one place carries over to the places around it.
+    """
+
+    def cosines(size: int) -> Tensor:
+        phases = torch.outer(torch.arange(min(count, size)), (torch.arange(size) + 0.5) / size)
+        return functional.normalize(torch.cos(math.pi * phases), dim=1)
+
+    return torch.kron(cosines(rows), cosines(columns))
 
 
 def _cover(x: Tensor, rows: int, columns: int, kernel: int, stride: int) -> Tensor:

@@ -12,6 +12,7 @@ from pgarcade.spec import EnvSettings, RunSpec, Stops, clean, only
 
 MAX_VARIANTS = 16
 MAX_SEEDS = 100
+MAX_LIVE_RUNS = 64
 LADDER = ("reinforce", "baseline", "to-go", "discounted")
 ENDLESS_LADDER = ("advantage", "ppo", "average-reward")
 OUTSIDE_STEPS = 200_000
@@ -73,4 +74,10 @@ class Race:
             for label, settings in variants.items():
                 options = {**self.options, **settings, "seed": seed}
                 entrants.append(Entrant(label, resolve(options, info), Job(options, stops)))
+        return entrants
+
+    def live_entrants(self, info: EnvInfo) -> list[Entrant]:
+        """A live race holds all of its runs in memory at once."""
+        if len(entrants := self.entrants(info)) > MAX_LIVE_RUNS:
+            raise UsageError(f"A live race has room for {MAX_LIVE_RUNS} runs. Add --json for more.")
         return entrants

@@ -78,7 +78,8 @@ class Standings:
     def table(self) -> list[tuple[str, ...]]:
         """The summary in words, after a row of headings."""
         summary = self.summary()
-        beyond = f">{count(min(self.steps, *(r.steps for r in self.runners if not r.steps_to_goal), self.steps))}"
+        short = [runner.steps for runner in self.runners if not runner.steps_to_goal]
+        beyond = f">{count(min([self.steps, *short]))}"
 
         def steps(value: float | None) -> str:
             return beyond if value is None else count(value)

@@ -69,11 +69,18 @@ class Hub:
             if worker in used and (slot or not reusable):
                 self._workers.pop(slot).close()
 
-    def drain(self) -> None:
-        deadline = time.monotonic() + DRAIN_SECONDS
+    def drain(self) -> bool:
+        """Pass on what the children have said. Returns whether there was anything."""
+        deadline, heard = time.monotonic() + DRAIN_SECONDS, False
         with contextlib.suppress(queue.Empty):
             while time.monotonic() < deadline:
                 self._dispatch(*self._inbox.get_nowait())
+                heard = True
+        return heard
+
+    def printed(self) -> list[str]:
+        """The last lines that the trainers, and so the environments, wrote."""
+        return [line for worker in self._workers.values() for line in list(worker.log)]
 
     def _dispatch(self, child: Child, message: Any) -> None:
         listener = self._children.get(child)

@@ -15,6 +15,10 @@ from pgarcade.spec import RunSpec
 GAMMAS = (0.0, 0.3, 0.5, 0.7, 0.8, 0.85, 0.9, 0.95, 0.97, 0.99, 0.997, 1.0)
 
 
+def next_gamma(now: float, direction: int) -> float:
+    return next((each for each in GAMMAS[::direction] if (each - now) * direction > 0), now)
+
+
 class Inspection:
     def __init__(self, reel: Reel) -> None:
         self.reel = reel
@@ -40,7 +44,8 @@ class Inspection:
 
     def _spec(self, settings: dict[str, Any]) -> RunSpec:
         head, info = self.reel.playhead, self.reel.info
-        assert head.episode and info
+        if not head.episode or not info:
+            raise UsageError("There is no episode to inspect yet.")
         played = head.episode.locate(head.step)[0].spec
         own = {"advantage": ""} if settings else {}
         return replace(played, **with_recipe({**own, **settings}, played, info))
@@ -60,9 +65,7 @@ class Inspection:
 
     def slide_gamma(self, direction: int) -> None:
         now = self._spec(self.what_if).gamma
-        beyond = [gamma for gamma in GAMMAS[::direction] if (gamma - now) * direction > 0]
-        if beyond:
-            self.suppose({**self.what_if, "gamma": beyond[0]})
+        self.suppose({**self.what_if, "gamma": next_gamma(now, direction)})
 
     def suppose(self, settings: dict[str, Any]) -> None:
         self.what_if = {} if self._spec(settings) == self._spec({}) else settings

@@ -107,7 +107,7 @@ class Save:
 @dataclass(frozen=True)
 class Export:
     suffix: str
-    progress: bool = False
+    choices: dict[str, Any]  # keywords for export()
 
 
 @dataclass(frozen=True)

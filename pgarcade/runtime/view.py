@@ -43,6 +43,7 @@ class View:
     facts: tuple[tuple[str, str], ...] = ()
     chart: Chart | None = None
     lines: tuple[str, ...] = ()  # shown large where there is no game
+    heading: tuple[str, str] | None = None  # in a talk: the scene's title, and its place
     caption: str = ""
     paused: bool = False
     light: bool = False

@@ -12,20 +12,23 @@ from pgarcade.runtime.hub import Handle, Hub
 from pgarcade.runtime.inspection import Inspection
 from pgarcade.runtime.reel import Reel
 from pgarcade.runtime.view import Panel, View, panel_of
+from pgarcade.sessions.show import Show
+from pgarcade.store import library
+from pgarcade.store.table import step_table, write_table
 from pgarcade.text import number, score
 
 PACES = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, math.inf)
 FASTEST_PLAYBACK = 2.0
 
 
-class Session:
+class Session(Show):
     mode = ""
 
     def __init__(self, hub: Hub, pace: float = 1.0) -> None:
+        super().__init__()
         self.hub, self.pace = hub, pace
         self.reels: list[Reel] = []
         self.handles: dict[Reel, Handle] = {}
-        self.notices: list[m.Notice] = []  # whoever shows them empties the list
         self.focus = 0
         self.paused = self.grid = self.saliency = False
         self.own_picture = True
@@ -93,14 +96,12 @@ class Session:
 
     @property
     def settled(self) -> bool:
-        """There is something on screen, and no request is outstanding."""
         busy = self.running_on or self._explaining or any(reel.waiting for reel in self.shown)
         return bool(self.reel.playhead.episode) and not busy
 
     @property
-    def complete(self) -> bool:
-        """It has shown what it is there to show."""
-        return self.settled
+    def moving(self) -> bool:
+        return not self.paused
 
     def fps(self, info: EnvInfo) -> float:
         return info.fps * min(self.pace, FASTEST_PLAYBACK)
@@ -122,6 +123,27 @@ class Session:
         for reel in self.handles:
             self.allow(reel, 0)
             reel.reset_speed()
+
+    def toggle_pause(self) -> None:
+        self.set_paused(not self.paused)
+
+    def step(self, by: int) -> None:
+        if not self.paused:
+            self.set_paused(True)
+        self.reel.playhead.move(by)
+
+    def step_episode(self, by: int) -> None:
+        self.step(0)
+        if not self.reel.playhead.move_episodes(by):
+            raise UsageError("This is the newest episode." if by > 0 else "None earlier is kept.")
+        self.just_updated = False
+
+    def seek_reward(self, direction: int) -> None:
+        if not self.reel.playhead.seek_reward(direction):
+            raise UsageError(f"No reward comes {'after' if direction > 0 else 'before'} this step.")
+
+    def toggle_picture(self) -> None:
+        self.own_picture = not self.own_picture
 
     def change_pace(self, direction: int) -> None:
         beyond = [
@@ -147,8 +169,6 @@ class Session:
 
     def run_on(self) -> None:
         """Stay paused, and play on until the episode on screen has ended."""
-        if self.info and self.info.endless:
-            raise UsageError("This game never ends. The weights shown are already final.")
         self.running_on = True
 
     def _run_on(self) -> None:
@@ -158,11 +178,18 @@ class Session:
         elif not self.reel.waiting:
             self.request(self.reel, m.Advance())
 
-    def one_update(self) -> None:
-        raise UsageError("Nothing is being learned here, so there is no update to make.")
+    def export_choices(self) -> dict[str, object]:
+        return {}
 
-    def apply(self, settings: dict[str, object]) -> None:
-        self.send(m.Change(settings))
+    def export(self, suffix: str, progress: bool = False) -> None:
+        episode, info, spec = self.reel.playhead.episode, self.info, self.reel.spec
+        if suffix == ".csv" and episode and info and spec:
+            path = library.new_path("exports", spec, suffix)
+            write_table(path, step_table(episode.steps, info))
+            self.notices.append(m.Notice(f"Exported {path}"))
+        else:
+            self.send(m.Export(suffix, {**self.export_choices(), "progress": progress}))
+            self.notices.append(m.Notice("Exporting…"))
 
     def _ask_saliency(self) -> None:
         head = self.reel.playhead

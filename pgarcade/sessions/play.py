@@ -53,6 +53,14 @@ class PlaySession(ReplayingSession):
             return self.person.standing is not None and not self._rerun
         return super().settled
 
+    @property
+    def complete(self) -> bool:
+        shown = all(reel.playhead.has_ended for reel in self.reels)
+        return self.phase == "over" or (self.phase == "duel" and (shown or self._scored()))
+
+    def _scored(self) -> bool:
+        return all(self._until_scored(reel) <= 0 for reel in self.reels)
+
     def heard(self, reel: Reel, event: object) -> None:
         super().heard(reel, event)
         if reel is self.person and isinstance(event, m.Ready):
@@ -69,9 +77,9 @@ class PlaySession(ReplayingSession):
                 elif self._rerun:
                     self._act(self._rerun.pop(0))
 
-    def rerun(self, moves: list[int]) -> None:
-        """Take the moves of an earlier game on this seed, in place of the keys."""
-        self._rerun = list(moves)
+    def rerun(self, seed: int, moves: list[int]) -> None:
+        """Take the moves of an earlier game, in place of the keys."""
+        self.seed, self._rerun = seed, list(moves)
 
     def press(self, key: str) -> None:
         """An arrow, enter, or an action's number."""

@@ -1,10 +1,11 @@
 """A race, live."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from pgarcade.chart import Chart
 from pgarcade.envs.batch import EnvInfo
-from pgarcade.errors import UsageError
+from pgarcade.errors import RunError, UsageError
 from pgarcade.progress import Curve
 from pgarcade.race import kept
 from pgarcade.race.plan import Race
@@ -15,9 +16,9 @@ from pgarcade.runtime.hub import Hub
 from pgarcade.runtime.reel import Reel
 from pgarcade.runtime.view import Panel
 from pgarcade.sessions.train import LearningSession
+from pgarcade.store import library
 
 RACE_SECONDS = 45  # at pace ×1, if the machine can keep up
-MAX_LIVE_RUNS = 64
 MAX_WORKERS = 8
 REDRAW_SECONDS = 0.25
 
@@ -25,14 +26,13 @@ REDRAW_SECONDS = 0.25
 class RaceSession(LearningSession):
     mode = "race"
 
-    def __init__(self, hub: Hub, race: Race, info: EnvInfo, pace: float = 1.0) -> None:
+    def __init__(
+        self, hub: Hub, race: Race, info: EnvInfo, pace: float = 1.0, out: tuple[Path, ...] = ()
+    ) -> None:
         super().__init__(hub, pace)
         self._info, self.steps = info, race.steps(info)
-        entrants = race.entrants(info)
-        if len(entrants) > MAX_LIVE_RUNS:
-            raise UsageError(
-                f"A live race has room for {MAX_LIVE_RUNS} runs. Add --json to run more."
-            )
+        self._out = list(out)  # written when the race is over
+        entrants = race.live_entrants(info)
         self.variants = len(race.variants(info))
         self._workers = max(1, min(spare_cores() // entrants[0].spec.threads, MAX_WORKERS))
         for index, entrant in enumerate(entrants):
@@ -74,6 +74,8 @@ class RaceSession(LearningSession):
         over = all(reel.finished or reel.failure for reel in self.reels)
         self.standings = Standings(self._info, runners, self.steps, over)
         self._chart, self._age = self.standings.chart(), 0.0
+        while over and self._out:
+            self._write(self._out.pop(0))
 
     def rate(self) -> float:
         return self.steps / RACE_SECONDS
@@ -98,8 +100,15 @@ class RaceSession(LearningSession):
         if self.paused:
             self.set_paused(True)
 
-    def apply(self, settings: dict[str, object]) -> None:
-        raise UsageError("A runner's settings stay fixed, so that the race is fair.")
+    def export(self, suffix: str, progress: bool = False) -> None:
+        self._write(library.new_path("exports", self._entrants[self.reel].spec, f"-race{suffix}"))
+
+    def _write(self, path: Path) -> None:
+        try:
+            self.standings.write(path)
+            self.notices.append(m.Notice(f"Exported {path}"))
+        except RunError as error:
+            self.notices.append(m.Notice(str(error), warning=True))
 
     def one_update(self) -> None:
         if self.reel.finished:

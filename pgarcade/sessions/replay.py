@@ -99,6 +99,9 @@ class ReplaySession(ReplayingSession):
         if self.comparing:
             super().turn_focus(by)
 
+    def export_choices(self) -> dict[str, object]:
+        return {"milestone": self._milestones[self.reel], "seed": self.seed, "greedy": self.greedy}
+
     def training_job(self) -> Job:
         """Carry on from the milestone on screen, as a new run that leaves this file alone."""
         source = replace(self.source, milestone=self._milestones[self.reel])

@@ -66,6 +66,9 @@ class LearningSession(Session):
         if paused and not self.reel.playhead.episode and self.reel in self.handles:
             self.request(self.reel, m.Advance())  # so that there is something to inspect
 
+    def save(self) -> None:
+        self.send(m.Save())
+
     def one_update(self) -> None:
         if not self.paused:
             self.set_paused(True)
@@ -106,6 +109,14 @@ class TrainSession(LearningSession):
             self.paused or self.reel.finished or (stats and stats.steps_to_goal)
         )
 
+    def apply(self, settings: dict[str, object]) -> None:
+        self.send(m.Change(settings))
+
+    def apply_what_if(self) -> None:
+        self.apply({"advantage": "", **self.inspection.what_if})
+        self.inspection.what_if = {}
+        self.notices.append(m.Notice("Applied from the next update on. The curve marks the place."))
+
     def go_back(self) -> None:
         self.send(m.GoBack())
         self._horizon = 0.0
@@ -120,6 +131,13 @@ class TrainSession(LearningSession):
             ("steps a second", count(self.reel.speed)),
             ("entropy", f"{stats.entropy:.2f}"),
         ]
+        if reuse := stats.reuse:
+            facts += [
+                ("ratios", f"{reuse.ratio_low:.2f} to {reuse.ratio_high:.2f}"),
+                ("effective size", f"{reuse.effective_share:.0%}"),
+                ("KL", f"{reuse.kl:.3f}"),
+                ("clipped", f"{reuse.clip_fraction:.0%}"),
+            ]
         if stats.rho is not None:
             facts.append(("ρ", number(stats.rho, 3)))
         if stats.steps_to_goal:

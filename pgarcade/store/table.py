@@ -12,6 +12,7 @@ from pgarcade.envs.batch import EnvInfo
 from pgarcade.errors import RunError
 from pgarcade.limits import MAX_EPISODE_STEPS
 from pgarcade.records import ENDS, Batch, Steps, observed_to_go
+from pgarcade.store.files import replacing
 from pgarcade.text import csv_cell
 
 COLUMNS = (
@@ -55,6 +56,11 @@ def write_rows(file: TextIO, table: dict[str, np.ndarray], header: bool = False)
     if header:
         writer.writerow(table)
     writer.writerows(zip(*map(_cells, table.values()), strict=True))
+
+
+def write_table(path: Path, table: dict[str, np.ndarray]) -> None:
+    with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
+        write_rows(file, table, header=True)
 
 
 def _cells(column: np.ndarray) -> list[Any]:

@@ -102,8 +102,8 @@ class Gauges:
                 pygame.draw.polygon(surface, tint, outline)
         for level, name in chart.levels:
             y = place(np.zeros(1), np.array([level]))[0][1]
-            for x in range(area.x, area.right, max(4, round(12 * self.unit))):
-                surface.fill(colours.muted, (x, y, max(2, 5 * self.unit), max(1, self.unit)))
+            for dash in range(area.x, area.right, max(4, round(12 * self.unit))):
+                surface.fill(colours.muted, (dash, y, max(2, 5 * self.unit), max(1, self.unit)))
             anchor = (
                 {"bottomleft": (area.x, y)}
                 if name != "random"
@@ -111,8 +111,8 @@ class Gauges:
             )
             self.pen.write(surface, f"{name} {score(level)}", size, colours.muted, **anchor)  # type: ignore[arg-type]
         for steps, _ in chart.marks:
-            x = area.x + round(area.width * steps / right)
-            surface.fill(colours.accent, (x, area.y, max(1, 2 * self.unit), area.height))
+            mark = area.x + round(area.width * steps / right)
+            surface.fill(colours.accent, (mark, area.y, max(1, 2 * self.unit), area.height))
         for index, series in enumerate(chart.series):
             if len(series.points) > 1:
                 picked = np.linspace(0, len(series.points) - 1, MAX_LINE_POINTS).astype(int)
@@ -120,4 +120,6 @@ class Gauges:
                 pygame.draw.lines(surface, ink, False, line, max(2, round(3 * self.unit)))
                 self.pen.write(surface, MARKERS[index % 8], size * 1.2, ink, center=tuple(line[-1]))  # type: ignore[arg-type]
         corner = (area.right, box.bottom - 0.2 * size)
-        self.pen.write(surface, f"{count(right)} steps", size, colours.muted, bottomright=corner)
+        self.pen.write(
+            surface, f"{count(right)} {chart.unit}", size, colours.muted, bottomright=corner
+        )

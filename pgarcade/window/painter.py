@@ -37,9 +37,14 @@ class Painter:
         surface.fill(self.colours.background)
         body = surface.get_rect().inflate(-56 * unit, -36 * unit)
 
-        self._header(view, _take_top(body, 52 * unit, 14 * unit))
+        status = f"❚❚ {view.status}" if view.paused else view.status
+        if view.heading:
+            self._header(*view.heading, False, _take_top(body, 46 * unit))
+            self._header(view.title, status, view.paused, _take_top(body, 32 * unit, 8 * unit))
+        else:
+            self._header(view.title, status, view.paused, _take_top(body, 52 * unit, 14 * unit))
         if view.caption:
-            self._caption(view.caption, _take_bottom(body, 112 * unit, 14 * unit))
+            self._caption(view.caption, _take_bottom(body, 100 * unit, 12 * unit))
         if len(view.panels) == 1:
             self._solo(view, body)
         elif view.panels:
@@ -47,22 +52,15 @@ class Painter:
         else:
             self._slide(view, body)
 
-    def _header(self, view: View, box: pygame.Rect) -> None:
-        colours, unit = self.colours, self.unit
-        ink = colours.accent if view.paused else colours.muted
-        status = f"❚❚ {view.status}" if view.paused else view.status
+    def _header(self, title: str, status: str, alert: bool, box: pygame.Rect) -> None:
+        colours, size = self.colours, box.height * 0.74
+        ink = colours.accent if alert else colours.muted
         taken = self.pen.write(
-            self.surface, status, 24 * unit, ink, width=box.width * 0.4, midright=box.midright
+            self.surface, status, 23 * self.unit, ink, width=box.width * 0.55, midright=box.midright
         )
-        room = box.width - taken.width - 24 * unit
+        room = box.width - taken.width - 24 * self.unit
         self.pen.write(
-            self.surface,
-            view.title,
-            38 * unit,
-            colours.text,
-            bold=True,
-            width=room,
-            midleft=box.midleft,
+            self.surface, title, size, colours.text, bold=True, width=room, midleft=box.midleft
         )
 
     def _caption(self, text: str, box: pygame.Rect) -> None:

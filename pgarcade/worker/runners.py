@@ -55,11 +55,11 @@ class Runner:
                 self.emit(
                     m.Explained(where, used, overlaid(picture, saliency(policy, inputs, action)))
                 )
-            case m.Export(suffix, progress):
+            case m.Export(suffix, choices):
                 run = self.snapshot()
                 path = library.new_path("exports", run.spec, suffix)
-                export(run, path, progress=progress)
-                self.emit(m.Notice(f"Exported {path}"))
+                remark = export(run, path, **choices)
+                self.emit(m.Notice(f"Exported {path} {remark}"))
 
     def announce(self, run: Snapshot) -> None:
         marks = tuple(m.Mark(each.updates, each.steps, each.mean_return) for each in run.milestones)

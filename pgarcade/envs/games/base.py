@@ -48,6 +48,7 @@ def describe(
         goal=goal,
         budget=budget,
         typical_steps=typical_steps,
+        measured=True,
         fps=fps,
         rules=rules,
     )

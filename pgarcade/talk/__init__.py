@@ -1,0 +1,1 @@
+"""Talk mode: a script of scenes, and the director that plays it."""

@@ -1,0 +1,143 @@
+"""Plays a script: which scene and cue are on, and what is still to be pressed."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pgarcade.errors import UsageError
+from pgarcade.job import Source
+from pgarcade.runtime import messages as m
+from pgarcade.runtime.hub import Hub
+from pgarcade.runtime.view import View
+from pgarcade.sessions import keys
+from pgarcade.sessions.play import PlaySession
+from pgarcade.sessions.replay import ReplaySession
+from pgarcade.sessions.show import Show
+from pgarcade.sessions.train import TrainSession
+from pgarcade.store import library
+from pgarcade.talk.script import Scene
+from pgarcade.talk.staging import Staging
+from pgarcade.text import score
+
+SHIPPED_FOR = {"PongNoFrameskip-v4": "atari-pong", "ALE/Pong-v5": "atari-pong"}
+
+
+@dataclass(frozen=True)
+class Volunteer:
+    game: str
+    seed: int
+    moves: list[int]
+    score: float
+
+
+class Director:
+    show: Show
+    staging: Staging
+
+    def __init__(
+        self, hub: Hub, scenes: list[Scene], first: int, pace: float | None = None
+    ) -> None:
+        self.hub, self.scenes = hub, scenes
+        self.volunteer: Volunteer | None = None
+        self.missed: list[str] = []  # scripted keys that meant nothing when their turn came
+        self._pace = pace  # in place of each scene's own
+        self._pending: deque[str | dict[str, Any]] = deque()
+        self.go(first)
+
+    def go(self, scene: int, cue: int = 0) -> None:
+        """Any moment can be rebuilt, by running its cues again from the last opening."""
+        self.scene, self.cue = scene, cue
+        cues = self.scenes[scene].cues
+        opening = max(index for index in range(cue + 1) if cues[index].staging)
+        for index in range(opening, cue + 1):
+            self._run(index)
+
+    def _run(self, index: int) -> None:
+        cue = self.scenes[self.scene].cues[index]
+        if cue.staging:
+            self._open(cue.staging)
+        self._pending.extend([*([cue.settings] if cue.settings else []), *cue.keys])
+
+    def _open(self, staging: Staging) -> None:
+        self._clear_stage()
+        self.staging, self.fell_back = staging, False
+        volunteer, pace = self.volunteer, self._pace or staging.pace
+        played_this = volunteer and staging.info and volunteer.game == staging.info.name
+        if staging.rematch and staging.source and not played_this:
+            self.show = ReplaySession(self.hub, staging.source, pace=pace)
+            return
+        self.show = show = staging.open(self.hub, pace)
+        if isinstance(show, PlaySession):
+            show.reveals, show.person.label = staging.rematch, "Volunteer"
+            if staging.rematch and volunteer:
+                show.rerun(volunteer.seed, volunteer.moves)
+        if staging.stand_in:
+            show.notices.append(m.Notice(staging.stand_in))
+
+    def _clear_stage(self) -> None:
+        self._pending.clear()
+        if hasattr(self, "show"):
+            self.show.close()
+
+    @property
+    def at_end(self) -> bool:
+        return (self.scene + 1, self.cue + 1) == (len(self.scenes), len(self.scenes[-1].cues))
+
+    def forward(self) -> None:
+        if self.at_end:
+            raise UsageError("That was the last scene. Press q to quit.")
+        if self.cue + 1 < len(self.scenes[self.scene].cues):
+            self.cue += 1
+            self._run(self.cue)
+        else:
+            self.go(self.scene + 1)
+
+    def back(self) -> None:
+        if self.cue:
+            self.go(self.scene, self.cue - 1)
+        else:
+            self.go(max(self.scene - 1, 0))
+
+    @property
+    def understudy(self) -> str | None:
+        """The shipped checkpoint that can stand in for the run on stage."""
+        if not isinstance(self.show, TrainSession) or not self.staging.info:
+            return None
+        name = SHIPPED_FOR.get(self.staging.info.name, self.staging.info.name)
+        return name if name in library.shipped_names() else "catch"
+
+    def fall_back(self) -> None:
+        if name := self.understudy:
+            self._clear_stage()
+            self.show, self.fell_back = ReplaySession(self.hub, Source(name)), True
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._pending)
+
+    def tick(self) -> None:
+        """A scripted key waits for the show to be ready for it."""
+        show = self.show
+        if isinstance(show, PlaySession) and show.phase == "over" and show.info:
+            total = show.total(show.person) or 0.0
+            self.volunteer = Volunteer(show.info.name, show.seed, list(show.moves), total)
+        while self._pending and show.settled:
+            step = self._pending.popleft()
+            if isinstance(step, dict):
+                if isinstance(show, TrainSession):
+                    show.apply(step)
+            elif not keys.press(show, step):
+                self.missed.append(step)
+
+    def dress(self, view: View) -> View:
+        """The show's view, under the scene's title and caption."""
+        scene = self.scenes[self.scene]
+        clicks = "●" * self.cue + "○" * (len(scene.cues) - 1 - self.cue)
+        place = [f"{self.scene + 1}/{len(self.scenes)} {clicks}".strip()]
+        if self.volunteer:
+            place.insert(0, f"volunteer {score(self.volunteer.score)}")
+        caption = scene.cues[self.cue].caption
+        if self.fell_back:
+            caption = "This is the shipped checkpoint, trained beforehand. It is not learning live."
+            view = replace(view, status=f"shipped checkpoint · {view.status}")
+        return replace(view, heading=(scene.title, " · ".join(place)), caption=caption)

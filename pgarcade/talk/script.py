@@ -1,0 +1,106 @@
+"""A talk's script, read from TOML and checked in full before the talk starts."""
+
+import contextlib
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from pgarcade import paths
+from pgarcade.errors import UsageError, unknown
+from pgarcade.rules import words
+from pgarcade.sessions.keys import names_for
+from pgarcade.store.config import read_toml
+from pgarcade.store.files import check_writable, replacing
+from pgarcade.talk.staging import STAGING_KEYS, Staging, listed, read_staging
+from pgarcade.text import label
+
+SHIPPED_SCRIPT = paths.ASSETS / "talk.toml"
+MAX_SCENES = 200
+MAX_CAPTION = 240
+CUE_KEYS = ("caption", "keys", "set")
+
+
+@dataclass(frozen=True)
+class Cue:
+    """What one click does. A scene's first cue opens it."""
+
+    caption: str
+    staging: Staging | None = None  # something new to put on stage
+    keys: tuple[str, ...] = ()
+    settings: dict[str, Any] = field(default_factory=dict)  # changes to the live run
+
+
+@dataclass(frozen=True)
+class Scene:
+    title: str
+    cues: tuple[Cue, ...]
+
+
+def read(path: Path) -> list[Scene]:
+    with _at(str(path)):
+        script = _tidy(read_toml(path), ("scene",))
+        tables = listed("[[scene]]", script.get("scene", []), dict, MAX_SCENES)
+        if not tables:
+            raise UsageError("A talk needs a [[scene]]. Start from: pgarcade talk --copy my.toml")
+    scenes = []
+    for number, table in enumerate(tables, 1):
+        title = next((f" ({label(v)})" for key, v in table.items() if key.lower() == "title"), "")
+        with _at(f"{path}, scene {number}{title}"):
+            scenes.append(_scene(table, path.parent))
+    return scenes
+
+
+def copy_shipped(path: Path) -> None:
+    check_writable(path)
+    with replacing(path) as scratch:
+        shutil.copyfile(SHIPPED_SCRIPT, scratch)
+
+
+def _scene(table: dict[str, Any], folder: Path) -> Scene:
+    table = _tidy(table, ("title", "action", *CUE_KEYS, *STAGING_KEYS))
+    for needed in ("title", "caption", "show"):
+        if needed not in table:
+            raise UsageError(f"It needs a {needed}.")
+    staging = read_staging(table, folder)
+    cues = [_cue(table, staging, staging, "")]
+    for number, action in enumerate(listed("[[scene.action]]", table.get("action", []), dict), 1):
+        with _at(f"action {number}"):
+            action = _tidy(action, (*CUE_KEYS, *STAGING_KEYS))
+            fresh = read_staging(action, folder) if action.keys() & {*STAGING_KEYS} else None
+            staging = fresh or staging
+            cues.append(_cue(action, fresh, staging, cues[-1].caption))
+    return Scene(label(words("title", table["title"])), tuple(cues))
+
+
+def _cue(table: dict[str, Any], fresh: Staging | None, staging: Staging, caption: str) -> Cue:
+    caption = label(words("caption", table.get("caption", caption)), MAX_CAPTION + 1)
+    if len(caption) > MAX_CAPTION:
+        raise UsageError(f"A caption of over {MAX_CAPTION} characters cannot be read from afar.")
+    typed = listed("keys", table.get("keys", []), str)
+    keys = tuple(key.lower() if len(key) > 1 else key for key in typed)
+    known = names_for(staging.kind)
+    if strange := [key for key in keys if key not in known]:
+        raise unknown(f"key for a {staging.show} scene", strange[0], sorted(known))
+    cue = Cue(caption, fresh, keys)
+    return replace(cue, settings=staging.checked_change(table["set"])) if "set" in table else cue
+
+
+def _tidy(table: dict[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
+    tidy = {key.strip().lower(): value for key, value in table.items()}
+    if len(tidy) < len(table):
+        raise UsageError("A key is given twice, in different letter case.")
+    if strange := [key for key in tidy if key not in known]:
+        raise unknown("key", strange[0], known)
+    return tidy
+
+
+@contextlib.contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        if place in str(error):
+            raise
+        raise UsageError(f"{place}: {error}") from error

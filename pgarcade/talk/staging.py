@@ -1,0 +1,176 @@
+"""What a scene puts on stage. Reading one checks it, and `open` then starts it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pgarcade.credit.custom import CustomEstimator
+from pgarcade.envs.batch import EnvInfo
+from pgarcade.envs.catalog import describe_env
+from pgarcade.envs.games import GAMES, builtin
+from pgarcade.envs.registry import extra_for, is_installed
+from pgarcade.errors import UsageError
+from pgarcade.job import Job, Source, target_return
+from pgarcade.lab.mdp import FORMS
+from pgarcade.lab.problems import load
+from pgarcade.lab.study import EPISODES, Study
+from pgarcade.race.plan import Race
+from pgarcade.resolve import resolve, with_recipe
+from pgarcade.rules import between, one_of, pace, switch, words
+from pgarcade.runtime.hub import Hub
+from pgarcade.sessions.lab import LabShow
+from pgarcade.sessions.play import PlaySession
+from pgarcade.sessions.race import RaceSession
+from pgarcade.sessions.replay import ReplaySession
+from pgarcade.sessions.rewards import MAX_REWARD, MAX_STEPS, RewardsShow
+from pgarcade.sessions.show import Show
+from pgarcade.sessions.train import TrainSession
+from pgarcade.spec import EnvSettings, RunSpec, Stops, clean, only
+from pgarcade.store import library
+
+_RUN = ("env", "options", "pace", "fallback")
+_SAVED = ("checkpoint", "milestone")
+# For each kind of show: its class, and the keys that it takes.
+SHOWS: dict[str, tuple[type[Show], tuple[str, ...]]] = {
+    "train": (TrainSession, (*_RUN, *_SAVED)),
+    "replay": (ReplaySession, (*_RUN, *_SAVED)),
+    "play": (PlaySession, (*_RUN, "checkpoint", "rematch")),
+    "race": (RaceSession, (*_RUN, "recipes", "seeds")),
+    "lab": (LabShow, ("mdp", "form", "options")),
+    "rewards": (RewardsShow, ("rewards", "options")),
+}
+STAGING_KEYS = tuple({key: 0 for _, keys in SHOWS.values() for key in ("show", *keys)})
+
+
+@dataclass(frozen=True)
+class Staging:
+    show: str
+    open: Callable[[Hub, float], Show]  # given the pace
+    pace: float = 1.0
+    info: EnvInfo | None = None
+    spec: RunSpec | None = None
+    source: Source | None = None
+    rematch: bool = False  # play the volunteer's game again, beside the policy's
+    stand_in: str = ""  # why a built-in game has taken the place of what the script names
+
+    @property
+    def kind(self) -> type[Show]:
+        return SHOWS[self.show][0]
+
+    def checked_change(self, table: object) -> dict[str, Any]:
+        if self.show != "train" or not self.spec or not self.info or not isinstance(table, dict):
+            raise UsageError("set changes a train scene's settings, as in: set = { gamma = 0.5 }")
+        settings = clean(table)
+        if only(RunSpec, settings) != settings:
+            raise UsageError("set cannot change when a run stops.")
+        self.spec.changed(0, 0, with_recipe(settings, self.spec, self.info))
+        return settings
+
+
+def listed(name: str, value: object, kind: Any, most: int = 100) -> list[Any]:
+    if not isinstance(value, list) or not all(isinstance(each, kind) for each in value):
+        noun = {str: "texts, in [square brackets]", dict: "tables"}.get(kind, "numbers")
+        raise UsageError(f"{name} must be a list of {noun}.")
+    if len(value) > most:
+        raise UsageError(f"{name} has {len(value):,} entries, past the limit of {most}.")
+    return value
+
+
+def read_staging(table: dict[str, Any], folder: Path) -> Staging:
+    if "show" not in table:
+        raise UsageError("To put something new on stage, it needs a show.")
+    show = one_of(*SHOWS)("show", table["show"])
+    if misplaced := [key for key in STAGING_KEYS[1:] if key in table and key not in SHOWS[show][1]]:
+        raise UsageError(f"A {show} scene takes no {misplaced[0]}.")
+    if not isinstance(table.get("options", {}), dict):
+        raise UsageError("options must be a table, as in: options = { gamma = 0.9 }")
+    options = clean(table.get("options", {}))
+    if show == "rewards":
+        return _rewards(table, options)
+    if show == "lab":
+        return _lab(table, options)
+    staging = _game(show, table, options, folder)
+    return replace(staging, pace=pace("pace", table.get("pace", 1)))
+
+
+def _rewards(table: dict[str, Any], options: dict[str, Any]) -> Staging:
+    typed = listed("rewards", table.get("rewards", [8, -1, -2]), int | float, MAX_STEPS)
+    rewards = [between(-MAX_REWARD, MAX_REWARD)("A reward", each) for each in typed or [0]]
+    return Staging("rewards", lambda *_: RewardsShow(rewards, options.get("gamma", 0.5)))
+
+
+def _lab(table: dict[str, Any], options: dict[str, Any]) -> Staging:
+    form = one_of(*FORMS)("form", table["form"]) if "form" in table else None
+    mdp = load(words("mdp", table.get("mdp", "corridor")), options.get("env_args"))
+    mdp, seed = mdp.posed(form, options.get("gamma")), options.get("seed", 0)
+    Study(mdp)  # refuses a form that is undefined
+    return Staging("lab", lambda *_: LabShow(Study(mdp, seed), EPISODES, seed))
+
+
+def _game(show: str, table: dict[str, Any], options: dict[str, Any], folder: Path) -> Staging:
+    env = words("env", table["env"]) if "env" in table else options.get("env")
+    fallback = one_of(*GAMES)("fallback", table.get("fallback", "pong"))
+    source = _source(show, table, env, options, folder)
+    saved = library.open_run(source, to_train=show == "train") if source else None
+    if not (env := saved.spec.env if saved else env):
+        raise UsageError(f"A {show} scene needs an env or a checkpoint.")
+    if (extra := extra_for(env)) and not is_installed(extra):
+        kept: dict[str, Any] = {
+            key: table[key] for key in ("recipes", "seeds", "rematch") if key in table
+        }
+        if source and show != "play":
+            kept |= {"checkpoint": fallback, "milestone": min(source.milestone, 0)}
+        simple: dict[str, Any] = {key: options[key] for key in ("recipe", "seed") if key in options}
+        staging = _game(show, {**kept, "env": fallback}, simple, folder)
+        return replace(staging, stand_in=f"The extra '{extra}' is missing: {fallback} stands in.")
+
+    stops, seed = Stops(**only(Stops, options)), options.get("seed", 0)
+    settings = {**only(RunSpec, options), "env": env}
+    if settings.get("advantage"):
+        CustomEstimator(settings["advantage"])
+    info = saved.info if saved else describe_env(EnvSettings(**only(EnvSettings, settings)))
+    target_return(stops, info)
+    if show == "race":
+        recipes = tuple(listed("recipes", table.get("recipes", []), str))
+        race = Race(settings, recipes, table.get("seeds", 3), stops=stops, fresh=True)
+        race.live_entrants(info)
+        return Staging(show, lambda hub, speed: RaceSession(hub, race, info, speed), info=info)
+    if show == "train":
+        spec = resolve(settings, info) if not saved else saved.spec.at(saved.progress.updates)
+        job = Job(settings, stops, source, open_ended=True, in_place=False)
+        staging = Staging(show, lambda hub, speed: TrainSession(hub, job, speed), 1, info, spec)
+        if saved:
+            differing = {k: v for k, v in settings.items() if getattr(spec, k) != v}
+            staging.checked_change(differing)
+        return staging
+    if show == "play":
+        rematch = switch("rematch", table.get("rematch", False))
+        opponent = source or settings
+        return Staging(
+            show,
+            lambda hub, speed: PlaySession(hub, opponent, seed, speed),
+            info=info,
+            source=source,
+            rematch=rematch,
+        )
+    if not source:
+        raise UsageError("A replay scene needs a checkpoint.")
+    return Staging(show, lambda hub, speed: ReplaySession(hub, source, seed, pace=speed), info=info)
+
+
+def _source(
+    show: str, table: dict[str, Any], env: str | None, options: dict[str, Any], folder: Path
+) -> Source | None:
+    """A script is its author's own word, so naming `env` there repeats a checkpoint's code."""
+    name = words("checkpoint", table.get("checkpoint", ""))
+    game = builtin(env or "")
+    if not name and game and (show in ("play", "replay") or "milestone" in table):
+        name = game.info.name
+    if not name:
+        return None
+    beside = folder / Path(name).expanduser()
+    milestone = between(-64, 63, int)("milestone", table.get("milestone", -1))
+    return Source(
+        str(beside) if beside.is_file() else name, env, options.get("advantage"), milestone
+    )

@@ -1,0 +1,1 @@
+"""The terminal app. It never imports torch or pygame, so it opens at once."""

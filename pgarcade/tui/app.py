@@ -1,0 +1,136 @@
+"""The app: its children, its clock, and the ways onto the stage."""
+
+import asyncio
+import contextlib
+import signal
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual import events
+from textual.app import App
+from textual.binding import Binding, BindingType
+
+from pgarcade.envs.batch import EnvInfo
+from pgarcade.errors import INTERRUPTED, PgarcadeError
+from pgarcade.job import Job, Source
+from pgarcade.lab.study import EPISODES, Study
+from pgarcade.race.plan import Race
+from pgarcade.runtime.hub import Hub
+from pgarcade.runtime.window_link import WindowLink
+from pgarcade.sessions.lab import LabShow
+from pgarcade.sessions.play import PlaySession
+from pgarcade.sessions.race import RaceSession
+from pgarcade.sessions.replay import ReplaySession
+from pgarcade.sessions.show import Show
+from pgarcade.sessions.train import TrainSession
+from pgarcade.talk.director import Director
+from pgarcade.talk.script import Scene
+from pgarcade.tui.screens.framed import Framed
+from pgarcade.tui.screens.picker import Picker
+from pgarcade.tui.screens.stage import Stage
+from pgarcade.tui.screens.talk import TalkStage
+from pgarcade.tui.theme import PALETTES, theme_of
+
+TICK_SECONDS = 1 / 32
+LONGEST_TICK_SECONDS = 0.25  # after a stall, play goes on from where it was
+Opener = Callable[["Arcade"], None]
+
+
+class Arcade(App[PgarcadeError]):
+    CSS_PATH = "arcade.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012 - Textual's own
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (38, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "interrupt", priority=True)]
+
+    def __init__(
+        self, first: Opener | None = None, window: bool = True, light: bool = False
+    ) -> None:
+        super().__init__()
+        self.hub = Hub()
+        self.window = WindowLink(self.hub, window, self._window_key, self._tell)
+        self.stage: Stage | None = None
+        self._first, self._ticked_at = first, time.monotonic()
+        for name, colours in PALETTES.items():
+            self.register_theme(theme_of(name, colours))
+        self.theme = list(PALETTES)[light]
+
+    def on_mount(self) -> None:
+        # Left to themselves, these signals would skip the clean-up of the terminal.
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            with contextlib.suppress(AttributeError, NotImplementedError):  # not on Windows
+                loop = asyncio.get_running_loop()
+                loop.add_signal_handler(getattr(signal, name), self.action_interrupt)
+        try:
+            (self._first or Arcade.pick)(self)
+        except PgarcadeError as error:
+            self.exit(error)
+        self._first = None
+        self.set_interval(TICK_SECONDS, self.tick)
+
+    def action_interrupt(self) -> None:
+        self.exit(return_code=INTERRUPTED)
+
+    def tick(self) -> None:
+        before, self._ticked_at = self._ticked_at, time.monotonic()
+        heard = self.hub.drain()
+        if self.stage and self.stage.is_mounted and self.stage.is_attached and not self._exit:
+            self.stage.tick(min(self._ticked_at - before, LONGEST_TICK_SECONDS), heard)
+
+    def switch_theme(self) -> None:
+        self.theme = next(name for name in PALETTES if name != self.theme)
+
+    def _window_key(self, key: str) -> None:
+        self.post_message(events.Key(key, key if len(key) == 1 else None))
+
+    def _tell(self, text: str) -> None:
+        if isinstance(self.screen, Framed):
+            self.screen.say(text, warning=True)
+
+    def pick(self) -> None:
+        self.push_screen(Picker())
+        self.call_after_refresh(self.hub.worker)  # torch loads while the person chooses
+
+    def _put_on(self, stage: Stage, window: bool = True) -> None:
+        self.stage = stage
+        self.push_screen(stage)
+        if window:
+            self.window.open()
+
+    def _show(self, show: Show, window: bool = True) -> None:
+        self._put_on(Stage(show, from_command=bool(self._first)), window)
+
+    def leave_stage(self) -> None:
+        if self.stage:
+            self.stage.show.close()
+        self.stage = None
+        self.window.close()
+        self.pop_screen()
+        if len(self.screen_stack) == 1:
+            self.pick()
+        self.hub.worker()
+
+    def watch_job(self, job: Job, pace: float = 1.0) -> None:
+        self._show(TrainSession(self.hub, job, pace))
+
+    def replay(
+        self, source: Source, seed: int = 0, greedy: bool = False, pace: float = 1.0
+    ) -> None:
+        self._show(ReplaySession(self.hub, source, seed, greedy, pace))
+
+    def play(self, opponent: Source | dict[str, Any], seed: int, pace: float = 1.0) -> None:
+        self._show(PlaySession(self.hub, opponent, seed, pace))
+
+    def race(
+        self, race: Race, info: EnvInfo, pace: float = 1.0, out: tuple[Path, ...] = ()
+    ) -> None:
+        self._show(RaceSession(self.hub, race, info, pace, out))
+
+    def lab(self, study: Study, episodes: int = EPISODES, seed: int = 0) -> None:
+        self._show(LabShow(study, episodes, seed), window=False)
+
+    def talk(self, scenes: list[Scene], first: int = 0, pace: float | None = None) -> None:
+        self.hub.worker()
+        self._put_on(TalkStage(Director(self.hub, scenes, first, pace)))

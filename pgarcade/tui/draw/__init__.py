@@ -1,0 +1,1 @@
+"""Pure functions from data to lines of styled text. Nothing here reads markup."""

@@ -1,0 +1,96 @@
+"""Probability bars, a run's figures, and the row of keys."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from rich.cells import cell_len
+
+from pgarcade.palette import Palette
+from pgarcade.records import ReuseStats, UpdateStats
+from pgarcade.runtime.view import Panel, likeliest
+from pgarcade.text import number
+from pgarcade.tui.draw.lines import Line, beside, fit, span, spread
+
+FACT_WIDTH = 21
+ALWAYS_SHOWN = 2  # the footer's last keys: help and quit
+
+
+def bars(
+    panel: Panel,
+    actions: tuple[str, ...],
+    width: int,
+    most: int,
+    colours: Palette,
+    after: np.ndarray | None = None,
+) -> list[Line]:
+    """Each action's probability and, if given, what the update made of it."""
+    shown = likeliest(panel, most)
+    name_width = min(max((cell_len(actions[a]) for a in shown), default=0), max(5, width // 4))
+    lines = []
+    for action in shown:
+        chosen, chance = action == panel.action, panel.probs[action]
+        ink = colours.accent if chosen else colours.muted
+        figures = [span(f" {chance:.2f}", colours.text)]
+        if after is not None:
+            before, later = (f"{p:.3f}".removeprefix("0")[:4] for p in (chance, after[action]))
+            change = colours.signed(float(after[action]) - chance)
+            figures = [span(f" {before}", colours.text), span(f"→{later}", change)]
+        room = max(0, width - name_width - 2 - sum(each.cell_length for each in figures))
+        whole, eighths = divmod(round(chance * room * 8), 8)
+        bar = fit("█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip(), room)
+        name = span(f"{'▶' if chosen else ' '}{fit(actions[action], name_width)} ", ink)
+        lines.append([name, span(bar, ink, colours.surface), *figures])
+    return lines
+
+
+def facts(pairs: Sequence[tuple[str, str]], width: int, colours: Palette) -> list[Line]:
+    columns = max(1, min(width // FACT_WIDTH, 4))
+    each = width // columns
+    cells = [
+        spread([span(f" {name}", colours.muted)], [span(value, colours.text, bold=True)], each - 1)
+        for name, value in pairs
+    ]
+    return beside([cells[column::columns] for column in range(columns)], each)
+
+
+def losses(stats: UpdateStats, colours: Palette) -> Line:
+    """The parts of the loss, apart."""
+    parts = {
+        "policy": stats.policy_loss,
+        "entropy": stats.entropy_loss,
+        "critic": stats.critic_loss,
+    }
+    shown = (f"{name} {number(value, 2)}" for name, value in parts.items() if value is not None)
+    return [span(" loss: " + " ".join(shown), colours.muted)]
+
+
+def ratios(reuse: ReuseStats, colours: Palette) -> Line:
+    # The square root keeps the tails, which are the lesson, in sight beside the peak.
+    heights = np.sqrt(np.array(reuse.histogram) / max(reuse.histogram))
+    shape = "".join(" ▁▂▃▄▅▆▇█"[int(np.ceil(8 * height))] for height in heights)
+    return [
+        span(" π/π′   0 ", colours.muted),
+        span(shape, colours.accent, colours.surface),
+        span(" 2+", colours.muted),
+    ]
+
+
+def footer(keys: Sequence[tuple[str, str]], width: int, colours: Palette) -> list[Line]:
+    """As many keys as fit, in order."""
+
+    def cells(key: tuple[str, str]) -> int:
+        return len(key[0]) + len(key[1]) + 3
+
+    room, shown = width + 1 - sum(map(cells, keys[-ALWAYS_SHOWN:])), []
+    for key in keys[:-ALWAYS_SHOWN]:
+        if cells(key) <= room:
+            room -= cells(key)
+            shown.append(key)
+    pairs = [*shown, *keys[-ALWAYS_SHOWN:]]
+    return [
+        [
+            segment
+            for cap, label in pairs
+            for segment in (span(f" {cap}", colours.accent, bold=True), span(f" {label} "))
+        ]
+    ]

@@ -1,0 +1,125 @@
+"""Charts and clouds of points, in braille: each cell holds 2×4 dots."""
+
+import itertools
+
+import numpy as np
+from rich.segment import Segment
+from textual.color import Color
+
+from pgarcade.chart import Chart
+from pgarcade.palette import MARKERS, Palette
+from pgarcade.text import count, number, score
+from pgarcade.tui.draw.lines import Line, fit, span, spread, style
+
+DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+BRAILLE = 0x2800
+AXIS_WIDTH = 7
+
+
+class Dots:
+    """A sheet to draw on. Places run from 0 to 1, rightwards and upwards."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self.width, self.height = max(width, 1), max(height, 1)
+        self._bits = np.zeros((self.height, self.width), dtype=np.int64)
+        self._text, self._ink, self._paper = np.full((3, self.height, self.width), "", dtype=object)
+
+    def _dot(self, x: np.ndarray | float, y: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
+        rows = np.rint((1 - np.clip(y, 0, 1)) * (4 * self.height - 1)).astype(int)
+        return rows, np.rint(np.clip(x, 0, 1) * (2 * self.width - 1)).astype(int)
+
+    def points(self, x: np.ndarray, y: np.ndarray, colour: str) -> None:
+        rows, columns = self._dot(x, y)
+        cells = (rows // 4, columns // 2)
+        self._bits[cells] *= self._ink[cells] == colour  # a cell has one colour: the last wins
+        np.bitwise_or.at(self._bits, cells, DOT_BITS[rows % 4, columns % 2])
+        self._ink[cells], self._text[cells] = colour, ""
+
+    def line(self, x: np.ndarray, y: np.ndarray, colour: str) -> None:
+        lengths = np.hypot(np.diff(x) * 2 * self.width, np.diff(y) * 4 * self.height)
+        along = np.concatenate([[0], lengths.cumsum()])
+        places = np.linspace(0, along[-1], int(1.5 * along[-1]) + 1)
+        self.points(np.interp(places, along, x), np.interp(places, along, y), colour)
+
+    def band(self, x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str) -> None:
+        middles = (np.arange(self.width) + 0.5) / self.width
+        top, bottom = (self._dot(0, np.interp(middles, x, edge))[0] // 4 for edge in (high, low))
+        rows = np.arange(self.height)[:, None]
+        self._paper[(top <= rows) & (rows <= bottom) & (x[0] <= middles) & (middles <= x[-1])] = (
+            colour
+        )
+
+    def write(self, x: float, y: float, text: str, colour: str) -> None:
+        """Text starts at the place, or as far left of it as it needs."""
+        row, column = self._dot(x, y)
+        text = text[: self.width]
+        start = min(int(column) // 2, self.width - len(text))
+        self._text[row // 4, start : start + len(text)] = list(text)
+        self._ink[row // 4, start : start + len(text)] = colour
+
+    def lines(self) -> list[Line]:
+        lines = []
+        for row in zip(self._bits.tolist(), self._text, self._ink, self._paper, strict=True):
+            runs = itertools.groupby(zip(*row, strict=True), key=lambda cell: cell[2:])
+            lines.append(
+                [
+                    Segment(
+                        "".join(
+                            text or (chr(BRAILLE + bits) if bits else " ") for bits, text, *_ in run
+                        ),
+                        style(ink or None, paper or None),
+                    )
+                    for (ink, paper), run in runs
+                ]
+            )
+        return lines
+
+
+def chart(data: Chart, width: int, height: int, colours: Palette) -> list[Line]:
+    dots = Dots(width - AXIS_WIDTH, height - 1)
+    right, low, high = data.bounds()
+
+    def up(value: np.ndarray | float) -> np.ndarray:
+        return (np.asarray(value) - low) / (high - low)
+
+    for level, _ in data.levels:
+        dots.write(0, float(up(level)), "╌" * dots.width, colours.line)
+    for place, _ in data.marks:
+        for y in np.linspace(0, 1, 4 * dots.height):
+            dots.write(place / right, y, "┊", colours.accent)
+    drawn = [(i % 8, each) for i, each in enumerate(data.series) if len(each.points)]
+    for index, series in drawn:
+        x, ink = series.points[:, 0] / right, colours.series[index]
+        if series.band is not None:
+            tint = Color.parse(colours.background).blend(Color.parse(ink), 0.16).hex
+            dots.band(x, up(series.band[:, 0]), up(series.band[:, 1]), tint)
+        dots.line(x, up(series.points[:, 1]), ink)
+    for level, name in data.levels:
+        dots.write(name == "random", float(up(level)), f"{name} {score(level)} ", colours.muted)
+    for place, name in data.marks:
+        dots.write(place / right, 0, name, colours.accent)
+    for index, series in drawn if len(data.series) > 1 else ():
+        x, y = series.points[-1]
+        dots.write(x / right, float(up(y)), MARKERS[index], colours.series[index])
+
+    ticks = {0: high, dots.height - 1: low}
+    lines = [
+        [
+            span(
+                fit(number(ticks[y], 1) if y in ticks else "", AXIS_WIDTH - 1, True), colours.muted
+            ),
+            span("│", colours.line),
+            *line,
+        ]
+        for y, line in enumerate(dots.lines())
+    ]
+    origin, end = " " * (AXIS_WIDTH - 1) + "0", f"{count(right)} {data.unit}"
+    return [*lines, spread([span(origin, colours.muted)], [span(end, colours.muted)], width)]
+
+
+def sparkline(values: np.ndarray, width: int) -> str:
+    if not len(values):
+        return " " * width
+    picked = values[np.linspace(0, len(values) - 1, width).astype(int)]
+    levels = 7 * (picked - picked.min()) / (np.ptp(picked) or 1)
+    return "".join("▁▂▃▄▅▆▇█"[round(level)] for level in levels)

@@ -1,0 +1,183 @@
+"""The first screen: choose a game, a recipe and settings."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.timer import Timer
+from textual.widgets import Input, OptionList
+
+from pgarcade.envs.games import GAMES, builtin
+from pgarcade.envs.probe import Probed
+from pgarcade.envs.registry import extra_for, is_installed
+from pgarcade.errors import UsageError, missing_extra
+from pgarcade.job import Job, Source
+from pgarcade.lab.problems import PROBLEMS, load
+from pgarcade.lab.study import Study
+from pgarcade.race.plan import Race
+from pgarcade.resolve import resolve
+from pgarcade.runtime import messages as m
+from pgarcade.runtime.channel import Child
+from pgarcade.sessions.keys import Key, one, pair
+from pgarcade.spec import EnvSettings
+from pgarcade.text import label
+from pgarcade.tui.screens.dialogs import Menu
+from pgarcade.tui.screens.framed import Bound, Framed
+from pgarcade.tui.screens.library import Library
+from pgarcade.tui.widgets.form import Form
+from pgarcade.tui.widgets.preview import Preview
+
+SUGGESTED = ("CartPole-v1", "Acrobot-v1", "MiniGrid-Empty-5x5-v0", "ALE/Pong-v5")
+PROBE_DELAY_SECONDS = 0.3  # so that scrolling past an environment starts no process
+RACE_SEEDS = 3
+
+
+class Picker(Framed):
+    AUTO_FOCUS = "#names"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._every = [*GAMES, *SUGGESTED]
+        self._listed: list[str] = []
+        self._probed: dict[str, Probed | m.Failed] = {}
+        self._prober: Child | None = None
+        self._delay: Timer | None = None
+
+    def body(self) -> ComposeResult:
+        with Horizontal(id="choice"):
+            with Vertical(id="shelf"):
+                yield Input(placeholder="/ search", id="search", compact=True, max_length=200)
+                yield OptionList(id="names", markup=False, compact=True)
+            yield Preview()
+        yield Form()
+
+    def on_mount(self) -> None:
+        self._list("")
+        self.call_after_refresh(self._ask, None)
+
+    def on_descendant_focus(self) -> None:
+        self.frame("pgarcade", "policy gradients that you can watch, pause and inspect")
+
+    def own_keys(self) -> Sequence[Bound]:
+        typing = isinstance(self.focused, Input)
+        return [(key, self) for key in (TYPING_KEYS if typing else PICKER_KEYS)]
+
+    @property
+    def names(self) -> OptionList:
+        return self.query_one(OptionList)
+
+    @property
+    def chosen(self) -> str:
+        return self._listed[self.names.highlighted or 0]
+
+    def _list(self, query: str) -> None:
+        was = self.chosen if self._listed else None
+        found = [name for name in self._every if query.lower() in name.lower()]
+        self._listed = found or [label(query, 200)]
+        self.names.set_options(self._listed)
+        self.names.highlighted = self._listed.index(was) if was in found and not query else 0
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if event.input.id == "search":
+            self._list(event.value.strip())
+
+    def on_option_list_option_highlighted(self) -> None:
+        self._describe()
+        if self._delay:
+            self._delay.stop()
+        name = self.chosen
+        if name in self._every and not builtin(name) and name not in self._probed:
+            self._delay = self.set_timer(PROBE_DELAY_SECONDS, lambda: self._ask(name))
+
+    def on_option_list_option_selected(self) -> None:
+        self.press("enter")
+
+    def _ask(self, name: str | None) -> None:
+        """Have a child process look at an environment or, with None, list them all."""
+
+        def hear(answer: object) -> None:
+            if isinstance(answer, list):
+                self._every = list(dict.fromkeys([*self._every, *answer]))
+                self._list(self.query_one("#search", Input).value.strip())
+            elif name and isinstance(answer, Probed | m.Failed):
+                self._probed[name] = answer
+            elif name and isinstance(answer, m.Exited):
+                self._probed.setdefault(name, m.Failed(f"Its process {answer.text}."))
+            if name == self.chosen:
+                self._describe()
+
+        child = self.app.hub.spawn("pgarcade.runtime.prober", hear)
+        child.outbox.send(name and EnvSettings(name))
+        if name:
+            if self._prober:
+                self.app.hub.dismiss(self._prober)
+            self._prober = child
+
+    def _describe(self) -> None:
+        name, preview, info = self.chosen, self.query_one(Preview), None
+        probed, extra = self._probed.get(name), extra_for(name)
+        if game := builtin(name):
+            preview.show_game(game)
+            info = game.info
+        elif extra and not is_installed(extra):
+            preview.show_words(name, str(missing_extra("It", extra)))
+        elif isinstance(probed, Probed):
+            preview.show_probed(probed)
+            info = probed.info
+        elif name in self._every:
+            preview.show_words(name, probed.text if probed else "Having a look…")
+        else:
+            own = "Nothing installed has this name. For a game of your own, type module:Id."
+            preview.show_words(name, "Enter imports this module." if ":" in name else own)
+        self.query_one(Form).describe(info)
+
+    def _options(self) -> dict[str, Any]:
+        return {**self.query_one(Form).options(), "env": self.chosen}
+
+    def watch_it(self) -> None:
+        if info := self.query_one(Form).info:
+            resolve(self._options(), info)
+        self.app.watch_job(Job(self._options(), autosave=True, open_ended=True))
+
+    def race_it(self) -> None:
+        if not (info := self.query_one(Form).info):
+            raise UsageError("A race starts once the preview is showing.")
+        options = self._options()
+        options.pop("recipe", None)
+        self.app.race(Race(options, seeds=RACE_SEEDS), info)
+
+    def play_it(self) -> None:
+        game, seed = builtin(self.chosen), self._options().get("seed", 0)
+        self.app.play(Source(game.info.name) if game else {"env": self.chosen}, seed)
+
+    def choose_lab(self) -> None:
+        def begin(name: str | None) -> None:
+            if name:
+                self.app.lab(Study(load(name)))
+
+        self.app.push_screen(Menu("The lab: exact gradients", [*PROBLEMS, "FrozenLake-v1"]), begin)
+
+
+# fmt: off
+_WATCH = Key(one("enter"), "watch", "Watch the policy learn this game", Picker.watch_it)
+_FIELD = Key({"tab": 1, "shift+tab": -1}, "settings", "The next field of the form",
+             lambda picker, by: picker.focus_next() if by > 0 else picker.focus_previous())
+PICKER_KEYS = (
+    _WATCH,
+    Key(pair("left", "right"), "", "Another recipe",
+        lambda picker, by: picker.query_one(Form).turn_recipe(by)),
+    _FIELD,
+    Key(one("p"), "play", "Play it yourself, then face the policy", Picker.play_it),
+    Key(one("r"), "race", "Race the recipes on it", Picker.race_it),
+    Key(one("l"), "library", "Shipped and saved runs", lambda p: p.app.push_screen(Library())),
+    Key(one("b"), "lab", "The policy gradient theorem, computed", Picker.choose_lab),
+    Key(one("/"), "search", "Search what is installed", lambda p: p.query_one("#search").focus()),
+)
+TYPING_KEYS = (
+    _WATCH,
+    _FIELD,
+    Key({"escape": None, "down": None, "up": None}, "games", "Back to the list",
+        lambda picker: picker.names.focus()),
+)
+# fmt: on

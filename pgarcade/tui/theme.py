@@ -1,0 +1,23 @@
+"""The palettes, as Textual themes."""
+
+from textual.theme import Theme
+
+from pgarcade.palette import DARK, LIGHT, Palette
+
+PALETTES = {"pgarcade-dark": DARK, "pgarcade-light": LIGHT}
+
+
+def theme_of(name: str, colours: Palette) -> Theme:
+    return Theme(
+        name,
+        primary=colours.up,
+        accent=colours.accent,
+        warning=colours.down,
+        error=colours.down,
+        foreground=colours.text,
+        background=colours.background,
+        surface=colours.surface,
+        panel=colours.line,
+        dark=colours is DARK,
+        variables={"text-muted": colours.muted},
+    )

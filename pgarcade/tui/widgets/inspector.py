@@ -1,0 +1,89 @@
+"""A show that is paused: one episode, step by step."""
+
+import numpy as np
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from pgarcade.envs.batch import EnvInfo
+from pgarcade.palette import Palette
+from pgarcade.runtime import explain
+from pgarcade.runtime.reading import Reading
+from pgarcade.runtime.view import View
+from pgarcade.sessions.base import Session
+from pgarcade.tui.draw import gauges, picture, steps
+from pgarcade.tui.draw.lines import Line, centred, fit, span, spread, wrapped
+from pgarcade.tui.widgets.canvas import Canvas, Panes
+
+SHARE_WIDTH = 22  # what one reward takes in the list of a step's sources
+
+
+class Inspector(Panes):
+    def compose(self) -> ComposeResult:
+        yield Canvas("place")
+        with Horizontal():
+            yield Canvas("table")
+            yield Canvas("side")
+        yield Canvas("timeline")
+        yield Canvas("why")
+
+    def on_mouse_scroll_down(self) -> None:
+        self.screen.post_message(events.Key("down", None))
+
+    def on_mouse_scroll_up(self) -> None:
+        self.screen.post_message(events.Key("up", None))
+
+    def show(self, session: Session, view: View, reading: Reading, info: EnvInfo) -> None:
+        row, step = session.reel.playhead.row, session.reel.playhead.step
+        played, fresh = reading.episode.steps, session.just_updated
+        after = played.probs_after[row]
+        known = not reading.supposed and not np.isnan(after).any()
+
+        def side(width: int, height: int, colours: Palette) -> list[Line]:
+            (panel,) = view.panels
+            most = max(3, min(height - 8, 6))
+            bars = gauges.bars(panel, info.actions, width, most, colours, after if known else None)
+            return [
+                *centred(picture.screen(panel, width, height - len(bars), colours), width),
+                *bars,
+            ]
+
+        self.draw("place", lambda w, _, colours: [_place(session, view, reading, w, colours)])
+        self.draw("table", lambda w, h, c: steps.table(reading, info, row, fresh, (w, h), c))
+        self.draw("side", side)
+        self.draw(
+            "timeline",
+            lambda w, h, c: steps.timeline(played.reward, reading.weight, row, (w, h), c),
+        )
+        self.draw("why", lambda w, h, c: _why(session, reading, step, info, (w, h), c))
+
+
+def _place(session: Session, view: View, reading: Reading, width: int, colours: Palette) -> Line:
+    episode, step = reading.episode, session.reel.playhead.step
+    extent = f"{episode.last:,}" + ("" if episode.is_over else " so far")
+    parts = [view.panels[0].label, f"episode {episode.number:,}", f"step {step:,} of {extent}"]
+    where = span(" · ".join(filter(None, [*parts, view.panels[0].note])), colours.muted)
+    if not (spec := reading.supposed):
+        return [where]
+    supposition = f" HYPOTHETICAL: {spec.recipe}, γ = {spec.gamma:g} "
+    return spread([where], [span(supposition, colours.background, colours.accent, True)], width)
+
+
+def _why(
+    session: Session,
+    reading: Reading,
+    step: int,
+    info: EnvInfo,
+    size: tuple[int, int],
+    colours: Palette,
+) -> list[Line]:
+    width, height = size
+    lines = [[span(fit(explain.formula(reading, step), width), colours.accent, bold=True)]]
+    for most in range(width // SHARE_WIDTH, 0, -1):
+        if len(sources := explain.sources(reading, step, most)) <= width:
+            break
+    lines += [[span(fit(text, width))] for text in (sources, explain.effect(reading, step, info))]
+    if obstacle := session.inspection.obstacle:
+        return [*lines[: height - 2], *wrapped(f"! {obstacle}", width, colours.down, bold=True)]
+    remarks = " ".join(explain.remarks(reading, step, info))
+    return [*lines, *wrapped(remarks, width, colours.muted)]

@@ -1,0 +1,58 @@
+"""A show that is running: the games, the curve and the figures."""
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from pgarcade.palette import MARKERS, Palette
+from pgarcade.runtime.view import View
+from pgarcade.sessions.base import Session
+from pgarcade.sessions.race import RaceSession
+from pgarcade.tui.draw import gauges, picture, plot
+from pgarcade.tui.draw.lines import Line, beside, span, table, wrapped
+from pgarcade.tui.widgets.canvas import Canvas, Panes
+
+MOST_BARS = 6
+
+
+class Live(Panes):
+    def compose(self) -> ComposeResult:
+        yield Canvas("games")
+        with Vertical(id="instruments"):
+            yield Canvas("bars", "snug")
+            yield Canvas("chart")
+            yield Canvas("figures", "snug")
+
+    def show(self, session: Session, view: View, in_window: bool, thorough: bool) -> None:
+        """The curve and the figures are only redrawn when `thorough`."""
+        racing = isinstance(session, RaceSession) and len(view.panels) > 1
+        self.set_class(racing, "race")
+        self.set_class(len(view.panels) > 1 and not racing, "pair")
+        self.set_class(racing and (in_window or session.complete), "curves-first")
+        self.draw("games", lambda w, h, colours: picture.games(view.panels, w, h, colours))
+        self.draw("bars", lambda w, _, colours: _bars(view, w, colours))
+        if thorough:
+            chart = view.chart
+            self.draw("chart", lambda w, h, c: plot.chart(chart, w, h, c) if chart else [])
+            self.draw("figures", lambda w, _, colours: _figures(session, view, w, colours))
+
+
+def _bars(view: View, width: int, colours: Palette) -> list[Line]:
+    each = width // max(len(view.panels), 1)
+    blocks = [gauges.bars(p, view.actions, each - 1, MOST_BARS, colours) for p in view.panels]
+    return beside(blocks, each)
+
+
+def _figures(session: Session, view: View, width: int, colours: Palette) -> list[Line]:
+    if isinstance(session, RaceSession):
+        heading, *rows = session.standings.table()
+        rows = [(f"{MARKERS[i % 8]} {row[0]}", *row[1:]) for i, row in enumerate(rows)]
+        return table([heading, *rows], colours, inks=colours.series * 2)
+    lines, stats = gauges.facts(view.facts, width, colours), session.reel.stats
+    if stats and stats.reuse:
+        lines.append(gauges.ratios(stats.reuse, colours))
+    if stats:
+        lines.append(gauges.losses(stats, colours))
+    if session.info and session.info.kind != "builtin":
+        sees = wrapped(f"sees {session.info.sees}", width - 1, colours.muted)
+        lines += [[span(" "), *line] for line in sees]
+    return lines
