@@ -37,6 +37,15 @@ class Chart:
         return width, low - margin, high + margin
 
 
+@dataclass(frozen=True)
+class Cloud:
+    """Sampled gradients, as places from 0 to 1. The true gradient is in the middle."""
+
+    label: str
+    points: np.ndarray
+    mean: tuple[float, float]
+
+
 def levels_of(info: EnvInfo) -> tuple[tuple[float, str], ...]:
     named = ((info.random_return, "random"), (info.goal, "goal"))
     return tuple((value, name) for value, name in named if value is not None)

@@ -21,6 +21,9 @@ class Palette:
     def signed(self, value: float) -> str:
         return self.up if value > 0 else self.down if value < 0 else self.muted
 
+    def by_sign(self, text: str) -> str:
+        return {"+": self.up, "−": self.down}.get(text.lstrip("~")[:1], self.text)
+
 
 DARK = Palette(
     background="#0d1117",

@@ -39,8 +39,9 @@ def number(value: float | None, digits: int = 2, sign: bool = True) -> str:
 
 
 def score(value: float | None) -> str:
-    """Like `number`, with no decimals on a whole value."""
-    return number(value, 0 if value is not None and float(value).is_integer() else 2)
+    """Like `number`, with no needless decimals."""
+    exact = (digits for digits in (0, 1) if value is not None and round(value, digits) == value)
+    return number(value, next(exact, 2))
 
 
 def figure(value: float | None) -> str:

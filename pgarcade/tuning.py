@@ -10,7 +10,7 @@ Settings = dict[str, Any]
 # For a kind of environment, or one built-in game, under any recipe.
 BY_ENV: dict[str, Settings] = {
     "builtin": {"envs": 64, "rollout": 16, "gamma": 0.9, "lam": 0.8, "lr": 3e-3, "entropy": 0.03},
-    "catch": {"conv": "32:4:4", "hidden": 64},
+    "catch": {"conv": "16:4:4", "pool": 3, "hidden": 64, "lr": 1e-2},
     "pong": {
         "conv": "16:4:2",
         "pool": 3,

@@ -28,7 +28,7 @@ def export(
         case ".toml":
             write_config(path, run)
         case ".png" | ".svg":
-            from pgarcade.export.plot import write_chart
+            from pgarcade.store.plot import write_chart
 
             chart = Chart(
                 (Series("", run.curve.points),), levels_of(run.info), run.spec.change_marks()

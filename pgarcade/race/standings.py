@@ -104,7 +104,7 @@ class Standings:
     def write(self, path: Path) -> None:
         check_suffix(path)
         if path.suffix.lower() != ".csv":
-            from pgarcade.export.plot import write_chart
+            from pgarcade.store.plot import write_chart
 
             seeds = len(self.runners) // len(self.by_variant())
             title = f"{self.info.title}: the mean of {seeds} seeds, banded from worst to best"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pgarcade.chart import Chart
+from pgarcade.chart import Chart, Cloud
 from pgarcade.envs.batch import SCORING_STEPS
 from pgarcade.runtime.history import Episode
 from pgarcade.runtime.reel import Reel
@@ -23,6 +23,7 @@ class Panel:
     score: float = 0.0
     step: int = 0
     probs: tuple[float, ...] = ()
+    after: tuple[float, ...] = ()  # the same once the update was made, while paused
     action: int = -1
     flash: float = 0.0  # the latest reward, while it is fresh
     flash_strength: float = 0.0
@@ -42,6 +43,8 @@ class View:
     actions: tuple[str, ...] = ()
     facts: tuple[tuple[str, str], ...] = ()
     chart: Chart | None = None
+    ratios: tuple[int, ...] = ()  # a histogram from 0 to 2, where batches are reused
+    cloud: Cloud | None = None
     lines: tuple[str, ...] = ()  # shown large where there is no game
     heading: tuple[str, str] | None = None  # in a talk: the scene's title, and its place
     caption: str = ""
@@ -80,6 +83,7 @@ def panel_of(
     recent = steps.reward[max(0, row + 1 - fresh_for) : row + 1][::-1]
     age = int(np.argmax(recent != 0))
     start = max(0, head.step // STRIP_STEPS * STRIP_STEPS - episode.first)
+    after = steps.probs_after[row]
     strip = slice(start, start + STRIP_STEPS)
     return Panel(
         label=reel.label,
@@ -88,6 +92,7 @@ def panel_of(
         score=_score(episode, head.step, reel.info.endless),
         step=head.step,
         probs=tuple(np.exp(steps.log_probs[row]).tolist()),
+        after=tuple(after.tolist()) if paused and not np.isnan(after).any() else (),
         action=int(steps.action[row]),
         flash=float(recent[age]),
         flash_strength=1 - age / fresh_for,

@@ -235,7 +235,7 @@ class Session(Show):
     def panel(self, reel: Reel) -> Panel | None:
         focused = reel is self.reel
         reading = self.inspection.reading if self.paused and focused else None
-        return panel_of(
+        panel = panel_of(
             reel,
             own=self.own_picture,
             grid=self.grid,
@@ -244,6 +244,7 @@ class Session(Show):
             weights=reading.weight if reading else None,
             focused=focused,
         )
+        return replace(panel, after=()) if panel and reading and reading.supposed else panel
 
     def view(self) -> View:
         reels = [self.reel] if self.paused or self.grid else self.shown
@@ -252,7 +253,11 @@ class Session(Show):
         if not panels:
             return replace(view, lines=(self.failure.text if self.failure else "Warming up…",))
         facts = self._step_facts() if self.paused else self.facts()
-        return replace(view, facts=tuple(facts), chart=self.chart(), paused=self.paused)
+        reuse = self.reel.stats and not self.paused and self.reel.stats.reuse
+        ratios = reuse.histogram if reuse else ()
+        return replace(
+            view, facts=tuple(facts), chart=self.chart(), ratios=ratios, paused=self.paused
+        )
 
     def _step_facts(self) -> list[tuple[str, str]]:
         reading, row = self.inspection.reading, self.reel.playhead.row
@@ -264,7 +269,10 @@ class Session(Show):
             ("reward", score(steps.reward[row])),
             ("reward-to-go", partial + number(reading.reward_to_go[row], 3)),
             ("baseline", number(reading.baseline[row], 3)),
-            ("weight, if…" if reading.supposed else "weight", number(reading.weight[row], 3)),
+            (
+                "hypothetical weight" if reading.supposed else "weight",
+                number(reading.weight[row], 3),
+            ),
         ]
 
     def close(self) -> None:

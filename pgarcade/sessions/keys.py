@@ -30,7 +30,12 @@ class Key:
     @property
     def cap(self) -> str:
         glyphs = [glyph for name in self.names if (glyph := GLYPHS.get(name, name))]
-        return ("" if all(len(glyph) == 1 for glyph in glyphs) else " ").join(glyphs)
+        return ("" if len(glyphs) > 3 or set(glyphs) <= set("←→↑↓") else " ").join(glyphs)
+
+    @property
+    def short_cap(self) -> str:
+        """Without a capital, which only goes the other way."""
+        return " ".join(part for part in self.cap.split() if not part.isupper())
 
     def press(self, target: object, name: str) -> None:
         self.act(target, *([] if self.names[name] is None else [self.names[name]]))
@@ -113,7 +118,7 @@ KEYS = (
         lambda s: s.one_update(), LearningSession),
     Key({"r": 1, "R": -1}, "reward", "The next reward; the one before",
         Session.seek_reward, Session, _paused),
-    Key({"p": 1, "b": -1}, "praised/blamed", "The most praised step; the most blamed",
+    Key({"p": 1, "b": -1}, "best, worst", "The most praised step; the most blamed",
         lambda s, sign: s.inspection.seek_extreme(sign), Session, _paused),
     Key(pair("[", "]"), "episode", "The episode before; the next",
         Session.step_episode, Session, _paused),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,17 +16,9 @@ from pgarcade.sessions.show import Show
 from pgarcade.text import figure
 
 PAGES = ("theorem", "estimators", "learning")
+THEOREM = "∂ρ/∂θ = Σₛ d(s) Σₐ ∂π(s,a)/∂θ · Q(s,a)"
 ROUND = 200  # episodes sampled between two redraws
 LOOK_AHEAD = 60  # rows below the cursor whose finite difference is worked out
-
-
-@dataclass(frozen=True)
-class Cloud:
-    """One estimator's gradients, projected along the true one and across it."""
-
-    samples: np.ndarray
-    mean: np.ndarray
-    true: np.ndarray
 
 
 class LabShow(Show):
@@ -54,11 +45,7 @@ class LabShow(Show):
     def _publish(self) -> None:
         study = self.study
         self.sampled, self.table = study.episodes, study.table()
-        self.clouds = [
-            Cloud(each.cloud, each.project(each.mean)[0], each.project(study.gradient)[0])
-            for each in study.tallies.values()
-            if each.count
-        ]
+        self.clouds = study.clouds() if self.sampled else []
         self.values, self.chances = np.array(self.learners.values), self.learners.chances[-1]
 
     def _next_work(self) -> Callable[[], object] | None:
@@ -138,7 +125,7 @@ class LabShow(Show):
                     *(place if action == 0 else ("", "")),
                     mdp.actions[action],
                     figure(study.exact.q[state, action]),
-                    *(slopes if is_first else ("shared", "shared")),
+                    *(slopes if is_first else ("as above", "as above")),
                 )
             )
         return rows
@@ -167,7 +154,8 @@ class LabShow(Show):
             self.study.title,
             "paused" if self.paused else self.page,
             chart=self.chart() if self.page == "learning" else None,
-            lines=tuple(map("\t".join, rows)),
+            cloud=self.clouds[self.chosen] if self.clouds and self.page == "estimators" else None,
+            lines=(*[THEOREM] * (self.page == "theorem"), *map("\t".join, rows)),
         )
 
     def close(self) -> None:

@@ -1,6 +1,7 @@
 """A person plays, and then the policy plays the same game."""
 
 from collections import deque
+from dataclasses import replace
 from typing import Any
 
 from pgarcade.chart import Chart
@@ -10,6 +11,7 @@ from pgarcade.job import Source
 from pgarcade.runtime import messages as m
 from pgarcade.runtime.hub import Hub
 from pgarcade.runtime.reel import Reel
+from pgarcade.runtime.view import Panel
 from pgarcade.sessions.replay import ReplayingSession
 from pgarcade.text import score
 
@@ -184,7 +186,14 @@ class PlaySession(ReplayingSession):
 
     def facts(self) -> list[tuple[str, str]]:
         scores = [(reel.label.lower(), score(self.total(reel))) for reel in self.shown]
-        return [*scores, ("seed", str(self.seed))]
+        return [*(scores if self.phase == "duel" else []), ("seed", str(self.seed))]
+
+    def panel(self, reel: Reel) -> Panel | None:
+        """What the policy makes of a person's moves waits for the inspector."""
+        panel = super().panel(reel)
+        if panel and reel is self.person:
+            return replace(panel, note="", probs=panel.probs if self.paused else ())
+        return panel
 
     def chart(self) -> Chart | None:
         return None

@@ -67,6 +67,7 @@ class Window:
 
 def main() -> None:
     incoming, outbox = connect_to_parent()
+    os.environ["SDL_VIDEO_X11_WMCLASS"] = "pgarcade"  # the name in a task bar
     pygame.display.init()
     if pygame.display.get_driver() in NO_SCREEN:
         outbox.send(WindowOpened(False))

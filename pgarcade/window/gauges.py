@@ -1,11 +1,12 @@
 """The instruments beside the game: probability bars, the credit strip and the curve."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pygame
 
-from pgarcade.chart import Chart
+from pgarcade.chart import Chart, Cloud
 from pgarcade.palette import MARKERS, Palette
 from pgarcade.runtime.view import Panel, likeliest
 from pgarcade.text import count, score
@@ -37,24 +38,27 @@ class Gauges:
             self.pen.write(
                 self.surface, actions[action], size, ink, width=box.width * 0.27, midleft=name_at
             )
-            track = pygame.Rect(box.x + box.width * 0.36, 0, box.width * 0.44, size * 0.9)
+            track = pygame.Rect(
+                box.x + box.width * 0.36, 0, box.width * (0.26 if panel.after else 0.44), size * 0.9
+            )
             track.centery = round(y)
             radius = round(size / 5)
             pygame.draw.rect(self.surface, self.colours.surface, track, border_radius=radius)
             track.width = round(track.width * panel.probs[action])
             fill = self.colours.accent if chosen else self.colours.muted
             pygame.draw.rect(self.surface, fill, track, border_radius=radius)
-            self.pen.write(
-                self.surface, f"{panel.probs[action]:.0%}", size, ink, midright=(box.right, y)
-            )
+            figure = f"{panel.probs[action]:.0%}"
+            if panel.after:
+                figure = f"{panel.probs[action]:.0%}→{panel.after[action]:.0%}"
+                ink = self.colours.signed(panel.after[action] - panel.probs[action])
+            room = box.width * 0.36
+            self.pen.write(self.surface, figure, size, ink, width=room, midright=(box.right, y))
 
     def strip(self, panel: Panel, box: pygame.Rect) -> None:
         """Each step's weight as a bar, up or down, with a triangle on each reward."""
         if not panel.weights:
             return
-        pygame.draw.rect(
-            self.surface, self.colours.surface, box, border_radius=round(8 * self.unit)
-        )
+        self._plate(box)
         inner = box.inflate(-12 * self.unit, 0)
         width = inner.width / max(len(panel.weights), 30)
         reach = box.height * 0.32 / (max(map(abs, panel.weights)) or 1)
@@ -82,9 +86,41 @@ class Gauges:
                 self.surface, value, size, self.colours.text, bold=True, midright=(box.right, y)
             )
 
+    def _plate(self, box: pygame.Rect) -> None:
+        radius = round(10 * self.unit)
+        pygame.draw.rect(self.surface, self.colours.surface, box, border_radius=radius)
+
+    def ratios(self, counts: tuple[int, ...], box: pygame.Rect) -> None:
+        self._plate(box)
+        area, size = box.inflate(-20 * self.unit, -10 * self.unit), 17 * self.unit
+        width = area.width / len(counts)
+        for index, share in enumerate(np.sqrt(np.array(counts) / max(counts))):
+            tall = area.height * share
+            bar = (area.x + index * width, area.bottom - tall, width - 1, tall)
+            self.surface.fill(self.colours.up, bar)
+        self.pen.write(self.surface, "π/π′ 0", size, self.colours.text, topleft=area.topleft)
+        self.pen.write(self.surface, "2+", size, self.colours.text, topright=area.topright)
+
+    def cloud(self, cloud: Cloud, box: pygame.Rect) -> None:
+        self._plate(box)
+        colours, size = self.colours, 22 * self.unit
+        area = box.inflate(-size, -3 * size)
+
+        def place(x: float, y: float) -> tuple[float, float]:
+            return area.x + x * area.width, area.bottom - y * area.height
+
+        for point in cloud.points[:: len(cloud.points) // 600 + 1].tolist():
+            pygame.draw.circle(self.surface, colours.up, place(*point), 2 * self.unit)
+        write = partial(self.pen.write, self.surface)
+        write("◆", size * 1.5, colours.down, center=place(*cloud.mean))
+        write("✚", size * 1.8, colours.accent, center=area.center)
+        write(cloud.label, size, colours.text, bold=True, bottomleft=area.topleft)
+        write("✚ true gradient", size, colours.accent, topleft=area.bottomleft)
+        write("◆ mean", size, colours.down, topright=area.bottomright)
+
     def chart(self, chart: Chart, box: pygame.Rect) -> None:
         surface, colours, size = self.surface, self.colours, 17 * self.unit
-        pygame.draw.rect(surface, colours.surface, box, border_radius=round(10 * self.unit))
+        self._plate(box)
         area = box.inflate(-28 * self.unit, -2.8 * size)
         right, low, high = chart.bounds()
 

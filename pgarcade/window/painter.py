@@ -105,10 +105,13 @@ class Painter:
         bars = _take_top(right, min(min(len(panel.probs), MAX_BARS) * 42, 170) * unit, 14 * unit)
         self.gauges.bars(panel, view.actions, bars)
         row = 46 if view.paused or not view.chart else 29
-        facts = _take_top(right, min(len(view.facts) * row * unit, right.height), 12 * unit)
+        room = right.height - 84 * unit * bool(view.ratios)
+        facts = _take_top(right, min(len(view.facts) * row * unit, room), 12 * unit)
         self.gauges.facts(view.facts, facts)
         if view.chart and right.height > 110 * unit:
             self.gauges.chart(view.chart, right)
+        elif view.ratios:
+            self.gauges.ratios(view.ratios, right)
 
     def _game(self, panel: Panel, box: pygame.Rect) -> None:
         inner = box.inflate(-box.width / 30, -box.width / 30)
@@ -166,33 +169,32 @@ class Painter:
             self._game(panel, tile)
 
     def _slide(self, view: View, body: pygame.Rect) -> None:
-        """No game: some large lines, whose tab-separated cells form a table, and any chart."""
+        """No game: large text, a table of tab-separated cells, and any chart or cloud."""
         if view.chart:
-            self.gauges.chart(view.chart, _take_bottom(body, body.height * 0.68, 10 * self.unit))
-        height = min(body.height / max(len(view.lines), 1), 96 * self.unit)
-        y = body.centery - height * (len(view.lines) - 1) / 2
-        for line in view.lines:
-            first, *cells = line.split("\t")
-            size, colours = height * 0.5, self.colours
-            if not cells:
-                box = body if len(view.lines) == 1 else pygame.Rect(0, 0, body.width, height)
-                image = self.pen.paragraph(
-                    first, min(size * 1.3, 40 * self.unit), colours.text, box
-                )
-                self.surface.blit(image, image.get_rect(center=(body.centerx, y)))
-            else:
-                room = body.width * 0.38
-                self.pen.write(
-                    self.surface, first, size * 0.9, colours.muted, width=room, midleft=(body.x, y)
-                )
-            for index, cell in enumerate(cells):
-                width = body.width * 0.6 / len(cells)
-                ink = {"+": colours.up, "−": colours.down}.get(cell[:1], colours.text)
-                corner = (body.x + body.width * 0.4 + (index + 1) * width, y)
-                self.pen.write(
-                    self.surface, cell, size, ink, bold=True, width=width * 0.92, midright=corner
-                )
-            y += height
+            self.gauges.chart(view.chart, _take_bottom(body, body.height * 0.62, 10 * self.unit))
+        if view.cloud:
+            body.width //= 2
+            self.gauges.cloud(view.cloud, body.move(body.width, 0).inflate(-24 * self.unit, 0))
+        rows = [line.split("\t") for line in view.lines if "\t" in line]
+        for text in (line for line in view.lines if "\t" not in line):
+            box = _take_top(body, 70 * self.unit) if rows else body
+            ink = self.colours.accent if rows else self.colours.text
+            image = self.pen.paragraph(text, 40 * self.unit, ink, box)
+            self.surface.blit(image, image.get_rect(center=box.center))
+        if rows:
+            self._table(rows, body)
+
+    def _table(self, rows: list[list[str]], box: pygame.Rect) -> None:
+        letters = np.array([max(map(len, column)) + 2 for column in zip(*rows, strict=True)])
+        edges = box.x + box.width * letters.cumsum() / letters.sum()
+        height = min(box.height / len(rows), 96 * self.unit)
+        size = min(height * 0.6, 1.75 * box.width / letters.sum())
+        for index, (first, *cells) in enumerate(rows):
+            y = box.centery + height * (index - (len(rows) - 1) / 2)
+            self.pen.write(self.surface, first, size, self.colours.muted, midleft=(box.x, y))
+            for cell, edge in zip(cells, edges[1:], strict=True):
+                ink = self.colours.by_sign(cell) if index else self.colours.muted
+                self.pen.write(self.surface, cell, size, ink, bold=index > 0, midright=(edge, y))
 
 
 def render_all(views: Iterable[View], size: tuple[int, int]) -> Iterator[np.ndarray]:

@@ -6,7 +6,7 @@ import numpy as np
 import pygame
 
 GLASS = (5, 7, 11)
-UNLIT = (17, 22, 32)
+UNLIT = (22, 29, 42)
 LED_LIMIT = 32  # pictures up to this many pixels a side are drawn as LEDs
 SMOOTHING = 4
 
@@ -28,9 +28,11 @@ def draw_picture(surface: pygame.Surface, picture: np.ndarray, box: pygame.Rect)
     """Draw it as large as fits, and return where it went."""
     rows, columns, _ = picture.shape
     scale = min(box.width / columns, box.height / rows)
-    as_leds = max(rows, columns) <= LED_LIMIT and scale >= 6
-    if as_leds:
-        scale, picture = int(scale), np.where(picture.any(axis=2, keepdims=True), picture, UNLIT)
+    is_small = max(rows, columns) <= LED_LIMIT
+    as_leds = is_small and scale >= 10
+    if is_small:
+        scale = int(scale) or scale
+        picture = np.where(picture.any(axis=2, keepdims=True), picture, UNLIT)
     place = pygame.Rect(0, 0, max(1, int(columns * scale)), max(1, int(rows * scale)))
     place.center = box.center
     small = pygame.image.frombytes(picture.astype(np.uint8).tobytes(), (columns, rows), "RGB")

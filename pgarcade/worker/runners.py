@@ -1,17 +1,16 @@
 """A runner answers the app's commands about one run: in training, or being replayed."""
 
 import copy
-from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-import torch
 
 from pgarcade.camera import Camera
 from pgarcade.errors import DivergedError, PgarcadeError, UsageError
 from pgarcade.export import export
 from pgarcade.job import Source
+from pgarcade.learn.past import PastPolicies
 from pgarcade.learn.policy import Policy, greedy_actions, sample_actions
 from pgarcade.learn.replay import Replayer
 from pgarcade.learn.resume import snapshot
@@ -22,8 +21,6 @@ from pgarcade.runtime import messages as m
 from pgarcade.snapshot import Snapshot
 from pgarcade.store import library
 from pgarcade.training import COLLAPSED, Training
-
-PAST_WEIGHT_BYTES = 8 * 2**20  # recent policies, so that saliency can ask the one that acted
 
 Emit = Callable[[object], None]
 
@@ -89,8 +86,7 @@ class TrainRunner(Runner):
     def _begin(self) -> None:
         trainer = self.training.trainer
         self._camera = Camera(trainer) if self._watched else None
-        kept = max(1, PAST_WEIGHT_BYTES // trainer.optimizer.theta.nbytes)
-        self._past: deque[tuple[int, torch.Tensor]] = deque(maxlen=kept * self._watched)
+        self._past = PastPolicies(trainer)
         self._failed = self._reported = False
         self.announce(self.snapshot())
         self._report()
@@ -130,7 +126,8 @@ class TrainRunner(Runner):
     def advance(self, requested: bool = False) -> None:
         trainer = self.training.trainer
         was_collapsed = trainer.collapsed
-        self._past.append((trainer.progress.updates, trainer.optimizer.theta.clone()))
+        if self._watched:
+            self._past.remember()
         try:
             batch, stats, play = self.training.step()
         except PgarcadeError as error:
@@ -155,12 +152,7 @@ class TrainRunner(Runner):
         return snapshot(self.training.trainer)
 
     def policy_at(self, update: int) -> tuple[Policy, int]:
-        trainer = self.training.trainer
-        if (theta := dict(self._past).get(update)) is None:
-            return trainer.policy, trainer.progress.updates
-        policy = copy.deepcopy(trainer.policy)
-        torch.nn.utils.vector_to_parameters(theta, policy.parameters())
-        return policy, update
+        return self._past.at(update)
 
     def close(self) -> str:
         self.training.close()

@@ -21,9 +21,8 @@ def bars(
     width: int,
     most: int,
     colours: Palette,
-    after: np.ndarray | None = None,
 ) -> list[Line]:
-    """Each action's probability and, if given, what the update made of it."""
+    """Each action's probability and, when paused, what the update made of it."""
     shown = likeliest(panel, most)
     name_width = min(max((cell_len(actions[a]) for a in shown), default=0), max(5, width // 4))
     lines = []
@@ -31,9 +30,9 @@ def bars(
         chosen, chance = action == panel.action, panel.probs[action]
         ink = colours.accent if chosen else colours.muted
         figures = [span(f" {chance:.2f}", colours.text)]
-        if after is not None:
+        if after := panel.after:
             before, later = (f"{p:.3f}".removeprefix("0")[:4] for p in (chance, after[action]))
-            change = colours.signed(float(after[action]) - chance)
+            change = colours.signed(after[action] - chance)
             figures = [span(f" {before}", colours.text), span(f"→{later}", change)]
         room = max(0, width - name_width - 2 - sum(each.cell_length for each in figures))
         whole, eighths = divmod(round(chance * room * 8), 8)
@@ -54,14 +53,10 @@ def facts(pairs: Sequence[tuple[str, str]], width: int, colours: Palette) -> lis
 
 
 def losses(stats: UpdateStats, colours: Palette) -> Line:
-    """The parts of the loss, apart."""
-    parts = {
-        "policy": stats.policy_loss,
-        "entropy": stats.entropy_loss,
-        "critic": stats.critic_loss,
-    }
+    """The parts of the loss, apart: the policy's, the entropy's and the critic's."""
+    parts = {"policy": stats.policy_loss, "H": stats.entropy_loss, "V": stats.critic_loss}
     shown = (f"{name} {number(value, 2)}" for name, value in parts.items() if value is not None)
-    return [span(" loss: " + " ".join(shown), colours.muted)]
+    return [span(" loss: " + "  ".join(shown), colours.muted)]
 
 
 def ratios(reuse: ReuseStats, colours: Palette) -> Line:

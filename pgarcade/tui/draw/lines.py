@@ -58,10 +58,6 @@ def centred(block: list[Line], width: int) -> list[Line]:
     return [[span(" " * max(margin, 0)), *line] for line in block]
 
 
-def signed_ink(cell: str, colours: Palette) -> str:
-    return {"+": colours.up, "−": colours.down}.get(cell.lstrip("~")[:1], colours.text)
-
-
 def table(
     rows: Sequence[Sequence[str]],
     colours: Palette,
@@ -77,7 +73,7 @@ def table(
         on = colours.surface if index == chosen else None
         line = [] if chosen is None else [span("▶" if on else " ", colours.accent, on)]
         for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
-            ink = inks[index] if inks and column == 0 else signed_ink(cell, colours)
+            ink = inks[index] if inks and column == 0 else colours.by_sign(cell)
             text = " " * gap * bool(column) + fit(cell, width, right=column not in left)
             line.append(span(text, colours.muted if index < 0 else ink, on, bold=bool(on)))
         lines.append(line)

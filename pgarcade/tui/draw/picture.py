@@ -5,13 +5,12 @@ import itertools
 import numpy as np
 from rich.segment import Segment
 
-from pgarcade.envs.pixels import resize
 from pgarcade.palette import MARKERS, Palette
 from pgarcade.runtime.view import Panel
 from pgarcade.text import score
 from pgarcade.tui.draw.lines import Line, beside, centred, fit, span, spread, style, wrapped
 
-SEAM = 60  # the grey between the games of a grid
+CHEQUER = 28  # the grey behind every other game of a grid
 
 
 def picture(pixels: np.ndarray, width: int, height: int) -> list[Line]:
@@ -24,7 +23,7 @@ def picture(pixels: np.ndarray, width: int, height: int) -> list[Line]:
         pixels = pixels.repeat(int(scale), axis=0).repeat(int(scale), axis=1)
     else:
         size = (max(1, int(rows * scale)), max(1, int(columns * scale)))
-        pixels = resize(np.ascontiguousarray(pixels), size) & 0xF0  # few colours draw fast
+        pixels = _shrunk(pixels, size) & 0xF0  # few colours draw fast
     codes = np.pad(pixels @ np.array([2**16, 2**8, 1]), ((0, len(pixels) % 2), (0, 0)), "edge")
     return [
         [
@@ -35,10 +34,25 @@ def picture(pixels: np.ndarray, width: int, height: int) -> list[Line]:
     ]
 
 
+def _shrunk(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Each block takes its extreme furthest from the background, so that a small ball survives."""
+    high = low = pixels
+    for axis, wanted in enumerate(size):
+        starts = np.arange(wanted) * pixels.shape[axis] // wanted
+        high, low = np.maximum.reduceat(high, starts, axis), np.minimum.reduceat(low, starts, axis)
+    background = np.median(high, axis=(0, 1))
+    brighter, darker = (
+        np.abs(each - background).sum(axis=2, keepdims=True) for each in (high, low)
+    )
+    return np.where(brighter >= darker, high, low)
+
+
 def _cells(upper: int, lower: int, count: int) -> Segment:
     # Black is always the background, so that the shapes show even with no colour.
     if upper == lower:
-        return Segment("█" * count, style(f"#{upper:06x}")) if upper else _dark(count)
+        return (
+            Segment("█" * count, style(f"#{upper:06x}", f"#{upper:06x}")) if upper else _dark(count)
+        )
     glyph, front, back = ("▀", upper, lower) if upper else ("▄", lower, upper)
     return Segment(glyph * count, style(f"#{front:06x}", f"#{back:06x}"))
 
@@ -56,7 +70,7 @@ def mosaic(crowd: np.ndarray, width: int, height: int) -> np.ndarray:
     tiles[: len(crowd)] = crowd[: len(tiles)]
     for index, tile in enumerate(tiles):
         if (index // across + index % across) % 2:
-            tile[~tile.any(axis=2)] = SEAM // 2
+            tile[~tile.any(axis=2)] = CHEQUER
     return np.vstack(
         [np.hstack(list(row)) for row in tiles.reshape(down, across, *tiles.shape[1:])]
     )

@@ -9,7 +9,7 @@ from pgarcade.envs.batch import EnvInfo
 from pgarcade.palette import Palette
 from pgarcade.runtime.reading import Reading
 from pgarcade.text import number, score
-from pgarcade.tui.draw.lines import Line, fit, padded, signed_ink, span
+from pgarcade.tui.draw.lines import Line, fit, padded, span
 
 LABEL_WIDTH = 7
 
@@ -109,7 +109,7 @@ def table(
         text = columns[name].cell(row)
         if name in ("step", "log_prob", "baseline") or text == "0":
             return text, colours.text if row == cursor else colours.muted
-        return text, signed_ink(text, colours)
+        return text, colours.by_sign(text)
 
     length, rows = len(reading.episode.steps), max(height - 1, 1)
     top = max(0, min(cursor - rows // 2, length - rows))

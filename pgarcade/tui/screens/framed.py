@@ -62,7 +62,7 @@ class Framed(Screen[None]):
                 )
             ]
         )
-        keys = [(key.cap, key.label) for key, _ in self.all_keys() if key.label]
+        keys = [(key.short_cap, key.label) for key, _ in self.all_keys() if key.label]
         self.canvas("footer").show(lambda width, _, colours: gauges.footer(keys, width, colours))
 
     def say(self, text: str, warning: bool = False) -> None:

@@ -1,5 +1,6 @@
 """The screen that any show plays on. It also feeds the window, so the two never disagree."""
 
+import textwrap
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -128,7 +129,10 @@ class Stage(Framed):
         failure, advice = self.show.failure, "Press esc for another game."
         if failure and failure.can_go_back:
             advice = "Press z to go back to the last good milestone."
-        texts = {"caption": view.caption, "failure": f"{failure.text} {advice}" if failure else ""}
+        texts = {
+            "caption": _balanced(view.caption, self.size.width - 8),
+            "failure": f"{failure.text} {advice}" if failure else "",
+        }
         for name, text in texts.items():
             banner = self.get_widget_by_id(name, Static)
             if banner.content != plain(text):
@@ -167,6 +171,12 @@ class Stage(Framed):
                 self.say(str(error), warning=True)
 
         self.app.push_screen(Menu("Export", list(choices)), export)
+
+
+def _balanced(text: str, width: int) -> str:
+    """Lines of about equal length, so that no word is left alone on the last."""
+    lines = len(text) // max(width + 6, 1) + 1
+    return textwrap.fill(text, min(len(text) // lines + 8, max(width, 1))) if lines > 1 else text
 
 
 def _slide(lines: Sequence[str], width: int, height: int, colours: Palette) -> list[Line]:

@@ -1,6 +1,5 @@
 """A show that is paused: one episode, step by step."""
 
-import numpy as np
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
@@ -36,13 +35,11 @@ class Inspector(Panes):
     def show(self, session: Session, view: View, reading: Reading, info: EnvInfo) -> None:
         row, step = session.reel.playhead.row, session.reel.playhead.step
         played, fresh = reading.episode.steps, session.just_updated
-        after = played.probs_after[row]
-        known = not reading.supposed and not np.isnan(after).any()
 
         def side(width: int, height: int, colours: Palette) -> list[Line]:
             (panel,) = view.panels
             most = max(3, min(height - 8, 6))
-            bars = gauges.bars(panel, info.actions, width, most, colours, after if known else None)
+            bars = gauges.bars(panel, info.actions, width, most, colours)
             return [
                 *centred(picture.screen(panel, width, height - len(bars), colours), width),
                 *bars,

@@ -11,14 +11,15 @@ from pgarcade.tui.draw import gauges, picture, plot
 from pgarcade.tui.draw.lines import Line, beside, span, table, wrapped
 from pgarcade.tui.widgets.canvas import Canvas, Panes
 
-MOST_BARS = 6
+MOST_BARS = 4
 
 
 class Live(Panes):
     def compose(self) -> ComposeResult:
-        yield Canvas("games")
-        with Vertical(id="instruments"):
+        with Vertical(id="play"):
+            yield Canvas("games")
             yield Canvas("bars", "snug")
+        with Vertical(id="instruments"):
             yield Canvas("chart")
             yield Canvas("figures", "snug")
 
@@ -26,7 +27,7 @@ class Live(Panes):
         """The curve and the figures are only redrawn when `thorough`."""
         racing = isinstance(session, RaceSession) and len(view.panels) > 1
         self.set_class(racing, "race")
-        self.set_class(len(view.panels) > 1 and not racing, "pair")
+        self.set_class(not racing and (len(view.panels) > 1 or not view.chart), "pair")
         self.set_class(racing and (in_window or session.complete), "curves-first")
         self.draw("games", lambda w, h, colours: picture.games(view.panels, w, h, colours))
         self.draw("bars", lambda w, _, colours: _bars(view, w, colours))
@@ -38,7 +39,7 @@ class Live(Panes):
 
 def _bars(view: View, width: int, colours: Palette) -> list[Line]:
     each = width // max(len(view.panels), 1)
-    blocks = [gauges.bars(p, view.actions, each - 1, MOST_BARS, colours) for p in view.panels]
+    blocks = [gauges.bars(p, view.actions, each - 2, MOST_BARS, colours) for p in view.panels]
     return beside(blocks, each)
 
 

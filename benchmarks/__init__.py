@@ -1,0 +1,1 @@
+"""Speed and success rates. Each module is a command: python -m benchmarks.NAME --help"""

@@ -1,0 +1,74 @@
+"""How many seeds reach each goal within its budget, with default settings."""
+
+import statistics
+from typing import NamedTuple
+
+import click
+
+from pgarcade.job import Job
+from pgarcade.recipes import RECIPES
+from pgarcade.spec import Stops
+from pgarcade.text import count
+from pgarcade.training import Training
+
+
+class Case(NamedTuple):
+    env: str
+    recipe: str
+    budget: int
+    seeds: int = 5
+    needed: int = 4
+
+
+CASES = [
+    Case("catch", "discounted", 250_000, seeds=20, needed=19),
+    Case("catch", "ppo", 250_000, seeds=20, needed=19),
+    Case("pong", "ppo", 500_000),
+    Case("snake", "ppo", 1_000_000),
+    Case("breakout", "ppo", 2_000_000),
+    Case("dodge", "ppo", 1_000_000),
+    Case("dodge", "average-reward", 1_000_000),
+    *(
+        Case("catch", recipe, 1_000_000, needed=0 if recipe == "reinforce" else 4)
+        for recipe in RECIPES
+        if recipe not in ("discounted", "ppo")
+    ),
+    Case("CartPole-v1", "ppo", 200_000),
+    Case("CartPole-v1", "discounted", 1_000_000),
+    Case("Acrobot-v1", "ppo", 300_000),
+    Case("MiniGrid-Empty-5x5-v0", "ppo", 200_000),
+]
+
+
+def run(case: Case, seed: int) -> dict:
+    options = {"env": case.env, "recipe": case.recipe, "seed": seed}
+    training = Training(Job(options, Stops(steps=case.budget, until="goal")))
+    training.run()
+    return training.result()
+
+
+@click.command(help=__doc__)
+@click.argument("only", nargs=-1)
+@click.option("--first-seed", default=0)
+def main(only: tuple[str, ...], first_seed: int) -> None:
+    print("| Game | Recipe | Budget | Seeds at the goal | Median steps | Median seconds |")
+    short = []
+    for case in CASES:
+        if only and not {case.env, f"{case.env}/{case.recipe}"} & set(only):
+            continue
+        runs = [run(case, first_seed + seed) for seed in range(case.seeds)]
+        reached = sum(each["reached"] and each["steps"] <= case.budget for each in runs)
+        steps, seconds = (statistics.median(r[key] for r in runs) for key in ("steps", "seconds"))
+        more = ">" * (2 * reached <= case.seeds)
+        print(
+            f"| {case.env} | `{case.recipe}` | {count(case.budget)} | {reached} of {case.seeds} "
+            f"| {more}{count(steps)} | {more}{seconds:.1f} |",
+            flush=True,
+        )
+        short += [f"{case.env}/{case.recipe}"] * (reached < case.needed)
+    if short:
+        raise click.ClickException(f"Too few seeds reached the goal: {', '.join(short)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,101 @@
+"""Time to the goal against Stable-Baselines3's PPO: in turn, on one core, in fresh processes."""
+
+import multiprocessing
+import os
+import resource
+import statistics
+import time
+from pathlib import Path
+
+import click
+import torch
+
+from pgarcade.envs.games import GAMES
+from pgarcade.job import Job
+from pgarcade.learn.trainer import Trainer, plan
+from pgarcade.spec import Stops
+from pgarcade.store.config import read_config
+from pgarcade.training import Training
+
+PEERS = {"catch": ("tuned", "batched"), "pong": ("tuned",), "snake": ("tuned",), "atari": ("zoo",)}
+ATARI, ATARI_STEPS = "PongNoFrameskip-v4", 10_240  # too slow to race to the goal on one core
+SHIPPED_ATARI = Path(__file__).parent.parent / "scripts" / "atari-pong.toml"
+
+
+def options_for(trainer: str, game: str) -> dict:
+    shipped = read_config(SHIPPED_ATARI) if trainer == "pgarcade, 42×42" else {}
+    return {**shipped, "env": ATARI if game == "atari" else game, "recipe": "ppo", "device": "cpu"}
+
+
+def one_run(trainer: str, game: str, seed: int) -> dict:
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    torch.set_num_threads(1)
+    goal, budget = (18, ATARI_STEPS)
+    if game in GAMES:
+        goal, budget = GAMES[game].info.goal, GAMES[game].info.budget
+    options = {**options_for(trainer, game), "seed": seed}
+    if trainer.startswith("pgarcade"):
+        training = Training(Job(options, Stops(steps=budget, until=goal)))
+        began = time.perf_counter()
+        training.run()
+        result = {**training.result(), "seconds": time.perf_counter() - began}
+    else:
+        from benchmarks import peer
+
+        result = peer.train(getattr(peer, trainer)(options["env"], seed), goal, budget)
+    return {**result, "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
+
+
+def share_of_core(game: str, steps_per_second: float) -> float:
+    """The arithmetic that training does in a second, over what a large matrix product does."""
+    from torch.utils.flop_counter import FlopCounterMode
+
+    trainer, matrix = Trainer(*plan(options_for("pgarcade", game))), torch.rand(1024, 1024)
+    with FlopCounterMode(display=False) as counter:
+        trainer.update()
+    times = []
+    for _ in range(8):
+        began = time.perf_counter()
+        matrix @ matrix
+        times.append(time.perf_counter() - began)
+    used = counter.get_total_flops() / trainer.progress.steps * steps_per_second
+    return used / (2 * 1024**3 / min(times))
+
+
+def fresh(function, *arguments):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(function, arguments)
+
+
+@click.command(help=__doc__)
+@click.argument("games", nargs=-1, type=click.Choice(list(PEERS)))
+@click.option("--seeds", default=5)
+def main(games: tuple[str, ...], seeds: int) -> None:
+    print("| Game | Trainer | At goal | Seconds | Steps a second | Peak MB | pgarcade is |")
+    for game in games or ("catch", "pong", "snake"):
+        names = ["pgarcade", *["pgarcade, 42×42"] * (game == "atari"), *PEERS[game]]
+        runs: dict[str, list[dict]] = {name: [] for name in names}
+        for seed in range(seeds):
+            for name in names:
+                runs[name].append(fresh(one_run, name, game, seed))
+        for name, results in runs.items():
+            reached = sum(each["reached"] for each in results)
+            seconds = statistics.median(each["seconds"] for each in results)
+            rate = statistics.median(each["steps"] / each["seconds"] for each in results)
+            # A median run that stopped at the budget gives only a lower bound.
+            more = ">" * (game in GAMES and 2 * reached <= seeds)
+            if name == "pgarcade":
+                ours = seconds
+                remark = f"using {fresh(share_of_core, game, rate):.0%} of the core's rate"
+            else:
+                remark = f"{more}{seconds / ours:.1f}× {'sooner' if game in GAMES else 'as fast'}"
+            print(
+                f"| {game} | {name} | {reached} of {seeds} | {more}{seconds:.2f} | {rate:,.0f} "
+                f"| {max(each['megabytes'] for each in results):.0f} | {remark} |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,52 @@
+"""Train the shipped runs again: python scripts/rebuild_checkpoints.py [NAME …]"""
+
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import pgarcade
+from pgarcade import paths
+from pgarcade.store import checkpoint
+from pgarcade.store.config import read_config
+
+# Each trains well past its goal, so that any 100 fresh episodes meet it.
+RUNS: dict[str, dict[str, Any]] = {
+    "catch": {"env": "catch", "until": 7.95, "steps": 400_000},
+    "pong": {"env": "pong", "until": 4.75, "steps": 1_500_000},
+    "snake": {"env": "snake", "until": 17.5, "steps": 3_000_000},
+    "breakout": {"env": "breakout", "until": 22.2, "steps": 6_000_000},
+    "dodge": {"env": "dodge", "until": 26, "steps": 1_000_000},
+    "atari-pong": read_config(Path(__file__).with_name("atari-pong.toml")),
+}
+
+
+def ship(name: str, trained: Path) -> None:
+    run = checkpoint.read(trained)
+    if run.info.kind != "builtin":  # half precision and no optimiser, to stay within 10 MB
+        milestones = [
+            replace(each, weights={k: v.astype(np.float16) for k, v in each.weights.items()})
+            for each in run.milestones
+        ]
+        run = replace(run, milestones=milestones, state={}, generators=[])
+    shipped = paths.SHIPPED / f"{name}{checkpoint.SUFFIX}"
+    checkpoint.write(shipped, run)
+    mean = pgarcade.load(shipped).evaluate().mean_return
+    print(f"{name}: {run.progress.steps:,} steps, {mean:.2f} over 100 fresh episodes")
+    if run.info.goal is not None and mean < run.info.goal:
+        sys.exit(f"{name} is short of its goal of {run.info.goal}.")
+
+
+def main() -> None:
+    for name in sys.argv[1:] or RUNS:
+        with tempfile.TemporaryDirectory() as folder:
+            trained = Path(folder, "run.safetensors")
+            pgarcade.train(out=trained, **RUNS[name])
+            ship(name, trained)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,44 @@
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from pgarcade.cli import main
+
+settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test touches the user's data or display, and `tests.toy_envs:Id` always imports."""
+    monkeypatch.setenv("PGARCADE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent.parent))
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "SDL_VIDEODRIVER"):
+        monkeypatch.delenv(name, raising=False)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def cli(monkeypatch, capfd, tmp_path):
+    """Runs a command in this process and a scratch folder. Gives the status, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["pgarcade", *map(str, arguments)])
+        with (
+            open(1, "w", closefd=False, encoding="utf-8") as out,
+            open(2, "w", closefd=False, encoding="utf-8") as err,
+            monkeypatch.context() as patch,
+        ):
+            patch.setattr(sys, "stdout", out)
+            patch.setattr(sys, "stderr", err)
+            try:
+                main()
+                status = 0
+            except SystemExit as stop:
+                status = stop.code
+        return status, *capfd.readouterr()
+
+    return run

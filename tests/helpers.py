@@ -1,0 +1,57 @@
+import asyncio
+import csv
+import time
+
+import numpy as np
+
+from pgarcade.learn.trainer import Trainer, plan
+
+PATIENCE = 90  # seconds, only so that a broken test ends
+
+
+def toy(name):
+    return f"tests.toy_envs:{name}-v0"
+
+
+def trainer(env="catch", watched=False, **options):
+    return Trainer(*plan({"env": env, **options}), watched)
+
+
+def same_weights(first, second):
+    return first.keys() == second.keys() and all(np.array_equal(first[k], second[k]) for k in first)
+
+
+def read_csv(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def wait(condition, explain=lambda: ""):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"It never happened.\n{explain()}"
+        time.sleep(0.02)
+    return result
+
+
+def play_until(hub, show, condition, seconds=0.05):
+    """Drive a show as the app does. Each tick is the same length, whatever the clock says."""
+
+    def tick():
+        hub.drain()
+        show.tick(seconds)
+        return condition()
+
+    wait(tick, lambda: f"{show.failure} {hub.printed()}")
+
+
+def screen_text(app):
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+
+
+async def until(app, wanted):
+    """Wait for some text on screen, or for a condition."""
+    deadline = time.monotonic() + PATIENCE
+    while not (wanted() if callable(wanted) else wanted in screen_text(app)):
+        assert time.monotonic() < deadline, f"Never saw {wanted!r} in:\n{screen_text(app)}"
+        await asyncio.sleep(0.03)

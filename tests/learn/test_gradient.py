@@ -1,0 +1,129 @@
+"""The numbers on show are the ones that the gradient used, and the gradient is the right one."""
+
+import copy
+
+import numpy as np
+import pytest
+import torch
+from numpy.testing import assert_allclose
+
+from pgarcade.lab.exact import Solver
+from pgarcade.lab.mdp import MDP
+from pgarcade.learn import policy as networks
+from pgarcade.store.table import Trace
+from tests.helpers import read_csv, toy, trainer
+
+
+def spy_on_gradients(run, keep_stepping=False):
+    """Each gradient step's gradient, with the policy that it was taken at."""
+    seen, step = [], run.optimizer.step
+
+    def spy(gradient, *settings):
+        seen.append((gradient.clone(), copy.deepcopy(run.policy) if keep_stepping else None))
+        if keep_stepping:
+            step(gradient, *settings)
+
+    run.optimizer.step = spy
+    return seen
+
+
+def flat_gradient(loss, policy):
+    parts = torch.autograd.grad(loss, list(policy.parameters()), materialize_grads=True)
+    return torch.cat([part.flatten() for part in parts])
+
+
+def test_the_traced_weights_rebuild_a_discounted_update(tmp_path):
+    run = trainer(recipe="discounted", optimizer="sgd", lr=0.01, entropy=0)
+    for _ in range(3):
+        run.update()
+    before, theta = copy.deepcopy(run.policy), run.optimizer.theta.clone()
+    batch, _, play = run.update()
+    trace = Trace(tmp_path / "trace.csv", run.info)
+    trace.add(batch)
+    trace.close()
+
+    rows = read_csv(tmp_path / "trace.csv")
+    places = [play.rows[int(row["step"]), int(row["episode"]) % run.spec.envs] for row in rows]
+    log_probs = before(play.observations[places])[0]
+    log_prob = log_probs[range(len(rows)), [int(row["action"]) for row in rows]]
+    weight = torch.tensor([float(row["weight"]) for row in rows])
+    gradient = flat_gradient((weight * log_prob).sum() / run.spec.envs, before)
+
+    assert_allclose(log_prob.detach(), [float(row["log_prob"]) for row in rows], atol=1e-5)
+    assert gradient.abs().max() > 0.05
+    assert_allclose((run.optimizer.theta - theta) / 0.01, gradient, atol=1e-4)
+
+
+@pytest.mark.parametrize(("recipe", "envs"), [("reinforce", 1), ("baseline", 2), ("to-go", 2)])
+def test_the_mean_gradient_is_the_exact_one(recipe, envs):
+    """Dividing by steps gives −1/8 here, and a baseline that includes its own episode 1/8."""
+    onward = [[[(1.0, (s + 1) % 4, 0.5, s == 3)]] * 2 for s in range(1, 4)]
+    table = [[[(1.0, 0, 1.0, True)], [(1.0, 1, 0.5, False)]], *onward]
+    fork = MDP.from_table("fork", table, np.eye(4)[0], ("short", "long"), gamma=1.0)
+    exact = Solver(fork).gradient(fork.uniform_logits()).sum(axis=0)
+    assert_allclose(exact, [-0.25, 0.25])
+
+    run = trainer(toy("Fork"), recipe=recipe, envs=envs, entropy=0, hidden=2)
+    seen = spy_on_gradients(run)
+    for _ in range(1200):
+        run.update()
+    # The actor's bias comes after its 2×2 weights. It is the logit that all states share.
+    samples = np.array([-gradient[5] for gradient, _ in seen])
+    error = samples.std() / len(samples) ** 0.5
+    assert error < (0.05 if recipe == "reinforce" else 0.02)
+    assert abs(samples.mean() - exact[1]) < 3.5 * error
+
+
+def test_each_copy_gives_exactly_one_whole_episode():
+    """The first to finish would nearly all be the short ones."""
+    play = trainer(toy("Fork"), recipe="reinforce", envs=400).update().play
+    assert (play.terminated.sum(axis=0) == 1).all()
+    assert 0.42 < (play.valid.sum(axis=0) == 4).mean() < 0.58
+
+
+@pytest.mark.parametrize("clip", [0, 0.05])
+def test_reuse_differentiates_ratio_times_advantage(clip):
+    options = {"reuse": 4, "minibatches": 1, "entropy": 0, "critic_weight": 0, "clip": clip}
+    run = trainer(recipe="off-policy", lr=0.01, **options)
+    seen = spy_on_gradients(run, keep_stepping=True)
+    batch, stats, play = run.update()
+    gradient, policy = seen[-1]
+
+    actions = torch.tensor(play.actions).view(-1, 1)
+    old = torch.tensor(play.log_probs).flatten(0, 1).gather(1, actions)
+    ratio = (policy(play.observations)[0].gather(1, actions) - old).exp().flatten()
+    advantage = torch.tensor(batch.credit.weight).flatten()
+    surrogate = ratio * advantage
+    if clip:
+        surrogate = torch.min(surrogate, ratio.clamp(1 - clip, 1 + clip) * advantage)
+    assert_allclose(gradient, flat_gradient(-surrogate.mean(), policy), atol=1e-5)
+    assert_allclose(batch.ratio.ravel(), ratio.detach(), rtol=1e-4)
+    assert stats.reuse.kl > 1e-3
+    assert (stats.reuse.clip_fraction > 0) == bool(clip)
+
+
+def test_a_time_limit_bootstraps_from_the_true_last_observation():
+    run = trainer(toy("Timed"), recipe="advantage", gamma=0.9, envs=1, rollout=3)
+    for _ in range(5):
+        run.update()
+    last, first = run.policy.judge(np.array([[3], [0]], np.float32))[1]
+    steps = run.update().batch.steps(0)
+    assert abs(last - first) > 0.01
+    assert steps.credit[-1] == pytest.approx(1 + 0.9 * last, abs=1e-6)
+    assert (steps.reward[-1], steps.end[-1]) == (1, 2)
+
+
+def test_the_matrix_product_is_a_convolution():
+    torch.manual_seed(0)
+    pictures, layer = torch.rand(2, 10, 12, 3), torch.nn.Linear(4 * 4 * 3, 5)
+    product, convolution = (
+        way(pictures, layer, 4, 2).detach()
+        for way in (networks._convolve_as_product, networks._convolve)
+    )
+    assert_allclose(product, convolution, atol=1e-5)
+
+
+def test_actions_are_sampled_with_their_probabilities():
+    log_probs = np.tile(np.log([0.1, 0.6, 0.3]), (20_000, 1))
+    actions = networks.sample_actions(log_probs, np.random.default_rng(0))
+    assert_allclose(np.bincount(actions) / 20_000, [0.1, 0.6, 0.3], atol=0.012)

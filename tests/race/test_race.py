@@ -1,0 +1,60 @@
+import json
+import math
+
+import distributed
+import psutil
+import pytest
+
+from pgarcade.intervals import median_interval
+from pgarcade.race import headless
+from tests.helpers import read_csv
+
+RACE = ("race", "catch", "--recipes", "to-go,ppo", "--seeds", 2, "--steps", 5760, "--json")
+
+
+def outcomes(out):
+    return [(r["recipe"], r["seed"], r["steps"], r["mean_return"]) for r in json.loads(out)["runs"]]
+
+
+def test_a_race_is_the_same_runs_as_train_and_goes_on_where_it_stopped(cli, tmp_path, home):
+    runs = outcomes(cli(*RACE, "--out", "race.csv", "--out", "race.svg")[1])
+    assert [run[:2] for run in runs] == [("to-go", 0), ("ppo", 0), ("to-go", 1), ("ppo", 1)]
+    alone = json.loads(cli("train", "catch", "--recipe", "to-go", "--seed", 1, *RACE[-3:])[1])
+    assert runs[2][2:] == (alone["steps"], alone["mean_return"])
+    assert {row["variant"] for row in read_csv(tmp_path / "race.csv")} >= {"to-go"}
+    assert "to-go" in (tmp_path / "race.svg").read_text()
+
+    next((home / "races").iterdir()).unlink()
+    _, out, err = cli(*RACE)
+    assert outcomes(out) == runs
+    assert "3 runs were kept" in err
+
+
+def test_it_can_vary_one_setting(cli):
+    out = cli("race", "catch", "--vary", "gamma=0.5,0.9", "--seeds", 1, "--steps", 1)[1]
+    assert [line.split()[:2] for line in out.splitlines()[1:]] == [
+        ["gamma", "0.5"],
+        ["gamma", "0.9"],
+    ]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_dask_cluster_gives_the_same_results_though_it_loses_a_worker(cli, monkeypatch):
+    local = outcomes(cli(*RACE)[1])
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=1, **options) as cluster:
+        victims, keep = [psutil.Process(cluster.workers[0].pid)], headless.kept.keep
+
+        def keep_then_kill(*run):
+            keep(*run)
+            while victims:
+                victims.pop().kill()
+
+        monkeypatch.setattr(headless.kept, "keep", keep_then_kill)
+        status, out, err = cli(*RACE, "--fresh", "--scheduler", cluster.scheduler_address)
+    assert (status, victims) == (0, []), err
+    assert outcomes(out) == local
+
+
+def test_the_median_interval_ranks_failures_last():
+    assert median_interval([3, math.inf, 1, 2, 4]) == (1, math.inf, 0.9375)

@@ -1,0 +1,133 @@
+import math
+
+from pgarcade.job import Job
+from pgarcade.lab.problems import load
+from pgarcade.lab.study import Study
+from pgarcade.talk import script
+from pgarcade.tui.draw import steps
+from tests.helpers import read_csv, screen_text, toy, until
+
+
+async def test_pick_a_game_set_it_up_inspect_save_and_export(arcade, home):
+    async with arcade() as (app, pilot):
+        await until(app, "Eight fruit fall")
+        await pilot.press("left", "tab", "7", "tab", "2", "enter")
+        await until(app, "gamma must be a number from 0 to 1")
+        await pilot.press("backspace", "enter")
+        await until(app, "steps a second")
+        assert (app.stage.show.reel.spec.recipe, app.stage.show.reel.spec.seed) == ("to-go", 7)
+
+        await pilot.press("space", "home", "r")
+        await until(app, "step 14 of 119")
+        reading = app.stage.show.inspection.reading
+        row = next(line for line in screen_text(app).splitlines() if line.startswith("▶"))
+        assert float(row.replace("−", "-").split()[8]) == round(reading.weight[14], 2)
+
+        await pilot.press("e")
+        await until(app, "HYPOTHETICAL: discounted")
+        await pilot.press("escape", "s")
+        await until(app, "Saved")
+        await pilot.press("o", *["down"] * 4, "enter")
+        await until(app, "Exported")
+        exported = read_csv(next((home / "exports").iterdir()))
+        assert [float(row["weight"]) for row in exported] == reading.weight.tolist()
+
+        await pilot.press("question_mark")
+        await until(app, "The most praised step")
+        await pilot.press("escape", "escape", "escape")
+        await until(app, "Eight fruit fall")
+
+
+async def test_search_probes_an_outside_environment(arcade):
+    async with arcade() as (app, pilot):
+        await pilot.press("slash", *"taxi")
+        await until(app, "Sees state")
+        assert "Actions: south" in screen_text(app)
+
+
+async def test_the_library_survives_a_bad_file_and_opens_a_replay(arcade, home):
+    (home / "saved").mkdir(parents=True)
+    (home / "saved" / "[bold]\x1b.safetensors").write_text("")
+    async with arcade() as (app, pilot):
+        await pilot.press("l")
+        await until(app, "✖ [bold].safetensors")
+        await pilot.press("end")
+        await until(app, "the file is empty")
+        await pilot.press("home", "down", "down", "enter")
+        await until(app, "sampled")
+        await pilot.press("home", "right", "x")
+        await until(app, "2 of")
+        await until(app, lambda: "saliency" in app.stage.show.view().panels[0].note)
+        await pilot.press("k")
+        await until(app, "steps a second")
+
+
+async def test_outside_text_stays_text(arcade):
+    job = Job({"env": toy("Loud")}, open_ended=True)
+    async with arcade(lambda app: app.watch_job(job), size=(160, 48)) as (app, pilot):
+        await until(app, "[/bold][31m=1")
+        await pilot.press("space", "question_mark")
+        await until(app, "not json")
+        assert "\x1b" not in screen_text(app)
+
+
+async def test_a_failure_is_shown_and_the_app_stays_usable(arcade):
+    job = Job({"env": toy("Faulty"), "env_args": {"fault": "raise"}, "rollout": 3}, open_ended=True)
+    async with arcade(lambda app: app.watch_job(job, math.inf)) as (app, pilot):
+        await until(app, "KeyError")
+        await pilot.press("space")
+        await until(app, "log-prob")
+        await pilot.press("escape")
+        await until(app, "Eight fruit fall")
+
+
+async def test_a_very_long_episode_formats_only_the_rows_in_sight(arcade, monkeypatch):
+    options = {"env": toy("Toy"), "env_args": {"length": 27_000}, "recipe": "reinforce", "envs": 1}
+    async with arcade(lambda app: app.watch_job(Job(options, open_ended=True))) as (app, pilot):
+        await pilot.press("space")
+        await until(app, "of 26,999")
+        formatted, number = [], steps.number
+        monkeypatch.setattr(steps, "number", lambda *given: formatted.append(1) or number(*given))
+        await pilot.press("end")
+        await until(app, "step 26,999 of 26,999")
+        assert 0 < len(formatted) < 500
+
+
+async def test_every_key_is_safe_at_any_size_and_before_anything_has_arrived(arcade):
+    keys = [*"]npbrRfeE,.axgv+-[", "home", "end", "tab", "space", "x", "n", "e", "space", "t"]
+    job = Job({"env": "snake"}, open_ended=True)
+    async with arcade(lambda app: app.watch_job(job)) as (app, pilot):
+        for size in ((80, 24), (20, 5), (160, 48)):
+            await pilot.resize_terminal(*size)
+            await pilot.press(*keys)
+            await until(app, lambda: app.stage.show.settled)
+        assert not app.stage.show.failure
+
+
+async def test_the_lab_switches_form_and_says_when_one_is_undefined(arcade):
+    study = Study(load("gridworld").posed(None, 0.997))
+    async with arcade(lambda app: app.lab(study, 200)) as (app, pilot):
+        await pilot.press("full_stop")
+        await until(app, "undefined")
+        await pilot.press("f", "right")
+        await until(app, "average-reward form")
+        await until(app, "200 episodes")
+
+
+async def test_the_clicker_goes_on_and_back_and_one_key_falls_back(arcade):
+    scenes = script.read(script.SHIPPED_SCRIPT)
+    async with arcade(lambda app: app.talk(scenes, 0, math.inf)) as (app, pilot):
+        await until(app, "press an arrow")
+        await pilot.press("left")
+        await until(app, lambda: app.stage.director.volunteer)
+        score = app.stage.director.volunteer.score
+        await pilot.press("pagedown", "pagedown", "pagedown")
+        await until(app, "It learns, live")
+        await pilot.press("u")
+        await until(app, "shipped checkpoint")
+        await pilot.press("escape", "pageup")
+        await until(app, "An untrained network")
+
+        app.stage.director.go(11)
+        await until(app, "The policy")
+        assert app.stage.show.total(app.stage.show.person) == score
