@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pgarcade.credit.custom import Episode
+from pgarcade.credit import Episode
 
 
 def next_reward(episode: Episode) -> np.ndarray:

@@ -1,6 +1,6 @@
 """A game to start from: pgarcade watch my_game:Chase-v0"""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -10,8 +10,6 @@ MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
 class Chase(gymnasium.Env):
     """Walk the blue dot onto the gold one."""
-
-    metadata: ClassVar[dict[str, Any]] = {"render_fps": 8}  # type: ignore[misc]
 
     def __init__(self, size: int = 6) -> None:
         self.size = size

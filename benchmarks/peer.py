@@ -99,7 +99,7 @@ def batched(game: str, seed: int) -> PPO:
             "features_extractor_class": OurNetwork,
             "net_arch": [],
             "ortho_init": False,
-            "optimizer_kwargs": {"eps": 1e-8},
+            "optimizer_kwargs": {"eps": 1e-8, "betas": (spec.momentum, 0.999)},
         },
         n_steps=spec.rollout,
         batch_size=spec.envs * spec.rollout // spec.minibatches,

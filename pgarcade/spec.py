@@ -108,8 +108,15 @@ class RunSpec(EnvSettings):
     minibatches: int = setting(1, between(1, 256, int), "Gradient steps in a pass.", live=True)
     clip: float = setting(0.0, between(0, 10), "PPO's ε; 0 turns clipping off.", live=True)
     optimizer: str = setting("adam", one_of("adam", "sgd"), "adam or sgd.")
-    lr: float = setting(1e-3, between(0, 10**30), "The learning rate.", live=True)
+    lr: float = setting(1e-3, between(0, 1e30), "The learning rate.", live=True)
+    momentum: float = setting(0.9, between(0, 0.999), "Adam's β₁.")
     entropy: float = setting(0.01, between(0, 100), "The entropy bonus's weight.", live=True)
+    entropy_fade: int = setting(
+        0,
+        between(0, 10**12, int),
+        "The bonus is entropy / (1 + steps / this); 0 is off.",
+        live=True,
+    )
     critic_weight: float = setting(0.5, between(0, 100), "The critic loss's weight.", live=True)
     max_grad_norm: float = setting(
         0.0, between(0, 10**6), "Shorten longer gradients to this; 0 is off.", live=True
@@ -159,6 +166,10 @@ class RunSpec(EnvSettings):
     def on_policy(self) -> bool:
         """One gradient step a batch, so the policy that learns is the one that acted."""
         return self.reuse == 1 and self.minibatches == 1
+
+    def entropy_at(self, steps: int) -> float:
+        """Explore widely while habits form, then let the policy become precise."""
+        return self.entropy / (1 + steps / self.entropy_fade) if self.entropy_fade else self.entropy
 
     def at(self, update: int) -> "RunSpec":
         """The settings in force for this update."""

@@ -8,40 +8,47 @@ from pgarcade.recipes import RECIPES
 Settings = dict[str, Any]
 
 # For a kind of environment, or one built-in game, under any recipe.
+# fmt: off
 BY_ENV: dict[str, Settings] = {
-    "builtin": {"envs": 64, "rollout": 16, "gamma": 0.9, "lam": 0.8, "lr": 3e-3, "entropy": 0.03},
-    "catch": {"conv": "16:4:4", "pool": 3, "hidden": 64, "lr": 1e-2},
-    "pong": {
-        "conv": "16:4:2",
-        "pool": 3,
-        "hidden": 64,
-        "gamma": 0.94,
-        "lam": 0.9,
-        "rollout": 32,
-        "entropy": 0.02,
-        "critic_weight": 2.0,
-    },
-    "snake": {"conv": "16:6:2", "hidden": 64},
-    "breakout": {"conv": "16:4:2", "hidden": 64, "gamma": 0.95},
-    "dodge": {"conv": "16:4:2", "hidden": 64},
+    "builtin": {"envs": 64, "rollout": 16, "hidden": 64, "gamma": 0.9, "lam": 0.8, "lr": 3e-3},
+    "catch": {"conv": "16:4:4", "pool": 3, "lr": 1e-2, "entropy": 0.03},
+    "pong": {"conv": "16:4:2", "pool": 3, "rollout": 32, "gamma": 0.94, "lam": 0.9,
+             "entropy": 0.02, "critic_weight": 2.0},
+    "snake": {"conv": "32:4:2", "pool": 3, "hidden": 96, "envs": 128, "gamma": 0.93, "lam": 0.7,
+              "lr": 7e-3, "entropy": 0.05, "entropy_fade": 50_000, "critic_weight": 2.0},
+    # The last bricks are far apart, so a low γ sees no reason to keep the ball. And serves are
+    # rare among the steps, so a policy that settles early never learns some of them.
+    "breakout": {"conv": "32:8:4", "envs": 128, "rollout": 32, "gamma": 0.99, "lam": 0.9,
+                 "entropy": 0.15, "entropy_fade": 200_000, "critic_weight": 0.2},
+    "dodge": {"conv": "16:4:2", "gamma": 0.8, "lam": 0.5, "entropy": 0.02},
     "state": {"envs": 16, "rollout": 64, "hidden": 64, "lam": 0.95, "lr": 2e-3, "entropy": 0.005},
     "picture": {"envs": 16, "rollout": 64, "gamma": 0.98, "lam": 0.9, "lr": 7e-4},
-    "atari": {
-        "envs": 16,
-        "rollout": 64,
-        "hidden": 256,
-        "lam": 0.9,
-        "lr": 7e-4,
-        "clip_rewards": True,
-    },
+    "atari": {"envs": 16, "rollout": 64, "hidden": 256, "lam": 0.9, "lr": 7e-4,
+              "clip_rewards": True},
 }
+# fmt: on
 
 MONTE_CARLO = ("reinforce", "baseline", "to-go", "discounted")
 REUSING = ("off-policy", "ppo")
+QUICK_CATCH = {
+    "envs": 96,
+    "hidden": 48,
+    "minibatches": 2,
+    "lr": 0.012,
+    "momentum": 0.8,
+    "entropy": 0.04,
+    "critic_weight": 4.0,
+}
+LONG_EXPLORING = {"rollout": 8, "lam": 0.7, "entropy": 0.3, "entropy_fade": 100_000}
 
 # For those environments under some recipes. Later rows win.
 BY_RECIPE: list[tuple[tuple[str, ...], tuple[str, ...], Settings]] = [
     (("builtin",), MONTE_CARLO, {"envs": 16}),
+    (("catch",), ("reinforce", "baseline", "to-go"), {"envs": 32, "lr": 7e-3}),
+    (("catch",), ("discounted",), {"momentum": 0.8, "entropy": 0.1, "entropy_fade": 50_000}),
+    (("catch",), ("off-policy",), {"lr": 3e-3}),
+    (("catch",), ("ppo",), QUICK_CATCH),
+    (("dodge",), ("average-reward", "advantage"), LONG_EXPLORING),
     (("builtin", "state", "picture", "atari"), REUSING, {"max_grad_norm": 0.5}),
     (("state",), REUSING, {"reuse": 8}),
     (("picture", "atari"), REUSING, {"reuse": 3}),

@@ -15,11 +15,15 @@ from pgarcade.store.config import read_config
 
 # Each trains well past its goal, so that any 100 fresh episodes meet it.
 RUNS: dict[str, dict[str, Any]] = {
-    "catch": {"env": "catch", "until": 7.95, "steps": 400_000},
+    "catch": {"env": "catch", "until": 7.9, "steps": 400_000},
     "pong": {"env": "pong", "until": 4.75, "steps": 1_500_000},
     "snake": {"env": "snake", "until": 17.5, "steps": 3_000_000},
-    "breakout": {"env": "breakout", "until": 22.2, "steps": 6_000_000},
-    "dodge": {"env": "dodge", "until": 26, "steps": 1_000_000},
+    "breakout": {
+        "env": "breakout",
+        "steps": 4_000_000,
+        "changes": [{"update": 400, "step": 1_638_400, "lr": 7e-4}],
+    },
+    "dodge": {"env": "dodge", "until": 25, "steps": 1_000_000},
     "atari-pong": read_config(Path(__file__).with_name("atari-pong.toml")),
 }
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from pgarcade.learn.trainer import Trainer, plan
 
-PATIENCE = 90  # seconds, only so that a broken test ends
+PATIENCE = 60  # seconds, only so that a broken test ends
 
 
 def toy(name):

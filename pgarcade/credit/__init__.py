@@ -4,6 +4,7 @@ Arrays are time-major: axis 0 is the step, and an optional axis 1 is the copy of
 """
 
 from pgarcade.credit.baselines import leave_one_out, normalized
+from pgarcade.credit.custom import Episode
 from pgarcade.credit.estimator import Credit, Estimator, Experience, weigh
 from pgarcade.credit.ratios import (
     applied_weight,
@@ -22,6 +23,7 @@ from pgarcade.credit.returns import (
 
 __all__ = [
     "Credit",
+    "Episode",
     "Estimator",
     "Experience",
     "applied_weight",

@@ -20,7 +20,7 @@ from pgarcade.text import label
 
 SHOWN_SIZE = 300  # the longer side of a rendering kept for watching
 MINIGRID_GOAL = 0.9
-TYPICAL_STEPS = {"CartPole-v1": 70_000, "Acrobot-v1": 60_000, "MiniGrid-Empty-5x5-v0": 15_000}
+TYPICAL_STEPS = {"CartPole-v1": 70_000, "Acrobot-v1": 50_000, "MiniGrid-Empty-5x5-v0": 10_000}
 OLD_API = "That is the old gym API: Gymnasium's migration guide shows the few lines to change."
 
 

@@ -73,7 +73,7 @@ class Atari(BatchEnv):
             endless=settings.endless,
             goal=18.0 if is_pong else None,
             budget=10_000_000,
-            typical_steps=1_200_000,
+            typical_steps=1_000_000,
             measured=is_pong,
             fps=20,
         )

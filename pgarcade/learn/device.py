@@ -1,5 +1,7 @@
 """Where and how torch runs."""
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import replace
 
 import torch
@@ -38,10 +40,21 @@ def use_threads(spec: RunSpec) -> None:
         torch.set_num_threads(threads)
 
 
+@contextlib.contextmanager
+def without_denormals() -> Iterator[None]:
+    """Adam's averages for unused weights decay into denormals, which a CPU handles very slowly.
+
+    The setting reaches all arithmetic on the thread, so the caller gets its own back.
+    """
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
 def prepare(spec: RunSpec) -> torch.device:
     use_threads(spec)
-    # Adam's averages for unused weights decay into denormals, which a CPU handles very slowly.
-    torch.set_flush_denormal(True)
     # Freeing one large block teaches glibc to keep smaller ones, not fault them in at each pass.
     torch.empty(30 * 2**20, dtype=torch.uint8)
     return torch.device(spec.device)

@@ -10,8 +10,8 @@ from torch.optim.adam import adam
 class Optimizer:
     """torch.optim's classes import the compiler, which adds seconds to start-up."""
 
-    def __init__(self, policy: nn.Module, kind: str) -> None:
-        self.kind = kind
+    def __init__(self, policy: nn.Module, kind: str, momentum: float) -> None:
+        self.kind, self.momentum = kind, momentum
         self.parameters = list(policy.parameters())
         self.theta = parameters_to_vector(self.parameters).detach()
         vector_to_parameters(self.theta, self.parameters)  # each is now a view of theta
@@ -41,7 +41,7 @@ class Optimizer:
             [count],
             fused=True,
             lr=lr,
-            beta1=0.9,
+            beta1=self.momentum,
             beta2=0.999,
             eps=1e-8,
             weight_decay=0,

@@ -50,7 +50,7 @@ class Trainer:
         self.settings = spec.at(0)  # those in force
         self._custom = CustomEstimator(self.settings.advantage) if self.settings.advantage else None
         self.policy = build_policy(spec, info, device.prepare(spec))
-        self.optimizer = Optimizer(self.policy, spec.optimizer)
+        self.optimizer = Optimizer(self.policy, spec.optimizer, spec.momentum)
         self.rng = np.random.default_rng([spec.seed])
         copies, threads = spec.envs // spec.lanes, max(1, spec.threads // spec.lanes)
         self.lanes = [
@@ -77,8 +77,11 @@ class Trainer:
         experience, credit = self.weigh(play)
         if progress.updates == 0:
             self.policy.calibrate(play.observations)
-        with np.errstate(over="ignore", invalid="ignore"):  # reported below, in plain words
-            outcome = learn(self.policy, self.optimizer, play, credit, spec, self.rng)
+        # Overflow is reported below, in plain words.
+        with device.without_denormals(), np.errstate(over="ignore", invalid="ignore"):
+            outcome = learn(
+                self.policy, self.optimizer, play, credit, spec, progress.steps, self.rng
+            )
         self._check_finite(play)
 
         batch = self.record(play, experience, credit, outcome.ratio, outcome.applied_weight)

@@ -28,7 +28,10 @@ class Outcome:
 class _Loss:
     """The loss on any subset of a batch's steps. It keeps the numbers that it used."""
 
-    def __init__(self, policy: Policy, play: Play, credit: Credit, spec: RunSpec) -> None:
+    def __init__(
+        self, policy: Policy, play: Play, credit: Credit, spec: RunSpec, beta: float
+    ) -> None:
+        self.beta = beta
         self.policy, self.spec, self.observations = policy, spec, play.observations
         valid = play.valid
         self.rows, self.actions = play.rows[valid], play.actions[valid][:, None]
@@ -48,7 +51,7 @@ class _Loss:
             self.applied[steps] = applied_weight(ratio, self.weight[steps], self.spec.clip)
 
         policy_loss = -self._floats(self.applied[steps]).dot(log_prob)
-        entropy_loss = self.spec.entropy * (log_probs.exp() * log_probs).sum()
+        entropy_loss = self.beta * (log_probs.exp() * log_probs).sum()
         error = values - self._floats(self.target[steps])
         return torch.stack([policy_loss, entropy_loss, self.critic_weight * error.dot(error)])
 
@@ -65,9 +68,10 @@ def learn(
     play: Play,
     credit: Credit,
     spec: RunSpec,
+    steps_so_far: int,
     rng: np.random.Generator,
 ) -> Outcome:
-    loss = _Loss(policy, play, credit, spec)
+    loss = _Loss(policy, play, credit, spec, spec.entropy_at(steps_so_far))
     size = len(loss.weight)
     minibatches = min(spec.minibatches, size)
     # Whole episodes are averaged by episode. Dividing by steps would favour short episodes.

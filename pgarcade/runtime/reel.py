@@ -48,7 +48,7 @@ class Reel:
             case m.Ready():
                 self._begin(event)
             case m.Played(segment, stats, requested):
-                self.waiting -= requested
+                self.waiting = max(0, self.waiting - requested)
                 if segment:
                     self.spec = segment.spec
                     self.playhead.add(segment)

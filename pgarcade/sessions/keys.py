@@ -115,7 +115,7 @@ KEYS = (
     Key(pair(",", "."), "γ", "Suppose a lower γ; a higher one",
         lambda s, by: s.inspection.slide_gamma(by), Session, _paused),
     Key(one("n"), "update", "One update, with probabilities before and after",
-        lambda s: s.one_update(), LearningSession),
+        LearningSession.one_update, LearningSession),
     Key({"r": 1, "R": -1}, "reward", "The next reward; the one before",
         Session.seek_reward, Session, _paused),
     Key({"p": 1, "b": -1}, "best, worst", "The most praised step; the most blamed",

@@ -169,7 +169,7 @@ class PlaySession(ReplayingSession):
     @property
     def status(self) -> str:
         prompts = {
-            "ready": "press an arrow to start",
+            "ready": "press an arrow to start" if self.settled else "warming up",
             "over": "enter plays again",
             "duel": "same seed · enter plays again",
         }

@@ -110,11 +110,6 @@ class RaceSession(LearningSession):
         except RunError as error:
             self.notices.append(m.Notice(str(error), warning=True))
 
-    def one_update(self) -> None:
-        if self.reel.finished:
-            raise UsageError("This runner has had all of its steps.")
-        super().one_update()
-
     def panel(self, reel: Reel) -> Panel | None:
         panel = super().panel(reel)
         return panel and replace(panel, series=self.reels.index(reel) % self.variants)

@@ -2,6 +2,7 @@
 
 import math
 
+from pgarcade.errors import UsageError
 from pgarcade.job import Job
 from pgarcade.runtime import messages as m
 from pgarcade.runtime.hub import Hub
@@ -70,6 +71,8 @@ class LearningSession(Session):
         self.send(m.Save())
 
     def one_update(self) -> None:
+        if self.reel.finished:
+            raise UsageError("This run has come to its stop, so it makes no more updates.")
         if not self.paused:
             self.set_paused(True)
         if not self.reel.waiting and not self.failure and self.reel in self.handles:

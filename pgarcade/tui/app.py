@@ -76,7 +76,7 @@ class Arcade(App[PgarcadeError]):
     def tick(self) -> None:
         before, self._ticked_at = self._ticked_at, time.monotonic()
         heard = self.hub.drain()
-        if self.stage and self.stage.is_mounted and self.stage.is_attached and not self._exit:
+        if self.is_running and self.stage and self.stage.is_mounted:
             self.stage.tick(min(self._ticked_at - before, LONGEST_TICK_SECONDS), heard)
 
     def switch_theme(self) -> None:

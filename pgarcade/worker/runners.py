@@ -102,6 +102,8 @@ class TrainRunner(Runner):
 
     def handle(self, command: object) -> None:
         match command:
+            case m.Advance() if self.training.finished or self._failed:
+                self.emit(m.Played(None, requested=True))  # it was asked before the news arrived
             case m.Advance():
                 self.advance(requested=True)
             case m.Change(settings):

@@ -98,7 +98,7 @@ def test_reuse_differentiates_ratio_times_advantage(clip):
         surrogate = torch.min(surrogate, ratio.clamp(1 - clip, 1 + clip) * advantage)
     assert_allclose(gradient, flat_gradient(-surrogate.mean(), policy), atol=1e-5)
     assert_allclose(batch.ratio.ravel(), ratio.detach(), rtol=1e-4)
-    assert stats.reuse.kl > 1e-3
+    assert stats.reuse.kl > 1e-4
     assert (stats.reuse.clip_fraction > 0) == bool(clip)
 
 

@@ -36,6 +36,11 @@ def test_a_resumed_run_ends_as_one_that_never_stopped(tmp_path, game, recipe):
     assert whole.milestones == resumed.milestones
 
 
+def test_training_leaves_the_callers_arithmetic_alone():
+    pgarcade.train("catch", steps=1)
+    assert float("1e-310") * 2 > 0
+
+
 def test_seeds_differ():
     first, second = (pgarcade.train("catch", steps=1, seed=seed) for seed in (0, 1))
     assert not same_weights(first.weights, second.weights)

@@ -8,6 +8,7 @@ import pgarcade
 from pgarcade.envs.games import GAMES
 from pgarcade.job import Job, Source
 from pgarcade.race.plan import Race
+from pgarcade.runtime.messages import Advance
 from pgarcade.sessions.keys import press
 from pgarcade.sessions.play import PlaySession
 from pgarcade.sessions.race import RaceSession
@@ -19,11 +20,13 @@ from tests.helpers import play_until, same_weights, toy
 
 def test_watching_pausing_and_pace_leave_the_weights_alone(hub, tmp_path):
     out, options = tmp_path / "run.safetensors", {"env": "pong", "seed": 4}
-    session = TrainSession(hub, Job(options, Stops(steps=30_000), out=out))
-    for key in ["space", "n", "x", "e", "g", "space", "+", "space", "n", "space", "+", "+"]:
+    session = TrainSession(hub, Job(options, Stops(steps=30_000), out=out), 0.125)
+    for key in ["space", "n", "x", "e", "g", "space", "+", "space", "n", "space", "+", "+", "+"]:
         play_until(hub, session, lambda: session.settled)
-        assert press(session, key)
+        assert session.reel.finished or press(session, key)
     play_until(hub, session, lambda: session.reel.finished)
+    session.request(session.reel, Advance())  # too late: it must not go past its stop
+    play_until(hub, session, lambda: session.settled)
     hub.close()
     assert same_weights(pgarcade.load(out).weights, pgarcade.train(**options, steps=30_000).weights)
 

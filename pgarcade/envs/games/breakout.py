@@ -27,7 +27,7 @@ class Breakout(Game):
         random_return=0.23,
         goal=20.4,
         budget=2_000_000,
-        typical_steps=400_000,
+        typical_steps=1_000_000,
         fps=24,
     )
 

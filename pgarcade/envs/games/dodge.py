@@ -20,7 +20,7 @@ class Dodge(Game):
         random_return=-15.75,
         goal=20.1,  # 80% of the way from random play to the scripted player's 28.96
         budget=1_000_000,
-        typical_steps=300_000,
+        typical_steps=50_000,
         fps=8,
         endless=True,
     )

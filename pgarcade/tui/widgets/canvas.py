@@ -11,6 +11,7 @@ from pgarcade.tui.draw.lines import Line
 from pgarcade.tui.theme import PALETTES
 
 Draw = Callable[[int, int, Palette], list[Line]]
+LEAST_WIDTH = 16  # a narrower canvas is drawn this wide, and cut off
 
 
 class Canvas(Widget):
@@ -37,7 +38,8 @@ class Canvas(Widget):
         width, height = self.size
         if not width:
             return
-        before, self._drawn = self._drawn, self._draw(width, height, PALETTES[self.app.theme])
+        before, colours = self._drawn, PALETTES[self.app.theme]
+        self._drawn = self._draw(max(width, LEAST_WIDTH), height, colours)
         if self.has_class("snug") and len(self._drawn) != height:
             self.styles.height = max(len(self._drawn), 1)
         changed = [y for y in range(height) if before[y : y + 1] != self._drawn[y : y + 1]]

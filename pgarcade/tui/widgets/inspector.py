@@ -76,7 +76,7 @@ def _why(
 ) -> list[Line]:
     width, height = size
     lines = [[span(fit(explain.formula(reading, step), width), colours.accent, bold=True)]]
-    for most in range(width // SHARE_WIDTH, 0, -1):
+    for most in range(width // SHARE_WIDTH + 1, 0, -1):
         if len(sources := explain.sources(reading, step, most)) <= width:
             break
     lines += [[span(fit(text, width))] for text in (sources, explain.effect(reading, step, info))]

@@ -1,0 +1,46 @@
+import doctest
+import re
+from pathlib import Path
+
+import pytest
+
+from pgarcade import paths
+from pgarcade.credit import returns
+from pgarcade.spec import SETTINGS
+from pgarcade.talk import script
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def page(name):
+    return (DOCS / name).read_text(encoding="utf-8")
+
+
+def example(name, language):
+    return re.search(rf"```{language}\n(.*?)```", page(name), re.DOTALL)[1]
+
+
+@pytest.mark.parametrize("name", ["my_game.py", "my_advantage.py"])
+def test_the_printed_examples_are_the_tested_ones(name):
+    assert (paths.ASSETS / name).read_text(encoding="utf-8") in page("your-own.md")
+
+
+def test_the_reference_has_every_setting():
+    flags = {
+        f"`--{name.replace('_', '-')}`" for name in SETTINGS.keys() - {"env", "env_args", "changes"}
+    }
+    assert {flag for flag in flags if flag not in page("reference.md")} == set()
+
+
+def test_the_python_example_runs(capsys):
+    exec(example("reference.md", "python"), {})
+    assert float(capsys.readouterr().out.split()[0]) > 6
+
+
+def test_the_talk_example_is_a_script(tmp_path):
+    (tmp_path / "talk.toml").write_text(example("talk.md", "toml"))
+    assert script.read(tmp_path / "talk.toml")[0].cues[2].settings == {"gamma": 0.5}
+
+
+def test_the_docstrings_examples_hold():
+    assert doctest.testmod(returns) == (0, 2)
