@@ -7,8 +7,9 @@ from typing import Any
 from pgarcade.envs.batch import EnvInfo
 from pgarcade.errors import UsageError
 from pgarcade.limits import check_limits
+from pgarcade.recipes import RECIPES
 from pgarcade.spec import LIVE_SETTINGS, RunSpec, clean, only
-from pgarcade.tuning import tuned
+from pgarcade.tuning import ACCELERATED, tuned
 
 
 def default_recipe(info: EnvInfo) -> str:
@@ -21,6 +22,8 @@ def resolve(options: Mapping[str, Any], info: EnvInfo) -> RunSpec:
     given = only(RunSpec, clean(options))
     recipe = given.get("recipe", default_recipe(info))
     settings = {"recipe": recipe, **tuned(info, recipe)}
+    if info.kind == "atari" and given.get("device") in ("cuda", "mps"):
+        settings |= _accelerated(given, RECIPES[recipe].parts["credit"])
     if given.get("advantage") and not info.endless and settings["credit"] == "gae":
         settings["credit"] = "to-go"  # so that the student's function is given whole episodes
     if given.get("credit") == "differential":
@@ -34,6 +37,17 @@ def resolve(options: Mapping[str, Any], info: EnvInfo) -> RunSpec:
     for update in {0, *(entry["update"] for entry in spec.changes)}:
         check_limits(spec.at(update), info)
     return spec
+
+
+def _accelerated(given: Mapping[str, Any], credit: str) -> dict[str, Any]:
+    settings = {**ACCELERATED, "threads": min(spare_cores(), 32)}
+    if given["device"] == "cuda":
+        settings["precision"] = "bfloat16"
+    if credit in ("episode", "to-go"):  # whole episodes of so many copies would not fit
+        del settings["envs"]
+    if given.get("envs", 2) % 2:
+        del settings["lanes"]
+    return settings
 
 
 def recipe_change(recipe: str, info: EnvInfo) -> dict[str, Any]:

@@ -28,6 +28,10 @@ BY_ENV: dict[str, Settings] = {
 }
 # fmt: on
 
+# Atari on a GPU: a larger network, and two lanes so that one emulates while the other chooses.
+# These follow common practice. Unlike the rest, they have not been measured.
+ACCELERATED = {"envs": 64, "lanes": 2, "conv": "32:8:4,64:4:2,64:3:1", "hidden": 512, "lr": 5e-4}
+
 MONTE_CARLO = ("reinforce", "baseline", "to-go", "discounted")
 REUSING = ("off-policy", "ppo")
 QUICK_CATCH = {

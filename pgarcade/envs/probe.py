@@ -33,7 +33,7 @@ def installed_ids() -> list[str]:
         for spec in gymnasium.registry.values()
         if isinstance(spec.entry_point, str)
         and spec.namespace != "pgarcade"
-        and not any(family in spec.entry_point for family in UNPLAYABLE)
+        and not any(family in f"{spec.entry_point} {spec.id}".lower() for family in UNPLAYABLE)
     ]
 
 

@@ -15,6 +15,7 @@ MAX_SEEDS = 100
 MAX_LIVE_RUNS = 64
 LADDER = ("reinforce", "baseline", "to-go", "discounted")
 ENDLESS_LADDER = ("advantage", "ppo", "average-reward")
+BUILTIN_STEPS = 400_000  # enough to tell the ladder apart on Catch
 OUTSIDE_STEPS = 200_000
 
 
@@ -35,7 +36,7 @@ class Race:
     fresh: bool = False  # ignore the runs kept from earlier races
 
     def steps(self, info: EnvInfo) -> int:
-        default = info.budget if info.kind == "builtin" else OUTSIDE_STEPS
+        default = BUILTIN_STEPS if info.kind == "builtin" else OUTSIDE_STEPS
         return default if self.stops.steps is None else self.stops.steps
 
     def variants(self, info: EnvInfo) -> dict[str, dict[str, Any]]:

@@ -77,7 +77,8 @@ class Session(Show):
 
     @property
     def info(self) -> EnvInfo | None:
-        return self.reel.info
+        """All reels play one game, and the focused one may not be ready yet."""
+        return next((reel.info for reel in self.reels if reel.info), None)
 
     @property
     def failure(self) -> m.Failed | None:
@@ -203,7 +204,9 @@ class Session(Show):
             self.send(m.Explain(here[1:], update, segment.inputs[row], segment.seen[row], action))
 
     def toggle_saliency(self) -> None:
-        if self.info and self.info.kind == "state":
+        if not self.info:
+            raise UsageError("There is no picture yet.")
+        if self.info.kind == "state":
             raise UsageError("This policy sees numbers, not pixels, so it has no saliency map.")
         self.saliency = not self.saliency
 
@@ -264,10 +267,12 @@ class Session(Show):
         if not reading:
             return []
         steps, partial = reading.episode.steps, "" if reading.episode.end else "~"
+        differs = abs(reading.credit[row] - reading.reward_to_go[row]) > 1e-6
         return [
             ("log-prob", number(float(steps.log_probs[row, steps.action[row]]), 3)),
             ("reward", score(steps.reward[row])),
             ("reward-to-go", partial + number(reading.reward_to_go[row], 3)),
+            *([("credit", number(reading.credit[row], 3))] if differs else []),
             ("baseline", number(reading.baseline[row], 3)),
             (
                 "hypothetical weight" if reading.supposed else "weight",

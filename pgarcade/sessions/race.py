@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pgarcade.chart import Chart
 from pgarcade.envs.batch import EnvInfo
-from pgarcade.errors import RunError, UsageError
+from pgarcade.errors import RunError
 from pgarcade.progress import Curve
 from pgarcade.race import kept
 from pgarcade.race.plan import Race

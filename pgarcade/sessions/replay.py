@@ -77,7 +77,7 @@ class ReplaySession(ReplayingSession):
             self._restart()
 
     def scrub(self, by: int) -> None:
-        if self.info:
+        if self.reel.info:
             there = min(max(self._milestones[self.reel] + by, 0), len(self.reel.marks) - 1)
             self._milestones[self.reel] = there
             self._restart()
@@ -108,7 +108,7 @@ class ReplaySession(ReplayingSession):
         return Job(resume=source, autosave=True, open_ended=True)
 
     def facts(self) -> list[tuple[str, str]]:
-        if not self.info:
+        if not self.reel.info:
             return []
         return [
             ("milestone", f"{self._milestones[self.reel] + 1} of {len(self.reel.marks)}"),

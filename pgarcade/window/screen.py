@@ -32,7 +32,7 @@ def draw_picture(surface: pygame.Surface, picture: np.ndarray, box: pygame.Rect)
     as_leds = is_small and scale >= 10
     if is_small:
         scale = int(scale) or scale
-        picture = np.where(picture.any(axis=2, keepdims=True), picture, UNLIT)
+        picture = np.where((picture <= UNLIT).all(axis=2, keepdims=True), UNLIT, picture)
     place = pygame.Rect(0, 0, max(1, int(columns * scale)), max(1, int(rows * scale)))
     place.center = box.center
     small = pygame.image.frombytes(picture.astype(np.uint8).tobytes(), (columns, rows), "RGB")

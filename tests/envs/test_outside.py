@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -8,7 +10,10 @@ from pgarcade.envs import registry
 from pgarcade.envs.catalog import open_env
 from pgarcade.errors import RunError, UsageError
 from pgarcade.learn import collect
+from pgarcade.learn.resume import resumed, saved_policy
+from pgarcade.resolve import resolve
 from pgarcade.spec import EnvSettings
+from pgarcade.store import checkpoint
 from tests.helpers import same_weights, toy, trainer
 from tests.toy_envs import OBSERVATIONS, PICTURE
 
@@ -148,6 +153,16 @@ def test_lanes_keep_each_step_with_its_own_picture():
     play = run.play()
     again = run.policy.judge(play.observations)[0][play.rows]
     np.testing.assert_allclose(again, play.log_probs, atol=1e-4)
+
+
+def test_an_atari_run_with_a_gpus_settings_trains_and_replays_on_a_cpu(tmp_path):
+    spec = resolve({"device": "cuda", "envs": 4, "rollout": 4}, trainer("ALE/Pong-v5", envs=1).info)
+    assert (spec.lanes, spec.precision) == (2, "bfloat16")
+    out = tmp_path / "run.safetensors"
+    pgarcade.train(**spec.to_dict() | {"device": "cpu", "threads": 1}, steps=1, out=out)
+    saved = replace(checkpoint.read(out), spec=spec)
+    assert saved_policy(saved).judge(np.zeros((1, 84, 84, 4), np.uint8))[0].shape == (1, 6)
+    assert resumed(saved).update().stats.steps == 32
 
 
 def test_minigrid_is_seen_in_rgb():

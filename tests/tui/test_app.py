@@ -93,17 +93,6 @@ async def test_a_very_long_episode_formats_only_the_rows_in_sight(arcade, monkey
         assert 0 < len(formatted) < 500
 
 
-async def test_every_key_is_safe_at_any_size_and_before_anything_has_arrived(arcade):
-    keys = [*"]npbrRfeE,.axgv+-[", "home", "end", "tab", "space", "x", "n", "e", "space", "t"]
-    job = Job({"env": "snake"}, open_ended=True)
-    async with arcade(lambda app: app.watch_job(job)) as (app, pilot):
-        for size in ((80, 24), (20, 5), (160, 48)):
-            await pilot.resize_terminal(*size)
-            await pilot.press(*keys)
-            await until(app, lambda: app.stage.show.settled)
-        assert not app.stage.show.failure
-
-
 async def test_the_lab_switches_form_and_says_when_one_is_undefined(arcade):
     study = Study(load("gridworld").posed(None, 0.997))
     async with arcade(lambda app: app.lab(study, 200)) as (app, pilot):

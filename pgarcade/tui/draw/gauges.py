@@ -11,7 +11,7 @@ from pgarcade.runtime.view import Panel, likeliest
 from pgarcade.text import number
 from pgarcade.tui.draw.lines import Line, beside, fit, span, spread
 
-FACT_WIDTH = 21
+FACT_WIDTH = 20
 ALWAYS_SHOWN = 2  # the footer's last keys: help and quit
 
 
@@ -44,9 +44,12 @@ def bars(
 
 def facts(pairs: Sequence[tuple[str, str]], width: int, colours: Palette) -> list[Line]:
     columns = max(1, min(width // FACT_WIDTH, 4))
-    each = width // columns
+    each = min(width // columns, 30)
+    gap = 1 if each < 24 else 4
     cells = [
-        spread([span(f" {name}", colours.muted)], [span(value, colours.text, bold=True)], each - 1)
+        spread(
+            [span(f" {name}", colours.muted)], [span(value, colours.text, bold=True)], each - gap
+        )
         for name, value in pairs
     ]
     return beside([cells[column::columns] for column in range(columns)], each)

@@ -121,5 +121,5 @@ def sparkline(values: np.ndarray, width: int) -> str:
     if not len(values):
         return " " * width
     picked = values[np.linspace(0, len(values) - 1, width).astype(int)]
-    levels = 7 * (picked - picked.min()) / (np.ptp(picked) or 1)
-    return "".join("▁▂▃▄▅▆▇█"[round(level)] for level in levels)
+    levels = 5 * (picked - picked.min()) / (np.ptp(picked) or 1)
+    return "".join("▁▂▃▄▅▆"[round(level)] for level in levels)

@@ -1,0 +1,42 @@
+"""No order of keys, at any size, before or after the worker answers, may crash either view."""
+
+import random
+
+import pytest
+
+from pgarcade.envs.games import GAMES
+from pgarcade.job import Job, Source
+from pgarcade.lab.problems import load
+from pgarcade.lab.study import Study
+from pgarcade.race.plan import Race
+from pgarcade.talk import script
+from pgarcade.window.painter import render_all
+from tests.helpers import toy, until
+
+SHOWS = {
+    "train": lambda app: app.watch_job(Job({"env": "snake"}, open_ended=True)),
+    "endless": lambda app: app.watch_job(Job({"env": "dodge"}, open_ended=True)),
+    "outside": lambda app: app.watch_job(Job({"env": toy("Drawn")}, open_ended=True)),
+    "replay": lambda app: app.replay(Source("pong")),
+    "play": lambda app: app.play(Source("snake"), seed=0, pace=4),
+    "race": lambda app: app.race(Race({"env": "catch"}, seeds=2), GAMES["catch"].info),
+    "lab": lambda app: app.lab(Study(load("FrozenLake-v1")), 400),
+    "talk": lambda app: app.talk(script.read(script.SHIPPED_SCRIPT), 3),
+}
+LEAVING = {"q", "escape", "w", "o", "?", "k"}
+
+
+@pytest.mark.parametrize("name", SHOWS)
+async def test_any_keys(arcade, name, seed=0):
+    rng = random.Random(seed)
+    async with arcade(SHOWS[name]) as (app, pilot):
+        for size in ((80, 24), (20, 5), (160, 48)):
+            await pilot.resize_terminal(*size)
+            for _ in range(50):
+                names = {each for key, _ in app.stage.all_keys() for each in key.names} - LEAVING
+                app.stage.press(rng.choice([*sorted(names), "space", "space"]))
+                frame = next(render_all([app.stage.moment()], (4 * size[0], 10 * size[1])))
+                assert frame.any()
+                await pilot.pause(0)
+            await until(app, lambda: app.stage.show.settled)
+            assert not app.stage.show.failure
