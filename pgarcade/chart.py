@@ -27,7 +27,7 @@ class Chart:
     def bounds(self) -> tuple[float, float, float]:
         """The greatest x, and the least and greatest y."""
         drawn = [each for each in self.series if len(each.points)]
-        heights = [level for level, _ in self.levels]
+        heights = [level for level, _ in self.levels] + [0.0] * (not drawn)
         for each in drawn:
             values = each.points[:, 1] if each.band is None else each.band
             heights += [float(values.min()), float(values.max())]

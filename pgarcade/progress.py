@@ -71,7 +71,7 @@ class Milestone:
     steps: int
     episodes: int
     mean_return: float | None
-    healthy: bool  # false once the policy has collapsed
+    healthy: bool  # false if the policy had just lurched, or had collapsed
     weights: dict[str, np.ndarray]
 
 

@@ -25,6 +25,11 @@ class Snapshot:
         return self.milestones[-1].weights
 
     @property
+    def recipe(self) -> str:
+        """The one in force at the end."""
+        return self.spec.at(self.progress.updates).recipe
+
+    @property
     def is_exact(self) -> bool:
         """Whether carrying on matches a run that never stopped."""
         return bool(under("game0", self.state))

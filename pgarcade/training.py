@@ -34,6 +34,7 @@ class Training:
         self.notes: list[str] = []  # for the person; whoever shows them empties the list
         self.saved_to: Path | None = None
         self._diverged = False
+        self._went_back_to: int | None = None  # if that fails too, go further back
         with contextlib.ExitStack() as undo:
             self._open(undo)
             self._closers = undo.pop_all()
@@ -75,6 +76,10 @@ class Training:
             machine["device"] = device.choose_device(machine["device"], saved.info)
         saved = replace(saved, spec=replace(saved.spec, **machine))
         differing = {name for name, value in options.items() if getattr(saved.spec, name) != value}
+        if "changes" in options:  # they describe the run from its start, not from here on
+            planned = [c for c in options.pop("changes") if c["update"] >= saved.progress.updates]
+            differing -= {"changes"} if all(c in saved.spec.changes for c in planned) else set()
+            options = {name: options[name] for name in differing & options.keys()}
         if fixed := sorted(differing - LIVE_SETTINGS):
             raise UsageError(f"{', '.join(fixed)} cannot change once a run has begun.")
         if saved.progress.updates and not saved.is_exact:
@@ -124,7 +129,8 @@ class Training:
 
     def go_back(self) -> None:
         """Return to the last good milestone, at no more than the default learning rate."""
-        saved, info = last_good(self.trainer), self.trainer.info
+        saved, info = last_good(self.trainer, self._went_back_to), self.trainer.info
+        self._went_back_to = saved.progress.updates
         now = saved.spec.at(saved.progress.updates)
         default_lr = resolve({"recipe": now.recipe}, info).lr
         self.trainer.close()

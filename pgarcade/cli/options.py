@@ -107,4 +107,9 @@ def gather(flags: dict[str, Any]) -> dict[str, Any]:
         parts = {"gamma", *RECIPES[options["recipe"]].parts} & options.keys()
         if {"credit", "baseline"} <= parts:
             options = {name: value for name, value in options.items() if name not in parts}
+    if "changes" in options:
+        # A flag holds for the whole run, so it overrides the file's later changes too.
+        kept = [c for c in options["changes"] if not ("recipe" in c and "recipe" in given)]
+        trimmed = [{key: value for key, value in c.items() if key not in given} for c in kept]
+        options["changes"] = [c for c in trimmed if c.keys() - {"update", "step"}]
     return options | given

@@ -33,7 +33,7 @@ def export(
             chart = Chart(
                 (Series("", run.curve.points),), levels_of(run.info), run.spec.change_marks()
             )
-            write_chart(path, chart, f"{run.info.title}, {run.spec.recipe}")
+            write_chart(path, chart, f"{run.info.title}, {run.recipe}")
         case ".csv":
             from pgarcade.export.episodes import episode_table
 

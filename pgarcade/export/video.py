@@ -59,9 +59,7 @@ def _views(
     for _ in range(min(limit, reel.playhead.ahead + 1)):
         panel = panel_of(reel)
         assert panel
-        yield View(
-            f"{info.title} · {run.spec.recipe}", status, (panel,), info.actions, facts, chart
-        )
+        yield View(f"{info.title} · {run.recipe}", status, (panel,), info.actions, facts, chart)
         reel.playhead.move(1)
 
 

@@ -44,12 +44,12 @@ def trials(mdp: MDP) -> dict[str, Trial]:
                 Estimator("gae", "critic", SHORT_GAMMA, LAMBDA), f"γ = {SHORT_GAMMA}: biased"
             ),
             "off-policy": Trial(critic, "drops the state ratio: biased", reuses=True),
-            "ppo": Trial(critic, "drops the state ratio, and clips", reuses=True, clip=CLIP),
+            "ppo": Trial(critic, "the same, and clipped", reuses=True, clip=CLIP),
             "average-reward": Trial(critic, "unbiased, given the exact V and ρ"),
         }
     gamma = mdp.gamma
     critic = Estimator("gae", "critic", gamma, LAMBDA)
-    dropped = f"γ = {gamma:g}, drops the outer γᵗ: biased"
+    dropped = "drops the outer γᵗ: biased"
     found = {
         "reinforce": Trial(Estimator("episode", "none", gamma), "unbiased"),
         "baseline": Trial(Estimator("episode", "mean", gamma), "unbiased"),
@@ -57,7 +57,7 @@ def trials(mdp: MDP) -> dict[str, Trial]:
         "discounted": Trial(Estimator("to-go", "mean", gamma), dropped),
         "advantage": Trial(critic, "exact V; keeps the outer γᵗ", True),
         "off-policy": Trial(critic, "drops the state ratio: biased", True, reuses=True),
-        "ppo": Trial(critic, "drops the state ratio, and clips", True, reuses=True, clip=CLIP),
+        "ppo": Trial(critic, "the same, and clipped", True, reuses=True, clip=CLIP),
     }
     if gamma == 1:
         found["to-go"] = Trial(found["to-go"].estimator, "unbiased")

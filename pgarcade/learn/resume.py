@@ -37,10 +37,13 @@ def snapshot(trainer: Trainer) -> Snapshot:
     )
 
 
-def last_good(trainer: Trainer) -> Snapshot:
-    """The run as it stood at its last milestone before any collapse."""
+def last_good(trainer: Trainer, but_not: int | None = None) -> Snapshot:
+    """The run as it stood at its last healthy milestone, other than that of update `but_not`."""
     kept = replace(snapshot(trainer), milestones=trainer.milestones, state={})
-    return kept.rewound(last_healthy(trainer.milestones))
+    index = last_healthy(kept.milestones)
+    if kept.milestones[index].updates == but_not:
+        index = last_healthy(kept.milestones[:index])
+    return kept.rewound(index)
 
 
 def current_info(saved: Snapshot) -> EnvInfo:
@@ -84,7 +87,7 @@ def _restore(trainer: Trainer, saved: Snapshot) -> None:
     trainer.policy.load_arrays(saved.weights)
     trainer.optimizer.load_arrays(under("optimizer", saved.state))
     trainer.progress, trainer.curve = copy.deepcopy(saved.progress), Curve(saved.curve.points)
-    trainer.collapsed = not saved.milestones[-1].healthy
+    trainer.healthy = saved.milestones[-1].healthy
     trainer.milestones = list(saved.milestones[:-1])
     if not trainer.milestones or trainer.milestone_is_due():
         trainer.keep_milestone()

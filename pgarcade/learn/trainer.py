@@ -20,12 +20,14 @@ from pgarcade.learn.statistics import summarise
 from pgarcade.learn.update import learn
 from pgarcade.limits import check_limits
 from pgarcade.progress import Curve, Ledger, Milestone, Progress, thinned
-from pgarcade.records import Batch, UpdateStats
+from pgarcade.records import Batch, UpdateStats, entropy
 from pgarcade.resolve import resolve, with_recipe
 from pgarcade.spec import EnvSettings, RunSpec, clean, only
 
 RHO_RATE = 0.2  # how far ρ moves towards each batch's mean reward
 MILESTONE_GROWTH = 1.05  # a candidate is taken whenever the run has grown by this factor
+TRIAL_STEPS = 16
+WILD_KL = 1.0  # a sound update moves the policy by a few hundredths
 
 
 class Update(NamedTuple):
@@ -61,7 +63,7 @@ class Trainer:
 
         self.progress, self.curve = Progress(), Curve()
         self.ledger = Ledger(spec.envs, info.endless)
-        self.collapsed = False
+        self.collapsed, self.healthy = False, True
         self.playing = False  # the weights are at rest, so an interruption loses only this batch
         self.mid_batch = False  # the games have moved on from what the ledger knows
         self.milestones = [self.milestone()]
@@ -82,7 +84,7 @@ class Trainer:
             outcome = learn(
                 self.policy, self.optimizer, play, credit, spec, progress.steps, self.rng
             )
-        self._check_finite(play)
+        before, after = self._try_out(play)
 
         batch = self.record(play, experience, credit, outcome.ratio, outcome.applied_weight)
         progress.updates += 1
@@ -93,7 +95,7 @@ class Trainer:
             progress.steps_to_goal = progress.steps
         progress.seconds += time.perf_counter() - started
         stats = summarise(batch, progress, outcome.losses)
-        self._keep_history(stats)
+        self._keep_history(stats, before, after)
         self.mid_batch = False
         return Update(batch, stats, play)
 
@@ -165,20 +167,31 @@ class Trainer:
                 lane.observations = lane.env.reset()
         self.settings = settings
 
-    def _check_finite(self, play: Play) -> None:
-        """Finite weights can still be large enough to overflow, so try the network too."""
-        outputs = self.policy.judge(play.observations[-8:])
-        if not (
-            self.optimizer.theta.sum().isfinite() and all(np.isfinite(x).all() for x in outputs)
+    def _try_out(self, play: Play) -> tuple[np.ndarray, np.ndarray]:
+        """Log-probabilities before and after the update, for a few of the batch's steps."""
+        few = slice(None, None, len(play.observations) // TRIAL_STEPS + 1)
+        after, values = self.policy.judge(play.observations[play.rows[play.valid][few]])
+        if not all(
+            np.isfinite(x).all() for x in (after, values, float(self.optimizer.theta.sum()))
         ):
+            own = self.settings.advantage
             raise DivergedError(
                 f"Update {self.progress.updates} filled the network with NaN or infinity. "
-                f"The usual cause is too large a learning rate (lr is {self.settings.lr:g})."
+                f"The usual cause is too large a learning rate (lr is {self.settings.lr:g})"
+                + (f", or vast weights from {own}." if own else ".")
             )
+        return play.log_probs[play.valid][few], after
 
-    def _keep_history(self, stats: UpdateStats) -> None:
+    def _keep_history(self, stats: UpdateStats, before: np.ndarray, after: np.ndarray) -> None:
         self.curve.add(stats.steps, stats.mean_return)
-        self.collapsed = self._has_collapsed(stats)
+        uniform = np.log(len(self.info.actions))
+        # Certain of itself, so that it no longer explores, and yet playing badly.
+        certain = stats.entropy <= 0.01 * uniform and uniform > 0
+        self.collapsed = certain and (self.collapsed or self._plays_badly())
+        # A wrecking update shows in the returns only later, so look at what it did to the policy.
+        lurched = (np.exp(before) * (before - after)).sum(axis=1).mean() > WILD_KL
+        narrow = entropy(after).mean() < 0.25 * uniform and self._plays_badly()
+        self.healthy = not (self.collapsed or lurched or narrow)
         if self.milestone_is_due():
             self.keep_milestone()
 
@@ -188,21 +201,19 @@ class Trainer:
     def keep_milestone(self) -> None:
         self.milestones = thinned([*self.milestones, self.milestone()], self.curve)
 
-    def _has_collapsed(self, stats: UpdateStats) -> bool:
-        """The policy is certain of itself, so it no longer explores, and yet it plays badly."""
-        if stats.entropy > 0.01 * np.log(len(self.info.actions)) or stats.mean_return is None:
-            return False
+    def _plays_badly(self) -> bool:
+        """It is not known to be half of the way from random play to the goal."""
+        if (mean := self.progress.mean_return) is None:
+            return True
         returns = self.curve.points[:, 1]
         floor = returns[0] if self.info.random_return is None else self.info.random_return
         ceiling = returns.max() if self.info.goal is None else self.info.goal
-        return self.collapsed or bool(stats.mean_return < (floor + ceiling) / 2)
+        return bool(mean < (floor + ceiling) / 2)
 
     def milestone(self) -> Milestone:
         now = self.progress
-        weights = self.policy.arrays()
-        # A step that wrecks the policy only shows in the next batch, so distrust vast weights.
-        healthy = not self.collapsed and float(self.optimizer.theta.abs().mean()) < 1
-        return Milestone(now.updates, now.steps, now.episodes, now.mean_return, healthy, weights)
+        figures = (now.updates, now.steps, now.episodes, now.mean_return)
+        return Milestone(*figures, self.healthy, self.policy.arrays())
 
     def close(self) -> None:
         for lane in self.lanes:

@@ -115,7 +115,7 @@ def effect(reading: Reading, step: int, info: EnvInfo) -> str:
     row = step - reading.episode.first
     action = int(steps.action[row])
     chance = f"P({info.actions[action]}) {np.exp(steps.log_probs[row, action]):.3f}"
-    if reading.supposed:
+    if reading.supposed and not np.isnan(steps.weight[row]):
         return f"Hypothetical. The run's own weight was {number(steps.weight[row], 3)}."
     if np.isnan(steps.ratio[row]):
         return f"The policy gives {chance}. No update used this step."
@@ -140,8 +140,8 @@ def remarks(reading: Reading, step: int, info: EnvInfo) -> list[str]:
         how = "clipped" if spec.clip_rewards and abs(reward) > 1 else "with the offset"
         notes.append(f"The learner was paid {score(paid)} ({how}), not {score(reward)}.")
     if not episode.end:
-        why = "this game never ends" if info.endless else "f runs on to the episode's end"
-        why = "the episode was abandoned" if episode.abandoned else why
+        why = "the episode was abandoned" if episode.abandoned else "f runs on to its end"
+        why = "this game never ends" if info.endless else why
         notes.append(f"~ marks a partial reward-to-go: {why}.")
     elif episode.end == "truncated":
         how = "the critic stands in for the rest" if spec.estimator.uses_critic else "so is the sum"

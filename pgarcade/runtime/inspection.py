@@ -36,11 +36,14 @@ class Inspection:
             self.obstacle, reading = "", None
             try:
                 if self.what_if:
-                    reading = supposing(self._spec(self.what_if), episode, self.reel.history)
+                    reading = supposing(self.supposed(), episode, self.reel.history)
             except UsageError as error:
                 self.obstacle = str(error)
             self._cached = (key, reading or actual(episode))
         return self._cached[1]
+
+    def supposed(self) -> RunSpec:
+        return self._spec(self.what_if)
 
     def _spec(self, settings: dict[str, Any]) -> RunSpec:
         head, info = self.reel.playhead, self.reel.info
@@ -64,7 +67,7 @@ class Inspection:
             return
 
     def slide_gamma(self, direction: int) -> None:
-        now = self._spec(self.what_if).gamma
+        now = self.supposed().gamma
         self.suppose({**self.what_if, "gamma": next_gamma(now, direction)})
 
     def suppose(self, settings: dict[str, Any]) -> None:

@@ -113,7 +113,10 @@ def _score(episode: Episode, step: int, endless: bool) -> float:
     return float(episode.steps.reward[since : step - episode.first + 1].sum())
 
 
-def likeliest(panel: Panel, most: int) -> list[int]:
-    """The actions to show where there is not room for all: always the chosen one."""
+def likeliest(panel: Panel, rows: int) -> tuple[list[int], str]:
+    """The actions that there is room for, always with the chosen one, and a row for the rest."""
     order = sorted(range(len(panel.probs)), key=lambda a: (a != panel.action, -panel.probs[a]))
-    return sorted(order[:most])
+    if len(order) <= rows:
+        return sorted(order), ""
+    rest = [panel.probs[action] for action in order[rows - 1 :]]
+    return sorted(order[: rows - 1]), f"{len(rest)} more: {sum(rest):.2f}"

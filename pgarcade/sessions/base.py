@@ -184,7 +184,9 @@ class Session(Show):
 
     def export(self, suffix: str, progress: bool = False) -> None:
         episode, info, spec = self.reel.playhead.episode, self.info, self.reel.spec
-        if suffix == ".csv" and episode and info and spec:
+        if not episode or not info or not spec:
+            raise UsageError("There is nothing to export yet.")
+        if suffix == ".csv":
             path = library.new_path("exports", spec, suffix)
             write_table(path, step_table(episode.steps, info))
             self.notices.append(m.Notice(f"Exported {path}"))

@@ -1,6 +1,7 @@
 """Watching a run learn."""
 
 import math
+from dataclasses import asdict
 
 from pgarcade.errors import UsageError
 from pgarcade.job import Job
@@ -70,9 +71,12 @@ class LearningSession(Session):
     def save(self) -> None:
         self.send(m.Save())
 
-    def one_update(self) -> None:
+    def _refuse_if_finished(self) -> None:
         if self.reel.finished:
             raise UsageError("This run has come to its stop, so it makes no more updates.")
+
+    def one_update(self) -> None:
+        self._refuse_if_finished()
         if not self.paused:
             self.set_paused(True)
         if not self.reel.waiting and not self.failure and self.reel in self.handles:
@@ -116,7 +120,10 @@ class TrainSession(LearningSession):
         self.send(m.Change(settings))
 
     def apply_what_if(self) -> None:
-        self.apply({"advantage": "", **self.inspection.what_if})
+        """All of the estimator on screen, since the run may have changed since this episode."""
+        self._refuse_if_finished()
+        spec = self.inspection.supposed()
+        self.apply({"recipe": spec.recipe, "advantage": "", **asdict(spec.estimator)})
         self.inspection.what_if = {}
         self.notices.append(m.Notice("Applied from the next update on. The curve marks the place."))
 
@@ -131,7 +138,7 @@ class TrainSession(LearningSession):
         facts = [
             ("mean return", number(stats.mean_return)),
             ("steps", count(stats.steps)),
-            ("steps a second", count(self.reel.speed)),
+            ("steps a second", count(self.reel.speed) if self.reel.speed else "·"),
             ("entropy", f"{stats.entropy:.2f}"),
         ]
         if reuse := stats.reuse:

@@ -60,7 +60,7 @@ class Director:
 
     def _open(self, staging: Staging) -> None:
         self._clear_stage()
-        self.staging, self.fell_back = staging, False
+        self.staging, self.fell_back = staging, ""
         volunteer, pace = self.volunteer, self._pace or staging.pace
         played_this = volunteer and staging.info and volunteer.game == staging.info.name
         if staging.rematch and staging.source and not played_this:
@@ -104,12 +104,12 @@ class Director:
         if not isinstance(self.show, TrainSession) or not self.staging.info:
             return None
         name = SHIPPED_FOR.get(self.staging.info.name, self.staging.info.name)
-        return name if name in library.shipped_names() else "catch"
+        return name if name in library.shipped_names() else self.staging.fallback
 
     def fall_back(self) -> None:
         if name := self.understudy:
             self._clear_stage()
-            self.show, self.fell_back = ReplaySession(self.hub, Source(name)), True
+            self.show, self.fell_back = ReplaySession(self.hub, Source(name)), name
 
     @property
     def busy(self) -> bool:
@@ -138,6 +138,6 @@ class Director:
             place.insert(0, f"volunteer {score(self.volunteer.score)}")
         caption = scene.cues[self.cue].caption
         if self.fell_back:
-            caption = "This is the shipped checkpoint, trained beforehand. It is not learning live."
+            caption = f"This is the shipped checkpoint {self.fell_back!r}, not a live run."
             view = replace(view, status=f"shipped checkpoint · {view.status}")
         return replace(view, heading=(scene.title, " · ".join(place)), caption=caption)

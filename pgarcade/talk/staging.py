@@ -52,6 +52,7 @@ class Staging:
     spec: RunSpec | None = None
     source: Source | None = None
     rematch: bool = False  # play the volunteer's game again, beside the policy's
+    fallback: str = "pong"  # the built-in game to show if all else fails
     stand_in: str = ""  # why a built-in game has taken the place of what the script names
 
     @property
@@ -90,8 +91,9 @@ def read_staging(table: dict[str, Any], folder: Path) -> Staging:
         return _rewards(table, options)
     if show == "lab":
         return _lab(table, options)
-    staging = _game(show, table, options, folder)
-    return replace(staging, pace=pace("pace", table.get("pace", 1)))
+    fallback = one_of(*GAMES)("fallback", table.get("fallback", Staging.fallback))
+    staging = _game(show, {**table, "fallback": fallback}, options, folder)
+    return replace(staging, fallback=fallback, pace=pace("pace", table.get("pace", 1)))
 
 
 def _rewards(table: dict[str, Any], options: dict[str, Any]) -> Staging:
@@ -110,12 +112,12 @@ def _lab(table: dict[str, Any], options: dict[str, Any]) -> Staging:
 
 def _game(show: str, table: dict[str, Any], options: dict[str, Any], folder: Path) -> Staging:
     env = words("env", table["env"]) if "env" in table else options.get("env")
-    fallback = one_of(*GAMES)("fallback", table.get("fallback", "pong"))
     source = _source(show, table, env, options, folder)
     saved = library.open_run(source, to_train=show == "train") if source else None
     if not (env := saved.spec.env if saved else env):
         raise UsageError(f"A {show} scene needs an env or a checkpoint.")
     if (extra := extra_for(env)) and not is_installed(extra):
+        fallback = table["fallback"]
         kept: dict[str, Any] = {
             key: table[key] for key in ("recipes", "seeds", "rematch") if key in table
         }

@@ -24,9 +24,10 @@ class Gauges:
     unit: float  # one pixel of a 1024×768 window
 
     def bars(self, panel: Panel, actions: tuple[str, ...], box: pygame.Rect) -> None:
-        shown = likeliest(panel, MAX_BARS)
-        height = box.height / max(len(shown), 1)
+        shown, rest = likeliest(panel, MAX_BARS)
+        height = box.height / max(len(shown) + bool(rest), 1)
         size = min(27 * self.unit, height * 0.62)
+        self.pen.write(self.surface, rest, size, self.colours.muted, bottomright=box.bottomright)
         for place, action in enumerate(shown):
             chosen, y = action == panel.action, box.y + (place + 0.5) * height
             ink = self.colours.text if chosen else self.colours.muted

@@ -88,8 +88,8 @@ def test_bad_usage_is_explained(cli, command, message):
 
 
 def test_a_failed_run_exits_with_1(cli):
-    status, _, err = cli("train", "catch", "--lr", "1e30")
-    assert (status, "learning rate" in err) == (1, True)
+    status, _, err = cli("train", toy("Faulty"), "--env-arg", "fault=reward")
+    assert (status, "the reward is nan" in err) == (1, True)
 
 
 def test_what_an_environment_prints_or_names_stays_text(cli, tmp_path):
@@ -134,6 +134,20 @@ def test_flags_override_the_settings_file(cli, tmp_path):
     (tmp_path / "run.toml").write_text('env = "catch"\nseed = 1\nsteps = 1\nrecipe = "ppo"')
     result = json_of(cli, "train", "--config", "run.toml", "--seed", 2)
     assert (result["seed"], result["recipe"]) == (2, "ppo")
+
+
+def test_a_files_changes_yield_to_flags_and_survive_a_resume(cli):
+    cli("train", "catch", "--steps", 1, "--out", "a.safetensors")
+    cli("train", "--resume", "a.safetensors", "--steps", 3000, "--recipe", "ppo")
+    cli("export", "a.safetensors", "a.toml")
+    resumed = json_of(
+        cli, "train", "--resume", "a.safetensors", "--config", "a.toml", "--steps", 4000
+    )
+    assert resumed["recipe"] == "ppo"
+    assert (
+        json_of(cli, "train", "--config", "a.toml", "--recipe", "to-go", "--steps", 5000)["recipe"]
+        == "to-go"
+    )
 
 
 def test_the_app_loads_neither_torch_nor_pygame():

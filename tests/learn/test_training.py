@@ -120,11 +120,24 @@ def test_after_nan_it_goes_back_to_a_good_milestone():
     assert training.step().batch.spec.lr < 1
 
 
-def test_a_collapse_is_noticed():
-    run = trainer(recipe="ppo", lr=3)
+@pytest.mark.parametrize(("recipe", "lr"), [("discounted", 0.5), ("discounted", 5), ("ppo", 3)])
+def test_a_collapse_is_noticed_and_going_back_cures_it(recipe, lr):
+    training = Training(Job({"env": "catch", "recipe": recipe, "lr": lr}, open_ended=True))
     for _ in range(30):
-        run.update()
-    assert run.collapsed
+        training.step()
+    assert training.trainer.collapsed
+    training.go_back()
+    assert [training.step().stats for _ in range(40)][-1].mean_return > -2
+
+
+def test_going_back_twice_goes_further_back():
+    training, places = Training(Job({"env": "catch", "envs": 2}, open_ended=True)), []
+    for _ in range(3):
+        training.step()
+    for _ in range(2):
+        training.go_back()
+        places.append(training.trainer.progress.updates)
+    assert places == [3, 2]
 
 
 def test_the_curve_is_bounded_and_keeps_its_ends():

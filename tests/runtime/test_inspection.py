@@ -8,7 +8,7 @@ from pgarcade.runtime import explain, history
 from pgarcade.runtime.inspection import Inspection
 from pgarcade.runtime.reading import supposing
 from pgarcade.runtime.reel import Reel
-from pgarcade.runtime.view import panel_of
+from pgarcade.runtime.view import Panel, likeliest, panel_of
 from pgarcade.text import number
 from tests.helpers import toy, trainer
 
@@ -74,6 +74,12 @@ def test_the_cursor_jumps_and_the_picture_follows():
     assert panel_of(inspection.reel).picture[14].any()
     inspection.seek_extreme(-1)
     assert weight[head.step] == weight.min()
+
+
+def test_actions_with_no_room_are_summed_and_the_chosen_one_stays():
+    panel = Panel("", "", None, probs=(0.5, 0.2, 0.25, 0.05), action=3)
+    assert likeliest(panel, 3) == ([0, 3], "2 more: 0.45")
+    assert likeliest(panel, 4) == ([0, 1, 2, 3], "")
 
 
 def test_the_history_is_bounded_and_spares_what_is_on_screen(monkeypatch):

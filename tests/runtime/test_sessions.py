@@ -1,11 +1,14 @@
 """Shows, with the real worker process behind them."""
 
+import contextlib
 import math
 
 import numpy as np
+import pytest
 
 import pgarcade
 from pgarcade.envs.games import GAMES
+from pgarcade.errors import UsageError
 from pgarcade.job import Job, Source
 from pgarcade.race.plan import Race
 from pgarcade.runtime.messages import Advance
@@ -51,6 +54,22 @@ def test_pause_run_on_one_update_and_apply(hub):
     assert head.episode.steps.gamma[head.row] == 0.85
     assert session.view().panels[0].after != session.view().panels[0].probs
     assert [text for _, text in session.chart().marks] == ["gamma 0.85"]
+
+
+def test_apply_sends_the_whole_what_if_even_from_an_older_episode(hub):
+    session = TrainSession(hub, Job({"env": "catch"}, Stops(steps=9000), open_ended=True), 0.125)
+    for key in ("space", "E", "a", "n", "[", "[", ",", "a"):
+        with contextlib.suppress(UsageError):  # there may be only one earlier episode
+            press(session, key)
+        play_until(hub, session, lambda: session.settled)
+    play_until(hub, session, lambda: len(session.reel.changes) == 2)
+    assert (session.reel.spec.recipe, session.reel.spec.gamma) == ("discounted", 0.85)
+
+    session.set_paused(False)
+    play_until(hub, session, lambda: session.reel.finished, seconds=5)
+    with pytest.raises(UsageError, match="no more updates"):
+        for key in ("space", "e", "a"):
+            press(session, key)
 
 
 def test_a_wild_learning_rate_is_explained_and_one_key_goes_back(hub):

@@ -1,9 +1,11 @@
 import json
+import re
 
 import pytest
 
 from pgarcade.errors import UsageError
 from pgarcade.talk import script, staging
+from pgarcade.tui import rehearsal
 
 SCENE = '[[scene]]\ntitle = "Mine"\ncaption = "Look."\n'
 FIRST = SCENE + 'show = "rewards"\n'
@@ -14,8 +16,11 @@ def read(tmp_path, text):
     return script.read(tmp_path / "talk.toml")
 
 
-def test_the_shipped_talk_rehearses(cli):
-    status, out, err = cli("talk", "--rehearse", "--json")
+def test_the_shipped_talk_rehearses_with_its_training_cut_short(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(rehearsal, "LONGEST_TRAINING_SECONDS", 0)
+    text = script.SHIPPED_SCRIPT.read_text(encoding="utf-8")
+    read(tmp_path, re.sub(r"steps = [\d_]+", "steps = 4000", text))
+    status, out, err = cli("talk", "talk.toml", "--rehearse", "--json")
     assert status == 0, err
     assert [(s["scene"], s["error"]) for s in json.loads(out)["scenes"]] == [
         (n, "") for n in range(1, 13)

@@ -43,6 +43,8 @@ async def test_search_probes_an_outside_environment(arcade):
         await pilot.press("slash", *"taxi")
         await until(app, "Sees state")
         assert "Actions: south" in screen_text(app)
+        await pilot.press("escape")
+        await until(app, "breakout")
 
 
 async def test_the_library_survives_a_bad_file_and_opens_a_replay(arcade, home):

@@ -23,7 +23,7 @@ def bars(
     colours: Palette,
 ) -> list[Line]:
     """Each action's probability and, when paused, what the update made of it."""
-    shown = likeliest(panel, most)
+    shown, rest = likeliest(panel, most)
     name_width = min(max((cell_len(actions[a]) for a in shown), default=0), max(5, width // 4))
     lines = []
     for action in shown:
@@ -39,7 +39,7 @@ def bars(
         bar = fit("█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip(), room)
         name = span(f"{'▶' if chosen else ' '}{fit(actions[action], name_width)} ", ink)
         lines.append([name, span(bar, ink, colours.surface), *figures])
-    return lines
+    return lines + [[span(f" {rest}", colours.muted)]] * bool(rest)
 
 
 def facts(pairs: Sequence[tuple[str, str]], width: int, colours: Palette) -> list[Line]:

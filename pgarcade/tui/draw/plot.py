@@ -96,17 +96,25 @@ def chart(data: Chart, width: int, height: int, colours: Palette) -> list[Line]:
         dots.line(x, up(series.points[:, 1]), ink)
     for level, name in data.levels:
         dots.write(name == "random", float(up(level)), f"{name} {score(level)} ", colours.muted)
-    for place, name in data.marks:
-        dots.write(place / right, 0, name, colours.accent)
+    for index, (place, name) in enumerate(data.marks):
+        row = index % 3 if len(name) > 1 else 0  # so that neighbours do not overprint
+        dots.write(place / right, row / max(dots.height - 1, 1), name, colours.accent)
     for index, series in drawn if len(data.series) > 1 else ():
         x, y = series.points[-1]
         dots.write(x / right, float(up(y)), MARKERS[index], colours.series[index])
 
-    ticks = {0: high, dots.height - 1: low}
+    digits = 1 if high - low > 2 else 2
+    ends = {0: high, dots.height - 1: low}
+    ticks = {y: number(round(value, digits), digits) for y, value in ends.items()}
     lines = [
         [
             span(
-                fit(number(ticks[y], 1) if y in ticks else "", AXIS_WIDTH - 1, True), colours.muted
+                fit(
+                    ticks.get(y, ""),
+                    AXIS_WIDTH - 1,
+                    True,
+                ),
+                colours.muted,
             ),
             span("│", colours.line),
             *line,

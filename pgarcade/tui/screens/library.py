@@ -57,7 +57,7 @@ class Library(Framed):
         if isinstance(run, Snapshot):
             cells[1:] = [
                 fit(entry.path.stem if entry.shelf == "shipped" else run.info.title, 16),
-                fit(run.spec.recipe, 14),
+                fit(run.recipe, 14),
                 fit(count(run.progress.steps), 5, right=True),
                 plot.sparkline(run.curve.points[:, 1], 14),
                 fit(number(run.progress.mean_return), 7, right=True),

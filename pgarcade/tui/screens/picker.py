@@ -151,6 +151,10 @@ class Picker(Framed):
         game, seed = builtin(self.chosen), self._options().get("seed", 0)
         self.app.play(Source(game.info.name) if game else {"env": self.chosen}, seed)
 
+    def clear_search(self) -> None:
+        self.query_one("#search", Input).value = ""
+        self.names.focus()
+
     def choose_lab(self) -> None:
         def begin(name: str | None) -> None:
             if name:
@@ -163,6 +167,7 @@ class Picker(Framed):
 _WATCH = Key(one("enter"), "watch", "Watch the policy learn this game", Picker.watch_it)
 _FIELD = Key({"tab": 1, "shift+tab": -1}, "settings", "The next field of the form",
              lambda picker, by: picker.focus_next() if by > 0 else picker.focus_previous())
+_CLEAR = Key(one("escape"), "", "Clear the search", Picker.clear_search)
 PICKER_KEYS = (
     _WATCH,
     Key(pair("left", "right"), "", "Another recipe",
@@ -173,11 +178,12 @@ PICKER_KEYS = (
     Key(one("l"), "library", "Shipped and saved runs", lambda p: p.app.push_screen(Library())),
     Key(one("b"), "lab", "The policy gradient theorem, computed", Picker.choose_lab),
     Key(one("/"), "search", "Search what is installed", lambda p: p.query_one("#search").focus()),
+    _CLEAR,
 )
 TYPING_KEYS = (
     _WATCH,
     _FIELD,
-    Key({"escape": None, "down": None, "up": None}, "games", "Back to the list",
-        lambda picker: picker.names.focus()),
+    Key({"down": None, "up": None}, "games", "Back to the list", lambda p: p.names.focus()),
+    _CLEAR,
 )
 # fmt: on

@@ -15,6 +15,7 @@ from pgarcade.runtime.view import View
 from pgarcade.sessions.base import Session
 from pgarcade.sessions.keys import Key, keys_of, one
 from pgarcade.sessions.lab import LabShow
+from pgarcade.sessions.play import PlaySession
 from pgarcade.sessions.race import RaceSession
 from pgarcade.sessions.replay import ReplaySession
 from pgarcade.sessions.show import Show
@@ -162,6 +163,8 @@ class Stage(Framed):
     def choose_export(self) -> None:
         session = self.show
         choices = RACE_EXPORTS if isinstance(session, RaceSession) else EXPORTS
+        if isinstance(session, PlaySession):  # the others would show the policy, not this game
+            choices = {name: choice for name, choice in EXPORTS.items() if choice[0] == ".csv"}
 
         def export(choice: str | None) -> None:
             try:

@@ -14,6 +14,7 @@ from pgarcade.tui.draw import gauges, picture, steps
 from pgarcade.tui.draw.lines import Line, centred, fit, span, spread, wrapped
 from pgarcade.tui.widgets.canvas import Canvas, Panes
 
+LEAST_PICTURE_ROWS = 4
 SHARE_WIDTH = 22  # what one reward takes in the list of a step's sources
 
 
@@ -38,7 +39,7 @@ class Inspector(Panes):
 
         def side(width: int, height: int, colours: Palette) -> list[Line]:
             (panel,) = view.panels
-            most = max(3, min(height - 8, 6))
+            most = max(3, height - LEAST_PICTURE_ROWS)
             bars = gauges.bars(panel, info.actions, width, most, colours)
             return [
                 *centred(picture.screen(panel, width, height - len(bars), colours), width),
@@ -82,5 +83,9 @@ def _why(
     lines += [[span(fit(text, width))] for text in (sources, explain.effect(reading, step, info))]
     if obstacle := session.inspection.obstacle:
         return [*lines[: height - 2], *wrapped(f"! {obstacle}", width, colours.down, bold=True)]
-    remarks = " ".join(explain.remarks(reading, step, info))
-    return [*lines, *wrapped(remarks, width, colours.muted)]
+    remarks = explain.remarks(reading, step, info)
+    while len(notes := wrapped(" ".join(remarks), width, colours.muted)) > height - len(lines):
+        if len(remarks) <= 1:
+            break
+        remarks.pop()  # whole remarks or none, and the most pressing come first
+    return [*lines, *notes]

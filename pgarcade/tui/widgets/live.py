@@ -11,7 +11,7 @@ from pgarcade.tui.draw import gauges, picture, plot
 from pgarcade.tui.draw.lines import Line, beside, span, table, wrapped
 from pgarcade.tui.widgets.canvas import Canvas, Panes
 
-MOST_BARS = 4
+SHORT_BARS, TALL_BARS = 4, 8
 
 
 class Live(Panes):
@@ -25,21 +25,22 @@ class Live(Panes):
 
     def show(self, session: Session, view: View, in_window: bool, thorough: bool) -> None:
         """The curve and the figures are only redrawn when `thorough`."""
+        most = TALL_BARS if self.screen.has_class("-tall") else SHORT_BARS
         racing = isinstance(session, RaceSession) and len(view.panels) > 1
         self.set_class(racing, "race")
         self.set_class(not racing and (len(view.panels) > 1 or not view.chart), "pair")
         self.set_class(racing and (in_window or session.complete), "curves-first")
         self.draw("games", lambda w, h, colours: picture.games(view.panels, w, h, colours))
-        self.draw("bars", lambda w, _, colours: _bars(view, w, colours))
+        self.draw("bars", lambda w, _, colours: _bars(view, w, most, colours))
         if thorough:
             chart = view.chart
             self.draw("chart", lambda w, h, c: plot.chart(chart, w, h, c) if chart else [])
             self.draw("figures", lambda w, _, colours: _figures(session, view, w, colours))
 
 
-def _bars(view: View, width: int, colours: Palette) -> list[Line]:
+def _bars(view: View, width: int, most: int, colours: Palette) -> list[Line]:
     each = width // max(len(view.panels), 1)
-    blocks = [gauges.bars(p, view.actions, each - 2, MOST_BARS, colours) for p in view.panels]
+    blocks = [gauges.bars(p, view.actions, each - 2, most, colours) for p in view.panels]
     return beside(blocks, each)
 
 
