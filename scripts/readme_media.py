@@ -6,17 +6,37 @@ import os
 import tempfile
 from pathlib import Path
 
+import matplotlib
+from PIL import Image, ImageDraw, ImageFont
+
 import pgarcade
 from pgarcade.job import Job, Source
 from pgarcade.tui.app import Arcade
 
 DOCS = Path(__file__).parent.parent / "docs"
+CELL = (9, 18)
 
 
-async def inspector() -> str:
+def photograph(app: Arcade) -> Image.Image:
+    """The app's own cells, drawn one by one in a font that Matplotlib ships."""
+    fonts = Path(matplotlib.get_data_path(), "fonts", "ttf")
+    plain, bold = (
+        ImageFont.truetype(fonts / f"DejaVuSansMono{end}.ttf", 15) for end in ("", "-Bold")
+    )
+    image = Image.new("RGB", (app.size.width * CELL[0], app.size.height * CELL[1]))
+    pen = ImageDraw.Draw(image)
+    for y, strip in enumerate(app.screen._compositor.render_strips()):
+        cells = [(letter, segment.style) for segment in strip for letter in segment.text]
+        for x, (letter, style) in enumerate(cells):
+            left, top = x * CELL[0], y * CELL[1]
+            pen.rectangle((left, top, left + CELL[0], top + CELL[1]), tuple(style.bgcolor.triplet))
+            pen.text((left, top), letter, tuple(style.color.triplet), bold if style.bold else plain)
+    return image
+
+
+async def inspector() -> Image.Image:
     job = Job(resume=Source("catch", milestone=5), options={"lr": 0.002}, open_ended=True)
     app = Arcade(lambda app: app.watch_job(job, pace=0.125), window=False)
-    app.title = "pgarcade"
     with contextlib.closing(app.hub):
         async with app.run_test(size=(100, 28)) as pilot:
             assert app.stage
@@ -25,14 +45,14 @@ async def inspector() -> str:
                 await pilot.pause(0.1)
             await pilot.press("r", "r", "r", "left", "left", "left")
             await pilot.pause(0.5)
-            return app.export_screenshot(simplify=True)
+            return photograph(app)
 
 
 def main() -> None:
     pgarcade.load("catch").export(DOCS / "learning.gif", progress=True, overwrite=True)
     with tempfile.TemporaryDirectory() as home:
         os.environ["PGARCADE_HOME"] = home
-        (DOCS / "inspector.svg").write_text(asyncio.run(inspector()), encoding="utf-8")
+        asyncio.run(inspector()).save(DOCS / "inspector.png")
 
 
 if __name__ == "__main__":

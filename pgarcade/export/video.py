@@ -73,7 +73,7 @@ def _write_gif(path: Path, views: list[View], fps: float) -> None:
     )
     delay = max(20, round(1000 / fps, -1))
     next(frames).save(
-        path, "GIF", save_all=True, append_images=frames, duration=delay, loop=0, optimize=False
+        path, "GIF", save_all=True, append_images=frames, duration=delay, loop=0, optimize=True
     )
 
 

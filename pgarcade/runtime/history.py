@@ -9,10 +9,10 @@ import numpy as np
 from pgarcade.records import ENDS, Steps, observed_to_go
 from pgarcade.runtime.messages import Segment
 
-MAX_EPISODES = 200
+MAX_EPISODES = 100
 ROW_BYTES = 48 * 2**20
 PICTURE_BYTES = 64 * 2**20
-CROWD_BYTES = 24 * 2**20
+CROWD_BYTES = 12 * 2**20
 NEARBY = 300  # pictures within this many steps of the playhead are kept
 
 

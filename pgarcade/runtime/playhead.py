@@ -84,6 +84,13 @@ class Playhead:
             if cuts and self.has_ended:
                 self.cut(fps)
 
+    def find_crowd(self) -> None:
+        """If this step has no pictures of the other copies, go to the newest steps that do."""
+        if self.episode and self.episode.locate(self.step)[0].crowd is None:
+            newest = self.history.episodes[-1]
+            if newest.pieces[-1].segment.crowd is not None:
+                self.go(newest, newest.pieces[-1].first)
+
     def cut(self, fps: float) -> bool:
         """Go to the newest episode, near its latest steps, unless that is where we are."""
         newest = self.history.episodes[-1]

@@ -153,14 +153,16 @@ class Session(Show):
             if (pace > self.pace) - (pace < self.pace) == direction
         ]
         self.pace = beyond[0] if beyond else self.pace
+        self._send_grid(self.reel)
 
     def toggle_grid(self) -> None:
         self.grid = not self.grid
         self._send_grid(self.reel)
 
     def _send_grid(self, reel: Reel) -> None:
-        # A built-in game's pictures are small enough to send always, so its grid opens at once.
-        always = bool(reel.info and reel.info.kind == "builtin" and len(self.reels) <= 2)
+        # While batches are few, a built-in game's pictures always come, so its grid opens at once.
+        few = len(self.reels) <= 2 and self.pace < math.inf
+        always = bool(few and reel.info and reel.info.kind == "builtin")
         if reel in self.handles:
             self.handles[reel].send(m.Grid(self.grid or always))
 

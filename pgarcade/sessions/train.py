@@ -41,6 +41,8 @@ class LearningSession(Session):
         for reel in self.shown:
             if reel.info:
                 reel.playhead.advance(seconds, self.fps(reel.info), cuts=True)
+        if self.grid:
+            self.reel.playhead.find_crowd()
         if not (live := self.live) or not self.info:
             return
         slowest = min(reel.steps for reel in live)

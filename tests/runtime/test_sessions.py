@@ -72,6 +72,14 @@ def test_apply_sends_the_whole_what_if_even_from_an_older_episode(hub):
             press(session, key)
 
 
+def test_the_grid_opens_at_top_pace(hub):
+    session = TrainSession(hub, Job({"env": "pong"}, open_ended=True), math.inf)
+    play_until(hub, session, lambda: session.settled)
+    press(session, "g")
+    play_until(hub, session, lambda: session.view().panels[0].crowd is not None, seconds=0)
+    assert session.view().panels[0].crowd.shape == (16, 16, 16, 3)
+
+
 def test_a_wild_learning_rate_is_explained_and_one_key_goes_back(hub):
     session = TrainSession(hub, Job({"env": "catch", "lr": 1e30}, open_ended=True), math.inf)
     play_until(hub, session, lambda: session.failure)
