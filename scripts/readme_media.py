@@ -10,11 +10,12 @@ import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 
 import pgarcade
-from pgarcade.job import Job, Source
+from pgarcade.job import Job
 from pgarcade.tui.app import Arcade
 
 DOCS = Path(__file__).parent.parent / "docs"
 CELL = (9, 18)
+HALF_TRAINED = 50_000  # steps
 
 
 def photograph(app: Arcade) -> Image.Image:
@@ -30,20 +31,24 @@ def photograph(app: Arcade) -> Image.Image:
         for x, (letter, style) in enumerate(cells):
             left, top = x * CELL[0], y * CELL[1]
             pen.rectangle((left, top, left + CELL[0], top + CELL[1]), tuple(style.bgcolor.triplet))
-            pen.text((left, top), letter, tuple(style.color.triplet), bold if style.bold else plain)
+            if letter != " ":
+                font = bold if style.bold else plain
+                pen.text((left, top), letter, tuple(style.color.triplet), font)
     return image
 
 
 async def inspector() -> Image.Image:
-    job = Job(resume=Source("catch", milestone=5), options={"lr": 0.002}, open_ended=True)
-    app = Arcade(lambda app: app.watch_job(job, pace=0.125), window=False)
+    job = Job({"env": "catch", "seed": 0}, open_ended=True)
+    app = Arcade(lambda app: app.watch_job(job, pace=2), window=False)
     with contextlib.closing(app.hub):
         async with app.run_test(size=(100, 28)) as pilot:
             assert app.stage
+            while app.stage.show.reel.steps < HALF_TRAINED:
+                await pilot.pause(0.1)
             await pilot.press("space")
             while not app.stage.show.settled:
                 await pilot.pause(0.1)
-            await pilot.press("r", "r", "r", "left", "left", "left")
+            await pilot.press("p", *["left"] * 4)
             await pilot.pause(0.5)
             return photograph(app)
 
