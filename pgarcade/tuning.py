@@ -35,13 +35,16 @@ ACCELERATED = {"envs": 64, "lanes": 2, "conv": "32:8:4,64:4:2,64:3:1", "hidden":
 MONTE_CARLO = ("reinforce", "baseline", "to-go", "discounted")
 REUSING = ("off-policy", "ppo")
 QUICK_CATCH = {
-    "envs": 96,
-    "hidden": 48,
-    "minibatches": 2,
+    "envs": 100,
+    "rollout": 15,
+    "pool": 2,
+    "minibatches": 3,
+    "gamma": 0.95,
+    "clip": 0.3,
     "lr": 0.012,
     "momentum": 0.8,
-    "entropy": 0.04,
-    "critic_weight": 4.0,
+    "entropy": 0.005,
+    "critic_weight": 2.0,
 }
 LONG_EXPLORING = {"rollout": 8, "lam": 0.7, "entropy": 0.3, "entropy_fade": 100_000}
 

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from pgarcade.envs.batch import EnvInfo
+from pgarcade.learn.convolution import convolve, convolve_as_product, cover
 from pgarcade.limits import activations, conv_layers
 from pgarcade.spec import RunSpec
 
@@ -90,13 +91,13 @@ class ConvPolicy(Policy):
         self.chunk = max(1, CHUNK_NUMBERS // activations(self.shapes))
 
     def features(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        x = observations.float()
-        x = (x.sub_(self.centre) if self.centred else x).mul_(self.gain)
+        x = observations - self.centre if self.centred else observations
         for depth, (conv, shape) in enumerate(zip(self.convs, self.shapes, strict=True)):
             assert isinstance(conv, nn.Linear)
-            x = _cover(x, shape.height, shape.width, shape.kernel, shape.stride)
-            convolve = _convolve if depth or x.is_cuda else _convolve_as_product
-            x = convolve(x, conv, shape.kernel, shape.stride)
+            # Scaling the first filters is scaling the picture, at a fraction of the work.
+            filters = conv.weight if depth else self.gain * conv.weight
+            way = convolve_as_product if x.is_cpu and not depth else convolve
+            x = way(cover(x, shape), filters, conv.bias, shape)
         if self.waves is not None:
             x = self.waves @ x.flatten(1, 2)
         hidden = _apply(self.hidden, x.reshape(len(observations), -1)).relu_()
@@ -182,28 +183,3 @@ def _waves(rows: int, columns: int, count: int) -> Tensor:
         return functional.normalize(torch.cos(math.pi * phases), dim=1)
 
     return torch.kron(cosines(rows), cosines(columns))
-
-
-def _cover(x: Tensor, rows: int, columns: int, kernel: int, stride: int) -> Tensor:
-    """Pad a picture, if need be, so that no edge falls outside the last window."""
-    below = (rows - 1) * stride + kernel - x.shape[1]
-    beside = (columns - 1) * stride + kernel - x.shape[2]
-    return functional.pad(x, (0, 0, 0, beside, 0, below)) if below or beside else x
-
-
-def _convolve_as_product(x: Tensor, conv: nn.Linear, kernel: int, stride: int) -> Tensor:
-    """A convolution is one linear layer applied to every window of the picture, then a ReLU.
-
-    On a CPU, and where no gradient flows back into the picture, this form is the faster.
-    """
-    planes = x.shape[3]
-    windows = x.flatten(2).unfold(1, kernel, stride).unfold(2, kernel * planes, stride * planes)
-    flat = windows.reshape(-1, conv.in_features)
-    return _apply(conv, flat).relu_().view(*windows.shape[:3], -1)
-
-
-def _convolve(x: Tensor, conv: nn.Linear, kernel: int, stride: int) -> Tensor:
-    """The same sum by torch's own routine, which wants planes before rows."""
-    filters = conv.weight.view(conv.out_features, kernel, kernel, -1).permute(0, 3, 1, 2)
-    sums = functional.conv2d(x.permute(0, 3, 1, 2), filters, conv.bias, stride)
-    return sums.relu_().permute(0, 2, 3, 1)

@@ -10,6 +10,8 @@ from numpy.testing import assert_allclose
 from pgarcade.lab.exact import Solver
 from pgarcade.lab.mdp import MDP
 from pgarcade.learn import policy as networks
+from pgarcade.learn.convolution import convolve, convolve_as_product, cover
+from pgarcade.limits import conv_layers
 from pgarcade.store.table import Trace
 from tests.helpers import read_csv, toy, trainer
 
@@ -113,14 +115,16 @@ def test_a_time_limit_bootstraps_from_the_true_last_observation():
     assert (steps.reward[-1], steps.end[-1]) == (1, 2)
 
 
-def test_the_matrix_product_is_a_convolution():
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.float32])
+@pytest.mark.parametrize("conv", ["5:4:2", "5:3:1", "5:1:1", "5:2:3", "5:16:4"])
+@pytest.mark.parametrize("shape", [(10, 12, 3), (7, 1, 1), (1, 9, 4)])
+def test_the_matrix_product_is_a_convolution(dtype, conv, shape):
     torch.manual_seed(0)
-    pictures, layer = torch.rand(2, 10, 12, 3), torch.nn.Linear(4 * 4 * 3, 5)
-    product, convolution = (
-        way(pictures, layer, 4, 2).detach()
-        for way in (networks._convolve_as_product, networks._convolve)
-    )
-    assert_allclose(product, convolution, atol=1e-5)
+    (layer,) = conv_layers(conv, shape)
+    pictures = cover(torch.randint(256, (4, *shape)).to(dtype)[::2], layer)
+    filters, bias = torch.randn(5, layer.kernel**2 * layer.planes) / 255, torch.randn(5)
+    product = convolve_as_product(pictures, filters, bias, layer)
+    assert_allclose(product, convolve(pictures, filters, bias, layer), atol=1e-4)
 
 
 def test_actions_are_sampled_with_their_probabilities():

@@ -35,7 +35,8 @@ def test_watching_pausing_and_pace_leave_the_weights_alone(hub, tmp_path):
 
 
 def test_pause_run_on_one_update_and_apply(hub):
-    session = TrainSession(hub, Job({"env": "catch", "recipe": "ppo"}, open_ended=True), 0.125)
+    job = Job({"env": "catch", "recipe": "ppo", "gamma": 0.9}, open_ended=True)
+    session = TrainSession(hub, job, 0.125)
     play_until(hub, session, lambda: session.reel.playhead.step >= 3)
     head, on_screen = session.reel.playhead, session.view().panels[0]
     press(session, "space")
