@@ -1,5 +1,6 @@
 """The command line: parsing and printing only. Slow imports wait inside the commands."""
 
+import io
 import os
 import sys
 
@@ -29,6 +30,8 @@ for module in (runs, checkpoints, compare, machine):
 def main() -> None:
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has no γ or −
     try:
         pgarcade.main(prog_name="pgarcade", standalone_mode=False)
     except click.ClickException as error:

@@ -87,6 +87,17 @@ def test_bad_usage_is_explained(cli, command, message):
     assert message in err
 
 
+def test_a_name_like_no_other_gets_no_suggestion(cli):
+    assert cli("train", "???")[2] == "pgarcade: Unknown game '???'.\n"
+
+
+@pytest.mark.parametrize("command", ["envs", "lab corridor --episodes 20", "train --help"])
+def test_output_survives_an_encoding_without_greek(command, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    done = subprocess.run([sys.executable, "-m", "pgarcade", *command.split()], capture_output=True)
+    assert (done.returncode, b"?" in done.stdout) == (0, True), done.stderr
+
+
 def test_a_failed_run_exits_with_1(cli):
     status, _, err = cli("train", toy("Faulty"), "--env-arg", "fault=reward")
     assert (status, "the reward is nan" in err) == (1, True)
