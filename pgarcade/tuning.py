@@ -14,8 +14,8 @@ BY_ENV: dict[str, Settings] = {
     "catch": {"conv": "16:4:4", "pool": 3, "lr": 1e-2, "entropy": 0.03},
     "pong": {"conv": "16:4:2", "pool": 3, "rollout": 32, "gamma": 0.94, "lam": 0.9,
              "entropy": 0.02, "critic_weight": 2.0},
-    "snake": {"conv": "32:4:2", "pool": 3, "hidden": 96, "envs": 128, "gamma": 0.93, "lam": 0.7,
-              "lr": 7e-3, "entropy": 0.05, "entropy_fade": 50_000, "critic_weight": 2.0},
+    "snake": {"conv": "16:4:2", "pool": 3, "hidden": 96, "envs": 128, "gamma": 0.97, "lam": 0.6,
+              "lr": 7e-3, "entropy": 0.05, "entropy_fade": 200_000, "critic_weight": 0.7},
     # The last bricks are far apart, so a low γ sees no reason to keep the ball. And serves are
     # rare among the steps, so a policy that settles early never learns some of them.
     "breakout": {"conv": "32:8:4", "envs": 128, "rollout": 32, "gamma": 0.99, "lam": 0.9,

@@ -39,7 +39,7 @@ class Snake(Game):
         random_return=-0.84,
         goal=14.0,
         budget=1_000_000,
-        typical_steps=300_000,
+        typical_steps=250_000,
         fps=12,
     )
 
