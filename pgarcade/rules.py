@@ -1,7 +1,7 @@
 """Checks for single values, shared by run settings and talk scripts."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from pgarcade.errors import UsageError, unknown
@@ -60,3 +60,11 @@ def words(name: str, value: Any) -> str:
     if not isinstance(value, str) or len(value) > 1000:
         raise UsageError(f"{name} must be text, of 1,000 characters at most.")
     return value.strip()
+
+
+def arguments(name: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, Mapping) or len(repr(value)) > 10_000:
+        raise UsageError(f"{name} must be a small table of key = value.")
+    if "render_mode" in value:
+        raise UsageError(f"pgarcade chooses render_mode itself: leave it out of {name}.")
+    return dict(value)

@@ -11,7 +11,7 @@ from typing import Any
 from pgarcade.credit.estimator import BASELINES, CREDITS, Estimator
 from pgarcade.errors import UsageError, unknown
 from pgarcade.recipes import RECIPES
-from pgarcade.rules import Rule, between, one_of, switch, word_or_number, words
+from pgarcade.rules import Rule, arguments, between, one_of, switch, word_or_number, words
 
 MAX_COPIES = 1024
 MAX_PICTURE_SIZE = 256
@@ -24,14 +24,6 @@ def _layers(name: str, value: Any) -> str:
     if not re.fullmatch(rf"({layer}(,{layer}){{0,3}})?", text):
         raise UsageError(f"{name} must be up to 4 of channels:kernel:stride, as in 16:8:4,32:4:2.")
     return text
-
-
-def _arguments(name: str, value: Any) -> dict[str, Any]:
-    if not isinstance(value, Mapping) or len(repr(value)) > 10_000:
-        raise UsageError(f"{name} must be a small table of key = value.")
-    if "render_mode" in value:
-        raise UsageError(f"pgarcade chooses render_mode itself: leave it out of {name}.")
-    return dict(value)
 
 
 _PLACE = ("update", "step")  # `update` decides when a change applies; `step` marks the curve
@@ -71,7 +63,7 @@ class EnvSettings:
     """Which environment, and how its observations reach the network."""
 
     env: str = setting("catch", words, "A built-in game, a Gymnasium id, or module:Id.")
-    env_args: Mapping[str, Any] = setting({}, _arguments, "Arguments for gymnasium.make.")
+    env_args: Mapping[str, Any] = setting({}, arguments, "Arguments for gymnasium.make.")
     observe: str = setting(
         "auto", one_of("auto", "pixels", "state"), "Learn from: auto, pixels or state."
     )
