@@ -1,20 +1,16 @@
-"""race and lab."""
+"""race, and the two commands that compare."""
 
-import sys
 from typing import Any
 
 import click
 
 from pgarcade.cli import options, output
+from pgarcade.cli.lab import lab
 from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import UsageError
-from pgarcade.lab.mdp import FORMS
-from pgarcade.lab.problems import load
-from pgarcade.lab.study import EPISODES, Study
 from pgarcade.race.plan import Race
 from pgarcade.race.standings import Runner, Standings, check_suffix
-from pgarcade.rules import between, one_of
-from pgarcade.spec import SETTINGS, EnvSettings, RunSpec, Stops, only
+from pgarcade.spec import EnvSettings, RunSpec, Stops, only
 from pgarcade.store.files import check_writable
 
 
@@ -96,38 +92,6 @@ def race(**flags: Any) -> None:
         output.print_json({"runs": results, "summary": standings.summary()})
     else:
         output.print_table(standings.table(), right=(1, 2, 3, 4))
-
-
-@click.command()
-@click.argument("mdp", default="corridor")
-@click.option("--gamma", callback=options.checked(SETTINGS["gamma"]["rule"]), help="The discount.")
-@click.option("--form", callback=options.checked(one_of(*FORMS)), help=" or ".join(FORMS))
-@click.option(
-    "--episodes",
-    default=str(EPISODES),
-    metavar="N",
-    callback=options.checked(between(2, 10**7, int)),
-    help="Episodes to sample for each estimator.",
-)
-@options.seed
-@options.env_args
-@options.light
-@options.as_json
-def lab(mdp: str, **flags: Any) -> None:
-    """Exact gradients beside sampled ones: corridor, gridworld, queue, or FrozenLake-v1."""
-    with output.quarantine():
-        problem = load(mdp, options.parse_env_args(flags["env_args"]))
-    study = Study(problem.posed(flags["form"], flags["gamma"]), flags["seed"])
-    if output.on_a_terminal() and not flags["as_json"]:
-        output.open_app(lambda app: app.lab(study, flags["episodes"], flags["seed"]), flags)
-        return
-    while study.episodes < flags["episodes"]:
-        study.sample_more(flags["episodes"] - study.episodes)
-    if flags["as_json"]:
-        output.print_json(study.report())
-        return
-    output.say(f"{study.title}. {study.headline}", sys.stdout)
-    output.print_table(study.table(), right=(1, 2, 3))
 
 
 COMMANDS = (race, lab)
