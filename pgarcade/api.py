@@ -10,14 +10,14 @@ import numpy as np
 from pgarcade.export import export
 from pgarcade.export.episodes import episode_table
 from pgarcade.intervals import mean_interval
-from pgarcade.job import Job, Source
+from pgarcade.job import Job, Source, files_named
 from pgarcade.learn.evaluate import evaluate as evaluate_policy
 from pgarcade.learn.resume import saved_policy, snapshot
 from pgarcade.rules import between
 from pgarcade.snapshot import Snapshot
 from pgarcade.spec import SETTINGS, RunSpec, Stops, clean, only
 from pgarcade.store import checkpoint, library
-from pgarcade.store.files import check_writable
+from pgarcade.store.files import check_apart, check_writable
 from pgarcade.training import Training
 
 MAX_EPISODES = 100_000
@@ -36,8 +36,8 @@ class Evaluation:
 class Run:
     """A trained run."""
 
-    def __init__(self, saved: Snapshot) -> None:
-        self._saved = saved
+    def __init__(self, saved: Snapshot, origin: Path | None = None) -> None:
+        self._saved, self._origin = saved, origin
         self.settings: dict[str, Any] = saved.spec.to_dict()
         self.steps: int = saved.progress.steps
         self.mean_return: float | None = saved.progress.mean_return
@@ -89,6 +89,7 @@ class Run:
     ) -> str:
         """Write by extension, as `pgarcade export` does. Returns a remark on the file, or ""."""
         milestone, seed = self._checked(milestone, seed)
+        check_apart([Path(path)], [*filter(None, [self._origin]), *files_named(self.settings)])
         check_writable(Path(path), overwrite)
         return export(
             self._saved,
@@ -127,4 +128,4 @@ def train(
 
 def load(path: File, *, env: str | None = None, advantage: str | None = None) -> Run:
     """Open a checkpoint, or a shipped run by name. Code that it names must be named again."""
-    return Run(library.open_run(Source(str(path), env, advantage)))
+    return Run(library.open_run(Source(str(path), env, advantage)), library.locate(str(path)))

@@ -1,5 +1,9 @@
 """What a person asked for, as plain data that can be handed to another process."""
 
+import importlib.machinery
+import os
+import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -35,6 +39,19 @@ class Job:
     tensorboard: Path | None = None
     in_place: bool = True  # a resumed run is kept in the file that it came from
     open_ended: bool = False  # with no stop given, go on until told to stop
+
+
+def files_named(options: Mapping[str, Any]) -> list[Path]:
+    """The files that a run may read: its estimator, its module, and any argument's value."""
+    named = [value for value in options.get("env_args", {}).values() if isinstance(value, str)]
+    for settings in (options, *options.get("changes", ())):
+        named.append((settings.get("advantage") or "").rpartition(":")[0])
+    folders = [str(Path.cwd()), *sys.path]
+    for part in (options.get("env") or "").rpartition(":")[0].removesuffix(".py").split("."):
+        if module := importlib.machinery.PathFinder.find_spec(part, folders):  # imports nothing
+            named.append(module.origin or "")
+            folders = list(module.submodule_search_locations or ())
+    return [Path(os.path.expanduser(name)) for name in named if name.isprintable() and name]  # noqa: PTH111
 
 
 def target_return(stops: Stops, info: EnvInfo) -> float | None:

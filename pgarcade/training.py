@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pgarcade.errors import DivergedError, RunError, UsageError
-from pgarcade.job import Job, Source, bounded, target_return
+from pgarcade.job import Job, Source, bounded, files_named, target_return
 from pgarcade.learn import device
 from pgarcade.learn.resume import last_good, resumed, snapshot
 from pgarcade.learn.trainer import Trainer, Update, plan
@@ -17,7 +17,7 @@ from pgarcade.resolve import caveats, resolve
 from pgarcade.spec import LIVE_SETTINGS, clean
 from pgarcade.store import library
 from pgarcade.store.board import Board
-from pgarcade.store.files import check_writable
+from pgarcade.store.files import check_apart, check_writable, same_file
 from pgarcade.store.saver import Saver
 from pgarcade.store.table import Trace
 
@@ -41,12 +41,14 @@ class Training:
 
     def _open(self, undo: contextlib.ExitStack) -> None:
         job = self.job
-        self.saver = Saver(*_destination(job), job.autosave)
-        undo.callback(self.saver.close)
+        named, overwrite = _destination(job)
+        check_apart([named, job.trace], files_named(job.options))
+        if job.resume:
+            check_apart([job.trace], [library.locate(job.resume.checkpoint)])
         if job.trace:
-            if self.saver.named and job.trace.resolve() == self.saver.named.resolve():
-                raise UsageError("The trace and the checkpoint need different files.")
             check_writable(job.trace, job.overwrite)
+        self.saver = Saver(named, overwrite, job.autosave)
+        undo.callback(self.saver.close)
 
         if job.resume:
             self.trainer = self._resume(job.resume)
@@ -192,7 +194,7 @@ def _destination(job: Job) -> tuple[Path | None, bool]:
     if not origin.is_file() or library.is_shipped(origin):
         return job.out, job.overwrite
     out = job.out or origin
-    return out, job.overwrite or out.resolve() == origin.resolve()
+    return out, job.overwrite or same_file(out, origin)
 
 
 @contextlib.contextmanager

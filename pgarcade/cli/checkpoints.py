@@ -21,7 +21,7 @@ def _open(flags: dict[str, Any]) -> "Run":
     saved = library.open_run(options.source_from(flags))  # a bad file is refused before torch loads
     from pgarcade.api import Run
 
-    return Run(saved)
+    return Run(saved, library.locate(flags["checkpoint"]))
 
 
 def _choices(flags: dict[str, Any]) -> dict[str, Any]:

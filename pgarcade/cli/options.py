@@ -8,7 +8,7 @@ import click
 
 from pgarcade import rules
 from pgarcade.errors import UsageError
-from pgarcade.job import Source
+from pgarcade.job import Source, files_named
 from pgarcade.recipes import RECIPES
 from pgarcade.spec import SETTINGS, clean
 from pgarcade.store.config import parse_value, read_config
@@ -84,6 +84,10 @@ saved_run = together(
 
 def source_from(flags: dict[str, Any]) -> Source:
     return Source(flags["checkpoint"], flags["trusted_env"], flags["advantage"], flags["milestone"])
+
+
+def inputs_of(flags: dict[str, Any], given: dict[str, Any]) -> list[Path]:
+    return [*filter(None, [flags["config"]]), *files_named(given)]
 
 
 def parse_env_args(pairs: tuple[str, ...]) -> dict[str, Any]:

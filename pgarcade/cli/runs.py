@@ -13,7 +13,7 @@ from pgarcade.job import Job, Source
 from pgarcade.resolve import resolve
 from pgarcade.spec import RunSpec, Stops, only
 from pgarcade.store import library
-from pgarcade.store.files import check_writable
+from pgarcade.store.files import check_apart, check_writable
 from pgarcade.text import count, number
 
 training_options = options.together(
@@ -42,6 +42,7 @@ def _job(flags: dict[str, Any], open_ended: bool) -> Job:
     elif ":" not in given["env"]:
         with output.quarantine():
             find_spec(given["env"])
+    check_apart([flags["out"], flags["trace"]], options.inputs_of(flags, given))
     for name in ("trace",) if resume else ("trace", "out"):
         if flags[name]:
             check_writable(flags[name], flags["force"])

@@ -4,7 +4,7 @@ import contextlib
 import os
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pgarcade.errors import RunError, UsageError
@@ -25,6 +25,23 @@ def check_writable(path: Path, overwrite: bool = False) -> None:
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+
+
+def check_apart(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
+    """No output may be an input or another output, under any spelling or through any link."""
+    taken = dict.fromkeys(inputs, "reads")
+    for output in filter(None, outputs):
+        for other, use in taken.items():
+            if same_file(output, other):
+                raise UsageError(f"This command also {use} {output}. Choose another name.")
+        taken[output] = "writes something else to"
+
+
+def same_file(first: Path, second: Path) -> bool:
+    try:
+        return first.samefile(second)
+    except OSError:  # one does not exist yet
+        return os.path.realpath(first) == os.path.realpath(second)
 
 
 @contextlib.contextmanager
