@@ -1,15 +1,16 @@
 """From the few options that a person gives to a whole RunSpec."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
+from pgarcade.credit.estimator import Estimator
 from pgarcade.envs.batch import EnvInfo
 from pgarcade.errors import UsageError
 from pgarcade.limits import check_limits
 from pgarcade.recipes import RECIPES
-from pgarcade.spec import LIVE_SETTINGS, RunSpec, clean, only
-from pgarcade.tuning import ACCELERATED, tuned
+from pgarcade.spec import RunSpec, clean, only
+from pgarcade.tuning import ACCELERATED, MONTE_CARLO, tuned
 
 
 def default_recipe(info: EnvInfo) -> str:
@@ -17,15 +18,15 @@ def default_recipe(info: EnvInfo) -> str:
     return "discounted" if info.name == "catch" else "ppo"
 
 
-def resolve(options: Mapping[str, Any], info: EnvInfo) -> RunSpec:
-    """Fill in whatever `options` leave out, and check the whole."""
+def resolve(options: Mapping[str, Any], info: EnvInfo, rivals: Collection[str] = ()) -> RunSpec:
+    """Fill in whatever `options` leave out, and check the whole. `rivals` are raced against it."""
     given = only(RunSpec, clean(options))
     recipe = given.get("recipe", default_recipe(info))
-    settings = {"recipe": recipe, **tuned(info, recipe)}
+    settings = {"recipe": recipe, **tuned(info, recipe, rivals)}
     if info.kind == "atari" and given.get("device") in ("cuda", "mps"):
-        settings |= _accelerated(given, RECIPES[recipe].parts["credit"])
-    if given.get("advantage") and not info.endless and settings["credit"] == "gae":
-        settings["credit"] = "to-go"  # so that the student's function is given whole episodes
+        settings |= _accelerated(given, {recipe, *rivals})
+    if given.get("advantage") and not info.endless:
+        settings["credit"] = _in_whole_episodes(settings["credit"])
     if given.get("credit") == "differential":
         settings["gamma"] = 1.0
     if info.kind == "state" and given.get("conv"):
@@ -39,27 +40,45 @@ def resolve(options: Mapping[str, Any], info: EnvInfo) -> RunSpec:
     return spec
 
 
-def _accelerated(given: Mapping[str, Any], credit: str) -> dict[str, Any]:
+def _in_whole_episodes(credit: str) -> str:
+    """A student's function replaces the credit, which then only decides how batches are cut."""
+    return credit if Estimator(credit).whole_episodes else "to-go"
+
+
+def _accelerated(given: Mapping[str, Any], recipes: set[str]) -> dict[str, Any]:
     settings = {**ACCELERATED, "threads": min(spare_cores(), 32)}
     if given["device"] == "cuda":
         settings["precision"] = "bfloat16"
-    if credit in ("episode", "to-go"):  # whole episodes of so many copies would not fit
+    if recipes & set(MONTE_CARLO):  # whole episodes of so many copies would not fit
         del settings["envs"]
     if given.get("envs", 2) % 2:
         del settings["lanes"]
     return settings
 
 
-def recipe_change(recipe: str, info: EnvInfo) -> dict[str, Any]:
-    """The settings that switch a run under way to another recipe."""
-    settings = {**RunSpec().to_dict(), **tuned(info, recipe), "recipe": recipe}
-    return {name: settings[name] for name in LIVE_SETTINGS - {"reward_offset"}}
+def _definition(recipe: str, info: EnvInfo) -> dict[str, Any]:
+    """The recipe's parts. One that leaves γ open takes the game's."""
+    return {
+        "gamma": tuned(info, recipe, RECIPES).get("gamma", RunSpec().gamma),
+        **RECIPES[recipe].parts,
+    }
 
 
 def with_recipe(settings: Mapping[str, Any], now: RunSpec, info: EnvInfo) -> dict[str, Any]:
-    """Changes to a run under way. Naming another recipe brings in all of its parts."""
-    recipe = settings.get("recipe", now.recipe)
-    return {**(recipe_change(recipe, info) if recipe != now.recipe else {}), **settings}
+    """Changes to a run under way.
+
+    Another recipe brings its formula and the parts that set it apart from this one. It brings none
+    of its tuning, so that what happens next is the recipe's doing.
+    """
+    recipe, brought = settings.get("recipe", now.recipe), {}
+    if recipe != now.recipe:
+        old, new = _definition(now.recipe, info), _definition(recipe, info)
+        formula = {"credit", "baseline", "gamma"} & RECIPES[recipe].parts.keys()
+        brought = {name: new[name] for name in new if name in formula or new[name] != old[name]}
+    advantage = settings.get("advantage", now.advantage)
+    if advantage and not info.endless and (brought or advantage != now.advantage):
+        brought["credit"] = _in_whole_episodes(brought.get("credit", now.credit))
+    return {**brought, **settings}
 
 
 def spare_cores() -> int:

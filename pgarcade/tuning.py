@@ -1,5 +1,6 @@
 """Default settings, found by search. benchmarks/seeds.py checks that they reach each goal."""
 
+from collections.abc import Collection
 from typing import Any
 
 from pgarcade.envs.batch import EnvInfo
@@ -63,14 +64,15 @@ BY_RECIPE: list[tuple[tuple[str, ...], tuple[str, ...], Settings]] = [
 ]
 
 
-def tuned(info: EnvInfo, recipe: str) -> Settings:
+def tuned(info: EnvInfo, recipe: str, rivals: Collection[str] = ()) -> Settings:
+    """Against `rivals`, a recipe gets only the tuning that all of them would get."""
     keys = [info.kind, info.name] if info.kind == "builtin" else [info.kind]
     settings: Settings = {} if info.kind == "state" else {"conv": _conv_for(info.shape)}
     for key in keys:
         settings |= BY_ENV.get(key, {})
     settings |= RECIPES[recipe].parts
     for envs, recipes, overrides in BY_RECIPE:
-        if recipe in recipes and set(keys) & set(envs):
+        if {recipe, *rivals} <= set(recipes) and set(keys) & set(envs):
             settings |= overrides
     return settings
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from pgarcade.cli import options, output
 from pgarcade.cli.lab import lab
@@ -13,23 +14,54 @@ from pgarcade.race.standings import Runner, Standings, check_suffix
 from pgarcade.spec import EnvSettings, RunSpec, Stops, only
 from pgarcade.store.files import check_writable
 
+LIVE_FLAGS = ("pace", "no_window", "light")
+
 
 def _listed(text: str | None) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, (text or "").split(","))))
 
 
-def _varied(text: str | None) -> tuple[str, tuple[str, ...]] | None:
-    name, _, values = (text or "").partition("=")
-    if text and not _listed(values):
-        raise UsageError("--vary takes a setting and its values, as in gamma=0.5,0.9,0.99.")
-    return (name, _listed(values)) if text else None
+def _varied(texts: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    varied: dict[str, tuple[str, ...]] = {}
+    for text in texts:
+        name, _, values = text.partition("=")
+        if not _listed(values):
+            raise UsageError("--vary takes a setting and its values, as in gamma=0.5,0.9,0.99.")
+        varied[name] = varied.get(name, ()) + _listed(values)
+    return varied
+
+
+def _given(flags: dict[str, Any]) -> dict[str, Any]:
+    """A settings file's own recipe gives way to --recipes as it does to --recipe."""
+    given = options.gather(flags)
+    for recipe in _listed(flags["recipes"]):
+        left = options.gather(flags | {"recipe": recipe})
+        given = {
+            name: given[name] if name == "recipe" else left[name] for name in given if name in left
+        }
+    return given
+
+
+def _unused_live_flags() -> list[str]:
+    """The flags for a screen that were typed."""
+    source = click.get_current_context().get_parameter_source
+    typed = [name for name in LIVE_FLAGS if source(name) is ParameterSource.COMMANDLINE]
+    return [
+        f"--{name.replace('_', '-')} has no effect: this race is not shown live." for name in typed
+    ]
 
 
 @click.command()
 @click.argument("env", required=False)
 @click.option("--recipes", metavar="A,B", help="The recipes to compare.")
 @click.option("--seeds", default=5, help="How many seeds of each, counting from --seed.")
-@click.option("--vary", metavar="NAME=A,B", help="Compare values of one setting.")
+@click.option(
+    "--vary",
+    metavar="NAME=A,B",
+    multiple=True,
+    help="Compare values of a setting. Several make a grid.",
+)
+@click.option("--tuned", is_flag=True, help="Give each recipe its own defaults, not shared ones.")
 @click.option("--out", type=options.FILE, multiple=True, help="Write a .csv, .png or .svg.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, with no UI.")
 @click.option("--fresh", is_flag=True, help="Ignore the runs kept from earlier races.")
@@ -39,7 +71,7 @@ def _varied(text: str | None) -> tuple[str, tuple[str, ...]] | None:
 @options.as_json
 def race(**flags: Any) -> None:
     """Compare recipes over several seeds: live on a terminal, or else as a table."""
-    given = options.gather(flags)
+    given = _given(flags)
     if "env" not in given:
         raise UsageError("Name a game, as in `pgarcade race catch`.")
     plan = Race(
@@ -49,6 +81,7 @@ def race(**flags: Any) -> None:
         vary=_varied(flags["vary"]),
         stops=Stops(**only(Stops, given)),
         fresh=flags["fresh"],
+        tuned=flags["tuned"],
     )
     for path in flags["out"]:
         check_suffix(path)
@@ -56,7 +89,10 @@ def race(**flags: Any) -> None:
     with output.quarantine():
         info = describe_env(EnvSettings(**only(EnvSettings, given)))
     entrants = plan.entrants(info)
-    if output.on_a_terminal() and not flags["as_json"] and not flags["scheduler"]:
+    live = output.on_a_terminal() and not flags["as_json"] and not flags["scheduler"]
+    for remark in plan.remarks(info) + ([] if live else _unused_live_flags()):
+        output.say(remark)
+    if live:
         output.open_app(lambda app: app.race(plan, info, flags["pace"], flags["out"]), flags)
         return
 
@@ -84,14 +120,16 @@ def race(**flags: Any) -> None:
         )
         for each, run in pairs
     ]
-    standings = Standings(info, runners, plan.steps(info), finished=True)
+    standings = Standings(info, runners, plan.steps(info), True, plan.differences(info))
     for path in flags["out"]:
         standings.write(path)
     if flags["as_json"]:
         results = [{**run.result, "variant": each.variant} for each, run in pairs]
-        output.print_json({"runs": results, "summary": standings.summary()})
+        output.print_json(
+            {"runs": results, "summary": standings.summary(), "differences": standings.differences}
+        )
     else:
-        output.print_table(standings.table(), right=(1, 2, 3, 4))
+        output.print_table(standings.full_table(), right=(1, 2, 3, 4))
 
 
 COMMANDS = (race, lab)

@@ -12,6 +12,7 @@ from pgarcade.chart import Chart, levels_of, over_seeds
 from pgarcade.envs.batch import EnvInfo
 from pgarcade.errors import UsageError
 from pgarcade.intervals import mean_interval, median_interval
+from pgarcade.race.differences import Differences, in_brief, in_words
 from pgarcade.store.files import replacing
 from pgarcade.store.table import write_rows
 from pgarcade.text import count, number
@@ -36,6 +37,7 @@ class Standings:
     runners: list[Runner]
     steps: int
     finished: bool
+    differences: Differences
 
     def by_variant(self) -> dict[str, list[Runner]]:
         groups: dict[str, list[Runner]] = {}
@@ -88,7 +90,7 @@ class Standings:
             f"{summary[0]['coverage']:.0%} interval" if summary[0]["seeds"] > 1 else "range"
         )
         return [
-            ("", "at goal", "median steps", confidence, "mean return"),
+            ("", "at goal", "median steps", confidence, "training mean"),
             *(
                 (
                     row["variant"],
@@ -101,6 +103,13 @@ class Standings:
             ),
         ]
 
+    def full_table(self) -> list[tuple[str, ...]]:
+        """With a last column for all that sets each variant apart."""
+        cells = ["differs in", *map(in_words, self.differences.values())]
+        if not any(cells[1:]):
+            return self.table()
+        return [(*row, cell) for row, cell in zip(self.table(), cells, strict=True)]
+
     def write(self, path: Path) -> None:
         check_suffix(path)
         if path.suffix.lower() != ".csv":
@@ -108,7 +117,7 @@ class Standings:
 
             seeds = len(self.runners) // len(self.by_variant())
             title = f"{self.info.title}: the mean of {seeds} seeds, banded from worst to best"
-            write_chart(path, self.chart(), title)
+            write_chart(path, self.chart(), title, in_brief(self.differences))
             return
         with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
             for runner in self.runners:

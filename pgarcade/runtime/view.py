@@ -43,6 +43,7 @@ class View:
     actions: tuple[str, ...] = ()
     facts: tuple[tuple[str, str], ...] = ()
     chart: Chart | None = None
+    note: str = ""  # under a race's chart: what sets the runners apart
     ratios: tuple[int, ...] = ()  # a histogram from 0 to 2, where batches are reused
     cloud: Cloud | None = None
     lines: tuple[str, ...] = ()  # shown large where there is no game

@@ -8,13 +8,14 @@ from pgarcade.envs.batch import EnvInfo
 from pgarcade.errors import RunError
 from pgarcade.progress import Curve
 from pgarcade.race import kept
+from pgarcade.race.differences import in_brief
 from pgarcade.race.plan import Race
 from pgarcade.race.standings import Runner, Standings
 from pgarcade.resolve import spare_cores
 from pgarcade.runtime import messages as m
 from pgarcade.runtime.hub import Hub
 from pgarcade.runtime.reel import Reel
-from pgarcade.runtime.view import Panel
+from pgarcade.runtime.view import Panel, View
 from pgarcade.sessions.train import LearningSession
 from pgarcade.store import library
 
@@ -34,6 +35,8 @@ class RaceSession(LearningSession):
         self._out = list(out)  # written when the race is over
         entrants = race.live_entrants(info)
         self.variants = len(race.variants(info))
+        self._differences = race.differences(info)
+        self.notices += map(m.Notice, race.remarks(info))
         self._workers = max(1, min(spare_cores() // entrants[0].spec.threads, MAX_WORKERS))
         for index, entrant in enumerate(entrants):
             reel = Reel(entrant.variant, share=1 / len(entrants))
@@ -72,7 +75,7 @@ class RaceSession(LearningSession):
                 Runner(reel.label, entrant.spec.seed, reel.curve.points, reel.steps, goal)
             )
         over = all(reel.finished or reel.failure for reel in self.reels)
-        self.standings = Standings(self._info, runners, self.steps, over)
+        self.standings = Standings(self._info, runners, self.steps, over, self._differences)
         self._chart, self._age = self.standings.chart(), 0.0
         while over and self._out:
             self._write(self._out.pop(0))
@@ -113,6 +116,9 @@ class RaceSession(LearningSession):
     def panel(self, reel: Reel) -> Panel | None:
         panel = super().panel(reel)
         return panel and replace(panel, series=self.reels.index(reel) % self.variants)
+
+    def view(self) -> View:
+        return replace(super().view(), note=in_brief(self._differences))
 
     @property
     def title(self) -> str:

@@ -1,5 +1,6 @@
 """A learning curve for slides."""
 
+import textwrap
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -12,7 +13,7 @@ from pgarcade.text import count
 MARKER_CODES = "os^DvPX*"  # the same shapes as on screen
 
 
-def write_chart(path: Path, chart: Chart, title: str) -> None:
+def write_chart(path: Path, chart: Chart, title: str, note: str = "") -> None:
     figure = Figure(figsize=(8, 4.5), dpi=160, layout="constrained")
     axes = figure.subplots()
     for index, series in enumerate(chart.series):
@@ -29,7 +30,9 @@ def write_chart(path: Path, chart: Chart, title: str) -> None:
         axes.axvline(place, color=LIGHT.accent, linestyle=":", linewidth=1)
         axes.text(place, 0.02, name, transform=axes.get_xaxis_transform(), rotation=90, **small)  # type: ignore[arg-type]
     axes.set_title(title, loc="left", parse_math=False)
-    axes.set(xlabel="environment steps", ylabel="mean return of the last 100 episodes")
+    axes.set(xlabel="environment steps", ylabel="mean return in training")
+    if note:
+        figure.supxlabel(textwrap.fill(note, 110), x=0.01, ha="left", **small)
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(lambda value, _: count(value))
     axes.spines[["top", "right"]].set_visible(False)

@@ -139,6 +139,10 @@ class Painter:
 
     def _side_by_side(self, view: View, body: pygame.Rect) -> None:
         unit, colours, is_pair = self.unit, self.colours, len(view.panels) == 2
+        if view.note:
+            box = _take_bottom(body, 54 * unit, 4 * unit)
+            image = self.pen.paragraph(view.note, 23 * unit, colours.text, box)
+            self.surface.blit(image, image.get_rect(center=box.center))
         if view.chart:
             share = 0.24 if is_pair else 0.5 if len(view.panels) <= 4 else 0.36
             self.gauges.chart(view.chart, _take_bottom(body, body.height * share, 6 * unit))

@@ -48,7 +48,8 @@ def _figures(session: Session, view: View, width: int, colours: Palette) -> list
     if isinstance(session, RaceSession):
         heading, *rows = session.standings.table()
         rows = [(f"{MARKERS[i % 8]} {row[0]}", *row[1:]) for i, row in enumerate(rows)]
-        return table([heading, *rows], colours, inks=colours.series * 2)
+        note = wrapped(view.note, width, colours.muted)
+        return note + table([heading, *rows], colours, inks=colours.series * 2)
     lines, stats = gauges.facts(view.facts, width, colours), session.reel.stats
     if stats and stats.reuse:
         lines.append(gauges.ratios(stats.reuse, colours))
