@@ -19,6 +19,11 @@ def next_gamma(now: float, direction: int) -> float:
     return next((each for each in GAMMAS[::direction] if (each - now) * direction > 0), now)
 
 
+def _named(what_if: dict[str, Any]) -> dict[str, Any]:
+    """A what-if shows a built-in estimator, which takes the place of a student's own."""
+    return {"advantage": "", **what_if} if what_if else {}
+
+
 class Inspection:
     def __init__(self, reel: Reel) -> None:
         self.reel = reel
@@ -45,13 +50,18 @@ class Inspection:
     def supposed(self) -> RunSpec:
         return self._spec(self.what_if)
 
+    def changes_to(self, now: RunSpec) -> dict[str, Any]:
+        """What the what-if would change in a run, which may have moved on since this episode."""
+        assert self.reel.info
+        wanted = replace(now, **with_recipe(_named(self.what_if), now, self.reel.info))
+        return {name: new for name, new in vars(wanted).items() if new != getattr(now, name)}
+
     def _spec(self, settings: dict[str, Any]) -> RunSpec:
         head, info = self.reel.playhead, self.reel.info
         if not head.episode or not info:
             raise UsageError("There is no episode to inspect yet.")
         played = head.episode.locate(head.step)[0].spec
-        own = {"advantage": ""} if settings else {}
-        return replace(played, **with_recipe({**own, **settings}, played, info))
+        return replace(played, **with_recipe(_named(settings), played, info))
 
     def next_recipe(self, direction: int) -> None:
         """Suppose the next recipe on the ladder that makes sense for this game."""

@@ -1,10 +1,10 @@
 """Watching a run learn."""
 
 import math
-from dataclasses import asdict
 
 from pgarcade.errors import UsageError
 from pgarcade.job import Job
+from pgarcade.race.differences import in_words
 from pgarcade.runtime import messages as m
 from pgarcade.runtime.hub import Hub
 from pgarcade.runtime.reel import Reel
@@ -122,12 +122,14 @@ class TrainSession(LearningSession):
         self.send(m.Change(settings))
 
     def apply_what_if(self) -> None:
-        """All of the estimator on screen, since the run may have changed since this episode."""
+        """Change what the what-if names, from the run's settings as they are now."""
         self._refuse_if_finished()
-        spec = self.inspection.supposed()
-        self.apply({"recipe": spec.recipe, "advantage": "", **asdict(spec.estimator)})
+        assert self.reel.spec
+        if not (changes := self.inspection.changes_to(self.reel.spec)):
+            raise UsageError("The run already has these settings.")
+        self.apply(changes)
         self.inspection.what_if = {}
-        self.notices.append(m.Notice("Applied from the next update on. The curve marks the place."))
+        self.notices.append(m.Notice(f"From the next update on: {in_words(changes)}."))
 
     def go_back(self) -> None:
         self.send(m.GoBack())
@@ -138,7 +140,7 @@ class TrainSession(LearningSession):
         if not stats:
             return []
         facts = [
-            ("mean return", number(stats.mean_return)),
+            ("training mean", number(stats.mean_return)),
             ("steps", count(stats.steps)),
             ("steps a second", count(self.reel.speed) if self.reel.speed else "·"),
             ("entropy", f"{stats.entropy:.2f}"),

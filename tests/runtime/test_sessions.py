@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from pgarcade.envs.games import GAMES
 from pgarcade.errors import UsageError
 from pgarcade.job import Job, Source
 from pgarcade.race.plan import Race
+from pgarcade.resolve import resolve
 from pgarcade.runtime.messages import Advance
 from pgarcade.sessions.keys import press
 from pgarcade.sessions.play import PlaySession
@@ -57,14 +59,20 @@ def test_pause_run_on_one_update_and_apply(hub):
     assert [text for _, text in session.chart().marks] == ["gamma 0.85"]
 
 
-def test_apply_sends_the_whole_what_if_even_from_an_older_episode(hub):
+def test_apply_changes_only_what_the_what_if_names_even_from_an_older_episode(hub):
     session = TrainSession(hub, Job({"env": "catch"}, Stops(steps=9000), open_ended=True), 0.125)
     for key in ("space", "E", "a", "n", "[", "[", ",", "a"):
         with contextlib.suppress(UsageError):  # there may be only one earlier episode
             press(session, key)
         play_until(hub, session, lambda: session.settled)
     play_until(hub, session, lambda: len(session.reel.changes) == 2)
-    assert (session.reel.spec.recipe, session.reel.spec.gamma) == ("discounted", 0.85)
+    assert session.reel.spec == replace(
+        resolve({"device": "cpu"}, GAMES["catch"].info), recipe="to-go", gamma=0.85
+    )
+    assert [notice.text for notice in session.notices] == [
+        "From the next update on: recipe to-go, gamma 1.",
+        "From the next update on: gamma 0.85.",
+    ]
 
     session.set_paused(False)
     play_until(hub, session, lambda: session.reel.finished, seconds=5)
@@ -139,6 +147,7 @@ def test_a_live_race_gives_equal_steps_and_each_runner_can_be_inspected(hub, tmp
     play_until(hub, session, lambda: session.complete)
     assert [reel.steps for reel in session.reels] == [4800] * 4
     assert [panel.label for panel in session.view().panels] == ["reinforce", "to-go"]
+    assert session.view().note == "What differs: credit episode/to-go · baseline none/mean"
     for key in ("space", "tab"):
         press(session, key)
     assert session.inspection.reading.spec_at(0).recipe == "to-go"
