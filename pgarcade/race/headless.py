@@ -14,6 +14,7 @@ from pgarcade.runtime.hub import Handle, Hub
 from pgarcade.text import label
 
 CONNECT_SECONDS = 10
+Finishing = Generator[tuple[int, m.Finished, str], None, None]  # index, run, code's fingerprint
 
 
 def run_all(
@@ -29,18 +30,16 @@ def run_all(
     threads = max(each.spec.threads for each in entrants)
     finishing = _on_cluster(jobs, scheduler) if scheduler else _on_local_cores(jobs, threads)
     with contextlib.closing(finishing):
-        for index, run in finishing:
-            kept.keep(entrants[index], run)
+        for index, run, code in finishing:
+            kept.keep(entrants[index], run, code)
             results[index] = run
             on_done(False)
     return [results[index] for index in range(len(entrants))]
 
 
-def _on_local_cores(
-    jobs: dict[int, Job], threads: int
-) -> Generator[tuple[int, m.Finished], None, None]:
+def _on_local_cores(jobs: dict[int, Job], threads: int) -> Finishing:
     """The app's own workers serve here too: they cannot outlive us, however we end."""
-    waiting, hub = list(jobs), Hub()
+    waiting, hub, code = list(jobs), Hub(), kept.fingerprint()
     running: dict[int, tuple[int, Handle]] = {}  # by worker
     events: list[tuple[int, object]] = []
 
@@ -66,21 +65,19 @@ def _on_local_cores(
                     handle.send(m.Close())
                     if waiting:
                         start(slot)
-                    yield index, event
+                    yield index, event, code
 
 
-def run_job(job: Job) -> m.Finished:
+def run_job(job: Job) -> tuple[m.Finished, str]:
     """What a cluster's worker runs."""
     from pgarcade.training import Training
 
     training = Training(job)
     training.run()
-    return m.Finished(training.result(), training.trainer.curve.points)
+    return m.Finished(training.result(), training.trainer.curve.points), kept.fingerprint()
 
 
-def _on_cluster(
-    jobs: dict[int, Job], address: str
-) -> Generator[tuple[int, m.Finished], None, None]:
+def _on_cluster(jobs: dict[int, Job], address: str) -> Finishing:
     """Dask gives a lost worker's run to another."""
     try:
         import distributed
@@ -94,7 +91,8 @@ def _on_cluster(
         futures = {client.submit(run_job, job, pure=False): index for index, job in jobs.items()}
         for future in distributed.as_completed(futures, loop=client.loop):
             try:
-                yield futures[future], future.result()
+                run, code = future.result()
+                yield futures[future], run, code
             except (
                 distributed.KilledWorker,
                 distributed.CancelledError,

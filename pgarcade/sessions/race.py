@@ -37,6 +37,7 @@ class RaceSession(LearningSession):
         self.variants = len(race.variants(info))
         self._differences = race.differences(info)
         self.notices += map(m.Notice, race.remarks(info))
+        self._code = kept.fingerprint()
         self._workers = max(1, min(spare_cores() // entrants[0].spec.threads, MAX_WORKERS))
         for index, entrant in enumerate(entrants):
             reel = Reel(entrant.variant, share=1 / len(entrants))
@@ -57,7 +58,7 @@ class RaceSession(LearningSession):
     def heard(self, reel: Reel, event: object) -> None:
         super().heard(reel, event)
         if isinstance(event, m.Finished):
-            kept.keep(self._entrants[reel], event)
+            kept.keep(self._entrants[reel], event, self._code)
             self._redraw()
 
     def tick(self, seconds: float) -> None:
