@@ -9,10 +9,11 @@ from pgarcade.cli import options, output
 from pgarcade.cli.lab import lab
 from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import UsageError
+from pgarcade.idle import no_effect
 from pgarcade.race.plan import Race
 from pgarcade.race.standings import Runner, Standings, check_suffix
 from pgarcade.spec import EnvSettings, RunSpec, Stops, only
-from pgarcade.store.files import check_writable
+from pgarcade.store.files import check_apart, check_writable
 
 LIVE_FLAGS = ("pace", "no_window", "light")
 
@@ -46,9 +47,7 @@ def _unused_live_flags() -> list[str]:
     """The flags for a screen that were typed."""
     source = click.get_current_context().get_parameter_source
     typed = [name for name in LIVE_FLAGS if source(name) is ParameterSource.COMMANDLINE]
-    return [
-        f"--{name.replace('_', '-')} has no effect: this race is not shown live." for name in typed
-    ]
+    return [no_effect(name, "this race is not shown live") for name in typed]
 
 
 @click.command()
@@ -83,6 +82,7 @@ def race(**flags: Any) -> None:
         fresh=flags["fresh"],
         tuned=flags["tuned"],
     )
+    check_apart(flags["out"], options.inputs_of(flags, given))
     for path in flags["out"]:
         check_suffix(path)
         check_writable(path, flags["force"])

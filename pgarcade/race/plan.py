@@ -8,6 +8,7 @@ from typing import Any
 
 from pgarcade.envs.batch import EnvInfo
 from pgarcade.errors import UsageError
+from pgarcade.idle import idle_options, no_effect
 from pgarcade.job import Job, target_return
 from pgarcade.race.differences import Differences, differences
 from pgarcade.resolve import default_recipe, resolve
@@ -109,8 +110,15 @@ class Race:
             if name in self.options and values != [self.options[name]]:
                 notes.append(f"{name} {self.options[name]} is set aside: the race varies {name}.")
         if self.tuned and len(set(axes["recipe"])) == 1:
-            notes.append("--tuned has no effect: a recipe with no rival has its own settings.")
-        for (one, first), (other, second) in itertools.combinations(self.specs(info).items(), 2):
+            notes.append(no_effect("tuned", "a recipe with no rival has its own settings"))
+        specs, given = self.specs(info), self.options | axes
+        idle = [idle_options(given, spec, info) for spec in specs.values()]
+        notes += [
+            no_effect(name, why)
+            for name, why in idle[0].items()
+            if all(name in each for each in idle)
+        ]
+        for (one, first), (other, second) in itertools.combinations(specs.items(), 2):
             if replace(first, recipe=second.recipe) == second:
                 notes.append(f"With these options, {one} and {other} are the same run.")
         return notes

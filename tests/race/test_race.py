@@ -67,6 +67,22 @@ def test_a_second_vary_makes_a_grid_and_nothing_is_ignored_in_silence(cli):
     assert "--no-window" not in err
 
 
+def test_an_option_is_named_only_if_it_is_idle_under_every_variant(cli):
+    race = ("race", "catch", "--rollout", 8, "--vary", "lam=0,1", "--seeds", 1, "--steps", 0)
+    err = cli(*race, "--recipes", "to-go,discounted")[2]
+    assert "--rollout has no effect" in err
+    assert "--lam has no effect" in err
+    assert "no effect" not in cli(*race, "--recipes", "to-go,ppo")[2]
+
+
+def test_no_output_may_be_an_input_or_another_output(cli):
+    Path("a.csv").write_text("steps = 0")
+    race = ("race", "catch", "--config", "a.csv", "--seeds", 1, "--force")
+    assert cli(*race, "--out", "./a.csv")[0] == 2
+    assert Path("a.csv").read_text() == "steps = 0"
+    assert cli(*race, "--out", "b.csv", "--out", "./b.csv")[0] == 2
+
+
 def test_a_settings_files_recipe_gives_way_to_the_recipes_raced(cli):
     Path("run.toml").write_text('recipe = "to-go"\ncredit = "to-go"\nbaseline = "mean"')
     flags = ("--config", "run.toml", "--recipes", "to-go,baseline", "--seeds", 1, "--steps", 0)
