@@ -7,7 +7,7 @@ from pgarcade.spec import RunSpec
 from pgarcade.text import label
 
 Differences = dict[str, dict[str, Any]]  # by variant, then by setting
-MOST_LETTERS = 150  # two lines of a small terminal
+MOST_LETTERS = 78  # one line of a small terminal
 
 
 def differences(specs: Mapping[str, RunSpec]) -> Differences:

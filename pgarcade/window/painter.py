@@ -140,7 +140,7 @@ class Painter:
     def _side_by_side(self, view: View, body: pygame.Rect) -> None:
         unit, colours, is_pair = self.unit, self.colours, len(view.panels) == 2
         if view.note:
-            box = _take_bottom(body, 54 * unit, 4 * unit)
+            box = _take_bottom(body, 40 * unit, 4 * unit)
             image = self.pen.paragraph(view.note, 23 * unit, colours.text, box)
             self.surface.blit(image, image.get_rect(center=box.center))
         if view.chart:
