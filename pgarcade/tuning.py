@@ -1,5 +1,6 @@
 """Default settings, found by search. benchmarks/seeds.py checks that they reach each goal."""
 
+import math
 from collections.abc import Collection
 from typing import Any
 
@@ -65,7 +66,26 @@ BY_RECIPE: list[tuple[tuple[str, ...], tuple[str, ...], Settings]] = [
 
 
 def tuned(info: EnvInfo, recipe: str, rivals: Collection[str] = ()) -> Settings:
-    """Against `rivals`, a recipe gets only the tuning that all of them would get."""
+    """Against `rivals`, a recipe gets only the tuning that all of them would get.
+
+    The size of a step and of a batch decide much, and a game's own suit its default recipe. So
+    where the rivals disagree on these, they meet halfway.
+    """
+    settings = _common(info, recipe, rivals)
+    own = [_common(info, each, ()) for each in {recipe, *rivals}]
+    if len(rates := {each["lr"] for each in own}) > 1:
+        settings["lr"] = float(f"{_halfway(rates):.2g}")
+    if len(copies := {each["envs"] for each in own}) > 1:
+        settings["envs"] = 8 * round(_halfway(copies) / 8)  # so that lanes can share them
+    return settings
+
+
+def _halfway(values: Collection[float]) -> float:
+    """The same factor away from the least as from the greatest."""
+    return math.sqrt(min(values) * max(values))
+
+
+def _common(info: EnvInfo, recipe: str, rivals: Collection[str]) -> Settings:
     keys = [info.kind, info.name] if info.kind == "builtin" else [info.kind]
     settings: Settings = {} if info.kind == "state" else {"conv": _conv_for(info.shape)}
     for key in keys:

@@ -40,6 +40,11 @@ def test_tuned_runners_and_one_with_no_rival_have_their_own_settings():
     assert {"lr", "envs", "momentum"} < differing(CATCH, "off-policy", "ppo", tuned=True)
 
 
+def test_rivals_meet_halfway_on_the_learning_rate_and_the_copies():
+    spec = Race({}, ("off-policy", "ppo")).specs(CATCH)["ppo"]
+    assert (spec.lr, spec.envs) == (0.006, 80)  # their own are 0.003 and 0.012, 64 and 100
+
+
 def test_a_given_option_holds_for_every_runner():
     specs = Race({"lr": 0.5}, ("to-go", "ppo")).specs(CATCH)
     assert [spec.lr for spec in specs.values()] == [0.5, 0.5]
