@@ -1,11 +1,14 @@
 """An estimator is a choice of credit and baseline. `weigh` applies one to a batch."""
 
+import math
 from dataclasses import dataclass, replace
+from numbers import Real
 
 import numpy as np
 
 from pgarcade.credit.baselines import leave_one_out, normalized
 from pgarcade.credit.returns import differential_advantage, gae, reward_to_go, whole_return
+from pgarcade.errors import UsageError, unknown
 
 CREDITS = ("episode", "to-go", "gae", "differential")
 BASELINES = ("none", "mean", "critic")
@@ -18,6 +21,16 @@ class Estimator:
     gamma: float = 1.0
     lam: float = 0.9
     normalize: bool = False
+
+    def __post_init__(self) -> None:
+        if self.credit not in CREDITS:
+            raise unknown("credit", self.credit, CREDITS)
+        is_constant = isinstance(self.baseline, Real) and math.isfinite(self.baseline)
+        if not is_constant and self.baseline not in BASELINES:
+            raise unknown("baseline (which may also be a number)", self.baseline, BASELINES)
+        for name, value in (("gamma", self.gamma), ("lam", self.lam)):
+            if not (isinstance(value, Real) and 0 <= float(value) <= 1):
+                raise UsageError(f"{name} must be a number from 0 to 1, not {value!r}.")
 
     @property
     def whole_episodes(self) -> bool:

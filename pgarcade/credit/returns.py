@@ -16,18 +16,29 @@ def discounted_sum(terms: ArrayLike, discounts: ArrayLike) -> np.ndarray:
     return sums
 
 
+def _for_each_step(bootstrap: ArrayLike, rewards: ArrayLike) -> np.ndarray:
+    """One number, or one for each copy, belongs after the last step only."""
+    given, each = np.asarray(bootstrap), np.zeros(np.shape(rewards))
+    has_steps = given.ndim == each.ndim and len(given) == len(each)
+    each[0 if has_steps else -1 :] = given
+    return each
+
+
 def reward_to_go(
     rewards: ArrayLike, gamma: float = 1.0, ended: ArrayLike = False, bootstrap: ArrayLike = 0.0
 ) -> np.ndarray:
     """G_t = Σ_(k≥t) γ^(k−t) r_k, up to the end of the step's own episode.
 
     `ended` marks each episode's last step. `bootstrap` is V(last observation) on a step where a
-    time limit cut the episode short, and 0 elsewhere.
+    time limit cut the episode short, and 0 elsewhere. One number, or one for each copy, applies
+    after the last step only.
 
     >>> reward_to_go([8, -1, -2]).tolist()
     [5.0, -3.0, -2.0]
+    >>> reward_to_go([0, 0, 0], gamma=0.5, bootstrap=8).tolist()
+    [1.0, 2.0, 4.0]
     """
-    terms = np.asarray(rewards) + gamma * np.asarray(bootstrap)
+    terms = np.asarray(rewards) + gamma * _for_each_step(bootstrap, rewards)
     return discounted_sum(terms, gamma * np.logical_not(ended))
 
 
@@ -53,9 +64,12 @@ def gae(
 
     `values` has one more row than `rewards`: the value of where play stands afterwards. After an
     episode's last step that row belongs to the next episode, so `bootstrap` takes its place.
+    One number, or one for each copy, replaces the last row only.
     """
     value = np.asarray(values, dtype=np.float64)
-    next_value = np.where(ended, bootstrap, value[1:])
+    after = _for_each_step(bootstrap, rewards)
+    next_value = np.where(ended, after, value[1:])
+    next_value[-1:] = np.where(after[-1:], after[-1:], next_value[-1:])
     surprises = np.asarray(rewards) + gamma * next_value - value[:-1]
     return discounted_sum(surprises, gamma * lam * np.logical_not(ended))
 

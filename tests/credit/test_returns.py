@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from pgarcade import credit
+from pgarcade.errors import UsageError
 
 rewards = st.lists(st.floats(-10, 10), min_size=1, max_size=20)
 gammas = st.floats(0, 1)
@@ -83,3 +84,40 @@ def test_reuse_figures():
     assert credit.effective_sample_size(np.array([1.0, 1, 0, 0])) == 2
     assert credit.kl_divergence(np.ones(3)) == 0
     assert credit.kl_divergence(np.array([np.e])) == pytest.approx(np.e - 2)
+
+
+@pytest.mark.parametrize("bootstrap", [1, [1], [0, 0, 1]])
+def test_one_bootstrap_applies_after_the_last_step_only(bootstrap):
+    nothing, expected = [0, 0, 0], [0.729, 0.81, 0.9]
+    assert_allclose(credit.reward_to_go(nothing, 0.9, bootstrap=bootstrap), expected)
+    assert_allclose(credit.whole_return(nothing, 0.9, bootstrap), [0.729] * 3)
+    assert_allclose(credit.gae(nothing, [0] * 4, 0.9, 1, bootstrap=bootstrap), expected)
+    ended = [True, False, True]
+    assert_allclose(credit.reward_to_go(nothing, 0.9, ended, bootstrap), [0, 0.81, 0.9])
+    assert_allclose(credit.gae(nothing, [0] * 4, 0.9, 1, ended, bootstrap), [0, 0.81, 0.9])
+
+
+@pytest.mark.parametrize("bootstrap", [[4, 8], [[4, 8]]])
+def test_each_copy_may_have_its_own_bootstrap(bootstrap):
+    nothing, expected = np.zeros((2, 2)), [[1, 2], [2, 4]]
+    assert credit.reward_to_go(nothing, 0.5, bootstrap=bootstrap).tolist() == expected
+    assert credit.whole_return(nothing, 0.5, bootstrap).tolist() == [[1, 2], [1, 2]]
+    assert credit.gae(nothing, np.zeros((3, 2)), 0.5, 1, False, bootstrap).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"credit": "to_go"}, "Did you mean 'to-go'"),
+        ({"baseline": "Critic"}, "Did you mean 'critic'"),
+        ({"baseline": None}, "Unknown baseline"),
+        ({"baseline": np.nan}, "Unknown baseline"),
+        ({"gamma": 1.01}, "gamma must be a number from 0 to 1"),
+        ({"gamma": "0.9"}, "gamma must be"),
+        ({"lam": -0.1}, "lam must be"),
+        ({"lam": np.nan}, "lam must be"),
+    ],
+)
+def test_an_estimator_refuses_what_it_does_not_know(settings, message):
+    with pytest.raises(UsageError, match=message):
+        credit.Estimator(**settings)
