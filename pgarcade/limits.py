@@ -49,19 +49,25 @@ def check_limits(spec: RunSpec, info: EnvInfo) -> None:
             f"A batch would take {batch_bytes / 2**30:.1f} GB, past the limit of "
             f"{MAX_BATCH_BYTES // 2**30} GB. Lower envs, rollout, picture_size or frame_stack."
         )
-    if info.kind == "state":
-        weights = 2 * (info.shape[0] + spec.hidden) * spec.hidden
-    else:
-        layers = conv_layers(spec.conv, info.shape)
-        weights = sum(each.planes * each.kernel**2 * each.channels for each in layers)
-        weights += layers[-1].height * layers[-1].width * layers[-1].channels * spec.hidden
-        if activations(layers) > MAX_ACTIVATIONS:
-            raise UsageError("The convolutions are too large for this picture: raise a stride.")
-    if weights > MAX_PARAMETERS:
+    if info.kind != "state" and activations(conv_layers(spec.conv, info.shape)) > MAX_ACTIVATIONS:
+        raise UsageError("The convolutions are too large for this picture: raise a stride.")
+    if (weights := parameters(spec, info)) > MAX_PARAMETERS:
         raise UsageError(
             f"The network would have {weights:,} weights, past the limit of {MAX_PARAMETERS:,}. "
-            "Lower hidden, conv or picture_size."
+            "Lower hidden, conv, pool or picture_size."
         )
+
+
+def parameters(spec: RunSpec, info: EnvInfo) -> int:
+    """The numbers that the network learns, biases included."""
+    heads = (spec.hidden + 1) * (len(info.actions) + 1)
+    if info.kind == "state":
+        return heads + 2 * (info.shape[0] + 1 + spec.hidden + 1) * spec.hidden
+    layers, biased = conv_layers(spec.conv, info.shape), info.kind != "builtin"
+    filters = sum((each.planes * each.kernel**2 + biased) * each.channels for each in layers)
+    last = layers[-1]
+    places = math.prod(min(side, spec.pool or side) for side in (last.height, last.width))
+    return heads + filters + (places * last.channels + 1) * spec.hidden
 
 
 def activations(layers: list[ConvLayer]) -> int:
