@@ -12,6 +12,7 @@ from pgarcade.envs import pixels
 from pgarcade.envs.actions import action_names, action_values, as_action
 from pgarcade.envs.batch import BatchEnv, EnvInfo, Transition
 from pgarcade.envs.guard import Guard
+from pgarcade.envs.minigrid_goal import minigrid_goal
 from pgarcade.envs.observer import Observer
 from pgarcade.envs.registry import find_spec, is_minigrid
 from pgarcade.errors import PgarcadeError, UsageError
@@ -19,7 +20,6 @@ from pgarcade.spec import EnvSettings
 from pgarcade.text import label
 
 SHOWN_SIZE = 300  # the longer side of a rendering kept for watching
-MINIGRID_GOAL = 0.9
 TYPICAL_STEPS = {"CartPole-v1": 70_000, "Acrobot-v1": 50_000, "MiniGrid-Empty-5x5-v0": 10_000}
 OLD_API = "That is the old gym API: Gymnasium's migration guide shows the few lines to change."
 
@@ -80,7 +80,6 @@ class Adapter(BatchEnv):
         self, env: gymnasium.Env, values: tuple[Any, ...], frame: np.ndarray, can_render: bool
     ) -> EnvInfo:
         observer = self._observer
-        goal = MINIGRID_GOAL if is_minigrid(self._spec) else self._spec.reward_threshold
         fps = env.metadata.get("render_fps")
         return EnvInfo(
             name=self._settings.env,
@@ -93,11 +92,19 @@ class Adapter(BatchEnv):
             sees=observer.describe(frame.shape),
             has_own_picture=can_render,
             endless=self._settings.endless,
-            goal=float(goal) if goal is not None and math.isfinite(goal) else None,
+            goal=self._goal(env),
             typical_steps=TYPICAL_STEPS.get(self._spec.id, EnvInfo.typical_steps),
             measured=self._spec.id in TYPICAL_STEPS,
             fps=min(max(float(fps), 2), 50) if isinstance(fps, int | float) and fps > 0 else 15,
         )
+
+    def _goal(self, env: gymnasium.Env) -> float | None:
+        goal = self._spec.reward_threshold
+        if self._settings.endless:  # a goal is for an episode, and these are not what is scored
+            return None
+        if goal is None and is_minigrid(self._spec):
+            return minigrid_goal(env)
+        return float(goal) if goal is not None and math.isfinite(goal) else None
 
     def _reset(self, env: gymnasium.Env, seed: int | None) -> Any:
         self._guard.doing("reset()")

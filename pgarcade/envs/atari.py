@@ -15,6 +15,8 @@ from pgarcade.rules import Rule, between, switch
 from pgarcade.spec import EnvSettings
 
 SCREEN = (210, 160)
+PONG_GOAL = 18.0
+MATCH_FRAMES = 20_000  # ample for a match of Pong that is won
 ARGUMENTS: dict[str, Rule] = {
     "repeat_action_probability": between(0, 1),
     "full_action_space": switch,
@@ -71,7 +73,7 @@ class Atari(BatchEnv):
             sees=f"{size}×{size} grey pixels, {stack} frames at once",
             has_own_picture=True,
             endless=settings.endless,
-            goal=18.0 if is_pong else None,
+            goal=PONG_GOAL if is_pong and _is_full_match(shared, settings) else None,
             budget=10_000_000,
             typical_steps=1_000_000,
             measured=is_pong,
@@ -115,6 +117,16 @@ def _arguments(spec: EnvSpec, settings: EnvSettings) -> dict[str, Any]:
         arguments[key] = ARGUMENTS[key](key, value)
     fixed = {"reward_clipping": False, "autoreset_mode": AutoresetMode.SAME_STEP}
     return {"game": spec.kwargs["game"], **arguments, **fixed}
+
+
+def _is_full_match(arguments: dict[str, Any], settings: EnvSettings) -> bool:
+    """There is time to win, with no less control than the standard ids give."""
+    return bool(
+        not settings.endless
+        and arguments.get("max_num_frames_per_episode", MATCH_FRAMES) >= MATCH_FRAMES
+        and arguments["frameskip"] <= 4
+        and arguments.get("repeat_action_probability", 0) <= 0.25
+    )
 
 
 def _planes_last(stacks: Any) -> np.ndarray:

@@ -16,7 +16,8 @@ def open_env(
     if game := builtin(settings.env):
         _refuse_adapting(settings)
         env = game(copies)
-        env.info = replace(env.info, endless=env.info.endless or settings.endless)
+        if settings.endless and not env.info.endless:  # its goal is for an episode
+            env.info = replace(env.info, endless=True, goal=None)
         return env
     name = settings.env.removeprefix("ale_py:")
     # A `module:Id` runs its own code, so only the adapter, which guards it, looks it up.
