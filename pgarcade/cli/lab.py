@@ -8,7 +8,7 @@ import click
 from pgarcade.cli import options, output
 from pgarcade.lab.mdp import FORMS
 from pgarcade.lab.problems import load
-from pgarcade.lab.study import EPISODES, Study
+from pgarcade.lab.study import BACKWARDS, EPISODES, LEGEND, Study
 from pgarcade.rules import between, one_of
 from pgarcade.spec import SETTINGS
 
@@ -42,4 +42,5 @@ def lab(mdp: str, **flags: Any) -> None:
         output.print_json(study.report())
         return
     output.say(f"{study.title}. {study.headline}", sys.stdout)
-    output.print_table(study.table(), right=(1, 2, 3))
+    output.print_table(study.table(), right=range(1, 6))
+    output.say(f"{LEGEND}\n{BACKWARDS}", sys.stdout)

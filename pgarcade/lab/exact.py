@@ -31,18 +31,39 @@ def _chain(mdp: MDP, policy: np.ndarray) -> np.ndarray:
     return np.einsum("sa,sat->st", policy, mdp.transitions)
 
 
-def _reach(mdp: MDP) -> np.ndarray:
-    """[s, t]: whether t can follow s. It is the same under every softmax policy."""
-    reach = mdp.transitions.any(axis=1) | np.eye(mdp.states, dtype=bool)
-    for _ in range(mdp.states.bit_length()):
+def _reach(leads_to: np.ndarray) -> np.ndarray:
+    """[s, t]: whether t can follow s, given which states can follow in one step."""
+    reach = leads_to | np.eye(len(leads_to), dtype=bool)
+    for _ in range(len(reach).bit_length()):
         reach = reach.astype(np.float32) @ reach.astype(np.float32) > 0
     return reach
 
 
+def _has_paying_loop(mdp: MDP, live: np.ndarray) -> bool:
+    """Whether some policy collects reward without end.
+
+    This is policy iteration for a player who never risks the ending but may stop at any time.
+    Only such a loop can make it better never to stop.
+    """
+    rewards = np.where(live[:, None] & (mdp.ending == 0), mdp.mean_reward, -np.inf)
+    v, paid = np.zeros((2, mdp.states))
+    chain = np.zeros((mdp.states, mdp.states))  # a row of zeros stops
+    while True:
+        q = rewards + mdp.transitions @ v
+        better = q.max(axis=1) > v + 1e-10 * (v.max() + rewards.max(initial=0))
+        if not better.any():
+            return False
+        chosen = (better, q.argmax(axis=1)[better])
+        chain[better], paid[better] = mdp.transitions[chosen], rewards[chosen]
+        if not _reach(chain > 0)[:, ~chain.any(axis=1)].any(axis=1).all():
+            return True
+        v[:] = np.linalg.solve(np.eye(mdp.states) - chain, paid)
+
+
 def restricted(mdp: MDP) -> np.ndarray:
     """The states that play can come to, once the objective is known to be defined on them."""
-    reach = _reach(mdp)
-    live = reach[mdp.start > 0].any(axis=0)
+    reach = _reach(mdp.transitions.sum(axis=1) > 0)  # the same under every softmax policy
+    live = np.asarray(reach[mdp.start > 0].any(axis=0))
     if mdp.is_average:
         recurrent = live & ~(reach & ~reach.T).any(axis=1)
         if (classes := len(np.unique(reach[recurrent], axis=0))) > 1:
@@ -56,7 +77,12 @@ def restricted(mdp: MDP) -> np.ndarray:
             f"The start-state form is undefined on {mdp.name} at γ = 1: play can go on with no "
             "ending, so the return has no limit. Use a --gamma below 1, or --form average-reward."
         )
-    return np.asarray(live)
+    elif mdp.gamma == 1 and _has_paying_loop(mdp, live):
+        raise UsageError(
+            f"{mdp.name} has no best policy at γ = 1: play can avoid the ending in a loop that "
+            "pays, so the return has no limit. Use a --gamma below 1, or --form average-reward."
+        )
+    return live
 
 
 class Solver:

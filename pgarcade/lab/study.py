@@ -19,6 +19,17 @@ OLD_POLICY_SHIFT = 0.5  # the older policy's first logit is this much higher
 CLIP = 0.2
 ROUND_CELLS = 2_000_000  # the numbers held at once
 CLOUD_POINTS = 2000
+CHANCE = 2  # standard errors that sampling alone may account for
+FEWEST_EPISODES = 100  # with fewer, the standard error is itself a guess
+ROUNDING = 1e-10  # a gradient this much shorter than its samples is 0
+LEGEND = (
+    "Angle and length compare the mean with the true gradient. "
+    "± is what chance may add, and ? means that the mean is still lost in noise."
+)
+BACKWARDS = (
+    "ppo can point backwards: this policy is already past the clip from the one that played, "
+    "so pushes onward count as 0 while pushes back still count."
+)
 
 
 @dataclass(frozen=True)
@@ -74,13 +85,16 @@ class Tally:
     def __init__(self, exact: np.ndarray, axes: np.ndarray) -> None:
         self.exact, self._axes = exact, axes
         self.count, self._total, self._squares = 0, np.zeros_like(exact), 0.0
+        self._squares_along = 0.0
         self.cloud = np.zeros((0, 2))
 
     def add(self, gradients: np.ndarray) -> None:
         self.count += len(gradients)
         self._total += gradients.sum(axis=0)
         self._squares += float(np.square(gradients).sum())
-        self.cloud = np.vstack([self.cloud, self.project(gradients)])[:CLOUD_POINTS]
+        points = self.project(gradients)
+        self._squares_along += float(np.square(points[:, 0]).sum())
+        self.cloud = np.vstack([self.cloud, points])[:CLOUD_POINTS]
 
     def project(self, gradients: np.ndarray) -> np.ndarray:
         return gradients.reshape(-1, self.exact.size) @ self._axes.T
@@ -104,6 +118,54 @@ class Tally:
     def standard_error(self) -> float:
         """The length of mean − gradient that chance alone would give."""
         return float(np.sqrt(self.variance / self.count))
+
+    @property
+    def _stands_out(self) -> bool:
+        """There is a gradient to compare with, and the mean is more than noise."""
+        return bool(
+            self.count >= FEWEST_EPISODES
+            and np.linalg.norm(self.exact) > ROUNDING * np.sqrt(self._squares / self.count)
+            and np.linalg.norm(self.mean) > CHANCE * self.standard_error
+        )
+
+    @property
+    def length_ratio(self) -> float | None:
+        """|mean| / |gradient|. A wrong length alone only changes the learning rate."""
+        if not self._stands_out:
+            return None
+        return float(np.linalg.norm(self.mean) / np.linalg.norm(self.exact))
+
+    @property
+    def angle(self) -> float | None:
+        """Degrees between the mean and the gradient. Past 90, following it makes play worse."""
+        if not self._stands_out:
+            return None
+        cosine = self.project(self.mean)[0, 0] / np.linalg.norm(self.mean)
+        return float(np.degrees(np.arccos(np.clip(cosine, -1, 1))))
+
+    @property
+    def angle_margin(self) -> float | None:
+        """The degrees by which chance alone may have turned the mean."""
+        if (angle := self.angle) is None:
+            return None
+        squared_mean = self.count * self.project(self.mean)[0, 0] ** 2
+        along = (self._squares_along - squared_mean) / (self.count - 1)
+        # Noise along the gradient turns the mean only as far as the two point apart.
+        turning = max(0.0, self.variance - along * np.cos(np.radians(angle)) ** 2)
+        sine = CHANCE * np.sqrt(turning / self.count) / np.linalg.norm(self.mean)
+        return float(np.degrees(np.arcsin(min(sine, 1))))
+
+    def cells(self) -> tuple[str, ...]:
+        """Its row of the table. A question mark stands for what sampling has not settled."""
+        bias, error, variance = (
+            f"{x:.3g}" if x < 999 else f"{x:,.0f}"
+            for x in (self.bias, self.standard_error, self.variance)
+        )
+        if self.angle is None:
+            return bias, error, "?", "?", variance
+        angle = f"{self.angle:.0f}°±{self.angle_margin:.0f}"
+        margin = CHANCE * self.standard_error / np.linalg.norm(self.exact)
+        return bias, error, angle, f"×{self.length_ratio:.2f}±{margin:.2f}", variance
 
 
 class Study:
@@ -160,18 +222,11 @@ class Study:
     def table(self) -> list[tuple[str, ...]]:
         """The estimators in words, after a row of headings."""
         rows = [
-            (
-                name,
-                *(
-                    f"{x:.3g}" if x < 999 else f"{x:,.0f}"
-                    for x in (t.bias, t.standard_error, t.variance)
-                ),
-                self.trials[name].note,
-            )
-            for name, t in self.tallies.items()
-            if t.count
+            (name, *tally.cells(), self.trials[name].note)
+            for name, tally in self.tallies.items()
+            if tally.count
         ]
-        return [("estimator", "bias", "std error", "variance", ""), *rows]
+        return [("estimator", "bias", "std error", "angle", "length", "variance", ""), *rows]
 
     def clouds(self) -> list[Cloud]:
         """Along the true gradient and across it, at one scale for every estimator."""
@@ -197,6 +252,9 @@ class Study:
             name: {
                 "mean": tally.mean.tolist(),
                 "bias": tally.bias,
+                "angle": tally.angle,
+                "angle_margin": tally.angle_margin,
+                "length_ratio": tally.length_ratio,
                 "variance": tally.variance,
                 "standard_error": tally.standard_error,
                 "note": self.trials[name].note,

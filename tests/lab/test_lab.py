@@ -7,7 +7,7 @@ from pgarcade.lab.exact import Solver
 from pgarcade.lab.learners import Learners
 from pgarcade.lab.mdp import MDP
 from pgarcade.lab.problems import load
-from pgarcade.lab.study import Study
+from pgarcade.lab.study import Study, Tally
 
 
 @pytest.mark.parametrize(("p", "value"), [(0.5, -12), (0.95, -44.2105), (0.05, -82.1053)])
@@ -92,3 +92,64 @@ def test_an_undefined_form_is_refused():
 def test_an_environment_with_no_table_is_refused():
     with pytest.raises(UsageError, match="has no table"):
         load("CartPole-v1")
+
+
+def two_rooms(out, back):
+    """`go` moves between the rooms for these rewards, and `quit` ends it for 1."""
+    table = [
+        [[(1.0, 1 - room, pay, False)], [(1.0, room, 1.0, True)]]
+        for room, pay in enumerate((out, back))
+    ]
+    return MDP.from_table("rooms", table, np.array([1.0, 0]), ("go", "quit"), 1.0)
+
+
+@pytest.mark.parametrize(("out", "back"), [(1, 1), (3, -2), (-2, 3), (1e-6, 0)])
+def test_a_loop_that_pays_is_refused_with_no_discount(out, back):
+    with pytest.raises(UsageError, match="a loop that pays"):
+        Study(two_rooms(out, back))
+    assert Study(two_rooms(out, back).posed(None, 0.5)).optimum < 10
+
+
+@pytest.mark.parametrize(("out", "back", "best"), [(2, -3, 3), (2, -2, 3), (0, 0, 1)])
+def test_a_loop_that_does_not_pay_is_allowed(out, back, best):
+    assert Study(two_rooms(out, back)).optimum == pytest.approx(best, abs=1e-3)
+
+
+def tally_of(true, mean, spread, rng, episodes=400):
+    tally = Tally(np.array(true, float), np.eye(len(true))[:2])
+    tally.add(rng.normal(mean, spread, (episodes, len(true))))
+    return tally
+
+
+@pytest.mark.parametrize(
+    ("mean", "angle", "length"), [([6, 0], 0, 3), ([1, 1], 45, 0.5**0.5), ([-1, 0], 180, 0.5)]
+)
+def test_a_wrong_length_is_told_from_a_wrong_direction(mean, angle, length):
+    tally = tally_of([2, 0], mean, 1e-6, np.random.default_rng(0))
+    assert_allclose([tally.angle, tally.length_ratio], [angle, length], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("true", "mean", "spread", "episodes"),
+    [([1, 0], [1, 0], 100, 400), ([0, 0], [1, 0], 0.1, 400), ([1, 0], [1, 0], 0.1, 3)],
+)
+def test_no_angle_is_given_where_none_is_known(true, mean, spread, episodes):
+    tally = tally_of(true, mean, spread, np.random.default_rng(0), episodes)
+    assert (tally.angle, tally.angle_margin, tally.length_ratio) == (None, None, None)
+    assert tally.cells()[2:4] == ("?", "?")
+
+
+@pytest.mark.parametrize(("size", "across", "angle"), [(2, 1, 45), (50, 1, 45), (50, 0, 0)])
+def test_the_margin_covers_what_noise_does_to_the_angle(size, across, angle):
+    rng, (first, second) = np.random.default_rng(0), np.eye(size)[:2]
+    tallies = [tally_of(first, first + across * second, 1, rng) for _ in range(100)]
+    assert sum(abs(each.angle - angle) <= each.angle_margin for each in tallies) >= 92
+    assert max(each.angle_margin for each in tallies) < 60
+
+
+def test_on_the_corridor_it_is_the_clip_that_turns_ppo_backwards():
+    study = Study(load("corridor"))
+    while study.episodes < 1000:
+        study.sample_more(1000)
+    found = study.report()["estimators"]
+    assert_allclose([found["off-policy"]["angle"], found["ppo"]["angle"]], [0, 180], atol=0.01)

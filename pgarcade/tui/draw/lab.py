@@ -1,11 +1,16 @@
 """The lab's three pages."""
 
+from rich.segment import Segment
+
 from pgarcade.chart import Cloud
+from pgarcade.lab.study import BACKWARDS, LEGEND
 from pgarcade.palette import Palette
 from pgarcade.sessions.lab import PAGES, THEOREM, LabShow
 from pgarcade.text import figure
 from pgarcade.tui.draw import plot
 from pgarcade.tui.draw.lines import Line, span, spread, table, wrapped
+
+LEAST_CLOUD_ROWS = 4
 
 
 def page(lab: LabShow, width: int, height: int, colours: Palette) -> list[Line]:
@@ -39,20 +44,31 @@ def _theorem(lab: LabShow, width: int, height: int, colours: Palette) -> list[Li
 def _estimators(lab: LabShow, width: int, height: int, colours: Palette) -> list[Line]:
     if not lab.clouds:
         return [[span("Sampling…", colours.muted)]]
-    rows = table(lab.table, colours, left=(0, 4), chosen=lab.chosen)
+    name, *_, note = lab.table[lab.chosen + 1]
     errors = lab.study.off_policy_errors
-    note = (
+    exact_errors = (
         f"Off-policy's exact errors: state ratio {errors['state_ratio']:.3g}, "
         f"old advantage {errors['old_advantage']:.3g}."
     )
+    texts = [BACKWARDS] * lab.backwards + [LEGEND]
+    texts.insert(0 if name == "off-policy" else len(texts), exact_errors)
+    rows = table(lab.table, colours, left=(0, 6), chosen=lab.chosen)
+    if Segment.get_line_length(rows[0]) > width:  # no room for every note
+        rows = table([row[:-1] for row in lab.table], colours, chosen=lab.chosen)
+        rows.append([span(f"{name}: {note}", colours.text)])
+    for text in texts:  # as many as leave room for the cloud
+        lines = wrapped(text, width, colours.muted)
+        if len(rows) + len(lines) + LEAST_CLOUD_ROWS >= height:
+            break
+        rows += lines
     key = [
         span("✚ true gradient  ", colours.accent),
         span("◆ mean  ", colours.down),
         span("⠪ one episode's estimate", colours.up),
     ]
     below = [spread(key, [span(f"{lab.sampled:,} episodes", colours.muted)], width)]
-    cloud = _cloud(lab.clouds[lab.chosen], width, height - len(rows) - 2, colours)
-    return [*rows, [span(f" {note}", colours.muted)], *cloud, *below]
+    cloud = _cloud(lab.clouds[lab.chosen], width, height - len(rows) - 1, colours)
+    return [*rows, *cloud, *below]
 
 
 def _cloud(cloud: Cloud, width: int, height: int, colours: Palette) -> list[Line]:
