@@ -9,7 +9,7 @@ import numpy as np
 from pgarcade.chart import Chart, Series
 from pgarcade.errors import UsageError
 from pgarcade.lab.learners import UPDATES, Learners
-from pgarcade.lab.study import SHORT_GAMMA, Study
+from pgarcade.lab.study import BACKWARDS, SHORT_GAMMA, Study
 from pgarcade.runtime.inspection import next_gamma
 from pgarcade.runtime.view import View
 from pgarcade.sessions.show import Show
@@ -27,7 +27,7 @@ class LabShow(Show):
         self.wanted, self.seed = episodes, seed
         self.page = "theorem"
         self.paused = False
-        self._thread = ThreadPoolExecutor(1)
+        self._thread, self._closed = ThreadPoolExecutor(1), False
         self._begin(study)
 
     def _begin(self, study: Study) -> None:
@@ -45,11 +45,14 @@ class LabShow(Show):
     def _publish(self) -> None:
         study = self.study
         self.sampled, self.table = study.episodes, study.table()
+        self.backwards = (study.tallies["ppo"].angle or 0) > 90
         self.clouds = study.clouds() if self.sampled else []
         self.values, self.chances = np.array(self.learners.values), self.learners.chances[-1]
 
     def _next_work(self) -> Callable[[], object] | None:
         study, differences = self.study, self._differences
+        if self._closed:  # the key that leaves the stage is followed by one more tick
+            return None
         if self.page == "theorem":
             near = self.pairs[self.top : self.top + LOOK_AHEAD]
             logits = {(int(study.mdp.observation[state]), action): 0 for state, action in near}
@@ -147,16 +150,18 @@ class LabShow(Show):
     def view(self) -> View:
         rows = {
             "theorem": self.theorem_rows(8),
-            "estimators": [row[:4] for row in self.table],
+            "estimators": [row[:-1] for row in self.table],
             "learning": self.learning_rows(),
         }[self.page]
+        above = {"theorem": [THEOREM], "estimators": [BACKWARDS] * self.backwards}
         return View(
             self.study.title,
             "paused" if self.paused else self.page,
             chart=self.chart() if self.page == "learning" else None,
             cloud=self.clouds[self.chosen] if self.clouds and self.page == "estimators" else None,
-            lines=(*[THEOREM] * (self.page == "theorem"), *map("\t".join, rows)),
+            lines=(*above.get(self.page, []), *map("\t".join, rows)),
         )
 
     def close(self) -> None:
+        self._closed, self._work = True, None
         self._thread.shutdown(wait=False, cancel_futures=True)

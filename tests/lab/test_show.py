@@ -1,0 +1,50 @@
+import contextlib
+import threading
+
+import pytest
+
+from pgarcade.lab.problems import load
+from pgarcade.lab.study import BACKWARDS, Study
+from pgarcade.sessions.lab import PAGES, LabShow
+from pgarcade.tui.app import Arcade
+from tests.helpers import until
+
+
+@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("job", ["none", "queued", "finished"])
+def test_a_closed_lab_takes_a_tick_and_starts_nothing(page, job):
+    show, release = LabShow(Study(load("gridworld")), 1000), threading.Event()
+    show.page = page
+    if job == "queued":
+        show._thread.submit(release.wait)
+    if job != "none":
+        show.tick(0)
+    if job == "finished":
+        show._work.result()
+    show.close()
+    release.set()
+    show.tick(0)
+    assert not show.moving
+
+
+async def test_escape_just_as_an_update_finishes_goes_back():
+    app = Arcade(lambda app: app.lab(Study(load("corridor"))), window=False)
+    with contextlib.closing(app.hub):
+        async with app.run_test():
+            await until(app, "theorem")
+            stage = app.stage
+            stage.show.page = "learning"
+            stage.show.tick(0)
+            stage.show._work.result()
+            stage.press("escape")
+            await until(app, "breakout")
+
+
+async def test_a_small_terminal_has_the_angle_and_why_ppo_points_backwards():
+    app = Arcade(lambda app: app.lab(Study(load("corridor")), episodes=400), window=False)
+    with contextlib.closing(app.hub):
+        async with app.run_test(size=(80, 24)) as pilot:
+            await pilot.press("right", "up")
+            for text in ("400 episodes", "180°±0", "ppo: the same, and clipped", "still count."):
+                await until(app, text)
+            assert BACKWARDS in app.stage.show.view().lines
