@@ -6,7 +6,8 @@ import numpy as np
 
 from pgarcade.envs.batch import SCORING_STEPS
 
-WINDOW = 100  # episodes in the mean return
+WINDOW = 100  # the fewest episodes in the mean return
+MOST_RECENT = 10_000
 MAX_CURVE_POINTS = 1000
 MAX_MILESTONES = 10
 
@@ -32,8 +33,12 @@ class Progress:
         return mean >= target - 1e-9
 
     def add_returns(self, returns: list[float]) -> None:
+        """A batch counts whole: its last episodes to finish are its longest, and would mislead."""
         self.episodes += len(returns)
-        self.recent = (self.recent + returns)[-WINDOW:]
+        if len(returns) > MOST_RECENT:  # only their mean is ever used
+            returns = [sum(returns) / len(returns)] * MOST_RECENT
+        if returns:
+            self.recent = (self.recent + returns)[-max(WINDOW, len(returns)) :]
 
 
 class Curve:
@@ -111,7 +116,10 @@ class Ledger:
     def enter(
         self, rewards: np.ndarray, ended: np.ndarray, valid: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, list[float]]:
-        """Returns each step's episode and position, and the returns of the episodes that ended."""
+        """Returns each step's episode and position, and the returns of the episodes that ended.
+
+        Those come copy by copy, so that any run of them is a fair sample of the batch.
+        """
         length, copies = rewards.shape
         none = np.zeros((1, copies), dtype=np.int64)
         episode = self.episode + copies * np.vstack([none, ended.cumsum(axis=0)])
@@ -124,7 +132,7 @@ class Ledger:
             scored = valid & (ended | ((step[:-1] + 1) % SCORING_STEPS == 0))
         totals = self.score + rewards.cumsum(axis=0)
         banked, returns = np.zeros(copies), []
-        for t, copy in zip(*scored.nonzero(), strict=True):
+        for copy, t in zip(*scored.T.nonzero(), strict=True):
             returns.append(float(totals[t, copy] - banked[copy]))
             banked[copy] = totals[t, copy]
 

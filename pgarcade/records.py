@@ -126,7 +126,7 @@ class UpdateStats:
     updates: int
     steps: int
     episodes: int
-    mean_return: float | None  # of the last 100 episodes
+    mean_return: float | None  # of recent training episodes
     seconds: float
     entropy: float
     policy_loss: float  # the loss's three parts, apart
