@@ -28,6 +28,7 @@ class Steps:
     weight: np.ndarray
     ratio: np.ndarray
     applied_weight: np.ndarray
+    pushes: np.ndarray  # in how many passes it moved the policy
     probs_after: np.ndarray  # [step, action], once the update was made
     end: np.ndarray  # an index into ENDS
 
@@ -83,6 +84,7 @@ class Batch:
     credit: Credit
     ratio: np.ndarray  # at each step's last use
     applied_weight: np.ndarray
+    pushes: np.ndarray
 
     def steps(self, copy: int, probs_after: np.ndarray | None = None) -> Steps:
         length = int(self.experience.valid[:, copy].sum())
@@ -104,6 +106,7 @@ class Batch:
             weight=column(self.credit.weight),
             ratio=column(self.ratio),
             applied_weight=column(self.applied_weight),
+            pushes=column(self.pushes),
             probs_after=column(self.log_probs) * np.nan if probs_after is None else probs_after,
             end=column(self.experience.terminated) + 2 * column(self.experience.truncated),
         )

@@ -9,6 +9,7 @@ from pgarcade.learn.evaluate import EVALUATION_STREAM
 from pgarcade.learn.policy import sample_actions
 from pgarcade.learn.resume import current_info, load_weights
 from pgarcade.learn.trainer import Trainer
+from pgarcade.learn.update import Outcome
 from pgarcade.records import Batch
 from pgarcade.snapshot import Snapshot
 
@@ -43,7 +44,9 @@ class Replayer:
         play = self.trainer.play()
         experience, credit = self.trainer.weigh(play)
         unused = np.full_like(credit.weight, np.nan)
-        return self.trainer.record(play, experience, credit, unused, unused), play
+        return self.trainer.record(
+            play, experience, credit, Outcome(unused, unused, unused, [])
+        ), play
 
     def close(self) -> None:
         self.trainer.close()

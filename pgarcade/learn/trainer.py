@@ -17,7 +17,7 @@ from pgarcade.learn.collect import Collector, Play
 from pgarcade.learn.optimizer import Optimizer
 from pgarcade.learn.policy import build_policy
 from pgarcade.learn.statistics import summarise
-from pgarcade.learn.update import learn
+from pgarcade.learn.update import Outcome, learn
 from pgarcade.limits import check_limits
 from pgarcade.progress import Curve, Ledger, Milestone, Progress, thinned
 from pgarcade.records import Batch, UpdateStats, entropy
@@ -86,7 +86,7 @@ class Trainer:
             )
         before, after = self._try_out(play)
 
-        batch = self.record(play, experience, credit, outcome.ratio, outcome.applied_weight)
+        batch = self.record(play, experience, credit, outcome)
         progress.updates += 1
         progress.steps += len(play.observations)
         mean_reward = experience.rewards.sum() / len(play.observations)
@@ -127,9 +127,7 @@ class Trainer:
             custom = self._custom.weights(experience, play.actions, log_prob, spec.gamma)
         return experience, weigh(experience, spec.estimator, custom)
 
-    def record(
-        self, play: Play, seen: Experience, credit: Credit, ratio: np.ndarray, applied: np.ndarray
-    ) -> Batch:
+    def record(self, play: Play, seen: Experience, credit: Credit, outcome: Outcome) -> Batch:
         episode, step, returns = self.ledger.enter(play.rewards, seen.ended, play.valid)
         self.progress.add_returns(returns)
         return Batch(
@@ -142,8 +140,9 @@ class Trainer:
             log_probs=play.log_probs,
             rewards=play.rewards,
             credit=credit,
-            ratio=ratio,
-            applied_weight=applied,
+            ratio=outcome.ratio,
+            applied_weight=outcome.applied_weight,
+            pushes=outcome.pushes,
         )
 
     def change(self, settings: Mapping[str, Any]) -> None:

@@ -22,6 +22,7 @@ from pgarcade.spec import RunSpec
 class Outcome:
     ratio: np.ndarray  # [step, copy], at each step's last use
     applied_weight: np.ndarray
+    pushes: np.ndarray  # in how many passes the step was not clipped
     losses: list[float]  # policy, entropy and critic, averaged over the gradient steps
 
 
@@ -38,6 +39,7 @@ class _Loss:
         self.acting_log_prob = np.take_along_axis(play.log_probs[valid], self.actions, 1)[:, 0]
         self.weight, self.target = credit.weight[valid], credit.value_target[valid]
         self.ratio, self.applied = np.ones_like(self.weight), self.weight.copy()
+        self.pushes = np.zeros_like(self.weight)
         self.critic_weight = spec.critic_weight if spec.estimator.uses_critic else 0.0
 
     def parts(self, steps: np.ndarray) -> Tensor:
@@ -49,6 +51,7 @@ class _Loss:
             ratio = importance_ratio(log_prob.detach().cpu().numpy(), self.acting_log_prob[steps])
             self.ratio[steps] = ratio
             self.applied[steps] = applied_weight(ratio, self.weight[steps], self.spec.clip)
+        self.pushes[steps] += self.applied[steps] != 0
 
         policy_loss = -self._floats(self.applied[steps]).dot(log_prob)
         entropy_loss = self.beta * (log_probs.exp() * log_probs).sum()
@@ -92,5 +95,7 @@ def learn(
 
     ratio, applied = np.ones_like(credit.weight), np.zeros_like(credit.weight)
     ratio[play.valid], applied[play.valid] = loss.ratio, loss.applied
+    pushes = np.zeros_like(credit.weight)
+    pushes[play.valid] = loss.pushes
     losses = torch.stack(totals).sum(dim=0) / (spec.reuse * minibatches)
-    return Outcome(ratio, applied, losses.tolist())
+    return Outcome(ratio, applied, pushes, losses.tolist())

@@ -119,15 +119,16 @@ def effect(reading: Reading, step: int, info: EnvInfo) -> str:
         return f"Hypothetical. The run's own weight was {number(steps.weight[row], 3)}."
     if np.isnan(steps.ratio[row]):
         return f"The policy gives {chance}. No update used this step."
-    outcome = (
-        f"{chance} → {steps.probs_after[row, action]:.3f} after update {steps.update[row] + 1}"
-    )
+    outcome = f"{chance} → {steps.probs_after[row, action]:.3f}"
     if spec.on_policy:
-        return outcome
+        return f"{outcome} after update {steps.update[row] + 1}"
+    ratio = f"ratio {steps.ratio[row]:.3f}"
+    pushed = f"pushed in {steps.pushes[row]:.0f} of {spec.reuse} passes"
     if steps.applied_weight[row] == 0 and steps.weight[row] and steps.ratio[row]:
-        return f"ratio {steps.ratio[row]:.3f}: clipped to 0 · {outcome}"
-    applied = number(steps.applied_weight[row], 3)
-    return f"ratio {steps.ratio[row]:.3f} × w = {applied} · {outcome}"
+        return f"{pushed}, clipped at {ratio} · {outcome}"
+    applied = f"{ratio} × w = {number(steps.applied_weight[row], 3)}"
+    sometimes_clipped = steps.weight[row] and steps.pushes[row] < spec.reuse
+    return " · ".join([applied, *([pushed] if sometimes_clipped else []), outcome])
 
 
 def remarks(reading: Reading, step: int, info: EnvInfo) -> list[str]:
