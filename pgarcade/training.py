@@ -104,11 +104,6 @@ class Training:
         """Spent training since this job began."""
         return self.trainer.progress.seconds - self._seconds_before
 
-    @property
-    def interruptible(self) -> bool:
-        """A built-in game's batch is short, and finishing it keeps the save exact."""
-        return self.trainer.playing and self.trainer.info.kind != "builtin"
-
     def step(self) -> Update:
         try:
             update = self.trainer.update()
@@ -156,7 +151,7 @@ class Training:
 
     def run(self, after_update: Callable[[Update], None] = lambda update: None) -> None:
         """Train to the stops. A signal ends the run at a clean point, as KeyboardInterrupt."""
-        with stop_requests(lambda: self.interruptible) as stop, contextlib.closing(self):
+        with stop_requests(lambda: self.trainer.interruptible) as stop, contextlib.closing(self):
             while not self.finished:
                 was_collapsed = self.trainer.collapsed
                 update = self.step()

@@ -3,7 +3,7 @@ import pytest
 
 import pgarcade
 from pgarcade import progress
-from tests.helpers import toy, trainer
+from tests.helpers import same_weights, toy, trainer
 
 
 def test_the_mean_return_covers_the_whole_of_a_large_batch():
@@ -30,3 +30,22 @@ def test_a_vast_batch_keeps_its_mean_in_bounded_room(monkeypatch):
     so_far.add_returns([0.0] * 300 + [4.0] * 100)
     so_far.add_returns([])
     assert (so_far.mean_return, len(so_far.recent), so_far.episodes) == (1, 150, 400)
+
+
+@pytest.mark.parametrize("recipe", ["discounted", "ppo"])
+def test_an_update_that_is_interrupted_half_way_leaves_no_mark(recipe):
+    run, whole = (trainer(recipe=recipe, envs=4, reuse=3) for _ in range(2))
+    run.update()
+    step = run.optimizer.step
+
+    def interrupt(*given):
+        step(*given)
+        raise KeyboardInterrupt
+
+    run.optimizer.step = interrupt
+    with pytest.raises(KeyboardInterrupt):
+        run.update()
+    run.optimizer.step = step
+    for each in (run, whole, whole):
+        each.update()
+    assert same_weights(run.policy.arrays(), whole.policy.arrays())

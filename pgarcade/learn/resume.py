@@ -20,7 +20,7 @@ _MISFIT = "This checkpoint's arrays do not fit its own settings."
 def snapshot(trainer: Trainer) -> Snapshot:
     state = prefixed("optimizer", trainer.optimizer.arrays())
     state |= prefixed("ledger", trainer.ledger.arrays())
-    for index, lane in enumerate([] if trainer.mid_batch else trainer.lanes):
+    for index, lane in enumerate(trainer.lanes):
         state |= prefixed(f"game{index}", lane.env.state())
     generators = [trainer.rng, *(lane.rng for lane in trainer.lanes)]
     return Snapshot(

@@ -1,7 +1,8 @@
 """The one training loop: play a batch, weigh its steps, follow the gradient."""
 
+import contextlib
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -64,8 +65,7 @@ class Trainer:
         self.progress, self.curve = Progress(), Curve()
         self.ledger = Ledger(spec.envs, info.endless)
         self.collapsed, self.healthy = False, True
-        self.playing = False  # the weights are at rest, so an interruption loses only this batch
-        self.mid_batch = False  # the games have moved on from what the ledger knows
+        self.interruptible = False  # an update is under way, and can still be undone
         self.milestones = [self.milestone()]
 
     def update(self) -> Update:
@@ -74,16 +74,16 @@ class Trainer:
         self._apply_changes()
         spec, progress = self.settings, self.progress
 
-        self.mid_batch = True
-        play = self.play()
-        experience, credit = self.weigh(play)
-        if progress.updates == 0:
-            self.policy.calibrate(play.observations)
-        # Overflow is reported below, in plain words.
-        with device.without_denormals(), np.errstate(over="ignore", invalid="ignore"):
-            outcome = learn(
-                self.policy, self.optimizer, play, credit, spec, progress.steps, self.rng
-            )
+        with self._all_or_nothing():
+            play = self.play()
+            experience, credit = self.weigh(play)
+            if progress.updates == 0:
+                self.policy.calibrate(play.observations)
+            # Overflow is reported below, in plain words.
+            with device.without_denormals(), np.errstate(over="ignore", invalid="ignore"):
+                outcome = learn(
+                    self.policy, self.optimizer, play, credit, spec, progress.steps, self.rng
+                )
         before, after = self._try_out(play)
 
         batch = self.record(play, experience, credit, outcome)
@@ -96,18 +96,35 @@ class Trainer:
         progress.seconds += time.perf_counter() - started
         stats = summarise(batch, progress, outcome.losses)
         self._keep_history(stats, before, after)
-        self.mid_batch = False
         return Update(batch, stats, play)
+
+    @contextlib.contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """If an update is interrupted or fails, the run stands as the last one left it."""
+        tensors = [self.optimizer.theta, *self.optimizer.moments.values()]
+        streams = [each.bit_generator for each in (self.rng, *(lane.rng for lane in self.lanes))]
+        values, luck = [each.clone() for each in tensors], [each.state for each in streams]
+        games = [lane.env.state() for lane in self.lanes]
+        try:
+            self.interruptible = True
+            yield
+            self.interruptible = False
+        except BaseException:
+            self.interruptible = False
+            for tensor, value in zip(tensors, values, strict=True):
+                tensor.copy_(value)
+            for stream, state in zip(streams, luck, strict=True):
+                stream.state = state
+            for lane, game in zip(self.lanes, games, strict=True):
+                if game:
+                    lane.observations = lane.env.restore(game)
+            raise
 
     def play(self) -> Play:
         rollout = None if self.settings.estimator.whole_episodes else self.settings.rollout
         # With two lanes, one lane's emulators run while the other's actions are being chosen.
         run = self._pool.map if self._pool else map
-        self.playing = True
-        try:
-            return Play.side_by_side(list(run(lambda c: c.play(self.policy, rollout), self.lanes)))
-        finally:
-            self.playing = False
+        return Play.side_by_side(list(run(lambda c: c.play(self.policy, rollout), self.lanes)))
 
     def weigh(self, play: Play) -> tuple[Experience, Credit]:
         spec = self.settings

@@ -3,6 +3,7 @@
 import _thread
 import contextlib
 import queue
+import signal
 import threading
 import traceback
 from functools import partial
@@ -29,7 +30,11 @@ class Worker:
     def _listen(self) -> None:
         for command in receive(self._incoming):
             self._commands.put(command)
-        _thread.interrupt_main()  # the app has gone: the same as Ctrl-C
+        # The app has gone: the same as Ctrl-C. A real signal also wakes a call that is asleep.
+        if hasattr(signal, "pthread_kill"):
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+        else:
+            _thread.interrupt_main()
 
     def _emit(self, number: int, event: object) -> None:
         if isinstance(event, m.Played) and event.segment and len(self._outbox) > BACKLOG:

@@ -98,7 +98,7 @@ class TrainRunner(Runner):
 
     @property
     def interruptible(self) -> bool:
-        return self.training.interruptible
+        return self.training.trainer.interruptible
 
     def handle(self, command: object) -> None:
         match command:
