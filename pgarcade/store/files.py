@@ -1,8 +1,11 @@
 """Writing a file so that a crash or a full disk leaves the old one whole."""
 
 import contextlib
+import hashlib
 import os
+import re
 import tempfile
+import time
 import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,6 +13,8 @@ from pathlib import Path
 from pgarcade.errors import RunError, UsageError
 
 PARTIAL_SUFFIX = ".partial"
+STALE_SECONDS = 600
+_SCRATCH_NAME = re.compile(r"\.(pgarcade-(?P<mark>\w{8})-\w{8}|[0-9a-f]{12})\.partial")
 
 
 def check_writable(path: Path, overwrite: bool = False) -> None:
@@ -47,10 +52,12 @@ def same_file(first: Path, second: Path) -> bool:
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a scratch path, which takes the place of `path` only once it is fully on disk."""
-    target = path.resolve()
-    scratch = target.with_name(f".{uuid.uuid4().hex[:12]}{PARTIAL_SUFFIX}")
+    target = Path(os.path.realpath(path))
+    mark = hashlib.sha256(bytes(target)).hexdigest()[:8]
+    scratch = target.with_name(f".pgarcade-{mark}-{uuid.uuid4().hex[:8]}{PARTIAL_SUFFIX}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
+        _sweep(target.parent, mark)
         yield scratch
         with scratch.open("r+b") as written:
             os.fsync(written.fileno())
@@ -60,3 +67,12 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with contextlib.suppress(OSError):
             scratch.unlink()
+
+
+def _sweep(folder: Path, mark: str) -> None:
+    """Remove scratch files that a kill left: this file's own, and any that have gone stale."""
+    for path in folder.glob(f".*{PARTIAL_SUFFIX}"):
+        with contextlib.suppress(OSError):
+            stale = time.time() - path.stat().st_mtime > STALE_SECONDS
+            if (ours := _SCRATCH_NAME.fullmatch(path.name)) and (stale or ours["mark"] == mark):
+                path.unlink()
