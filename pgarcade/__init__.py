@@ -3,9 +3,13 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from pgarcade import credit
-from pgarcade.envs.single import register
 from pgarcade.errors import PgarcadeError
+from pgarcade.interrupts import end_quietly_if_a_command
+
+end_quietly_if_a_command()  # before the slow imports, which is when Ctrl-C often comes
+
+from pgarcade import credit  # noqa: E402
+from pgarcade.envs.single import register  # noqa: E402
 
 if TYPE_CHECKING:
     from pgarcade.api import Evaluation, Run, load, train

@@ -42,5 +42,9 @@ def main() -> None:
     except PgarcadeError as error:
         say(f"pgarcade: {error}")
         sys.exit(error.exit_status)
+    except OSError as error:  # files report their own, so this is nearly always stdout
+        say(f"pgarcade: {error.filename or 'Could not print the result'}: {error.strerror}.")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python's last flush would fail again
+        sys.exit(1)
     except (click.Abort, KeyboardInterrupt):
         sys.exit(INTERRUPTED)
