@@ -1,7 +1,6 @@
 """A job being carried out: the trainer, with its stops and its files."""
 
 import contextlib
-import signal
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pgarcade.errors import DivergedError, RunError, UsageError
+from pgarcade.interrupts import handled_by
 from pgarcade.job import Job, Source, bounded, files_named, target_return
 from pgarcade.learn import device
 from pgarcade.learn.resume import last_good, resumed, snapshot
@@ -62,11 +62,12 @@ class Training:
         self._seconds_before = self.trainer.progress.seconds
 
         self._logs: list[Callable[[Update], None]] = []
+        self._open_logs = logs = undo.enter_context(contextlib.ExitStack())
         if job.tensorboard:
-            board = undo.enter_context(contextlib.closing(Board(job.tensorboard)))
+            board = logs.enter_context(contextlib.closing(Board(job.tensorboard)))
             self._logs.append(lambda update: board.add(update.stats))
         if job.trace:
-            trace = undo.enter_context(contextlib.closing(Trace(job.trace, info)))
+            trace = logs.enter_context(contextlib.closing(Trace(job.trace, info)))
             self._logs.append(lambda update: trace.add(update.batch))
 
     def _resume(self, source: Source) -> Trainer:
@@ -134,32 +135,38 @@ class Training:
         self.trainer, self._diverged = resumed(saved, self._watched), False
         self.trainer.change({"lr": min(now.lr, default_lr)})
 
-    def close(self) -> None:
-        """Make the final save, whatever ended the run."""
-        with self._closers:
-            named = self.saver.named
-            try:
-                if not self._diverged:
-                    self.saved_to = self.saver.keep(snapshot(self.trainer))
-                else:  # an earlier save may be further on than the last good milestone
-                    keep = self.saver.autosave if named and named.exists() else self.saver.keep
-                    self.saved_to = keep(last_good(self.trainer))
-            except RunError as error:
-                if named:
-                    raise
-                self.notes.append(f"{error} Set PGARCADE_HOME to a folder that you can write.")
+    def finish(self) -> None:
+        """Make the last save and complete the logs, whatever ended the run."""
+        with self._open_logs:
+            if not self.saver.is_wanted:
+                return
+            if not self._diverged:
+                self.saved_to = self.saver.keep(snapshot(self.trainer))
+            else:  # an earlier save may be further on than the last good milestone
+                named = self.saver.named
+                keep = self.saver.autosave if named and named.exists() else self.saver.keep
+                self.saved_to = keep(last_good(self.trainer))
 
-    def run(self, after_update: Callable[[Update], None] = lambda update: None) -> None:
-        """Train to the stops. A signal ends the run at a clean point, as KeyboardInterrupt."""
+    def close(self) -> None:
+        with self._closers:
+            self.finish()
+
+    def run(self) -> None:
+        """Train to the stops. A signal ends the run at its last update, as KeyboardInterrupt."""
         with stop_requests(lambda: self.trainer.interruptible) as stop, contextlib.closing(self):
             while not self.finished:
-                was_collapsed = self.trainer.collapsed
-                update = self.step()
-                if self.trainer.collapsed and not was_collapsed:
-                    self.notes.append(COLLAPSED)
-                after_update(update)
+                self.step()
                 if stop.is_set():
                     raise KeyboardInterrupt
+
+    @property
+    def on_disk(self) -> str:
+        """What a sudden end would leave."""
+        if latest := self.saver.latest:
+            return f"The run is kept as far as step {latest[1]:,}, in {latest[0]}"
+        if self.job.resume:
+            return f"Nothing was saved since {self.job.resume.checkpoint}, which is unchanged."
+        return "Nothing of this run had been saved yet."
 
     def result(self) -> dict[str, Any]:
         """The fields of `train --json`."""
@@ -202,12 +209,5 @@ def stop_requests(interruptible: Callable[[], bool]) -> Iterator[threading.Event
         if interruptible():
             raise KeyboardInterrupt
 
-    names = ("SIGINT", "SIGTERM", "SIGHUP")
-    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    with contextlib.ExitStack() as restore:
-        if threading.current_thread() is threading.main_thread():
-            for number in numbers:
-                # nohup ignores SIGHUP so that a run outlives its terminal.
-                if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:
-                    restore.callback(signal.signal, number, signal.signal(number, on_signal))
+    with handled_by(on_signal):
         yield stop

@@ -147,6 +147,8 @@ class Faulty(Toy):
                 sys.exit(3)
             case "crash":
                 os.abort()
+            case "vanish":
+                os._exit(0)
             case "hang":
                 threading.Event().wait()
             case "four":

@@ -99,7 +99,7 @@ def race(**flags: Any) -> None:
     from pgarcade.race.headless import run_all
 
     recalled = []
-    with output.quarantine() as held, output.progress_bar(held) as bar:
+    with output.progress_bar() as bar:
         task = bar.add_task(f"{len(entrants)} runs", total=len(entrants))
 
         def on_done(was_kept: bool) -> None:

@@ -1,30 +1,34 @@
 """What reaches the terminal, and what is kept from it."""
 
-import codecs
 import contextlib
 import json
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
-from pgarcade.errors import PgarcadeError, UsageError
+from pgarcade.errors import PgarcadeError, RunError, UsageError
 from pgarcade.text import plain
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+    from pgarcade.runtime.messages import Closed
     from pgarcade.tui.app import Opener
 
 
 def say(text: str, file: TextIO | None = None) -> None:
-    with contextlib.suppress(OSError):  # the terminal may have closed
+    """A result on stdout must arrive. A remark need not: the terminal may have closed."""
+    try:
         print(plain(text), file=file or sys.stderr, flush=True)
+    except OSError:
+        if file is sys.stdout:
+            raise
 
 
 def print_json(fields: dict[str, Any]) -> None:
-    print(json.dumps(fields, allow_nan=False))
+    print(json.dumps(fields, allow_nan=False), flush=True)
 
 
 def print_table(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> None:
@@ -50,89 +54,72 @@ def need_terminal() -> None:
 def open_app(first: "Opener | None", flags: Mapping[str, Any]) -> None:
     need_terminal()
     from pgarcade.tui.app import Arcade
+    from pgarcade.tui.lifeline import lifeline
 
     app = Arcade(first, not flags.get("no_window"), flags["light"])
     try:
-        app.run()
+        with lifeline(app):
+            app.run()
     finally:
-        app.hub.close()
-        for text in app.hub.farewells[-1:]:
-            say(text)
+        app.hub.close(say)
+    report_saves(app.hub.farewells)
     if isinstance(app.return_value, PgarcadeError):
         raise app.return_value
     if app.return_code:
         sys.exit(app.return_code)
 
 
-class Quarantine:
-    """Holds all that outside code prints, and passes it on to stderr as plain text."""
-
-    def __init__(self, terminal: TextIO, caught: Any) -> None:
-        self.terminal, self._caught = terminal, caught
-        self.show: Callable[[str], None] = lambda text: say(text, terminal)
-        self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
-
-    def relay(self) -> None:
-        sys.stdout.flush()
-        self._caught.seek(0)
-        while chunk := self._caught.read(2**16):
-            self.show(plain(self._decode(chunk)).removesuffix("\n"))
-        self._caught.seek(0)
-        self._caught.truncate()
+def report_saves(farewells: "list[Closed]") -> None:
+    """Say where the last run is kept, and fail if any run's last save did."""
+    if farewells and not farewells[-1].failed:
+        say(farewells[-1].text)
+    if failures := [each.text for each in farewells if each.failed]:
+        earlier = [str(error)] if isinstance(error := sys.exception(), PgarcadeError) else []
+        raise RunError("\n".join(earlier + failures))
 
 
 @contextlib.contextmanager
-def quarantine() -> Iterator[Quarantine]:
-    """It works on the descriptors, because an emulator written in C prints too."""
+def quarantine() -> Iterator[None]:
+    """Hold all that outside code prints, and pass it on to stderr as plain text.
+
+    It works on the descriptors, because an emulator written in C prints too.
+    """
     saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
-    with (
-        tempfile.TemporaryFile("a+b", buffering=0) as caught,
-        open(
-            saved[2], "w", encoding=sys.stderr.encoding, errors="replace", closefd=False
-        ) as terminal,
-    ):
-        held = Quarantine(terminal, caught)
-        sys.stdout.flush()
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as caught:
         for descriptor in saved:
             os.dup2(caught.fileno(), descriptor)
         try:
-            yield held
+            yield
         finally:
+            sys.stdout.flush()
             sys.stderr.flush()
-            held.relay()
             for descriptor, copy in saved.items():
                 os.dup2(copy, descriptor)
+                os.close(copy)
+            caught.seek(0)
+            while line := caught.readline(2**16):
+                say(line.removesuffix("\n"))
 
 
 @contextlib.contextmanager
-def progress_bar(held: Quarantine) -> Iterator["Progress"]:
+def progress_bar() -> Iterator["Progress"]:
+    """On stderr, if that is a terminal. What is said meanwhile appears above it."""
     from rich import progress
     from rich.console import Console
 
-    console = Console(file=held.terminal, markup=False, highlight=False, emoji=False)
     bar = progress.Progress(
         progress.BarColumn(24),
         progress.TextColumn("{task.description}", markup=False),
         progress.TimeElapsedColumn(),
-        console=console,
+        console=Console(stderr=True, markup=False, highlight=False, emoji=False),
         transient=True,
-        disable=not held.terminal.isatty(),
+        disable=not sys.stderr.isatty(),
         redirect_stdout=False,
-        redirect_stderr=False,
         refresh_per_second=5,
     )
-    plainly = held.show
     bar.start()
-    if not bar.disable:
-        held.show = lambda text: _above(console.print, text)
     try:
         yield bar
     finally:
-        held.show = plainly
         with contextlib.suppress(OSError):
             bar.stop()
-
-
-def _above(print_line: Callable[[str], None], text: str) -> None:
-    with contextlib.suppress(OSError):
-        print_line(plain(text))

@@ -1,7 +1,7 @@
 """watch and train."""
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,12 +9,18 @@ from pgarcade.cli import options, output
 from pgarcade.envs.games import builtin
 from pgarcade.envs.registry import find_spec
 from pgarcade.errors import UsageError
-from pgarcade.job import Job, Source
+from pgarcade.job import Job, Source, bounded, target_return
+from pgarcade.records import UpdateStats
 from pgarcade.resolve import resolve
+from pgarcade.runtime import messages as m
+from pgarcade.runtime.hub import Hub
 from pgarcade.spec import RunSpec, Stops, only
 from pgarcade.store import library
 from pgarcade.store.files import check_apart, check_writable
 from pgarcade.text import count, number
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 training_options = options.together(
     click.argument("env", required=False),
@@ -73,47 +79,51 @@ def watch(**flags: Any) -> None:
 def train(**flags: Any) -> None:
     """Train with no UI. With no stop given, it trains until the goal."""
     job = _job(flags, open_ended=False)
-    with output.quarantine() as held:
-        from pgarcade.training import Training
+    hub = Hub(echo=output.say)
+    try:
+        with output.progress_bar() as bar:
+            try:
+                result, target = _follow(hub, job, bar)
+            finally:
+                hub.close(output.say)
+        if flags["as_json"]:
+            output.print_json(result)
+        else:
+            output.say(_in_words(result, target), sys.stdout)
+    finally:
+        output.report_saves(hub.farewells)
 
-        training = Training(job)
-        info, stops = training.trainer.info, training.stops
-        held.show(f"{info.title} with {training.result()['recipe']}. The policy sees {info.sees}.")
 
-        def tell() -> None:
-            held.relay()
-            while training.notes:
-                held.show(training.notes.pop(0))
+def _follow(hub: Hub, job: Job, bar: "Progress") -> tuple[dict[str, Any], float | None]:
+    """Train in a worker, so that an environment that ends its process cannot silence us too."""
+    task, target = bar.add_task("starting", total=None), None
+    for event in hub.train(job):
+        match event:
+            case m.Ready(spec, info, _, marks):
+                recipe = spec.at(marks[-1].updates).recipe
+                output.say(f"{info.title} with {recipe}. The policy sees {info.sees}.")
+                target = target_return(job.stops, info)
+                bar.update(task, total=bounded(job.stops, info).steps)
+            case m.Played(stats=UpdateStats(steps=steps, mean_return=mean)):
+                text = f"{count(steps)} steps, training mean {number(mean)}"
+                bar.update(task, completed=steps, description=text)
+            case m.Notice(text):
+                output.say(text)
+            case m.Failed():
+                raise event.error()
+            case m.Finished(result):
+                break
+    return result, target
 
-        try:
-            with output.progress_bar(held) as bar:
-                task = bar.add_task("starting", total=stops.steps)
 
-                def after_update(update: Any) -> None:
-                    stats = update.stats
-                    text = f"{count(stats.steps)} steps, mean return {number(stats.mean_return)}"
-                    bar.update(task, completed=stats.steps, description=text)
-                    tell()
-
-                tell()
-                training.run(after_update)
-        finally:
-            tell()
-            if training.saved_to:
-                held.show(f"The run is kept in {training.saved_to}")
-
-    result = training.result()
-    if flags["as_json"]:
-        output.print_json(result)
-        return
-    verdict = ""
-    if (target := training.target) is not None:
-        verdict = f" It {'has' if result['reached'] else 'has not'} reached {target:g}."
-    output.say(
-        f"Mean return {number(result['mean_return'])} after {result['steps']:,} steps and "
-        f"{result['seconds']:.1f} s.{verdict}",
-        sys.stdout,
+def _in_words(result: dict[str, Any], target: float | None) -> str:
+    text = (
+        f"Mean return {number(result['mean_return'])} over the last training episodes, after "
+        f"{result['steps']:,} steps and {result['seconds']:.1f} s."
     )
+    if target is None:
+        return text
+    return f"{text} It {'has' if result['reached'] else 'has not'} reached {target:g}."
 
 
 COMMANDS = (watch, train)

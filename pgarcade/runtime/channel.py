@@ -87,7 +87,9 @@ def connect_to_parent(capacity: int = 32) -> tuple[IO[bytes], Outbox]:
 class Child:
     """One of our modules, as a process. It exits when its pipe from us closes, however we die."""
 
-    def __init__(self, module: str, deliver: Callable[["Child", Any], None]) -> None:
+    def __init__(
+        self, module: str, deliver: Callable[["Child", Any], None], echo: Callable[[str], None]
+    ) -> None:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", module],
             stdin=subprocess.PIPE,
@@ -99,7 +101,7 @@ class Child:
         assert self.process.stdin
         self.outbox = Outbox(self.process.stdin)
         self.log: deque[str] = deque(maxlen=100)
-        self._logger = threading.Thread(target=self._keep_log, daemon=True)
+        self._logger = threading.Thread(target=self._keep_log, args=(echo,), daemon=True)
         self._reader = threading.Thread(target=self._read, args=(deliver,), daemon=True)
         self._logger.start()
         self._reader.start()
@@ -108,12 +110,13 @@ class Child:
     def alive(self) -> bool:
         return self._reader.is_alive()
 
-    def _keep_log(self) -> None:
+    def _keep_log(self, echo: Callable[[str], None]) -> None:
         assert self.process.stderr
         with self.process.stderr as stream:
             while line := stream.readline(2000):
-                if text := label(line.decode(errors="replace"), 200):
-                    self.log.append(text)
+                if text := line.decode(errors="replace").rstrip():
+                    self.log.append(label(text, 200))
+                    echo(text)
 
     def _read(self, deliver: Callable[["Child", Any], None]) -> None:
         assert self.process.stdout
@@ -124,6 +127,13 @@ class Child:
         self._logger.join(1)
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
         deliver(self, Exited(f"{how}: {self.log[-1]}" if self.log and status > 0 else how))
+
+    def wait(self, seconds: float) -> bool:
+        """Returns whether it has exited, and all that it said has been delivered."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(seconds)
+            self._reader.join(2)  # not for ever: a process that it forked may hold the pipe
+        return self.process.returncode is not None
 
     def close(self) -> None:
         self.outbox.close()

@@ -7,10 +7,13 @@ import numpy as np
 
 from pgarcade.credit import Experience
 from pgarcade.envs.batch import EnvInfo
+from pgarcade.errors import PgarcadeError, RunError, UsageError
 from pgarcade.job import Job, Source
 from pgarcade.records import Steps, UpdateStats
 from pgarcade.runtime.film import Frames
 from pgarcade.spec import RunSpec
+
+SAVING_SECONDS = 120  # the longest that a worker may take to end, once it is told to
 
 
 @dataclass
@@ -176,10 +179,21 @@ class Failed:
     can_go_back: bool = False
     exit_status: int = 1
 
+    def error(self) -> PgarcadeError:
+        return (UsageError if self.exit_status == UsageError.exit_status else RunError)(self.text)
+
 
 @dataclass(frozen=True)
 class Closed:
     text: str  # where the run was kept, if anywhere
+    failed: bool = False  # the last save did
+
+
+@dataclass(frozen=True)
+class Kept:
+    """What is on disk so far, in case the worker dies."""
+
+    text: str
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Where a run under way is kept."""
 
+import contextlib
 import hashlib
 import tempfile
 import time
@@ -19,44 +20,56 @@ class Saver:
     """Writes to the file that the person named or, failing that, to this run's own autosave."""
 
     def __init__(self, named: Path | None, overwrite: bool, autosave: bool) -> None:
-        self.named, self._autosaves = named, autosave
+        self.named = named and named.absolute()  # an environment may change the working folder
+        self._autosaves = autosave
         self._autosave_path: Path | None = None
         self._last_saved = time.monotonic()
+        self.latest: tuple[Path, int] | None = None  # the last save, and its steps
         self._lock = None
         if named:
             check_writable(named, overwrite)
             self._lock = _claim(named)
 
     @property
+    def is_wanted(self) -> bool:
+        return bool(self.named or self._autosaves)
+
+    @property
     def is_due(self) -> bool:
-        wanted = self.named or self._autosaves
-        return bool(wanted) and time.monotonic() - self._last_saved > PERIOD_SECONDS
+        return self.is_wanted and time.monotonic() - self._last_saved > PERIOD_SECONDS
 
     def keep(self, run: Snapshot) -> Path | None:
         """The periodic and the final save."""
         self._last_saved = time.monotonic()
         if not self.named:
-            return self.autosave(run)
+            return self.autosave(run) if self._autosaves else None
         try:
-            checkpoint.write(self.named, run)
+            return self.save(run)
         except RunError as error:
-            if spare := self.autosave(run):
-                raise RunError(f"{error} The run is kept in {spare} instead.") from error
-            raise
-        return self.named
+            with contextlib.suppress(RunError):
+                if spare := self.autosave(run):
+                    error = RunError(f"{error} The run is kept in {spare} instead.")
+            raise error from None
 
     def autosave(self, run: Snapshot) -> Path | None:
-        if not self._autosaves or not run.progress.updates:
+        if not run.progress.updates:
             return None
         self._autosave_path = self._autosave_path or library.new_path("autosaves", run.spec)
-        checkpoint.write(self._autosave_path, run)
+        try:
+            checkpoint.write(self._autosave_path, run)
+        except RunError as error:
+            raise RunError(f"{error} Set PGARCADE_HOME to a folder that you can write.") from error
         library.prune_autosaves()
+        self.latest = (self._autosave_path, run.progress.steps)
         return self._autosave_path
 
     def save(self, run: Snapshot) -> Path:
         """A save that the person asked for, which is never pruned."""
+        if self.named and not self.named.parent.is_dir():  # made again, it might hide a drive
+            raise RunError(f"Could not write {self.named}: its folder has gone.")
         path = self.named or library.new_path("saved", run.spec)
         checkpoint.write(path, run)
+        self.latest = (path, run.progress.steps)
         return path
 
     def close(self) -> None:

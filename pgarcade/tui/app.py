@@ -1,8 +1,5 @@
 """The app: its children, its clock, and the ways onto the stage."""
 
-import asyncio
-import contextlib
-import signal
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -52,17 +49,13 @@ class Arcade(App[PgarcadeError]):
         self.hub = Hub()
         self.window = WindowLink(self.hub, window, self._window_key, self._tell)
         self.stage: Stage | None = None
+        self.interrupted = False
         self._first, self._ticked_at = first, time.monotonic()
         for name, colours in PALETTES.items():
             self.register_theme(theme_of(name, colours))
         self.theme = list(PALETTES)[light]
 
     def on_mount(self) -> None:
-        # Left to themselves, these signals would skip the clean-up of the terminal.
-        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            with contextlib.suppress(AttributeError, NotImplementedError):  # not on Windows
-                loop = asyncio.get_running_loop()
-                loop.add_signal_handler(getattr(signal, name), self.action_interrupt)
         try:
             (self._first or Arcade.pick)(self)
         except PgarcadeError as error:
@@ -70,10 +63,17 @@ class Arcade(App[PgarcadeError]):
         self._first = None
         self.set_interval(TICK_SECONDS, self.tick)
 
+    def exit(self, *args: Any, **kwargs: Any) -> None:
+        self.hub.hang_up()  # first, since restoring the terminal may block
+        super().exit(*args, **kwargs)
+
     def action_interrupt(self) -> None:
         self.exit(return_code=INTERRUPTED)
 
     def tick(self) -> None:
+        if self.interrupted:
+            self.action_interrupt()
+            return
         before, self._ticked_at = self._ticked_at, time.monotonic()
         heard = self.hub.drain()
         if self.is_running and self.stage and self.stage.is_mounted:

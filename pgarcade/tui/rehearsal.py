@@ -13,6 +13,7 @@ from pgarcade.sessions.train import TrainSession
 from pgarcade.talk.director import Director
 from pgarcade.talk.script import Scene
 from pgarcade.tui.app import Arcade
+from pgarcade.tui.lifeline import lifeline
 from pgarcade.tui.screens.talk import TalkStage
 
 PATIENCE_SECONDS = 600  # for one cue
@@ -42,7 +43,7 @@ def rehearse_all(scenes: list[Scene], first: int, report: Callable[[Timing], Non
                 report(timings[-1])
         return timings
 
-    with contextlib.closing(app.hub):
+    with contextlib.closing(app.hub), lifeline(app):
         return asyncio.run(run())
 
 

@@ -2,9 +2,11 @@
 
 import _thread
 import contextlib
+import os
 import queue
 import signal
 import threading
+import time
 import traceback
 from functools import partial
 from typing import IO
@@ -24,17 +26,19 @@ class Worker:
         self._commands: queue.SimpleQueue[tuple[int, object]] = queue.SimpleQueue()
         self._runners: dict[int, runners.Runner] = {}
         self._busy: runners.Runner | None = None
-        self._opening = False
+        self._opening = self._closing = False
         self._incoming = incoming
 
     def _listen(self) -> None:
         for command in receive(self._incoming):
             self._commands.put(command)
-        # The app has gone: the same as Ctrl-C. A real signal also wakes a call that is asleep.
-        if hasattr(signal, "pthread_kill"):
-            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
-        else:
-            _thread.interrupt_main()
+        # The app has gone: the same as Ctrl-C, repeated in case outside code swallows it.
+        deadline = time.monotonic() + m.SAVING_SECONDS
+        while time.monotonic() < deadline:
+            if not self._closing:
+                _interrupt_main_thread()
+            time.sleep(0.5)
+        os._exit(1)
 
     def _emit(self, number: int, event: object) -> None:
         if isinstance(event, m.Played) and event.segment and len(self._outbox) > BACKLOG:
@@ -42,7 +46,8 @@ class Worker:
         self._outbox.send((number, event))
 
     def _interruptible(self) -> bool:
-        return self._opening or bool(self._busy and self._busy.interruptible)
+        busy = bool(self._busy and self._busy.interruptible)
+        return (self._opening or busy) and not self._closing
 
     def serve(self) -> None:
         with training.stop_requests(self._interruptible) as stop:
@@ -50,7 +55,11 @@ class Worker:
             with contextlib.suppress(KeyboardInterrupt):
                 while not stop.is_set():
                     self._work()
-            self._busy, self._opening = None, False
+            self._busy, self._opening, self._closing = None, False, True
+            while not self._commands.empty():
+                number, command = self._commands.get()
+                if isinstance(command, m.Save | m.Change):  # the person was promised these
+                    self._attempt(number, command)
             for number in list(self._runners):
                 self._attempt(number, m.Close())
 
@@ -71,7 +80,7 @@ class Worker:
             if opening or isinstance(command, m.Take):
                 self._emit(number, m.Failed(str(error), exit_status=error.exit_status))
             elif isinstance(command, m.Close):
-                self._emit(number, m.Closed(str(error)))
+                self._emit(number, m.Closed(str(error), failed=True))
             else:
                 self._emit(number, m.Notice(str(error), warning=True))
         except Exception as error:
@@ -95,3 +104,10 @@ class Worker:
         elif runner := self._runners.get(number):
             self._busy = runner
             runner.advance() if command is None else runner.handle(command)
+
+
+def _interrupt_main_thread() -> None:
+    if hasattr(signal, "pthread_kill"):  # a real signal also wakes a call that is asleep
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+    else:
+        _thread.interrupt_main()

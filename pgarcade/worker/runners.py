@@ -79,7 +79,7 @@ class Runner:
 class TrainRunner(Runner):
     def __init__(self, command: m.Train, emit: Emit) -> None:
         super().__init__(emit)
-        self._watched = command.watched
+        self._watched, self._on_disk, self._exporting = command.watched, "", False
         self.training = Training(command.job, command.watched)
         self._begin()
 
@@ -98,7 +98,7 @@ class TrainRunner(Runner):
 
     @property
     def interruptible(self) -> bool:
-        return self.training.trainer.interruptible
+        return self.training.trainer.interruptible or self._exporting
 
     def handle(self, command: object) -> None:
         match command:
@@ -114,6 +114,7 @@ class TrainRunner(Runner):
                 self.training.notes += caveats(now, trainer.info) * ("reward_offset" in settings)
             case m.Save():
                 self.emit(m.Notice(f"Saved {self.training.save()}"))
+                self._report()
             case m.GoBack():
                 self.training.go_back()
                 self._begin()
@@ -123,7 +124,11 @@ class TrainRunner(Runner):
                     m.Notice(f"Back at update {update}, with lr {trainer.spec.at(update).lr:g}.")
                 )
             case _:
-                super().handle(command)
+                self._exporting = isinstance(command, m.Export)
+                try:
+                    super().handle(command)
+                finally:
+                    self._exporting = False
 
     def advance(self, requested: bool = False) -> None:
         trainer = self.training.trainer
@@ -134,13 +139,16 @@ class TrainRunner(Runner):
             batch, stats, play = self.training.step()
         except PgarcadeError as error:
             self._failed = True
-            self.emit(m.Failed(str(error), can_go_back=isinstance(error, DivergedError)))
+            self.emit(m.Failed(str(error), isinstance(error, DivergedError)))
             return
         segment = self._camera.segment(batch, play, True, self.grid) if self._camera else None
         self.emit(m.Played(segment, stats, requested))
         # A race lets a collapsed runner go on: that is its result.
-        if trainer.collapsed and not was_collapsed and self.training.job.open_ended:
-            self.emit(m.Failed(COLLAPSED, can_go_back=True))
+        if trainer.collapsed and not was_collapsed:
+            if self.training.job.open_ended and not self.training.finished:
+                self.emit(m.Failed(COLLAPSED, can_go_back=True))
+            elif self.training.job.open_ended or not self._watched:
+                self.training.notes.append(COLLAPSED)
         self._report()
 
     def _report(self) -> None:
@@ -148,7 +156,15 @@ class TrainRunner(Runner):
             self.emit(m.Notice(self.training.notes.pop(0), warning=True))
         if self.training.finished and not self._reported:
             self._reported = True
+            try:
+                self.training.finish()
+            except PgarcadeError as error:  # closing tries again, and reports its own failure
+                if self._watched:
+                    self.emit(m.Notice(str(error), warning=True))
             self.emit(m.Finished(self.training.result(), self.training.trainer.curve.points))
+        if self.training.saver.is_wanted and self.training.on_disk != self._on_disk:
+            self._on_disk = self.training.on_disk
+            self.emit(m.Kept(self._on_disk))
 
     def snapshot(self) -> Snapshot:
         return snapshot(self.training.trainer)

@@ -146,7 +146,7 @@ def test_a_full_disk_leaves_the_previous_file_whole(tmp_path, monkeypatch):
     with pytest.raises(RunError, match="No space left"):
         pgarcade.train(resume=out, steps=4000)
     assert same_weights(pgarcade.load(out).weights, first.weights)
-    assert list(tmp_path.iterdir()) == [out]
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == [out]
 
 
 def test_named_files_are_not_overwritten_unasked(cli, tmp_path):
