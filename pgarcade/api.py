@@ -1,5 +1,6 @@
 """pgarcade from a script or a notebook. docs/reference.md lists what is public."""
 
+import warnings
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -15,7 +16,7 @@ from pgarcade.learn.evaluate import evaluate as evaluate_policy
 from pgarcade.learn.resume import saved_policy, snapshot
 from pgarcade.rules import between
 from pgarcade.snapshot import Snapshot
-from pgarcade.spec import SETTINGS, RunSpec, Stops, clean, only
+from pgarcade.spec import LIVE_SETTINGS, SETTINGS, RunSpec, Stops, clean, only
 from pgarcade.store import checkpoint, library
 from pgarcade.store.files import check_apart, check_writable
 from pgarcade.training import Training
@@ -33,12 +34,22 @@ class Evaluation:
     cut_off: int  # episodes that were stopped because they would not end
 
 
+def _settings(saved: Snapshot) -> dict[str, Any]:
+    """Those in force at the end, with all that `train(**settings)` needs to repeat the run."""
+    first, now = saved.spec.to_dict(), saved.spec.at(saved.progress.updates).to_dict()
+    now["changes"] = first["changes"]
+    began_with = {
+        name: value for name, value in first.items() if name in LIVE_SETTINGS and value != now[name]
+    }
+    return now | ({"began_with": began_with} if began_with else {})
+
+
 class Run:
     """A trained run."""
 
     def __init__(self, saved: Snapshot, origin: Path | None = None) -> None:
         self._saved, self._origin = saved, origin
-        self.settings: dict[str, Any] = saved.spec.to_dict()
+        self.settings: dict[str, Any] = _settings(saved)
         self.steps: int = saved.progress.steps
         self.mean_return: float | None = saved.progress.mean_return
         self.curve: np.ndarray = saved.curve.points
@@ -47,9 +58,7 @@ class Run:
 
     def __repr__(self) -> str:
         spec = self._saved.spec
-        return (
-            f"<Run {spec.env} {spec.recipe}: {self.steps:,} steps, mean return {self.mean_return}>"
-        )
+        return f"<Run {spec.env} {spec.recipe}: {self.steps:,} steps, training mean {self.mean_return}>"
 
     def _checked(self, milestone: int, seed: int) -> tuple[int, int]:
         last = len(self.milestones) - 1
@@ -111,7 +120,11 @@ def train(
     **options: Any,
 ) -> Run:
     """Train, with the options of `pgarcade train` as keywords."""
+    began_with = clean(options.pop("began_with", {}))
     given = clean({"env": env, **options})
+    for name, value in began_with.items():  # unless the caller has since chosen a new value
+        if any(name in each and each[name] == given.get(name) for each in given.get("changes", ())):
+            given[name] = value
     training = Training(
         Job(
             options=only(RunSpec, given),
@@ -122,6 +135,8 @@ def train(
             overwrite=overwrite,
         )
     )
+    for remark in training.ignored:
+        warnings.warn(remark, stacklevel=2)
     training.run()
     return Run(snapshot(training.trainer))
 

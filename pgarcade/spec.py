@@ -121,8 +121,12 @@ class RunSpec(EnvSettings):
     hidden: int = setting(128, between(1, 4096, int), "Units in the hidden layer.")
 
     device: str = setting("auto", one_of("auto", "cpu", "cuda", "mps"), "auto, cpu, cuda or mps.")
-    threads: int = setting(1, between(1, 256, int), "Cores for the network and the emulator.")
-    precision: str = setting("float32", one_of("float32", "bfloat16"), "float32 or bfloat16.")
+    threads: int = setting(
+        1, between(1, 256, int), "Cores for the network and the emulator.", live=True
+    )
+    precision: str = setting(
+        "float32", one_of("float32", "bfloat16"), "float32 or bfloat16.", live=True
+    )
     lanes: int = setting(1, between(1, 8, int), "Groups of copies that play side by side.")
 
     changes: tuple[dict[str, Any], ...] = setting((), _changes, "Settings changed in mid-run.")
@@ -168,6 +172,11 @@ class RunSpec(EnvSettings):
         due = [entry for entry in self.changes if entry["update"] <= update]
         merged = {key: value for entry in due for key, value in _settings_in(entry).items()}
         return replace(self, **merged, changes=()) if self.changes else self
+
+    @property
+    def latest(self) -> "RunSpec":
+        """The settings once every change has been made."""
+        return self.at(self.changes[-1]["update"]) if self.changes else self
 
     def changed(self, update: int, step: int, settings: Mapping[str, Any]) -> "RunSpec":
         """This run, with `settings` in force from `update` on."""

@@ -8,6 +8,7 @@ import torch
 
 from pgarcade.envs.batch import EnvInfo
 from pgarcade.errors import UsageError
+from pgarcade.progress import Progress
 from pgarcade.spec import RunSpec
 
 
@@ -26,11 +27,12 @@ def choose_device(wanted: str, info: EnvInfo) -> str:
     return devices[0] if wanted == "auto" else wanted
 
 
-def on_this_machine(spec: RunSpec) -> RunSpec:
-    """A saved run, moved to the CPU if its own device is not here."""
+def on_this_machine(spec: RunSpec, progress: Progress) -> RunSpec:
+    """A saved run, moved to the CPU from here on if its own device is not here."""
     if spec.device == "cpu" or spec.device in available_devices():
         return spec
-    return replace(spec, device="cpu", precision="float32", threads=1)
+    for_a_cpu = {"precision": "float32", "threads": 1}
+    return replace(spec, device="cpu").changed(progress.updates, progress.steps, for_a_cpu)
 
 
 def use_threads(spec: RunSpec) -> None:

@@ -59,7 +59,9 @@ def current_info(saved: Snapshot) -> EnvInfo:
 
 
 def resumed(saved: Snapshot, watched: bool = False) -> Trainer:
-    trainer = Trainer(device.on_this_machine(saved.spec), current_info(saved), watched)
+    trainer = Trainer(
+        device.on_this_machine(saved.spec, saved.progress), current_info(saved), watched
+    )
     try:
         _restore(trainer, saved)
     except (KeyError, ValueError, TypeError, RuntimeError, IndexError) as error:

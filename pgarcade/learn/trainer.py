@@ -55,7 +55,7 @@ class Trainer:
         self.policy = build_policy(spec, info, device.prepare(spec))
         self.optimizer = Optimizer(self.policy, spec.optimizer, spec.momentum)
         self.rng = np.random.default_rng([spec.seed])
-        copies, threads = spec.envs // spec.lanes, max(1, spec.threads // spec.lanes)
+        copies, threads = spec.envs // spec.lanes, max(1, spec.latest.threads // spec.lanes)
         self.lanes = [
             Collector(open_env(spec, copies, watched and lane == 0, threads), [spec.seed, 1 + lane])
             for lane in range(spec.lanes)
@@ -70,8 +70,8 @@ class Trainer:
 
     def update(self) -> Update:
         started = time.perf_counter()
-        device.use_threads(self.spec)
         self._apply_changes()
+        device.use_threads(self.settings)
         spec, progress = self.settings, self.progress
 
         with self._all_or_nothing():
@@ -181,7 +181,7 @@ class Trainer:
             self.ledger.abandon()
             for lane in self.lanes:
                 lane.observations = lane.env.reset()
-        self.settings = settings
+        self.settings, self.policy.half_precision = settings, settings.precision == "bfloat16"
 
     def _try_out(self, play: Play) -> tuple[np.ndarray, np.ndarray]:
         """Log-probabilities before and after the update, for a few of the batch's steps."""
