@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pgarcade.errors import DivergedError, RunError, UsageError
+from pgarcade.idle import idle_options, no_effect
 from pgarcade.interrupts import handled_by
 from pgarcade.job import Job, Source, bounded, files_named, target_return
 from pgarcade.learn import device
@@ -21,7 +22,7 @@ from pgarcade.store.files import check_apart, check_writable, same_file
 from pgarcade.store.saver import Saver
 from pgarcade.store.table import Trace
 
-MACHINE_SETTINGS = ("device", "threads", "precision", "step_timeout")
+MACHINE_SETTINGS = ("device", "step_timeout")  # where a run is, not what it learns
 COLLAPSED = (
     "The policy has collapsed: it is certain of every move and plays badly, so it has stopped "
     "exploring. The usual cause is too large a learning rate."
@@ -60,6 +61,8 @@ class Training:
         self.target = target_return(job.stops, info)
         self.stops = job.stops if job.open_ended else bounded(job.stops, info)
         self._seconds_before = self.trainer.progress.seconds
+        self.ignored = self._ignored()
+        self.notes += self.ignored
 
         self._logs: list[Callable[[Update], None]] = []
         self._open_logs = logs = undo.enter_context(contextlib.ExitStack())
@@ -69,6 +72,19 @@ class Training:
         if job.trace:
             trace = logs.enter_context(contextlib.closing(Trace(job.trace, info)))
             self._logs.append(lambda update: trace.add(update.batch))
+
+    def _ignored(self) -> list[str]:
+        """What was asked for and will do nothing."""
+        trainer, progress = self.trainer, self.trainer.progress
+        spec = trainer.spec.at(progress.updates) if self.job.resume else trainer.spec
+        idle = idle_options(self.job.options, spec, trainer.info)
+        remarks = [no_effect(name, reason) for name, reason in idle.items()]
+        if self.job.resume and self.finished:
+            remarks.append(
+                f"Nothing was trained: this run is already at its stop, with {progress.steps:,} "
+                "steps. --steps is the run's total, so give it more than that."
+            )
+        return remarks
 
     def _resume(self, source: Source) -> Trainer:
         saved = library.open_run(source, to_train=True).rewound(source.milestone)

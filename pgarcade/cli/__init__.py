@@ -20,6 +20,8 @@ def pgarcade(context: click.Context, **flags: bool) -> None:
     """Watch a policy gradient learn a game from pixels. With no command, pick a game."""
     if context.invoked_subcommand is None:
         open_app(None, flags)
+    else:
+        options.disregard("it belongs after the command's name", *flags)
 
 
 for module in (runs, checkpoints, compare, machine):

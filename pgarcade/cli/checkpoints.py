@@ -34,6 +34,7 @@ def _choices(flags: dict[str, Any]) -> dict[str, Any]:
 @options.as_json
 def evaluate(**flags: Any) -> None:
     """Score a saved policy."""
+    options.disregard("a score depends on no estimator", "advantage")
     with output.quarantine():
         result = _open(flags).evaluate(flags["episodes"], **_choices(flags))
     if result.cut_off:
@@ -67,6 +68,15 @@ def replay(**flags: Any) -> None:
 @options.force
 def export(**flags: Any) -> None:
     """Write .gif or .mp4 play, .csv steps, a .png or .svg curve, or .toml settings."""
+    suffix = flags["out"].suffix.lower()
+    if suffix in (".png", ".svg", ".toml"):
+        options.disregard(
+            f"a {suffix} holds no episode", "seed", "greedy", "milestone", "advantage"
+        )
+    if suffix not in (".gif", ".mp4"):
+        options.disregard("only a video shows the progress", "progress")
+    elif flags["progress"]:
+        options.disregard("--progress films every milestone", "milestone")
     with output.quarantine():
         remark = _open(flags).export(
             flags["out"], progress=flags["progress"], overwrite=flags["force"], **_choices(flags)
@@ -96,6 +106,7 @@ def play(env: str, checkpoint: str | None, **flags: Any) -> None:
             find_spec(env)
     if isinstance(opponent, Source):
         library.open_run(opponent)
+        options.disregard("the policy plays the game that it was trained on", "env_args")
     output.open_app(lambda app: app.play(opponent, flags["seed"], flags["pace"]), flags)
 
 

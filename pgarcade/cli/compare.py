@@ -3,19 +3,16 @@
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from pgarcade.cli import options, output
 from pgarcade.cli.lab import lab
 from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import UsageError
-from pgarcade.idle import no_effect
+from pgarcade.job import files_named
 from pgarcade.race.plan import Race
 from pgarcade.race.standings import Runner, Standings, check_suffix
 from pgarcade.spec import EnvSettings, RunSpec, Stops, only
 from pgarcade.store.files import check_apart, check_writable
-
-LIVE_FLAGS = ("pace", "no_window", "light")
 
 
 def _listed(text: str | None) -> tuple[str, ...]:
@@ -41,13 +38,6 @@ def _given(flags: dict[str, Any]) -> dict[str, Any]:
             name: given[name] if name == "recipe" else left[name] for name in given if name in left
         }
     return given
-
-
-def _unused_live_flags() -> list[str]:
-    """The flags for a screen that were typed."""
-    source = click.get_current_context().get_parameter_source
-    typed = [name for name in LIVE_FLAGS if source(name) is ParameterSource.COMMANDLINE]
-    return [no_effect(name, "this race is not shown live") for name in typed]
 
 
 @click.command()
@@ -82,7 +72,10 @@ def race(**flags: Any) -> None:
         fresh=flags["fresh"],
         tuned=flags["tuned"],
     )
-    check_apart(flags["out"], options.inputs_of(flags, given))
+    estimators = [{"advantage": each} for each in _varied(flags["vary"]).get("advantage", ())]
+    check_apart(
+        flags["out"], [*options.inputs_of(flags, given), *files_named({"changes": estimators})]
+    )
     for path in flags["out"]:
         check_suffix(path)
         check_writable(path, flags["force"])
@@ -90,12 +83,13 @@ def race(**flags: Any) -> None:
         info = describe_env(EnvSettings(**only(EnvSettings, given)))
     entrants = plan.entrants(info)
     live = output.on_a_terminal() and not flags["as_json"] and not flags["scheduler"]
-    for remark in plan.remarks(info) + ([] if live else _unused_live_flags()):
+    for remark in plan.remarks(info):
         output.say(remark)
     if live:
         output.open_app(lambda app: app.race(plan, info, flags["pace"], flags["out"]), flags)
         return
 
+    options.disregard("this race is not shown live", "pace", "no_window", "light")
     from pgarcade.race.headless import run_all
 
     recalled = []

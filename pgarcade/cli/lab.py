@@ -7,7 +7,7 @@ import click
 
 from pgarcade.cli import options, output
 from pgarcade.lab.mdp import FORMS
-from pgarcade.lab.problems import load
+from pgarcade.lab.problems import PROBLEMS, load
 from pgarcade.lab.study import BACKWARDS, EPISODES, LEGEND, Study
 from pgarcade.rules import between, one_of
 from pgarcade.spec import SETTINGS
@@ -32,10 +32,13 @@ def lab(mdp: str, **flags: Any) -> None:
     """Exact gradients beside sampled ones: corridor, gridworld, queue, or FrozenLake-v1."""
     with output.quarantine():
         problem = load(mdp, options.parse_env_args(flags["env_args"]))
+    if mdp.lower() in PROBLEMS:
+        options.disregard(f"{mdp} takes no arguments", "env_args")
     study = Study(problem.posed(flags["form"], flags["gamma"]), flags["seed"])
     if output.on_a_terminal() and not flags["as_json"]:
         output.open_app(lambda app: app.lab(study, flags["episodes"], flags["seed"]), flags)
         return
+    options.disregard("this lab is not shown live", "light")
     while study.episodes < flags["episodes"]:
         study.sample_more(flags["episodes"] - study.episodes)
     if flags["as_json"]:

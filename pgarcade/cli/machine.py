@@ -7,7 +7,7 @@ import click
 
 from pgarcade.cli import options, output
 from pgarcade.envs.games import GAMES
-from pgarcade.errors import RunError
+from pgarcade.errors import RunError, UsageError
 from pgarcade.resolve import default_recipe
 from pgarcade.rules import between
 from pgarcade.text import score
@@ -93,6 +93,9 @@ def talk(
     from pgarcade.talk import script as scripts
 
     if copy:
+        if script:
+            raise UsageError("--copy writes the shipped script, so it takes no other.")
+        options.disregard("--copy only writes a file", "rehearse", "scene", "as_json", *flags)
         scripts.copy_shipped(copy)
         output.say(f"Wrote {copy}. Edit it, then run: pgarcade talk {copy}")
         return
@@ -103,6 +106,7 @@ def talk(
         output.open_app(lambda app: app.talk(scenes, first), flags)
         return
 
+    options.disregard("a rehearsal has no screen", *flags)
     from pgarcade.tui.rehearsal import Timing, rehearse_all
 
     def show(timing: Timing) -> None:

@@ -5,9 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from pgarcade import rules
+from pgarcade.cli.output import say
 from pgarcade.errors import UsageError
+from pgarcade.idle import no_effect
 from pgarcade.job import Source, files_named
 from pgarcade.recipes import RECIPES
 from pgarcade.spec import SETTINGS, clean
@@ -117,3 +120,12 @@ def gather(flags: dict[str, Any]) -> dict[str, Any]:
         trimmed = [{key: value for key, value in c.items() if key not in given} for c in kept]
         options["changes"] = [c for c in trimmed if c.keys() - {"update", "step"}]
     return options | given
+
+
+def disregard(reason: str, *names: str) -> None:
+    """Name each of these flags that was typed, since it does nothing here."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        typed = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
+        if typed and option.name in names:
+            say(no_effect(option.opts[0].lstrip("-"), reason))

@@ -37,6 +37,8 @@ training_options = options.together(
 def _job(flags: dict[str, Any], open_ended: bool) -> Job:
     """Whatever can be refused without torch is refused here, at once."""
     given = options.gather(flags | {"env": flags["env"] or flags["trusted_env"]})
+    if flags["env"] and flags["trusted_env"] not in (None, flags["env"]):
+        options.disregard(f"the game is {flags['env']}", "trusted_env")
     stops, resume = Stops(**only(Stops, given)), None
     if flags["resume"]:
         resume = Source(flags["resume"], given.get("env"), given.get("advantage"))

@@ -112,7 +112,7 @@ class ReplaySession(ReplayingSession):
             return []
         return [
             ("milestone", f"{self._milestones[self.reel] + 1} of {len(self.reel.marks)}"),
-            ("mean return", number(self.mark.mean_return)),
+            ("training mean", number(self.mark.mean_return)),
             ("play", "greedy" if self.greedy else "sampled"),
             ("seed", str(self.seed)),
         ]

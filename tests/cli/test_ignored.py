@@ -1,0 +1,67 @@
+"""No option is ignored in silence."""
+
+import pytest
+
+import pgarcade
+from pgarcade.store.config import read_config
+from tests.helpers import same_weights, toy
+
+
+@pytest.mark.parametrize(
+    ("options", "idle", "other"),
+    [
+        ({"recipe": "to-go"}, "rollout", 7),
+        ({"recipe": "to-go"}, "lam", 0.1),
+        ({"recipe": "to-go"}, "clip", 0.01),
+        ({"recipe": "to-go"}, "critic_weight", 9),
+        ({"optimizer": "sgd"}, "momentum", 0.1),
+        ({"entropy": 0}, "entropy_fade", 5),
+        ({"env": toy("Fork")}, "pool", 2),
+        ({"env": toy("Fork")}, "picture_size", 9),
+    ],
+)
+def test_an_option_that_is_named_as_idle_really_is(options, idle, other):
+    options = {"env": "catch", "envs": 2, "steps": 400, **options}
+    with pytest.warns(UserWarning, match=f"--{idle.replace('_', '-')} has no effect"):
+        run = pgarcade.train(**options, **{idle: other})
+    assert same_weights(run.weights, pgarcade.train(**options).weights)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_option_that_matters_after_a_change_is_not_idle_nor_is_a_whole_exported_run():
+    run = pgarcade.train("catch", steps=1, rollout=8, changes=[{"update": 1, "credit": "gae"}])
+    assert pgarcade.train(**pgarcade.train("catch", steps=1).settings, steps=1).steps == run.steps
+
+
+@pytest.mark.parametrize(
+    ("command", "named"),
+    [
+        ("train catch --recipe to-go --rollout 16 --steps 1", "--rollout has no effect"),
+        ("train --resume catch --steps 10", "--steps is the run's total"),
+        ("--light envs", "--light has no effect"),
+        ("export catch a.toml --milestone 2", "--milestone has no effect"),
+        ("export catch a.csv --progress", "--progress has no effect"),
+        ("eval catch --episodes 1 --advantage a.py:f", "--advantage has no effect"),
+        ("talk --copy a.toml --scene 2", "--scene has no effect"),
+        ("lab corridor --episodes 2 --env-arg a=1", "--env-arg has no effect"),
+    ],
+)
+def test_it_is_named_on_stderr_and_the_command_carries_on(cli, command, named):
+    status, out, err = cli(*command.split())
+    assert (status, named in err, named in out) == (0, True, False)
+
+
+@pytest.mark.parametrize(("name", "new"), [("lr", 0.5), ("precision", "bfloat16"), ("threads", 2)])
+def test_a_change_on_resuming_shows_in_the_settings_and_leaves_the_past_alone(tmp_path, name, new):
+    out = tmp_path / "run.safetensors"
+    old = pgarcade.train("catch", envs=2, steps=480, out=out).settings[name]
+    run = pgarcade.train(resume=out, steps=960, **{name: new})
+    assert run.settings[name] == pgarcade.load(out).settings[name] == new
+
+    run.export(tmp_path / "run.toml")
+    exported = read_config(tmp_path / "run.toml")
+    assert (exported[name], exported["changes"]) == (old, ({"update": 2, "step": 480, name: new},))
+    assert same_weights(pgarcade.train(**exported).weights, run.weights)
+    assert same_weights(pgarcade.train(**run.settings, steps=960).weights, run.weights)
+    if name != "threads":
+        assert not same_weights(pgarcade.train("catch", envs=2, steps=960).weights, run.weights)
