@@ -36,9 +36,10 @@ def checked(rule: rules.Rule) -> Callable[[click.Context, click.Parameter, Any],
 
 def _flag(name: str) -> Decorator:
     flag, about = name.replace("_", "-"), SETTINGS[name]
+    help = about["help"] + " [live]" * about["live"]
     if about["rule"] is rules.switch:
-        return click.option(f"--{flag}/--no-{flag}", default=None, help=about["help"])
-    return click.option(f"--{flag}", metavar="…", help=about["help"])
+        return click.option(f"--{flag}/--no-{flag}", default=None, help=help)
+    return click.option(f"--{flag}", metavar="…", help=help)
 
 
 env_args = click.option(

@@ -66,7 +66,7 @@ def _job(flags: dict[str, Any], open_ended: bool) -> Job:
     )
 
 
-@click.command()
+@click.command(epilog="An option marked [live] may change in mid-run.")
 @training_options
 @options.live
 def watch(**flags: Any) -> None:
@@ -75,7 +75,7 @@ def watch(**flags: Any) -> None:
     output.open_app(lambda app: app.watch_job(job, flags["pace"]), flags)
 
 
-@click.command()
+@click.command(epilog="An option marked [live] may change in mid-run.")
 @training_options
 @options.as_json
 def train(**flags: Any) -> None:
