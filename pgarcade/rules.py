@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from pgarcade import tagged
 from pgarcade.errors import UsageError, unknown
 
 # A rule takes a setting's name and a value, typed or as text, and returns the clean value.
@@ -63,8 +64,22 @@ def words(name: str, value: Any) -> str:
 
 
 def arguments(name: str, value: Any) -> dict[str, Any]:
-    if not isinstance(value, Mapping) or len(repr(value)) > 10_000:
-        raise UsageError(f"{name} must be a small table of key = value.")
+    """Only what a checkpoint can hold, so that no run trains and then cannot be saved."""
+    if not isinstance(value, Mapping) or not all(isinstance(key, str) for key in value):
+        raise UsageError(f"{name} must be a small table of key = value, with text for keys.")
     if "render_mode" in value:
         raise UsageError(f"pgarcade chooses render_mode itself: leave it out of {name}.")
-    return dict(value)
+    kept: dict[str, Any] = {}
+    length = 0
+    for key, each in value.items():
+        try:
+            length += len(f"{key}{each!r}")
+            if length > 10_000:
+                raise UsageError(f"{name} must be a small table, of 10,000 characters at most.")
+            kept[tagged.pack(str(key))] = tagged.unpack(tagged.pack(each))
+        except (ValueError, RecursionError) as error:
+            raise UsageError(
+                f"{key[:40]!r} in {name} could not be saved with the run: {error}. Use numbers, "
+                "text, paths, dates, times or None, alone or in lists, tuples and tables."
+            ) from error
+    return kept

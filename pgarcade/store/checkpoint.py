@@ -20,6 +20,7 @@ from pgarcade.progress import MAX_CURVE_POINTS, WINDOW, Curve, Milestone, Progre
 from pgarcade.rules import between
 from pgarcade.snapshot import Snapshot, prefixed, under
 from pgarcade.spec import RunSpec
+from pgarcade.store.config import from_stored, to_stored
 from pgarcade.store.files import replacing
 from pgarcade.text import label
 
@@ -41,7 +42,7 @@ def write(path: Path, run: Snapshot) -> None:
     # safetensors silently writes wrong values for an array that is not contiguous.
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     about = {
-        "spec": run.spec.to_dict(),
+        "spec": to_stored(run.spec, lambda table: json.loads(json.dumps(table))),
         "env": asdict(run.info),
         "progress": asdict(run.progress),
         "milestones": [
@@ -129,7 +130,7 @@ def _verified_contents(path: Path) -> tuple[str, dict[str, np.ndarray]]:
 
 
 def _snapshot(about: dict[str, Any], arrays: dict[str, np.ndarray]) -> Snapshot:
-    spec = RunSpec(**about["spec"])
+    spec = RunSpec(**from_stored(about["spec"]))
     info = _env_info(about["env"], spec)
     for update in {0, *(entry["update"] for entry in spec.changes)}:
         check_limits(spec.at(update), info)

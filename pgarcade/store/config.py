@@ -1,17 +1,20 @@
-"""Settings as TOML."""
+"""Settings as TOML, and as a checkpoint stores them."""
 
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
+from pgarcade import tagged
 from pgarcade.errors import UsageError
 from pgarcade.snapshot import Snapshot
-from pgarcade.spec import clean
+from pgarcade.spec import RunSpec, clean
 from pgarcade.store.files import replacing
 
 MAX_BYTES = 2**20
+TAGGED = "tagged_env_args"
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -37,16 +40,41 @@ def read_toml(path: Path) -> dict[str, Any]:
 def read_config(path: Path) -> dict[str, Any]:
     options = read_toml(path)
     try:
-        return clean(options)
+        return clean(from_stored(options))
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from error
 
 
 def write_config(path: Path, run: Snapshot) -> None:
     """Every setting, so that a change of defaults cannot change a rerun."""
-    settings = {**run.spec.to_dict(), "steps": run.progress.steps}
+    settings = to_stored(run.spec, lambda table: tomllib.loads(tomli_w.dumps(table)))
     with replacing(path) as scratch:
-        scratch.write_text(tomli_w.dumps(settings), encoding="utf-8")
+        scratch.write_text(tomli_w.dumps(settings | {"steps": run.progress.steps}), "utf-8")
+
+
+def to_stored(spec: RunSpec, round_trip: Callable[[dict[str, Any]], Any]) -> dict[str, Any]:
+    """The settings. An argument that the format's round trip would alter is set apart, tagged."""
+
+    def survives(table: dict[str, Any]) -> bool:
+        try:
+            return repr(round_trip(table)) == repr(table)  # unlike ==, this sees types and NaN
+        except (TypeError, ValueError):
+            return False
+
+    plain = {key: value for key, value in spec.env_args.items() if survives({key: value})}
+    apart = {key: tagged.pack(value) for key, value in spec.env_args.items() if key not in plain}
+    return spec.to_dict() | {"env_args": plain} | ({TAGGED: apart} if apart else {})
+
+
+def from_stored(stored: dict[str, Any]) -> dict[str, Any]:
+    if TAGGED not in stored:
+        return stored
+    settings = dict(stored)
+    try:
+        apart = {key: tagged.unpack(value) for key, value in settings.pop(TAGGED).items()}
+        return settings | {"env_args": apart | settings.get("env_args", {})}
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise UsageError(f"{TAGGED} or env_args is not as pgarcade writes it.") from error
 
 
 def parse_value(text: str) -> Any:

@@ -16,6 +16,7 @@ from pgarcade.spec import RunSpec
 from pgarcade.store import checkpoint
 from pgarcade.store.checkpoint import SUFFIX
 from pgarcade.store.files import PARTIAL_SUFFIX
+from pgarcade.tagged import texts_in
 
 AUTOSAVES_KEPT = 20
 # Only files that pgarcade named are pruned: not one that a person saved into the same folder.
@@ -81,7 +82,7 @@ def open_run(source: Source, to_train: bool = False) -> Snapshot:
 
 def names_code(spec: RunSpec) -> bool:
     """A `module:name`, as the id or passed on through an argument, is an import."""
-    passed_on = any(":" in repr(value) for value in spec.env_args.values())
+    passed_on = any(":" in text for text in texts_in(list(spec.env_args.values())))
     return passed_on or (":" in spec.env and not builtin(spec.env))
 
 

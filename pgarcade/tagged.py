@@ -1,0 +1,73 @@
+"""Values that JSON or TOML has no word for, written as a table that names the type.
+
+The tuple (1, None) is {"tuple": [1, {"none": true}]}. Only the types listed here are ever built.
+"""
+
+import datetime
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+MAX_DEPTH = 32
+
+_NUMPY = [np.dtype(code).type for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 U".split()]  # noqa: SIM905
+_BUILDERS: dict[str, Callable[[Any], Any]] = {
+    "none": lambda _: None,
+    "tuple": tuple,
+    "table": dict,
+    "path": Path,
+    "date": datetime.date.fromisoformat,
+    "time": datetime.time.fromisoformat,
+    "datetime": datetime.datetime.fromisoformat,
+    **{f"numpy.{kind.__name__}": kind for kind in _NUMPY},
+}
+
+
+def pack(value: Any, depth: int = 0) -> Any:
+    """Raises ValueError, naming the part that cannot be written."""
+    if depth > MAX_DEPTH:
+        raise ValueError("it is nested too deeply")
+    kind = type(value)  # exactly: a subclass would come back as its parent
+    if kind in (bool, int, float):
+        return value
+    if kind is str:
+        return value.encode().decode()  # a lone surrogate has no place in a UTF-8 file
+    if kind in (list, tuple):
+        parts = [pack(each, depth + 1) for each in value]
+        return parts if kind is list else {"tuple": parts}
+    if kind is dict:
+        return {"table": [[pack(each, depth + 1) for each in pair] for pair in value.items()]}
+    if value is None:
+        return {"none": True}
+    if isinstance(value, Path):
+        return {"path": pack(str(value))}
+    if kind in _NUMPY:
+        return {f"numpy.{kind.__name__}": pack(value.item())}
+    if kind in (datetime.date, datetime.time, datetime.datetime):
+        if not isinstance(getattr(value, "tzinfo", None), datetime.timezone | None):
+            raise ValueError("its time zone is not a fixed offset")
+        return {kind.__name__: value.isoformat()}
+    raise ValueError(f"it holds a value of the type {kind.__name__}")
+
+
+def unpack(packed: Any) -> Any:
+    """Raises ValueError for anything that names no type, or does not fit the one it names."""
+    if isinstance(packed, list):
+        return [unpack(each) for each in packed]
+    if not isinstance(packed, dict):
+        return packed
+    try:
+        ((tag, contents),) = packed.items()
+        return _BUILDERS[tag](unpack(contents))
+    except (KeyError, TypeError, OverflowError) as error:
+        raise ValueError("not a tagged value") from error
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str | Path):
+        yield str(value)
+    elif isinstance(value, list | tuple | dict):
+        for each in value.items() if isinstance(value, dict) else value:
+            yield from texts_in(each)
