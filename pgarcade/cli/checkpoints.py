@@ -68,14 +68,7 @@ def replay(**flags: Any) -> None:
 @options.force
 def export(**flags: Any) -> None:
     """Write .gif or .mp4 play, .csv steps, a .png or .svg curve, or .toml settings."""
-    suffix = flags["out"].suffix.lower()
-    if suffix in (".png", ".svg", ".toml"):
-        options.disregard(
-            f"a {suffix} holds no episode", "seed", "greedy", "milestone", "advantage"
-        )
-    if suffix not in (".gif", ".mp4"):
-        options.disregard("only a video shows the progress", "progress")
-    elif flags["progress"]:
+    if flags["progress"]:
         options.disregard("--progress films every milestone", "milestone")
     with output.quarantine():
         remark = _open(flags).export(

@@ -44,4 +44,8 @@ def export(
             return write_video(path, run, None if progress else milestone, seed, greedy)
         case _:
             raise UsageError(f"Cannot export {path.name}: end it in one of {' '.join(SUFFIXES)}.")
-    return ""
+    unused = {"progress": progress}
+    if path.suffix.lower() != ".csv":
+        unused |= {"milestone": milestone != -1, "seed": seed != 0, "greedy": greedy}
+    names = ", ".join(f"--{name}" for name, is_given in unused.items() if is_given)
+    return f"No effect on a {path.suffix} file: {names}." if names else ""

@@ -2,6 +2,8 @@
 
 import contextlib
 import importlib.util
+import subprocess
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -17,7 +19,7 @@ from pgarcade.runtime.reel import Reel
 from pgarcade.runtime.view import View, panel_of
 from pgarcade.snapshot import Snapshot
 from pgarcade.store.files import replacing
-from pgarcade.text import count, number
+from pgarcade.text import count, label, number
 from pgarcade.window.painter import render_all
 
 GIF_SIZE, MP4_SIZE = (640, 480), (1024, 768)
@@ -40,7 +42,7 @@ def write_video(path: Path, run: Snapshot, milestone: int | None, seed: int, gre
         if is_gif:
             _write_gif(scratch, views, fps)
         else:
-            _write_mp4(scratch, render_all(views, MP4_SIZE), fps)
+            _write_mp4(scratch, views, fps)
     cut = is_gif and milestone is not None and len(views) == MAX_GIF_FRAMES
     return f"A GIF holds the first {MAX_GIF_FRAMES:,} steps. An MP4 holds them all." * cut
 
@@ -54,7 +56,7 @@ def _views(
     for batch, play in batches(replayer, milestone, seed, greedy, limit):
         reel.playhead.add(camera.segment(batch, play, learned=False, crowd=False))
     chart = Chart((Series("", run.curve.points),), levels_of(info), ((there.steps, ""),))
-    facts = (("steps", count(there.steps)), ("mean return", number(there.mean_return)))
+    facts = (("steps", count(there.steps)), ("training mean", number(there.mean_return)))
     status = f"after {count(there.steps)} steps" if there.steps else "untrained"
     for _ in range(min(limit, reel.playhead.ahead + 1)):
         panel = panel_of(reel)
@@ -77,14 +79,35 @@ def _write_gif(path: Path, views: list[View], fps: float) -> None:
     )
 
 
-def _write_mp4(path: Path, frames: Iterable[np.ndarray], fps: float) -> None:
+def _write_mp4(path: Path, views: list[View], fps: float) -> None:
+    """Raises OSError unless the file then plays in full."""
     import imageio_ffmpeg
 
-    options = ["-f", "mp4", "-preset", "veryfast"]
-    writer = imageio_ffmpeg.write_frames(
-        str(path), MP4_SIZE, fps=fps, quality=7, output_params=options
-    )
-    with contextlib.closing(writer):
-        writer.send(None)
-        for frame in frames:
-            writer.send(frame)
+    try:
+        _encode(imageio_ffmpeg.get_ffmpeg_exe(), path, render_all(views, MP4_SIZE), fps)
+        written, _ = imageio_ffmpeg.count_frames_and_secs(path)
+    except RuntimeError as error:
+        raise OSError(f"ffmpeg gave no video that plays: {label(error, 200)}") from error
+    if written != len(views):  # some versions exit with 0 when the disk fills
+        raise OSError(f"ffmpeg wrote {written} of {len(views)} frames")
+
+
+def _encode(ffmpeg: str, path: Path, frames: Iterable[np.ndarray], fps: float) -> None:
+    """imageio-ffmpeg's own writer never looks at how ffmpeg ended."""
+    source = f"-f rawvideo -pix_fmt rgb24 -s {MP4_SIZE[0]}x{MP4_SIZE[1]} -r {fps} -i -"
+    target = "-f mp4 -vcodec libx264 -pix_fmt yuv420p -crf 15 -preset veryfast"
+    command = [ffmpeg, "-v", "error", *source.split(), *target.split(), str(path)]
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        try:
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
+        except OSError as error:
+            raise OSError(f"{ffmpeg} would not start: {error.strerror}") from error
+        assert process.stdin
+        # If ffmpeg stops reading, its own words say why.
+        with process, contextlib.suppress(BrokenPipeError), process.stdin:
+            for frame in frames:
+                process.stdin.write(frame.tobytes())
+        if process.returncode:
+            log.seek(0)
+            cause = label(log.read(), 300) or "it gave no reason"
+            raise OSError(f"ffmpeg failed with status {process.returncode}: {cause}")

@@ -1,10 +1,11 @@
 import imageio_ffmpeg
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageColor
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import pgarcade
+from pgarcade.palette import LIGHT
 from tests.helpers import read_csv, same_weights, toy
 
 COLUMNS = (
@@ -31,10 +32,45 @@ def test_an_mp4_of_the_progress_covers_every_milestone(run, tmp_path):
     )
 
 
+FFMPEG = imageio_ffmpeg.get_ffmpeg_exe()
+HALF = 'for last; do :; done; cat >/dev/null; echo half >"$last"'
+FAULTY_FFMPEGS = {
+    "status 1: Unknown encoder": "echo Unknown encoder >&2; exit 1",
+    "status 228: No space left": f"{HALF}; echo No space left >&2; exit 228",
+    "no video that plays": HALF,
+    "wrote 1 of 3 frames": f'head -c {1024 * 768 * 3} | "{FFMPEG}" "$@"',
+}
+
+
+@pytest.mark.parametrize("message", FAULTY_FFMPEGS)
+def test_when_ffmpeg_fails_the_old_mp4_stays(cli, tmp_path, monkeypatch, message):
+    ffmpeg, old = tmp_path / "ffmpeg", tmp_path / "videos" / "old.mp4"
+    only_decodes = f'case "$*" in *rawvideo*) ;; *) exec "{FFMPEG}" "$@";; esac'
+    ffmpeg.write_text(f"#!/bin/sh\n{only_decodes}\n{FAULTY_FFMPEGS[message]}\n")
+    ffmpeg.chmod(0o755)
+    monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", str(ffmpeg))
+    pgarcade.train(toy("Toy"), envs=1, steps=1, out="toy.safetensors")
+    old.parent.mkdir()
+    old.write_text("precious")
+    status, _, err = cli("export", "toy.safetensors", old, "--env", toy("Toy"), "--force")
+    assert (status, message in err) == (1, True), err
+    assert (list(old.parent.iterdir()), old.read_text()) == ([old], "precious")
+
+
+def test_a_choice_that_the_format_cannot_use_is_named(run, tmp_path):
+    assert run.export(tmp_path / "a.toml") == ""
+    assert run.export(tmp_path / "b.toml", milestone=0, greedy=True).endswith(
+        ": --milestone, --greedy."
+    )
+    assert run.export(tmp_path / "c.csv", seed=1, progress=True).endswith(": --progress.")
+
+
 def test_the_curve_is_drawn(run, tmp_path):
     run.export(tmp_path / "curve.png")
     run.export(tmp_path / "curve.svg")
-    assert np.ptp(np.asarray(Image.open(tmp_path / "curve.png"))) == 255
+    pixels = np.asarray(Image.open(tmp_path / "curve.png").convert("RGB"))
+    _, columns = (pixels == ImageColor.getrgb(LIGHT.series[0])).all(axis=2).nonzero()
+    assert len(set(columns)) > pixels.shape[1] / 4  # the curve's own colour, across the picture
     assert "goal" in (tmp_path / "curve.svg").read_text()
 
 
