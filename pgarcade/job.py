@@ -1,13 +1,13 @@
 """What a person asked for, as plain data that can be handed to another process."""
 
 import importlib.machinery
-import os
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pgarcade import paths
 from pgarcade.envs.batch import EnvInfo
 from pgarcade.errors import UsageError
 from pgarcade.spec import Stops
@@ -51,7 +51,7 @@ def files_named(options: Mapping[str, Any]) -> list[Path]:
         if module := importlib.machinery.PathFinder.find_spec(part, folders):  # imports nothing
             named.append(module.origin or "")
             folders = list(module.submodule_search_locations or ())
-    return [Path(os.path.expanduser(name)) for name in named if name.isprintable() and name]  # noqa: PTH111
+    return [paths.typed(name) for name in named if name.isprintable() and name]
 
 
 def target_return(stops: Stops, info: EnvInfo) -> float | None:

@@ -15,4 +15,14 @@ SHIPPED = _ROOT / "checkpoints"
 def home() -> Path:
     """The user's data folder."""
     chosen = os.environ.get("PGARCADE_HOME")
-    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("pgarcade")
+    return typed(chosen) if chosen else platformdirs.user_data_path("pgarcade")
+
+
+def typed(name: str, folder: Path = Path()) -> Path:
+    """A path as a person wrote it. Unlike Path's own, this takes an unknown ~user as a name."""
+    return folder / os.path.expanduser(name)  # noqa: PTH111
+
+
+def is_file(path: Path) -> bool:
+    """False, not an error, for a name that is too long."""
+    return os.path.isfile(path)  # noqa: PTH113

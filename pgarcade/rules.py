@@ -1,6 +1,7 @@
 """Checks for single values, shared by run settings and talk scripts."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -60,6 +61,8 @@ def switch(name: str, value: Any) -> bool:
 def words(name: str, value: Any) -> str:
     if not isinstance(value, str) or len(value) > 1000:
         raise UsageError(f"{name} must be text, of 1,000 characters at most.")
+    if re.search("[\0\ud800-\udfff]", value):  # no file could hold it, or be named by it
+        raise UsageError(f"{name} holds a character that is not text.")
     return value.strip()
 
 

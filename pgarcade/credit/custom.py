@@ -4,10 +4,10 @@ import inspect
 import runpy
 import traceback
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
+from pgarcade import paths
 from pgarcade.credit.estimator import Experience
 from pgarcade.errors import RunError, UsageError
 from pgarcade.text import label
@@ -32,10 +32,10 @@ class Episode:
 class CustomEstimator:
     def __init__(self, reference: str) -> None:
         file, _, name = reference.rpartition(":")
-        self._path = Path(file).expanduser()
+        self._path = paths.typed(file)
         if not file or not name.isidentifier():
             raise UsageError(f"advantage must be FILE.py:FUNCTION, not {reference!r}.")
-        if not self._path.is_file():
+        if not paths.is_file(self._path):
             raise UsageError(f"There is no file {file!r} for advantage.")
         try:
             self._function = runpy.run_path(str(self._path)).get(name)

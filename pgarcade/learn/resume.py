@@ -1,12 +1,14 @@
 """From a trainer to a snapshot, and back."""
 
 import copy
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from pgarcade.envs.batch import EnvInfo
 from pgarcade.envs.catalog import describe_env
+from pgarcade.envs.games.ranges import RANGES
 from pgarcade.errors import UsageError
 from pgarcade.learn import device
 from pgarcade.learn.policy import Policy, build_policy
@@ -14,7 +16,12 @@ from pgarcade.learn.trainer import Trainer
 from pgarcade.progress import Curve, last_healthy
 from pgarcade.snapshot import Snapshot, prefixed, under
 
-_MISFIT = "This checkpoint's arrays do not fit its own settings."
+Ranges = Mapping[str, tuple[float, float]]  # the least and the most in each array
+
+_MISFIT = "This checkpoint's arrays do not fit its own settings: {}. Use another copy."
+_COUNT = (0, 10**15)
+_LEDGER_RANGES = {"episode": _COUNT, "step": _COUNT, "score": (-1e300, 1e300)}
+_OPTIMIZER_RANGES = {"count": _COUNT, "square": (0, np.inf)}
 
 
 def snapshot(trainer: Trainer) -> Snapshot:
@@ -64,17 +71,16 @@ def resumed(saved: Snapshot, watched: bool = False) -> Trainer:
     )
     try:
         _restore(trainer, saved)
-    except (KeyError, ValueError, TypeError, RuntimeError, IndexError) as error:
+    except Exception:
         trainer.close()
-        raise UsageError(_MISFIT) from error
+        raise
     return trainer
 
 
 def load_weights(policy: Policy, weights: dict[str, np.ndarray]) -> None:
-    try:
-        policy.load_arrays(weights)
-    except (RuntimeError, TypeError) as error:
-        raise UsageError(_MISFIT) from error
+    # A run may be shipped in half precision.
+    whole = {k: v.astype(np.float32) if v.dtype == np.float16 else v for k, v in weights.items()}
+    policy.load_arrays(_fitting("network", whole, policy.arrays(), {}))
 
 
 def saved_policy(saved: Snapshot, milestone: int = -1) -> Policy:
@@ -86,22 +92,57 @@ def saved_policy(saved: Snapshot, milestone: int = -1) -> Policy:
 
 
 def _restore(trainer: Trainer, saved: Snapshot) -> None:
-    trainer.policy.load_arrays(saved.weights)
-    trainer.optimizer.load_arrays(under("optimizer", saved.state))
+    for milestone in saved.milestones:  # the latest stays, but the run may go back to any of them
+        load_weights(trainer.policy, milestone.weights)
     trainer.progress, trainer.curve = copy.deepcopy(saved.progress), Curve(saved.curve.points)
     trainer.healthy = saved.milestones[-1].healthy
     trainer.milestones = list(saved.milestones[:-1])
     if not trainer.milestones or trainer.milestone_is_due():
         trainer.keep_milestone()
 
+    def part(name: str, fresh: dict[str, np.ndarray], ranges: Ranges) -> dict[str, np.ndarray]:
+        return _fitting(name, under(name, saved.state), fresh, ranges)
+
     if saved.state:
-        trainer.ledger.load_arrays(under("ledger", saved.state))
-        trainer.rng.bit_generator.state = saved.generators[0]
+        optimizer, ledger = trainer.optimizer, trainer.ledger
+        optimizer.load_arrays(part("optimizer", optimizer.arrays(), _OPTIMIZER_RANGES))
+        ledger.load_arrays(part("ledger", ledger.arrays(), _LEDGER_RANGES))
+        _restore_stream(trainer.rng, saved, 0)
     for index, lane in enumerate(trainer.lanes):
         if saved.is_exact:
-            lane.observations = lane.env.restore(under(f"game{index}", saved.state))
-            lane.rng.bit_generator.state = saved.generators[1 + index]
+            game = part(f"game{index}", lane.env.state(), RANGES.get(trainer.info.name, {}))
+            try:
+                lane.observations = lane.env.restore(game)
+            except IndexError as error:
+                raise UsageError(_MISFIT.format("its game is off the screen")) from error
+            _restore_stream(lane.rng, saved, 1 + index)
         elif saved.progress.updates:
             lane.reseed([saved.spec.seed, 1 + index, saved.progress.updates])
             trainer.ledger.abandon()
     trainer.adopt(trainer.spec.at(saved.progress.updates))
+
+
+def _fitting(
+    part: str, saved: dict[str, np.ndarray], fresh: dict[str, np.ndarray], ranges: Ranges
+) -> dict[str, np.ndarray]:
+    """The saved arrays, once they are known to be able to take the place of the fresh ones."""
+    for name in sorted(saved.keys() | fresh.keys()):
+        if name not in saved or name not in fresh:
+            fault = "is missing" if name in fresh else "does not belong"
+        elif (saved[name].shape, saved[name].dtype) != (fresh[name].shape, fresh[name].dtype):
+            fault = f"is not {fresh[name].dtype} of shape {fresh[name].shape}"
+        elif name in ranges and (saved[name].clip(*ranges[name]) != saved[name]).any():
+            fault = "is out of range"
+        else:
+            continue
+        raise UsageError(_MISFIT.format(f"the {part}'s {name[:40]!r} {fault}"))
+    return saved
+
+
+def _restore_stream(rng: np.random.Generator, saved: Snapshot, index: int) -> None:
+    try:
+        rng.bit_generator.state = saved.generators[index]
+        if not rng.bit_generator.state["state"]["inc"] % 2:
+            raise ValueError("PCG64's increment is odd, or its stream could stand still")
+    except (LookupError, TypeError, ValueError, OverflowError) as error:
+        raise UsageError(_MISFIT.format("a random stream is missing or damaged")) from error

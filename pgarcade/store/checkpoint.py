@@ -2,26 +2,24 @@
 
 import hashlib
 import json
-import math
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
+import msgspec
 import numpy as np
 import safetensors
 import safetensors.numpy
 
-from pgarcade.envs.actions import MAX_ACTIONS
 from pgarcade.envs.batch import EnvInfo
 from pgarcade.envs.games import builtin
-from pgarcade.errors import UsageError
+from pgarcade.errors import UsageError, unknown
 from pgarcade.limits import check_limits
-from pgarcade.progress import MAX_CURVE_POINTS, WINDOW, Curve, Milestone, Progress
-from pgarcade.rules import between
+from pgarcade.progress import MAX_CURVE_POINTS, Curve, Milestone, Progress
 from pgarcade.snapshot import Snapshot, prefixed, under
 from pgarcade.spec import RunSpec
 from pgarcade.store.config import from_stored, to_stored
 from pgarcade.store.files import replacing
+from pgarcade.store.schema import MAX_COUNT, MAX_REAL, SavedEnv, SavedRun
 from pgarcade.text import label
 
 FORMAT = "pgarcade"
@@ -29,10 +27,6 @@ FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
 MAX_FILE_BYTES = 2**30
 MAX_HEADER_BYTES = 2**21
-MAX_STORED_MILESTONES = 64
-
-_count = between(0, 10**15, int)
-_real = between(-1e300, 1e300)
 
 
 def write(path: Path, run: Snapshot) -> None:
@@ -73,13 +67,13 @@ def read(path: Path) -> Snapshot:
     try:
         _check_outline(path)
         text, arrays = _verified_contents(path)
-        return _snapshot(json.loads(text), arrays)
+        return _snapshot(msgspec.convert(json.loads(text), SavedRun), arrays)
     except UsageError as error:
         raise UsageError(f"Cannot open {path}: {error}") from error
     except OSError as error:
         raise UsageError(f"Cannot open {path}: {error.strerror or error}.") from error
-    except (KeyError, TypeError, ValueError, AttributeError, IndexError, RecursionError) as error:
-        raise UsageError(f"Cannot open {path}: its description of the run is malformed.") from error
+    except (KeyError, TypeError, ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise UsageError(f"Cannot open {path}: it is malformed ({label(error, 200)}).") from error
 
 
 def _check_outline(path: Path) -> None:
@@ -129,64 +123,44 @@ def _verified_contents(path: Path) -> tuple[str, dict[str, np.ndarray]]:
     return metadata["run"], arrays
 
 
-def _snapshot(about: dict[str, Any], arrays: dict[str, np.ndarray]) -> Snapshot:
-    spec = RunSpec(**from_stored(about["spec"]))
-    info = _env_info(about["env"], spec)
+def _snapshot(saved: SavedRun, arrays: dict[str, np.ndarray]) -> Snapshot:
+    settings = from_stored(saved.spec)
+    spec = msgspec.convert(settings, RunSpec)
+    if strange := settings.keys() - vars(spec).keys():
+        raise unknown("setting", min(strange), vars(spec))
+    info = _env_info(saved.env, spec)
     for update in {0, *(entry["update"] for entry in spec.changes)}:
         check_limits(spec.at(update), info)
-    curve = arrays["curve"]
-    if not 0 < len(about["milestones"]) <= MAX_STORED_MILESTONES or len(curve) > MAX_CURVE_POINTS:
-        raise UsageError("it claims more milestones or curve points than any run has.")
-    milestones = [
-        Milestone(
-            *(_count(name, entry[name]) for name in ("updates", "steps", "episodes")),
-            mean_return=_optional(_real, "mean_return", entry["mean_return"]),
-            healthy=bool(entry["healthy"]),
-            weights=under(f"milestone{index}", arrays),
-        )  # type: ignore[misc]
-        for index, entry in enumerate(about["milestones"])
-    ]
-    if curve.shape[1] != 2 or not all(np.isfinite(array).all() for array in arrays.values()):
+    if not all(np.isfinite(array).all() for array in arrays.values()):
         raise UsageError(_DAMAGED.format("it holds NaN or infinity"))
-    state, generators = under("state", arrays), list(about["generators"])
-    return Snapshot(
-        spec, info, _progress(about["progress"]), Curve(curve), milestones, state, generators
-    )
+    milestones = [
+        Milestone(**msgspec.structs.asdict(each), weights=under(f"milestone{index}", arrays))
+        for index, each in enumerate(saved.milestones)
+    ]
+    progress = Progress(**msgspec.structs.asdict(saved.progress))
+    curve, state = _curve(arrays.get("curve", np.zeros(0))), under("state", arrays)
+    return Snapshot(spec, info, progress, curve, milestones, state, saved.generators)
 
 
-def _optional(rule: Any, name: str, value: Any) -> Any:
-    return None if value is None else rule(name, value)
+def _curve(points: np.ndarray) -> Curve:
+    if points.dtype != float or points.shape[1:] != (2,) or len(points) > MAX_CURVE_POINTS:
+        raise UsageError(_DAMAGED.format("its curve is missing or misshapen"))
+    steps = np.concatenate([[0], points[:, 0], [MAX_COUNT]])
+    if (steps[1:] < steps[:-1]).any() or (abs(points) > MAX_REAL).any():
+        raise UsageError(_DAMAGED.format("its curve is out of order or out of range"))
+    return Curve(points)
 
 
-def _progress(saved: dict[str, Any]) -> Progress:
-    return Progress(
-        **{name: _count(name, saved[name]) for name in ("steps", "updates", "episodes")},
-        seconds=_real("seconds", saved["seconds"]),
-        rho=_real("rho", saved["rho"]),
-        steps_to_goal=_optional(_count, "steps_to_goal", saved["steps_to_goal"]),
-        recent=[_real("a return", each) for each in saved["recent"][-WINDOW:]],
-    )
-
-
-def _env_info(saved: dict[str, Any], spec: RunSpec) -> EnvInfo:
+def _env_info(saved: SavedEnv, spec: RunSpec) -> EnvInfo:
     if game := builtin(spec.env):
-        if saved["rules"] != game.info.rules:
+        if saved.rules != game.info.rules:
             raise UsageError(
-                f"it was trained on rule version {label(saved['rules'])} of {game.info.title}, "
+                f"it was trained on rule version {saved.rules} of {game.info.title}, "
                 "which this pgarcade does not know. Upgrade pgarcade."
             )
-        return replace(game.info, endless=spec.endless)
-    texts = {
-        each.name: label(saved[each.name], 200) for each in fields(EnvInfo) if each.type is str
-    }
-    shape = tuple(between(1, 2**20, int)("a side of its input", side) for side in saved["shape"])
-    if len(saved["actions"]) > MAX_ACTIONS or math.prod(shape) > 2**24:
-        raise UsageError("it claims an environment larger than pgarcade's limits.")
-    return EnvInfo(
-        **texts,  # type: ignore[arg-type]
-        shape=shape,
-        actions=tuple(label(name, 24) for name in saved["actions"]),
-        action_values=tuple(range(len(saved["actions"]))),
-        endless=spec.endless,
-        goal=_optional(_real, "goal", saved["goal"]),
-    )
+        goal = game.info.goal if spec.endless == game.info.endless else None
+        return replace(game.info, endless=spec.endless, goal=goal)
+    about = msgspec.structs.asdict(saved)
+    about |= {name: label(text, 200) for name, text in about.items() if isinstance(text, str)}
+    about["actions"] = tuple(label(name, 24) for name in saved.actions)
+    return EnvInfo(**about, action_values=tuple(range(len(saved.actions))), endless=spec.endless)

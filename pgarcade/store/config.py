@@ -24,7 +24,9 @@ def read_toml(path: Path) -> dict[str, Any]:
         if len(text) > MAX_BYTES:
             raise UsageError(f"{path} is past the limit of 1 MB.")
         # The added line break makes an error at the very end name its line too.
-        return tomllib.loads(text + "\n")
+        document = tomllib.loads(text + "\n")
+        repr(document)  # a number or a nesting too vast to print could not be named in a message
+        return document
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
@@ -81,5 +83,5 @@ def parse_value(text: str) -> Any:
     """The value in `key=value`: a TOML value where it is one, and otherwise text."""
     try:
         return tomllib.loads(f"v = {text.lower() if text in ('True', 'False') else text}")["v"]
-    except tomllib.TOMLDecodeError:
+    except (ValueError, RecursionError):
         return text

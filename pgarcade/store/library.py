@@ -53,10 +53,10 @@ def _newest_first(folder: Path) -> list[Path]:
 
 
 def locate(name: str) -> Path:
-    path = Path(name).expanduser()
+    path = paths.typed(name)
     if name.lower() in shipped_names() and not path.is_file():
         return paths.SHIPPED / f"{name.lower()}{SUFFIX}"
-    if not path.suffix and len(path.parts) <= 1 and not path.exists():
+    if not path.suffix and len(path.parts) <= 1 and not paths.is_file(path):
         raise unknown("checkpoint", name, shipped_names())
     return path
 

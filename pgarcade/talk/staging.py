@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from pgarcade import paths
 from pgarcade.credit.custom import CustomEstimator
 from pgarcade.envs.batch import EnvInfo
 from pgarcade.envs.catalog import describe_env
@@ -171,8 +172,8 @@ def _source(
         name = game.info.name
     if not name:
         return None
-    beside = folder / Path(name).expanduser()
+    beside = paths.typed(name, folder)
     milestone = between(-64, 63, int)("milestone", table.get("milestone", -1))
     return Source(
-        str(beside) if beside.is_file() else name, env, options.get("advantage"), milestone
+        str(beside) if paths.is_file(beside) else name, env, options.get("advantage"), milestone
     )

@@ -1,6 +1,6 @@
 import errno
-import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,24 +16,12 @@ from pgarcade import paths
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import RunError, UsageError
 from pgarcade.job import Job
+from pgarcade.recipes import RECIPES
+from pgarcade.spec import MAX_CHANGES
 from pgarcade.store import checkpoint, library, saver
 from pgarcade.training import Training
 from tests.helpers import same_weights
-
-VERSION_1 = Path(__file__).parent.parent / "fixtures" / "version-1.safetensors"
-GOOD = VERSION_1.read_bytes()
-
-
-def forge(path, edit=lambda about: None, **metadata):
-    """The fixture, edited, with a checksum that is right."""
-    with safetensors.safe_open(VERSION_1, "np") as file:
-        old, arrays = file.metadata(), safetensors.numpy.load(GOOD)
-    about = json.loads(old["run"])
-    edit(about)
-    text = json.dumps(about)
-    sealed = {"run": text, "checksum": checkpoint.checksum(text, arrays)}
-    safetensors.numpy.save_file(arrays, path, old | sealed | metadata)
-    return path
+from tests.store.forging import GOOD, VERSION_1, forge
 
 
 class Trap:
@@ -51,7 +39,13 @@ BAD_FILES = {
     "newer format": lambda path: forge(path, format_version="2"),
     "rule version 9": lambda path: forge(path, lambda about: about["env"].update(rules=9)),
     "hidden must be": lambda path: forge(path, lambda about: about["spec"].update(hidden=10**12)),
-    "more milestones": lambda path: forge(path, lambda about: about.update(milestones=[0] * 999)),
+    "length <= 64": lambda path: forge(
+        path, lambda about: about["milestones"].extend(about["milestones"] * 99)
+    ),
+    "got `null` - at `$.gamma`": lambda path: forge(
+        path, lambda about: about["spec"].update(gamma=None)
+    ),
+    "setting 'newer'": lambda path: forge(path, lambda about: about["spec"].update(newer=1)),
     "do not fit": lambda path: forge(path, lambda about: about["spec"].update(hidden=99)),
     "malformed": lambda path: forge(path, lambda about: about.pop("progress")),
     "past the limit": lambda path: path.write_bytes(b"\xff" * 8 + b"{}"),
@@ -77,6 +71,17 @@ def test_any_changed_byte_is_noticed(tmp_path, place, flip):
     (tmp_path / "bad.safetensors").write_bytes(changed)
     with pytest.raises(UsageError):
         checkpoint.read(tmp_path / "bad.safetensors")
+
+
+def test_the_longest_description_of_a_run_opens_whole(tmp_path):
+    run = checkpoint.read(VERSION_1)
+    recent = (np.random.default_rng(0).normal(size=20_000) * 1e-100).tolist()
+    change = {"step": 10**12, **RECIPES["ppo"].parts, "recipe": "ppo"}
+    spec = replace(run.spec, changes=[{"update": 10**12, **change}] * MAX_CHANGES)
+    longest = replace(run, spec=spec, progress=replace(run.progress, recent=recent))
+    checkpoint.write(tmp_path / "run.safetensors", longest)
+    opened = checkpoint.read(tmp_path / "run.safetensors")
+    assert (opened.spec, opened.progress) == (spec, longest.progress)
 
 
 def test_version_1_opens_whole_and_resumes(tmp_path):

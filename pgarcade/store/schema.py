@@ -1,0 +1,53 @@
+"""What a checkpoint's JSON must hold. msgspec checks each type and range."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from pgarcade.envs.actions import MAX_ACTIONS
+
+MAX_COUNT = 10**15
+MAX_REAL = 1e300
+
+Count = Annotated[int, Meta(ge=0, le=MAX_COUNT)]
+Real = Annotated[float, Meta(ge=-MAX_REAL, le=MAX_REAL)]
+Side = Annotated[int, Meta(ge=1, le=2**20)]
+
+
+class SavedEnv(Struct):
+    name: str
+    title: str
+    kind: Literal["builtin", "atari", "picture", "state"]
+    gymnasium_id: str
+    description: str
+    sees: str
+    actions: Annotated[tuple[str, ...], Meta(min_length=1, max_length=MAX_ACTIONS)]
+    shape: Annotated[tuple[Side, ...], Meta(min_length=1, max_length=3)]
+    goal: Real | None
+    rules: Count
+
+
+class SavedProgress(Struct):
+    steps: Count
+    updates: Count
+    episodes: Count
+    seconds: Annotated[float, Meta(ge=0, le=MAX_REAL)]
+    rho: Real
+    steps_to_goal: Count | None
+    recent: list[Real]
+
+
+class SavedMilestone(Struct):
+    updates: Count
+    steps: Count
+    episodes: Count
+    mean_return: Real | None
+    healthy: bool
+
+
+class SavedRun(Struct):
+    spec: dict[str, Any]  # RunSpec is its own record
+    env: SavedEnv
+    progress: SavedProgress
+    milestones: Annotated[list[SavedMilestone], Meta(min_length=1, max_length=64)]
+    generators: list[dict[str, Any]]  # NumPy checks these, on a resume
