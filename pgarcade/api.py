@@ -57,8 +57,8 @@ class Run:
         self.weights: dict[str, np.ndarray] = saved.weights
 
     def __repr__(self) -> str:
-        spec = self._saved.spec
-        return f"<Run {spec.env} {spec.recipe}: {self.steps:,} steps, training mean {self.mean_return}>"
+        name = f"{self._saved.spec.env} {self._saved.recipe}"
+        return f"<Run {name}: {self.steps:,} steps, training mean {self.mean_return}>"
 
     def _checked(self, milestone: int, seed: int) -> tuple[int, int]:
         last = len(self.milestones) - 1

@@ -35,7 +35,7 @@ class Library(Framed):
         return [(key, self) for key in LIBRARY_KEYS]
 
     def on_mount(self) -> None:
-        self.frame("Library", "game · recipe · steps · curve · mean return")
+        self.frame("Library", "game · recipe · steps · curve · training mean")
         self._read_all()
 
     @work(thread=True)
