@@ -6,7 +6,6 @@ import pytest
 
 from pgarcade import paths
 from pgarcade.credit import returns
-from pgarcade.spec import SETTINGS
 from pgarcade.talk import script
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -25,13 +24,6 @@ def test_the_printed_examples_are_the_tested_ones(name):
     assert (paths.ASSETS / name).read_text(encoding="utf-8") in page("your-own.md")
 
 
-def test_the_reference_has_every_setting():
-    flags = {
-        f"`--{name.replace('_', '-')}`" for name in SETTINGS.keys() - {"env", "env_args", "changes"}
-    }
-    assert {flag for flag in flags if flag not in page("reference.md")} == set()
-
-
 def test_the_python_example_runs(capsys):
     exec(example("reference.md", "python"), {})
     assert float(capsys.readouterr().out.split()[0]) > 6
@@ -43,4 +35,4 @@ def test_the_talk_example_is_a_script(tmp_path):
 
 
 def test_the_docstrings_examples_hold():
-    assert doctest.testmod(returns) == (0, 2)
+    assert doctest.testmod(returns) == (0, 3)

@@ -34,10 +34,19 @@ def test_the_inspector_shows_and_explains_the_weights_that_the_loss_used(recipe)
 
     again = supposing(batches[0].spec, reading.episode, inspection.reel.history)
     assert again.weight.tolist() == used.tolist()
-    shares, critic = explain.shares(reading, 10)
-    assert shares
-    assert sum(share.amount for share in shares) + critic == pytest.approx(reading.credit[10])
-    assert critic == 0  # the critic starts at zero, so the rewards are all of it
+
+    # Step 58 is step 10 of the second rollout, by when the critic has learned something.
+    shares, critic = explain.shares(reading, 58)
+    spec, seen = batches[1].spec, batches[1].experience
+    expected = 0
+    if spec.estimator.uses_critic:
+        values, rho = seen.values[10:, 0], seen.rho * (recipe == "average-reward")
+        unpaid = spec.gamma * values[1:] - values[:-1] - rho  # each δ, less its reward
+        expected = values[0] + (spec.gamma * spec.lam) ** np.arange(len(unpaid)) @ unpaid
+        assert abs(expected) > 1e-3
+    assert critic == pytest.approx(expected, abs=1e-5)
+    paid = sum(share.amount for share in shares)
+    assert paid == pytest.approx(reading.credit[58] - expected, abs=1e-5)
 
 
 def test_a_what_if_gives_what_that_recipe_would_have_and_changes_nothing():

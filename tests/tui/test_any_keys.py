@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 
 from pgarcade.envs.games import GAMES
@@ -26,6 +27,10 @@ SHOWS = {
 LEAVING = {"q", "escape", "w", "o", "?", "k"}
 
 
+def is_drawn_on(pixels):
+    return (pixels != pixels[0, 0]).any()
+
+
 @pytest.mark.parametrize("name", SHOWS)
 async def test_any_keys(arcade, name, seed=0):
     rng = random.Random(seed)
@@ -35,8 +40,11 @@ async def test_any_keys(arcade, name, seed=0):
             for _ in range(50):
                 names = {each for key, _ in app.stage.all_keys() for each in key.names} - LEAVING
                 app.stage.press(rng.choice([*sorted(names), "space", "space"]))
-                frame = next(render_all([app.stage.moment()], (4 * size[0], 10 * size[1])))
-                assert frame.any()
+                view = app.stage.moment()
+                frame = next(render_all([view], (4 * size[0], 10 * size[1])))
+                header, body = np.split(frame, [len(frame) // 7])
+                assert is_drawn_on(header)
+                assert is_drawn_on(body) or not (view.panels or view.lines)
                 await pilot.pause(0)
             await until(app, lambda: app.stage.show.settled)
             assert not app.stage.show.failure
