@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import click
 
-from pgarcade.job import Job
-from pgarcade.recipes import RECIPES
-from pgarcade.spec import Stops
+from pgarcade.runs.training import Training
+from pgarcade.settings.job import Job
+from pgarcade.settings.recipes import RECIPES
+from pgarcade.settings.spec import Stops
 from pgarcade.text import count
-from pgarcade.training import Training
 
 
 class Case(NamedTuple):

@@ -11,11 +11,11 @@ import click
 import torch
 
 from pgarcade.envs.games import GAMES
-from pgarcade.job import Job
 from pgarcade.learn.trainer import Trainer, plan
-from pgarcade.spec import Stops
+from pgarcade.runs.training import Training
+from pgarcade.settings.job import Job
+from pgarcade.settings.spec import Stops
 from pgarcade.store.config import read_config
-from pgarcade.training import Training
 
 PEERS = {"catch": ("tuned", "batched"), "pong": ("tuned",), "snake": ("tuned",), "atari": ("zoo",)}
 ATARI, ATARI_STEPS = "PongNoFrameskip-v4", 10_240  # too slow to race to the goal on one core

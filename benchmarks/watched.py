@@ -11,8 +11,8 @@ import click
 import psutil
 from textual import events
 
-from pgarcade.job import Job
-from pgarcade.rules import pace as read_pace
+from pgarcade.settings.job import Job
+from pgarcade.settings.rules import pace as read_pace
 from pgarcade.tui.app import Arcade
 from pgarcade.tui.widgets.inspector import Inspector
 

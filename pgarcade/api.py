@@ -10,16 +10,16 @@ import numpy as np
 
 from pgarcade.export import export
 from pgarcade.export.episodes import episode_table
-from pgarcade.intervals import mean_interval
-from pgarcade.job import Job, Source, files_named
 from pgarcade.learn.evaluate import evaluate as evaluate_policy
 from pgarcade.learn.resume import saved_policy, snapshot
-from pgarcade.rules import between
-from pgarcade.snapshot import Snapshot
-from pgarcade.spec import LIVE_SETTINGS, SETTINGS, RunSpec, Stops, clean, only
+from pgarcade.records.intervals import mean_interval
+from pgarcade.records.snapshot import Snapshot
+from pgarcade.runs.training import Training
+from pgarcade.settings.job import Job, Source, files_named
+from pgarcade.settings.rules import between
+from pgarcade.settings.spec import LIVE_SETTINGS, SETTINGS, RunSpec, Stops, clean, only
 from pgarcade.store import checkpoint, library
 from pgarcade.store.files import check_apart, check_writable
-from pgarcade.training import Training
 
 MAX_EPISODES = 100_000
 File = str | PathLike[str]

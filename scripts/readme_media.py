@@ -10,7 +10,7 @@ import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 
 import pgarcade
-from pgarcade.job import Job
+from pgarcade.settings.job import Job
 from pgarcade.tui.app import Arcade
 
 DOCS = Path(__file__).parent.parent / "docs"

@@ -6,8 +6,8 @@ import torch
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import UsageError
 from pgarcade.learn.policy import build_policy
-from pgarcade.limits import check_limits, parameters
-from pgarcade.spec import RunSpec
+from pgarcade.settings.limits import check_limits, parameters
+from pgarcade.settings.spec import RunSpec
 
 CATCH = GAMES["catch"].info
 PICTURE = replace(CATCH, kind="picture", shape=(40, 18, 2))

@@ -6,14 +6,13 @@ import sys
 
 import click
 
-from pgarcade import __version__
 from pgarcade.cli import checkpoints, compare, machine, options, runs
 from pgarcade.cli.output import open_app, say
 from pgarcade.errors import INTERRUPTED, PgarcadeError
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="pgarcade")
+@click.version_option(package_name="pgarcade", prog_name="pgarcade")
 @options.screens
 @click.pass_context
 def pgarcade(context: click.Context, **flags: bool) -> None:

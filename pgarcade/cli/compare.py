@@ -8,10 +8,10 @@ from pgarcade.cli import options, output
 from pgarcade.cli.lab import lab
 from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import UsageError
-from pgarcade.job import files_named
-from pgarcade.race.plan import Race
-from pgarcade.race.standings import Runner, Standings, check_suffix
-from pgarcade.spec import EnvSettings, RunSpec, Stops, only
+from pgarcade.races.plan import Race
+from pgarcade.races.standings import Runner, Standings, check_suffix
+from pgarcade.settings.job import files_named
+from pgarcade.settings.spec import EnvSettings, RunSpec, Stops, only
 from pgarcade.store.files import check_apart, check_writable
 
 
@@ -90,7 +90,7 @@ def race(**flags: Any) -> None:
         return
 
     options.disregard("this race is not shown live", "pace", "no_window", "light")
-    from pgarcade.race.headless import run_all
+    from pgarcade.races.headless import run_all
 
     recalled = []
     with output.progress_bar() as bar:

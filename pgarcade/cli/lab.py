@@ -9,8 +9,8 @@ from pgarcade.cli import options, output
 from pgarcade.lab.mdp import FORMS
 from pgarcade.lab.problems import PROBLEMS, load
 from pgarcade.lab.study import BACKWARDS, EPISODES, LEGEND, Study
-from pgarcade.rules import between, one_of
-from pgarcade.spec import SETTINGS
+from pgarcade.settings.rules import between, one_of
+from pgarcade.settings.spec import SETTINGS
 
 
 @click.command()

@@ -8,8 +8,8 @@ import click
 from pgarcade.cli import options, output
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import RunError, UsageError
-from pgarcade.resolve import default_recipe
-from pgarcade.rules import between
+from pgarcade.settings.resolve import default_recipe
+from pgarcade.settings.rules import between
 from pgarcade.text import score
 
 
@@ -60,7 +60,7 @@ def envs(everything: bool, as_json: bool) -> None:
 @options.as_json
 def doctor(as_json: bool) -> None:
     """Check this machine, and give the remedy for each fault."""
-    from pgarcade.doctor import examine
+    from pgarcade.cli.doctor import examine
 
     findings = examine()
     if as_json:

@@ -7,13 +7,13 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from pgarcade import rules
 from pgarcade.cli.output import say
 from pgarcade.errors import UsageError
-from pgarcade.idle import no_effect
-from pgarcade.job import Source, files_named
-from pgarcade.recipes import RECIPES
-from pgarcade.spec import SETTINGS, clean
+from pgarcade.settings import rules
+from pgarcade.settings.idle import no_effect
+from pgarcade.settings.job import Source, files_named
+from pgarcade.settings.recipes import RECIPES
+from pgarcade.settings.spec import SETTINGS, clean
 from pgarcade.store.config import parse_value, read_config
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]

@@ -14,7 +14,7 @@ from pgarcade.text import plain
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from pgarcade.runtime.messages import Closed
+    from pgarcade.ipc.messages import Closed
     from pgarcade.tui.app import Opener
 
 

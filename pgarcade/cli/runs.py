@@ -9,12 +9,12 @@ from pgarcade.cli import options, output
 from pgarcade.envs.games import builtin
 from pgarcade.envs.registry import find_spec
 from pgarcade.errors import UsageError
-from pgarcade.job import Job, Source, bounded, target_return
-from pgarcade.records import UpdateStats
-from pgarcade.resolve import resolve
-from pgarcade.runtime import messages as m
-from pgarcade.runtime.hub import Hub
-from pgarcade.spec import RunSpec, Stops, only
+from pgarcade.ipc import messages as m
+from pgarcade.ipc.hub import Hub
+from pgarcade.records.steps import UpdateStats
+from pgarcade.settings.job import Job, Source, bounded, target_return
+from pgarcade.settings.resolve import resolve
+from pgarcade.settings.spec import RunSpec, Stops, only
 from pgarcade.store import library
 from pgarcade.store.files import check_apart, check_writable
 from pgarcade.text import count, number

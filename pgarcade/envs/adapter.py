@@ -10,13 +10,14 @@ import numpy as np
 
 from pgarcade.envs import pixels
 from pgarcade.envs.actions import action_names, action_values, as_action
-from pgarcade.envs.batch import BatchEnv, EnvInfo, Transition
+from pgarcade.envs.batch import BatchEnv, Transition
 from pgarcade.envs.guard import Guard
 from pgarcade.envs.minigrid_goal import minigrid_goal
 from pgarcade.envs.observer import Observer
 from pgarcade.envs.registry import find_spec, is_minigrid
 from pgarcade.errors import PgarcadeError, UsageError
-from pgarcade.spec import EnvSettings
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.spec import EnvSettings
 from pgarcade.text import label
 
 SHOWN_SIZE = 300  # the longer side of a rendering kept for watching

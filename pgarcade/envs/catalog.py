@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from pgarcade.envs.adapter import Adapter
-from pgarcade.envs.batch import BatchEnv, EnvInfo
+from pgarcade.envs.batch import BatchEnv
 from pgarcade.envs.games import builtin
 from pgarcade.envs.registry import find_spec, is_atari
 from pgarcade.errors import UsageError
-from pgarcade.spec import EnvSettings
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.spec import EnvSettings
 
 
 def open_env(

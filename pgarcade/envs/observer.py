@@ -11,7 +11,7 @@ from gymnasium import spaces
 
 from pgarcade.envs.pixels import Layout, fitted, is_picture
 from pgarcade.errors import UsageError, unknown
-from pgarcade.spec import EnvSettings
+from pgarcade.settings.spec import EnvSettings
 from pgarcade.text import label
 
 DEFAULT_PICTURE_SIZE = 64

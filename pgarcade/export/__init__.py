@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from pgarcade.chart import Chart, Series, levels_of
 from pgarcade.errors import UsageError
-from pgarcade.snapshot import Snapshot
+from pgarcade.records.snapshot import Snapshot
 from pgarcade.store.config import write_config
 from pgarcade.store.table import write_table
+from pgarcade.view.chart import Chart, Series, levels_of
 
 SUFFIXES = (".gif", ".mp4", ".csv", ".png", ".svg", ".toml")
 

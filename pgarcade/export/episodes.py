@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pgarcade.envs.batch import SCORING_STEPS
-from pgarcade.learn.collect import Play
 from pgarcade.learn.policy import greedy_actions, sample_actions
 from pgarcade.learn.replay import Replayer
-from pgarcade.limits import MAX_EPISODE_STEPS
-from pgarcade.records import Batch, Steps
-from pgarcade.snapshot import Snapshot
+from pgarcade.learn.rollout import Play
+from pgarcade.records.snapshot import Snapshot
+from pgarcade.records.steps import Batch, Steps
+from pgarcade.settings.env_info import SCORING_STEPS
+from pgarcade.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.store.table import step_table
 
 

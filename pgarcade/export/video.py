@@ -10,16 +10,17 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from pgarcade.camera import Camera
-from pgarcade.chart import Chart, Series, levels_of
 from pgarcade.errors import missing_extra
 from pgarcade.export.episodes import batches, episode_limit
 from pgarcade.learn.replay import Replayer
-from pgarcade.runtime.reel import Reel
-from pgarcade.runtime.view import View, panel_of
-from pgarcade.snapshot import Snapshot
+from pgarcade.playback.panel import panel_of
+from pgarcade.playback.watched import Reel
+from pgarcade.records.snapshot import Snapshot
+from pgarcade.runs.camera import Camera
 from pgarcade.store.files import replacing
 from pgarcade.text import count, label, number
+from pgarcade.view.chart import Chart, Series, levels_of
+from pgarcade.view.view import View
 from pgarcade.window.painter import render_all
 
 GIF_SIZE, MP4_SIZE = (640, 480), (1024, 768)

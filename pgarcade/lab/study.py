@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from pgarcade.chart import Cloud
 from pgarcade.credit import Estimator
 from pgarcade.lab import sample
 from pgarcade.lab.exact import Solver, softmax
 from pgarcade.lab.mdp import MDP
 from pgarcade.text import label
+from pgarcade.view.chart import Cloud
 
 EPISODES = 10_000
 LAMBDA = 0.9

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import torch
 
-from pgarcade.envs.batch import EnvInfo
 from pgarcade.errors import UsageError
-from pgarcade.progress import Progress
-from pgarcade.spec import RunSpec
+from pgarcade.records.progress import Progress
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.spec import RunSpec
 
 
 def available_devices() -> list[str]:

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pgarcade.envs.batch import EnvInfo
-from pgarcade.learn.convolution import convolve, convolve_as_product, cover
-from pgarcade.limits import activations, conv_layers
-from pgarcade.spec import RunSpec
+from pgarcade.learn.fast.convolution import convolve, convolve_as_product, cover
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.limits import activations, conv_layers
+from pgarcade.settings.spec import RunSpec
 
 BRIGHTEST = 4.0  # a lit pixel's input. Most pixels are dark, so 1 would be too faint a signal
 CHUNK_NUMBERS = 2**20  # a pass works on about this many at once, to stay in the cache

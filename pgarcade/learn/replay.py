@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from pgarcade.learn.collect import Chooser, Play
 from pgarcade.learn.evaluate import EVALUATION_STREAM
 from pgarcade.learn.policy import sample_actions
 from pgarcade.learn.resume import current_info, load_weights
+from pgarcade.learn.rollout import Chooser, Play
 from pgarcade.learn.trainer import Trainer
 from pgarcade.learn.update import Outcome
-from pgarcade.records import Batch
-from pgarcade.snapshot import Snapshot
+from pgarcade.records.snapshot import Snapshot
+from pgarcade.records.steps import Batch
 
 BUILTIN_COPIES = 16
 

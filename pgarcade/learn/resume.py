@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from pgarcade.envs.batch import EnvInfo
 from pgarcade.envs.catalog import describe_env
 from pgarcade.envs.games.ranges import RANGES
 from pgarcade.errors import UsageError
 from pgarcade.learn import device
 from pgarcade.learn.policy import Policy, build_policy
 from pgarcade.learn.trainer import Trainer
-from pgarcade.progress import Curve, last_healthy
-from pgarcade.snapshot import Snapshot, prefixed, under
+from pgarcade.records.progress import Curve, last_healthy
+from pgarcade.records.snapshot import Snapshot, prefixed, under
+from pgarcade.settings.env_info import EnvInfo
 
 Ranges = Mapping[str, tuple[float, float]]  # the least and the most in each array
 

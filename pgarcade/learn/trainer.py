@@ -10,20 +10,20 @@ import numpy as np
 
 from pgarcade.credit import Credit, Experience, weigh
 from pgarcade.credit.custom import CustomEstimator
-from pgarcade.envs.batch import EnvInfo
 from pgarcade.envs.catalog import describe_env, open_env
 from pgarcade.errors import DivergedError
 from pgarcade.learn import device
-from pgarcade.learn.collect import Collector, Play
-from pgarcade.learn.optimizer import Optimizer
+from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.policy import build_policy
+from pgarcade.learn.rollout import Collector, Play
 from pgarcade.learn.statistics import summarise
 from pgarcade.learn.update import Outcome, learn
-from pgarcade.limits import check_limits
-from pgarcade.progress import Curve, Ledger, Milestone, Progress, thinned
-from pgarcade.records import Batch, UpdateStats, entropy
-from pgarcade.resolve import resolve, with_recipe
-from pgarcade.spec import EnvSettings, RunSpec, clean, only
+from pgarcade.records.progress import Curve, Ledger, Milestone, Progress, thinned
+from pgarcade.records.steps import Batch, UpdateStats, entropy
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.limits import check_limits
+from pgarcade.settings.resolve import resolve, with_recipe
+from pgarcade.settings.spec import EnvSettings, RunSpec, clean, only
 
 RHO_RATE = 0.2  # how far ρ moves towards each batch's mean reward
 MILESTONE_GROWTH = 1.05  # a candidate is taken whenever the run has grown by this factor

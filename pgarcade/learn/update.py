@@ -12,10 +12,10 @@ import torch
 from torch import Tensor
 
 from pgarcade.credit import Credit, applied_weight, importance_ratio
-from pgarcade.learn.collect import Play
-from pgarcade.learn.optimizer import Optimizer
+from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.policy import Policy
-from pgarcade.spec import RunSpec
+from pgarcade.learn.rollout import Play
+from pgarcade.settings.spec import RunSpec
 
 
 @dataclass(frozen=True)

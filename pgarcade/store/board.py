@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from pgarcade.errors import UsageError, missing_extra
-from pgarcade.records import UpdateStats
+from pgarcade.records.steps import UpdateStats
 
 
 class Board:

@@ -10,13 +10,13 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from pgarcade.envs.batch import EnvInfo
 from pgarcade.envs.games import builtin
 from pgarcade.errors import UsageError, unknown
-from pgarcade.limits import check_limits
-from pgarcade.progress import MAX_CURVE_POINTS, Curve, Milestone, Progress
-from pgarcade.snapshot import Snapshot, prefixed, under
-from pgarcade.spec import RunSpec
+from pgarcade.records.progress import MAX_CURVE_POINTS, Curve, Milestone, Progress
+from pgarcade.records.snapshot import Snapshot, prefixed, under
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.limits import check_limits
+from pgarcade.settings.spec import RunSpec
 from pgarcade.store.config import from_stored, to_stored
 from pgarcade.store.files import replacing
 from pgarcade.store.schema import MAX_COUNT, MAX_REAL, SavedEnv, SavedRun

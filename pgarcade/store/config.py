@@ -7,10 +7,10 @@ from typing import Any
 
 import tomli_w
 
-from pgarcade import tagged
 from pgarcade.errors import UsageError
-from pgarcade.snapshot import Snapshot
-from pgarcade.spec import RunSpec, clean
+from pgarcade.records.snapshot import Snapshot
+from pgarcade.settings import tagged
+from pgarcade.settings.spec import RunSpec, clean
 from pgarcade.store.files import replacing
 
 MAX_BYTES = 2**20

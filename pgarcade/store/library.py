@@ -10,13 +10,13 @@ from pathlib import Path
 from pgarcade import paths
 from pgarcade.envs.games import builtin
 from pgarcade.errors import UsageError, unknown
-from pgarcade.job import Source
-from pgarcade.snapshot import Snapshot
-from pgarcade.spec import RunSpec
+from pgarcade.records.snapshot import Snapshot
+from pgarcade.settings.job import Source
+from pgarcade.settings.spec import RunSpec
+from pgarcade.settings.tagged import texts_in
 from pgarcade.store import checkpoint
 from pgarcade.store.checkpoint import SUFFIX
 from pgarcade.store.files import PARTIAL_SUFFIX
-from pgarcade.tagged import texts_in
 
 AUTOSAVES_KEPT = 20
 # Only files that pgarcade named are pruned: not one that a person saved into the same folder.

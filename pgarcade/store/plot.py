@@ -5,10 +5,10 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from pgarcade.chart import Chart
-from pgarcade.palette import LIGHT
 from pgarcade.store.files import replacing
 from pgarcade.text import count
+from pgarcade.view.chart import Chart
+from pgarcade.view.palette import LIGHT
 
 MARKER_CODES = "os^DvPX*"  # the same shapes as on screen
 

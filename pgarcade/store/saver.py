@@ -9,7 +9,7 @@ from pathlib import Path
 import filelock
 
 from pgarcade.errors import RunError, UsageError
-from pgarcade.snapshot import Snapshot
+from pgarcade.records.snapshot import Snapshot
 from pgarcade.store import checkpoint, library
 from pgarcade.store.files import check_writable
 

@@ -8,10 +8,10 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from pgarcade.envs.batch import EnvInfo
 from pgarcade.errors import RunError
-from pgarcade.limits import MAX_EPISODE_STEPS
-from pgarcade.records import ENDS, Batch, Steps, observed_to_go
+from pgarcade.records.steps import ENDS, Batch, Steps, observed_to_go
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.store.files import replacing
 from pgarcade.text import csv_cell
 

@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pgarcade.errors import UsageError
-from pgarcade.job import Source
-from pgarcade.runtime import messages as m
-from pgarcade.runtime.hub import Hub
-from pgarcade.runtime.view import View
-from pgarcade.sessions import keys
-from pgarcade.sessions.play import PlaySession
-from pgarcade.sessions.replay import ReplaySession
-from pgarcade.sessions.show import Show
-from pgarcade.sessions.train import TrainSession
+from pgarcade.ipc import messages as m
+from pgarcade.ipc.hub import Hub
+from pgarcade.modes import commands as keys
+from pgarcade.modes.mode import Show
+from pgarcade.modes.play import PlaySession
+from pgarcade.modes.replay import ReplaySession
+from pgarcade.modes.train import TrainSession
+from pgarcade.settings.job import Source
 from pgarcade.store import library
 from pgarcade.talk.script import Scene
 from pgarcade.talk.staging import Staging
 from pgarcade.text import score
+from pgarcade.view.view import View
 
 SHIPPED_FOR = {"PongNoFrameskip-v4": "atari-pong", "ALE/Pong-v5": "atari-pong"}
 

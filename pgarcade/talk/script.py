@@ -9,8 +9,8 @@ from typing import Any
 
 from pgarcade import paths
 from pgarcade.errors import UsageError, unknown
-from pgarcade.rules import words
-from pgarcade.sessions.keys import names_for
+from pgarcade.modes.commands import names_for
+from pgarcade.settings.rules import words
 from pgarcade.store.config import read_toml
 from pgarcade.store.files import check_writable, replacing
 from pgarcade.talk.staging import STAGING_KEYS, Staging, listed, read_staging

@@ -7,27 +7,27 @@ from typing import Any
 
 from pgarcade import paths
 from pgarcade.credit.custom import CustomEstimator
-from pgarcade.envs.batch import EnvInfo
 from pgarcade.envs.catalog import describe_env
 from pgarcade.envs.games import GAMES, builtin
 from pgarcade.envs.registry import extra_for, is_installed
 from pgarcade.errors import UsageError
-from pgarcade.job import Job, Source, target_return
+from pgarcade.ipc.hub import Hub
 from pgarcade.lab.mdp import FORMS
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import EPISODES, Study
-from pgarcade.race.plan import Race
-from pgarcade.resolve import resolve, with_recipe
-from pgarcade.rules import between, one_of, pace, switch, words
-from pgarcade.runtime.hub import Hub
-from pgarcade.sessions.lab import LabShow
-from pgarcade.sessions.play import PlaySession
-from pgarcade.sessions.race import RaceSession
-from pgarcade.sessions.replay import ReplaySession
-from pgarcade.sessions.rewards import MAX_REWARD, MAX_STEPS, RewardsShow
-from pgarcade.sessions.show import Show
-from pgarcade.sessions.train import TrainSession
-from pgarcade.spec import EnvSettings, RunSpec, Stops, clean, only
+from pgarcade.modes.lab import LabShow
+from pgarcade.modes.mode import Show
+from pgarcade.modes.play import PlaySession
+from pgarcade.modes.race import RaceSession
+from pgarcade.modes.replay import ReplaySession
+from pgarcade.modes.rewards import MAX_REWARD, MAX_STEPS, RewardsShow
+from pgarcade.modes.train import TrainSession
+from pgarcade.races.plan import Race
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.job import Job, Source, target_return
+from pgarcade.settings.resolve import resolve, with_recipe
+from pgarcade.settings.rules import between, one_of, pace, switch, words
+from pgarcade.settings.spec import EnvSettings, RunSpec, Stops, clean, only
 from pgarcade.store import library
 
 _RUN = ("env", "options", "pace", "fallback")

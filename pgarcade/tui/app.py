@@ -9,19 +9,19 @@ from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
 
-from pgarcade.envs.batch import EnvInfo
 from pgarcade.errors import INTERRUPTED, PgarcadeError
-from pgarcade.job import Job, Source
+from pgarcade.ipc.hub import Hub
+from pgarcade.ipc.window_link import WindowLink
 from pgarcade.lab.study import EPISODES, Study
-from pgarcade.race.plan import Race
-from pgarcade.runtime.hub import Hub
-from pgarcade.runtime.window_link import WindowLink
-from pgarcade.sessions.lab import LabShow
-from pgarcade.sessions.play import PlaySession
-from pgarcade.sessions.race import RaceSession
-from pgarcade.sessions.replay import ReplaySession
-from pgarcade.sessions.show import Show
-from pgarcade.sessions.train import TrainSession
+from pgarcade.modes.lab import LabShow
+from pgarcade.modes.mode import Show
+from pgarcade.modes.play import PlaySession
+from pgarcade.modes.race import RaceSession
+from pgarcade.modes.replay import ReplaySession
+from pgarcade.modes.train import TrainSession
+from pgarcade.races.plan import Race
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.job import Job, Source
 from pgarcade.talk.director import Director
 from pgarcade.talk.script import Scene
 from pgarcade.tui.screens.framed import Framed

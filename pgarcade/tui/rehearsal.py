@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from pgarcade.sessions.play import PlaySession
-from pgarcade.sessions.train import TrainSession
+from pgarcade.modes.play import PlaySession
+from pgarcade.modes.train import TrainSession
 from pgarcade.talk.director import Director
 from pgarcade.talk.script import Scene
 from pgarcade.tui.app import Arcade

@@ -2,7 +2,7 @@
 
 from textual.theme import Theme
 
-from pgarcade.palette import DARK, LIGHT, Palette
+from pgarcade.view.palette import DARK, LIGHT, Palette
 
 PALETTES = {"pgarcade-dark": DARK, "pgarcade-light": LIGHT}
 

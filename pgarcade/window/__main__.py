@@ -5,9 +5,9 @@ import threading
 
 import pygame
 
-from pgarcade.runtime.channel import connect_to_parent, receive
-from pgarcade.runtime.messages import Pressed, WindowOpened
-from pgarcade.runtime.view import View
+from pgarcade.ipc.channel import connect_to_parent, receive
+from pgarcade.ipc.messages import Pressed, WindowOpened
+from pgarcade.view.view import View
 from pgarcade.window.painter import Painter
 
 SIZE, SMALLEST = (1024, 768), (320, 240)

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 import pygame
 
-from pgarcade.chart import Chart, Cloud
-from pgarcade.palette import MARKERS, Palette
-from pgarcade.runtime.view import Panel, likeliest
 from pgarcade.text import count, score
+from pgarcade.view.chart import Chart, Cloud
+from pgarcade.view.palette import MARKERS, Palette
+from pgarcade.view.view import Panel, likeliest
 from pgarcade.window.pen import Pen
 
 MAX_BARS = 8

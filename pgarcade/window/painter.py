@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pygame
 
-from pgarcade.palette import DARK, LIGHT, MARKERS
-from pgarcade.runtime.view import Panel, View
 from pgarcade.text import score
+from pgarcade.view.palette import DARK, LIGHT, MARKERS
+from pgarcade.view.view import Panel, View
 from pgarcade.window.gauges import MAX_BARS, Gauges
 from pgarcade.window.pen import Pen
 from pgarcade.window.screen import draw_crowd, draw_picture, tiles

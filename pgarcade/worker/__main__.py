@@ -1,6 +1,6 @@
 import os
 
-from pgarcade.runtime.channel import connect_to_parent
+from pgarcade.ipc.channel import connect_to_parent
 
 if __name__ == "__main__":
     incoming, outbox = connect_to_parent()

@@ -11,11 +11,11 @@ import traceback
 from functools import partial
 from typing import IO
 
-from pgarcade import training
 from pgarcade.errors import PgarcadeError
-from pgarcade.runtime import messages as m
-from pgarcade.runtime.channel import Outbox, receive
-from pgarcade.worker import runners
+from pgarcade.ipc import messages as m
+from pgarcade.ipc.channel import Outbox, receive
+from pgarcade.runs import training
+from pgarcade.worker import hosted as runners
 
 BACKLOG = 4  # with more messages than this unsent, the grid's pictures are left out
 

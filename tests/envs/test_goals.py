@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from pgarcade.envs.catalog import describe_env
-from pgarcade.spec import EnvSettings
+from pgarcade.settings.spec import EnvSettings
 
 
 def goal(env, **settings):

@@ -5,7 +5,7 @@ import pytest
 
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import BACKWARDS, Study
-from pgarcade.sessions.lab import PAGES, LabShow
+from pgarcade.modes.lab import PAGES, LabShow
 from pgarcade.tui.app import Arcade
 from tests.helpers import until
 

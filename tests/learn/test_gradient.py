@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose
 from pgarcade.lab.exact import Solver
 from pgarcade.lab.mdp import MDP
 from pgarcade.learn import policy as networks
-from pgarcade.learn.convolution import convolve, convolve_as_product, cover
-from pgarcade.limits import conv_layers
+from pgarcade.learn.fast.convolution import convolve, convolve_as_product, cover
+from pgarcade.settings.limits import conv_layers
 from pgarcade.store.table import Trace
 from tests.helpers import read_csv, toy, trainer
 

@@ -4,13 +4,13 @@ import pytest
 import pgarcade
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import DivergedError, UsageError
-from pgarcade.job import Job, Source
 from pgarcade.learn.resume import saved_policy
 from pgarcade.learn.saliency import saliency
-from pgarcade.progress import MAX_CURVE_POINTS, MAX_MILESTONES, Curve
-from pgarcade.recipes import RECIPES
+from pgarcade.records.progress import MAX_CURVE_POINTS, MAX_MILESTONES, Curve
+from pgarcade.runs.training import Training
+from pgarcade.settings.job import Job, Source
+from pgarcade.settings.recipes import RECIPES
 from pgarcade.store import library
-from pgarcade.training import Training
 from tests.helpers import same_weights, toy, trainer
 
 

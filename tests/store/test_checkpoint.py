@@ -15,11 +15,11 @@ import pgarcade
 from pgarcade import paths
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import RunError, UsageError
-from pgarcade.job import Job
-from pgarcade.recipes import RECIPES
-from pgarcade.spec import MAX_CHANGES
+from pgarcade.runs.training import Training
+from pgarcade.settings.job import Job
+from pgarcade.settings.recipes import RECIPES
+from pgarcade.settings.spec import MAX_CHANGES
 from pgarcade.store import checkpoint, library, saver
-from pgarcade.training import Training
 from tests.helpers import same_weights
 from tests.store.forging import GOOD, VERSION_1, forge
 

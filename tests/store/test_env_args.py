@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import pgarcade
 from pgarcade.errors import UsageError
-from pgarcade.spec import RunSpec
+from pgarcade.settings.spec import RunSpec
 from pgarcade.store import checkpoint, config, library
 from tests.helpers import toy
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from pgarcade.envs.games import GAMES
-from pgarcade.job import Job, Source
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import Study
-from pgarcade.race.plan import Race
+from pgarcade.races.plan import Race
+from pgarcade.settings.job import Job, Source
 from pgarcade.talk import script
 from pgarcade.window.painter import render_all
 from tests.helpers import toy, until

@@ -1,8 +1,8 @@
 import math
 
-from pgarcade.job import Job
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import Study
+from pgarcade.settings.job import Job
 from pgarcade.talk import script
 from pgarcade.tui.draw import steps
 from tests.helpers import read_csv, screen_text, toy, until

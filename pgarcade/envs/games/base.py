@@ -4,7 +4,8 @@ from abc import abstractmethod
 
 import numpy as np
 
-from pgarcade.envs.batch import BatchEnv, EnvInfo, Transition
+from pgarcade.envs.batch import BatchEnv, Transition
+from pgarcade.settings.env_info import EnvInfo
 
 SIZE = 16
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from rich.cells import cell_len
 
-from pgarcade.palette import Palette
-from pgarcade.records import ReuseStats, UpdateStats
-from pgarcade.runtime.view import Panel, likeliest
+from pgarcade.records.steps import ReuseStats, UpdateStats
 from pgarcade.text import number
 from pgarcade.tui.draw.lines import Line, beside, fit, span, spread
+from pgarcade.view.palette import Palette
+from pgarcade.view.view import Panel, likeliest
 
 FACT_WIDTH = 20
 ALWAYS_SHOWN = 2  # the footer's last keys: help and quit

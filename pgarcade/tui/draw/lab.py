@@ -2,13 +2,13 @@
 
 from rich.segment import Segment
 
-from pgarcade.chart import Cloud
 from pgarcade.lab.study import BACKWARDS, LEGEND
-from pgarcade.palette import Palette
-from pgarcade.sessions.lab import PAGES, THEOREM, LabShow
+from pgarcade.modes.lab import PAGES, THEOREM, LabShow
 from pgarcade.text import figure
 from pgarcade.tui.draw import plot
 from pgarcade.tui.draw.lines import Line, span, spread, table, wrapped
+from pgarcade.view.chart import Cloud
+from pgarcade.view.palette import Palette
 
 LEAST_CLOUD_ROWS = 4
 

@@ -8,8 +8,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 
-from pgarcade.palette import Palette
 from pgarcade.text import plain
+from pgarcade.view.palette import Palette
 
 Line = list[Segment]
 

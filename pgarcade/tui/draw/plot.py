@@ -6,10 +6,10 @@ import numpy as np
 from rich.segment import Segment
 from textual.color import Color
 
-from pgarcade.chart import Chart
-from pgarcade.palette import MARKERS, Palette
 from pgarcade.text import count, number, score
 from pgarcade.tui.draw.lines import Line, fit, span, spread, style
+from pgarcade.view.chart import Chart
+from pgarcade.view.palette import MARKERS, Palette
 
 DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 BRAILLE = 0x2800

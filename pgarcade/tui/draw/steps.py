@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgarcade.envs.batch import EnvInfo
-from pgarcade.palette import Palette
-from pgarcade.runtime.reading import Reading
+from pgarcade.playback.reading import Reading
+from pgarcade.settings.env_info import EnvInfo
 from pgarcade.text import number, score
 from pgarcade.tui.draw.lines import Line, fit, padded, span
+from pgarcade.view.palette import Palette
 
 LABEL_WIDTH = 7
 

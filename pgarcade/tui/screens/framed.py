@@ -10,7 +10,7 @@ from textual.timer import Timer
 from textual.widgets import Static
 
 from pgarcade.errors import PgarcadeError
-from pgarcade.sessions.keys import Key, one
+from pgarcade.modes.commands import Key, one
 from pgarcade.text import plain
 from pgarcade.tui.draw import gauges
 from pgarcade.tui.draw.lines import span, spread

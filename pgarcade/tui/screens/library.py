@@ -8,18 +8,18 @@ from textual.app import ComposeResult
 from textual.widgets import OptionList
 from textual.worker import get_current_worker
 
-from pgarcade.chart import Chart, Series, levels_of
 from pgarcade.errors import UsageError
-from pgarcade.job import Job, Source
-from pgarcade.palette import Palette
-from pgarcade.sessions.keys import Key, one
-from pgarcade.snapshot import Snapshot
+from pgarcade.modes.commands import Key, one
+from pgarcade.records.snapshot import Snapshot
+from pgarcade.settings.job import Job, Source
 from pgarcade.store import checkpoint, library
 from pgarcade.text import count, label, number
 from pgarcade.tui.draw import plot
 from pgarcade.tui.draw.lines import Line, fit, wrapped
 from pgarcade.tui.screens.framed import Bound, Framed
 from pgarcade.tui.widgets.canvas import Canvas
+from pgarcade.view.chart import Chart, Series, levels_of
+from pgarcade.view.palette import Palette
 
 
 class Library(Framed):

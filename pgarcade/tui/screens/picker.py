@@ -12,15 +12,15 @@ from pgarcade.envs.games import GAMES, builtin
 from pgarcade.envs.probe import Probed
 from pgarcade.envs.registry import extra_for, is_installed
 from pgarcade.errors import UsageError, missing_extra
-from pgarcade.job import Job, Source
+from pgarcade.ipc import messages as m
+from pgarcade.ipc.channel import Child
 from pgarcade.lab.problems import PROBLEMS, load
 from pgarcade.lab.study import Study
-from pgarcade.race.plan import Race
-from pgarcade.resolve import resolve
-from pgarcade.runtime import messages as m
-from pgarcade.runtime.channel import Child
-from pgarcade.sessions.keys import Key, one, pair
-from pgarcade.spec import EnvSettings
+from pgarcade.modes.commands import Key, one, pair
+from pgarcade.races.plan import Race
+from pgarcade.settings.job import Job, Source
+from pgarcade.settings.resolve import resolve
+from pgarcade.settings.spec import EnvSettings
 from pgarcade.text import label
 from pgarcade.tui.screens.dialogs import Menu
 from pgarcade.tui.screens.framed import Bound, Framed
@@ -107,7 +107,7 @@ class Picker(Framed):
             if name == self.chosen:
                 self._describe()
 
-        child = self.app.hub.spawn("pgarcade.runtime.prober", hear)
+        child = self.app.hub.spawn("pgarcade.worker.prober", hear)
         child.outbox.send(name and EnvSettings(name))
         if name:
             if self._prober:

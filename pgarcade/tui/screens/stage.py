@@ -9,17 +9,15 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from pgarcade.errors import PgarcadeError, UsageError
-from pgarcade.palette import LIGHT, Palette
-from pgarcade.race.standings import SUFFIXES as RACE_SUFFIXES
-from pgarcade.runtime.view import View
-from pgarcade.sessions.base import Session
-from pgarcade.sessions.keys import Key, keys_of, one
-from pgarcade.sessions.lab import LabShow
-from pgarcade.sessions.play import PlaySession
-from pgarcade.sessions.race import RaceSession
-from pgarcade.sessions.replay import ReplaySession
-from pgarcade.sessions.show import Show
-from pgarcade.sessions.train import TrainSession
+from pgarcade.modes.commands import Key, keys_of, one
+from pgarcade.modes.game import Session
+from pgarcade.modes.lab import LabShow
+from pgarcade.modes.mode import Show
+from pgarcade.modes.play import PlaySession
+from pgarcade.modes.race import RaceSession
+from pgarcade.modes.replay import ReplaySession
+from pgarcade.modes.train import TrainSession
+from pgarcade.races.standings import SUFFIXES as RACE_SUFFIXES
 from pgarcade.text import plain
 from pgarcade.tui.draw import lab
 from pgarcade.tui.draw.lines import Line, centred, table, wrapped
@@ -29,6 +27,8 @@ from pgarcade.tui.theme import PALETTES
 from pgarcade.tui.widgets.canvas import Canvas
 from pgarcade.tui.widgets.inspector import Inspector
 from pgarcade.tui.widgets.live import Live
+from pgarcade.view.palette import LIGHT, Palette
+from pgarcade.view.view import View
 
 THOROUGH_SECONDS = 0.25  # between redraws of the curve and the figures
 BESIDE_WINDOW_SECONDS = 0.12  # between the terminal's pictures, when the window has them too

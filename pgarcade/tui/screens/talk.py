@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from pgarcade.runtime.view import View
-from pgarcade.sessions.keys import Key, one
+from pgarcade.modes.commands import Key, one
 from pgarcade.talk.director import Director
 from pgarcade.tui.screens.framed import Bound
 from pgarcade.tui.screens.stage import Stage
+from pgarcade.view.view import View
 
 NEXT = Key(one("pagedown"), "next", "The scene's next action, or the next scene", Director.forward)
 BACK = Key(one("pageup"), "", "Undo that click", Director.back)

@@ -6,14 +6,14 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input, Label
 
-from pgarcade.envs.batch import EnvInfo
 from pgarcade.errors import UsageError
-from pgarcade.palette import Palette
-from pgarcade.recipes import RECIPES
-from pgarcade.resolve import default_recipe, resolve
-from pgarcade.spec import SETTINGS, clean
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.recipes import RECIPES
+from pgarcade.settings.resolve import default_recipe, resolve
+from pgarcade.settings.spec import SETTINGS, clean
 from pgarcade.tui.draw.lines import Line, span
 from pgarcade.tui.widgets.canvas import Canvas, Panes
+from pgarcade.view.palette import Palette
 
 FIELDS = {
     "seed": "seed",

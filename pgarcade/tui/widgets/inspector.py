@@ -4,15 +4,15 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from pgarcade.envs.batch import EnvInfo
-from pgarcade.palette import Palette
-from pgarcade.runtime import explain
-from pgarcade.runtime.reading import Reading
-from pgarcade.runtime.view import View
-from pgarcade.sessions.base import Session
+from pgarcade.modes.game import Session
+from pgarcade.playback import explain
+from pgarcade.playback.reading import Reading
+from pgarcade.settings.env_info import EnvInfo
 from pgarcade.tui.draw import gauges, picture, steps
 from pgarcade.tui.draw.lines import Line, centred, fit, span, spread, wrapped
 from pgarcade.tui.widgets.canvas import Canvas, Panes
+from pgarcade.view.palette import Palette
+from pgarcade.view.view import View
 
 LEAST_PICTURE_ROWS = 4
 SHARE_WIDTH = 22  # what one reward takes in the list of a step's sources

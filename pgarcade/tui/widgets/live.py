@@ -3,13 +3,13 @@
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from pgarcade.palette import MARKERS, Palette
-from pgarcade.runtime.view import View
-from pgarcade.sessions.base import Session
-from pgarcade.sessions.race import RaceSession
+from pgarcade.modes.game import Session
+from pgarcade.modes.race import RaceSession
 from pgarcade.tui.draw import gauges, picture, plot
 from pgarcade.tui.draw.lines import Line, beside, span, table, wrapped
 from pgarcade.tui.widgets.canvas import Canvas, Panes
+from pgarcade.view.palette import MARKERS, Palette
+from pgarcade.view.view import View
 
 SHORT_BARS, TALL_BARS = 4, 8
 

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 import numpy as np
 from textual.app import ComposeResult
 
-from pgarcade.envs.batch import EnvInfo
 from pgarcade.envs.games import Game
 from pgarcade.envs.probe import Probed
-from pgarcade.palette import Palette
-from pgarcade.sessions.train import STORY_SECONDS
+from pgarcade.modes.train import STORY_SECONDS
+from pgarcade.settings.env_info import EnvInfo
 from pgarcade.text import count, duration, score
 from pgarcade.tui.draw.lines import Line, centred, wrapped
 from pgarcade.tui.draw.picture import picture
 from pgarcade.tui.widgets.canvas import Canvas, Panes
+from pgarcade.view.palette import Palette
 
 FRAMES_PER_SECOND = 10
 

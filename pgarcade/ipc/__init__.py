@@ -1,0 +1,1 @@
+"""Child processes, the messages between them, and signals."""

@@ -1,0 +1,199 @@
+"""What the app and its worker say to each other. A worker hosts runners, each with a number."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pgarcade.errors import PgarcadeError, RunError, UsageError
+from pgarcade.records.segment import Segment
+from pgarcade.records.steps import UpdateStats
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.job import Job, Source
+from pgarcade.settings.spec import RunSpec
+
+SAVING_SECONDS = 120  # the longest that a worker may take to end, once it is told to
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A milestone, without its weights."""
+
+    updates: int
+    steps: int
+    mean_return: float | None
+
+
+# Commands.
+
+
+@dataclass(frozen=True)
+class Train:
+    job: Job
+    watched: bool = True
+
+
+@dataclass(frozen=True)
+class Load:
+    """Open a saved run to replay it. With only options, the policy is an untrained one."""
+
+    source: Source | dict[str, Any]
+    by_hand: bool = False
+
+
+@dataclass(frozen=True)
+class Allow:
+    """Train until this many steps. Pace, pause and a race's equal steps all come down to this."""
+
+    steps: float
+
+
+@dataclass(frozen=True)
+class Advance:
+    """Play one more batch. By hand, that is one step with this action."""
+
+    action: int | None = None
+
+
+@dataclass(frozen=True)
+class Take:
+    """Begin a new episode of a replay."""
+
+    milestone: int
+    seed: int
+    greedy: bool = False
+
+
+@dataclass(frozen=True)
+class Grid:
+    wanted: bool
+
+
+@dataclass(frozen=True)
+class Change:
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Explain:
+    """Ask for a step's saliency."""
+
+    where: tuple[int, int]  # episode and step
+    update: int
+    inputs: np.ndarray
+    picture: np.ndarray
+    action: int
+
+
+@dataclass(frozen=True)
+class Save:
+    pass
+
+
+@dataclass(frozen=True)
+class Export:
+    suffix: str
+    choices: dict[str, Any]  # keywords for export()
+
+
+@dataclass(frozen=True)
+class GoBack:
+    pass
+
+
+@dataclass(frozen=True)
+class Close:
+    pass
+
+
+# Events.
+
+
+@dataclass(frozen=True)
+class Ready:
+    spec: RunSpec
+    info: EnvInfo
+    curve: np.ndarray
+    marks: tuple[Mark, ...]
+
+
+@dataclass(frozen=True)
+class Changed:
+    spec: RunSpec  # the settings in force from now on
+    changes: tuple[tuple[float, str], ...]  # where on the curve each change is, and what it was
+
+
+@dataclass(frozen=True)
+class Played:
+    segment: Segment | None  # None if the runner is not watched
+    stats: UpdateStats | None = None  # None in a replay
+    requested: bool = False  # the answer to an Advance
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a game that is played by hand stands now."""
+
+    picture: np.ndarray
+
+
+@dataclass(frozen=True)
+class Explained:
+    where: tuple[int, int]
+    update: int  # of the policy that was asked
+    picture: np.ndarray  # the step's own, with the map laid over it
+
+
+@dataclass(frozen=True)
+class Finished:
+    result: dict[str, Any]
+    curve: np.ndarray
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    warning: bool = False
+
+
+@dataclass(frozen=True)
+class Failed:
+    text: str
+    can_go_back: bool = False
+    exit_status: int = 1
+
+    def error(self) -> PgarcadeError:
+        return (UsageError if self.exit_status == UsageError.exit_status else RunError)(self.text)
+
+
+@dataclass(frozen=True)
+class Closed:
+    text: str  # where the run was kept, if anywhere
+    failed: bool = False  # the last save did
+
+
+@dataclass(frozen=True)
+class Kept:
+    """What is on disk so far, in case the worker dies."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Exited:
+    """Not sent by the child: its pipe has closed."""
+
+    text: str
+
+
+# From the window.
+
+
+@dataclass(frozen=True)
+class WindowOpened:
+    visible: bool  # False if there is no display
+
+
+@dataclass(frozen=True)
+class Pressed:
+    key: str  # a name such as "pagedown", or the character typed

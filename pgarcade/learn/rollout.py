@@ -1,0 +1,149 @@
+"""Playing a batch: act, step, and write everything down."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pgarcade.envs.batch import BatchEnv
+from pgarcade.errors import RunError
+from pgarcade.learn.policy import Policy, sample_actions
+from pgarcade.settings.limits import MAX_BATCH_BYTES, MAX_EPISODE_STEPS, step_bytes
+
+Chooser = Callable[[np.ndarray, np.random.Generator], np.ndarray]
+
+
+class _Step(NamedTuple):
+    valid: np.ndarray
+    actions: np.ndarray
+    log_probs: np.ndarray
+    values: np.ndarray
+    rewards: np.ndarray
+    terminated: np.ndarray
+    truncated: np.ndarray
+    final_values: np.ndarray
+
+
+@dataclass(frozen=True)
+class Play:
+    """A batch as it was played. Arrays are [step, copy]."""
+
+    valid: np.ndarray
+    actions: np.ndarray
+    log_probs: np.ndarray
+    values: np.ndarray  # with one more row, for where play stands afterwards
+    rewards: np.ndarray
+    terminated: np.ndarray
+    truncated: np.ndarray
+    final_values: np.ndarray
+    rows: np.ndarray  # where each valid step's observation is in `observations`
+    observations: Tensor
+
+    @classmethod
+    def side_by_side(cls, plays: list[Self]) -> Self:
+        """Several lanes' batches as one."""
+        if len(plays) == 1:
+            return plays[0]
+        columns = {}
+        for name in (each.name for each in fields(cls) if each.name != "observations"):
+            arrays = [getattr(play, name) for play in plays]
+            longest = max(map(len, arrays))
+            padding = [[(0, longest - len(a))] + [(0, 0)] * (a.ndim - 1) for a in arrays]
+            columns[name] = np.concatenate(list(map(np.pad, arrays, padding)), axis=1)
+        starts = np.cumsum([0, *(len(play.observations) for play in plays[:-1])])
+        columns["rows"] += starts.repeat(plays[0].valid.shape[1])
+        return cls(**columns, observations=torch.cat([play.observations for play in plays]))
+
+
+class Collector:
+    """One batch of copies, with the random stream that chooses their actions."""
+
+    def __init__(self, env: BatchEnv, seed: list[int]) -> None:
+        self.env = env
+        self.before_step: Callable[[], None] = lambda: None
+        self.choose: Chooser = sample_actions
+        self.reseed(seed)
+
+    def reseed(self, seed: list[int]) -> None:
+        self.rng = np.random.default_rng(seed)
+        self.observations = self.env.reset(int(self.rng.integers(2**31)))
+
+    def play(self, policy: Policy, rollout: int | None) -> Play:
+        """`rollout` steps of every copy or, if None, one whole episode of each.
+
+        Each copy gives exactly one episode. Taking the first to finish would favour short ones.
+        """
+        copies, device = self.env.copies, policy.centre.device
+        active = np.ones(copies, dtype=bool)
+        no_values = np.zeros(copies, dtype=np.float32)
+        steps: list[_Step] = []
+        seen: list[Tensor] = []
+        room = MAX_BATCH_BYTES // step_bytes(self.env.info)
+
+        while playing := np.count_nonzero(active):
+            self.before_step()
+            everyone = playing == copies
+            inputs = self.observations if everyone else self.observations[active]
+            seen.append(torch.from_numpy(inputs).to(device))
+            log_probs, values = policy.judge(seen[-1])
+            if not everyone:
+                log_probs, values = _spread(log_probs, active), _spread(values, active)
+
+            actions = self.choose(log_probs, self.rng)
+            result = self.env.step(actions, None if everyone else active)
+            self.observations, rewards, terminated, truncated, final = result
+
+            # A time limit is not an ending: note the value of where play really stood.
+            final_values = (
+                no_values if final is None else _spread(policy.judge(final)[1], truncated)
+            )
+            step = _Step(
+                active, actions, log_probs, values, rewards, terminated, truncated, final_values
+            )
+            steps.append(step)
+            if len(steps) == rollout:
+                break
+            if rollout is None:
+                active = active & ~(terminated | truncated)
+                room -= int(playing)
+                if active.any() and (room < 0 or len(steps) >= MAX_EPISODE_STEPS):
+                    raise self._never_ends(len(steps), out_of_memory=room < 0)
+
+        if rollout is None:
+            self.observations = self.env.reset()
+        last_values = no_values if rollout is None else policy.judge(self.observations)[1]
+        return _assemble(steps, last_values, torch.cat(seen))
+
+    def _never_ends(self, steps: int, out_of_memory: bool) -> RunError:
+        limit = f"the batch's {MAX_BATCH_BYTES // 2**30} GB" if out_of_memory else "the limit"
+        return RunError(
+            f"{self.env.info.title} had not ended its episode at step {steps:,}, which reaches "
+            f"{limit}, and this recipe waits for the end. Use the recipe ppo or average-reward, "
+            "or give it a time limit with --env-arg max_episode_steps=500."
+        )
+
+
+def _spread(values: np.ndarray, where: np.ndarray) -> np.ndarray:
+    full = np.zeros((len(where), *values.shape[1:]), dtype=values.dtype)
+    full[where] = values
+    return full
+
+
+def _assemble(steps: list[_Step], last_values: np.ndarray, observations: Tensor) -> Play:
+    table = _Step(*map(np.array, zip(*steps, strict=True)))
+    valid = table.valid
+    return Play(
+        valid=valid,
+        actions=table.actions,
+        log_probs=table.log_probs,
+        values=np.vstack([table.values, last_values]),
+        rewards=np.where(valid, table.rewards, 0.0),
+        terminated=table.terminated & valid,
+        truncated=table.truncated & valid,
+        final_values=np.where(valid, table.final_values, 0),
+        rows=valid.cumsum().reshape(valid.shape) - 1,
+        observations=observations,
+    )

@@ -1,0 +1,167 @@
+"""The lab, live. Its sums run on a thread, and the screen reads only their finished results."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from pgarcade.errors import UsageError
+from pgarcade.lab.learners import UPDATES, Learners
+from pgarcade.lab.study import BACKWARDS, SHORT_GAMMA, Study
+from pgarcade.modes.mode import Show
+from pgarcade.playback.inspection import next_gamma
+from pgarcade.text import figure
+from pgarcade.view.chart import Chart, Series
+from pgarcade.view.view import View
+
+PAGES = ("theorem", "estimators", "learning")
+THEOREM = "∂ρ/∂θ = Σₛ d(s) Σₐ ∂π(s,a)/∂θ · Q(s,a)"
+ROUND = 200  # episodes sampled between two redraws
+LOOK_AHEAD = 60  # rows below the cursor whose finite difference is worked out
+
+
+class LabShow(Show):
+    def __init__(self, study: Study, episodes: int, seed: int = 0) -> None:
+        super().__init__()
+        self.wanted, self.seed = episodes, seed
+        self.page = "theorem"
+        self.paused = False
+        self._thread, self._closed = ThreadPoolExecutor(1), False
+        self._begin(study)
+
+    def _begin(self, study: Study) -> None:
+        self.study, self.learners = study, Learners(study.solver, self.seed)
+        self.pairs = [
+            (state, action)
+            for state in np.flatnonzero(study.solver.live).tolist()
+            for action in range(len(study.mdp.actions))
+        ]
+        self.top = self.chosen = 0  # the theorem's first row, and the estimator in the cloud
+        self._differences: dict[tuple[int, int], float] = {}
+        self._work: Future[Any] | None = None
+        self._publish()
+
+    def _publish(self) -> None:
+        study = self.study
+        self.sampled, self.table = study.episodes, study.table()
+        self.backwards = (study.tallies["ppo"].angle or 0) > 90
+        self.clouds = study.clouds() if self.sampled else []
+        self.values, self.chances = np.array(self.learners.values), self.learners.chances[-1]
+
+    def _next_work(self) -> Callable[[], object] | None:
+        study, differences = self.study, self._differences
+        if self._closed:  # the key that leaves the stage is followed by one more tick
+            return None
+        if self.page == "theorem":
+            near = self.pairs[self.top : self.top + LOOK_AHEAD]
+            logits = {(int(study.mdp.observation[state]), action): 0 for state, action in near}
+            missing = [each for each in logits if each not in differences][:8]
+            slope = study.solver.finite_difference
+            if missing:
+                return lambda: differences.update({e: slope(study.logits, *e) for e in missing})
+        elif self.page == "estimators" and self.sampled < self.wanted:
+            return lambda: study.sample_more(min(ROUND, self.wanted - self.sampled))
+        elif self.page == "learning" and len(self.values) <= UPDATES:
+            return self.learners.update
+        return None
+
+    def tick(self, seconds: float) -> None:
+        if self._work and self._work.done():
+            self._work.result()
+            self._work = None
+            self._publish()
+        if not self._work and not self.paused and (work := self._next_work()):
+            self._work = self._thread.submit(work)
+
+    @property
+    def moving(self) -> bool:
+        return bool(self._work or (not self.paused and self._next_work()))
+
+    @property
+    def complete(self) -> bool:
+        return not self.moving
+
+    def turn_page(self, by: int) -> None:
+        self.page = PAGES[(PAGES.index(self.page) + by) % len(PAGES)]
+
+    def scroll(self, by: int) -> None:
+        if self.page == "theorem":
+            self.top = min(max(self.top + by * len(self.study.mdp.actions), 0), len(self.pairs) - 2)
+        else:
+            self.chosen = (self.chosen + by) % len(self.study.trials)
+
+    def toggle_pause(self) -> None:
+        self.paused = not self.paused
+
+    def restart(self) -> None:
+        self.seed += 1
+        self._begin(Study(self.study.mdp, self.seed))
+
+    def switch_form(self) -> None:
+        mdp = self.study.mdp
+        if not mdp.is_average:
+            self._begin(Study(mdp.posed("average-reward", None), self.seed))
+        else:
+            gamma = SHORT_GAMMA if mdp.gamma == 1 and not mdp.done.any() else None
+            self._begin(Study(mdp.posed("start-state", gamma), self.seed))
+
+    def slide_gamma(self, direction: int) -> None:
+        mdp = self.study.mdp
+        if mdp.is_average:
+            raise UsageError("The average-reward form has no discount. Press f for the other form.")
+        self._begin(Study(mdp.posed(None, next_gamma(mdp.gamma, direction)), self.seed))
+
+    def theorem_rows(self, most: int) -> list[tuple[str, ...]]:
+        """After a row of headings. States that share their logits show the gradient once."""
+        study, mdp = self.study, self.study.mdp
+        rows: list[tuple[str, ...]] = [
+            ("state", "d(s)", "action", "Q(s,a)", "theorem", "finite diff.")
+        ]
+        for state, action in self.pairs[self.top : self.top + most]:
+            logit = (int(mdp.observation[state]), action)
+            slopes = (figure(study.gradient[logit]), figure(self._differences.get(logit)))
+            is_first = state == np.argmax(mdp.observation == logit[0])
+            place = (mdp.labels[state], figure(study.exact.d[state]).lstrip("+"))
+            rows.append(
+                (
+                    *(place if action == 0 else ("", "")),
+                    mdp.actions[action],
+                    figure(study.exact.q[state, action]),
+                    *(slopes if is_first else ("as above", "as above")),
+                )
+            )
+        return rows
+
+    def learning_rows(self) -> list[tuple[str, ...]]:
+        values = (*self.values[-1], self.study.optimum)
+        names = ("● policy gradient", "■ ε-greedy Q-learning", "the optimum")
+        rows = [("", "value"), *zip(names, map(figure, values), strict=True)]
+        if not self.learners.is_corridor:
+            return list(rows)
+        chances = (f"{p:.3f}" for p in (*self.chances, self.study.best_policy[0, -1]))
+        return [(*row, cell) for row, cell in zip(rows, ("p(right)", *chances), strict=True)]
+
+    def chart(self) -> Chart:
+        updates = np.arange(len(self.values))
+        series = tuple(Series("", np.column_stack([updates, each])) for each in self.values.T)
+        return Chart(series, ((self.study.optimum, "optimum"),), (), UPDATES, unit="updates")
+
+    def view(self) -> View:
+        rows = {
+            "theorem": self.theorem_rows(8),
+            "estimators": [row[:-1] for row in self.table],
+            "learning": self.learning_rows(),
+        }[self.page]
+        above = {"theorem": [THEOREM], "estimators": [BACKWARDS] * self.backwards}
+        return View(
+            self.study.title,
+            "paused" if self.paused else self.page,
+            chart=self.chart() if self.page == "learning" else None,
+            cloud=self.clouds[self.chosen] if self.clouds and self.page == "estimators" else None,
+            lines=(*above.get(self.page, []), *map("\t".join, rows)),
+        )
+
+    def close(self) -> None:
+        self._closed, self._work = True, None
+        self._thread.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,134 @@
+"""A race, live."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from pgarcade.errors import RunError
+from pgarcade.ipc import messages as m
+from pgarcade.ipc.hub import Hub
+from pgarcade.modes.train import LearningSession
+from pgarcade.playback.watched import Reel
+from pgarcade.races import kept
+from pgarcade.races.differences import in_brief
+from pgarcade.races.plan import Race
+from pgarcade.races.standings import Runner, Standings
+from pgarcade.records.progress import Curve
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.resolve import spare_cores
+from pgarcade.store import library
+from pgarcade.view.chart import Chart
+from pgarcade.view.view import Panel, View
+
+RACE_SECONDS = 45  # at pace ×1, if the machine can keep up
+MAX_WORKERS = 8
+REDRAW_SECONDS = 0.25
+
+
+class RaceSession(LearningSession):
+    mode = "race"
+
+    def __init__(
+        self, hub: Hub, race: Race, info: EnvInfo, pace: float = 1.0, out: tuple[Path, ...] = ()
+    ) -> None:
+        super().__init__(hub, pace)
+        self._info, self.steps = info, race.steps(info)
+        self._out = list(out)  # written when the race is over
+        entrants = race.live_entrants(info)
+        self.variants = len(race.variants(info))
+        self._differences = race.differences(info)
+        self.notices += map(m.Notice, race.remarks(info))
+        self._code = kept.fingerprint()
+        self._workers = max(1, min(spare_cores() // entrants[0].spec.threads, MAX_WORKERS))
+        for index, entrant in enumerate(entrants):
+            reel = Reel(entrant.variant, share=1 / len(entrants))
+            # The first seed is the one on screen, so it always runs.
+            earlier = None if race.fresh or index < self.variants else kept.recall(entrant)
+            if earlier:
+                reel.info, reel.spec, reel.curve = info, entrant.spec, Curve(earlier.curve)
+                reel.finished, reel.steps = earlier, earlier.result["steps"]
+                self.reels.append(reel)
+            else:
+                self.add(reel, m.Train(entrant.job), len(self.handles) % self._workers)
+        self._entrants = dict(zip(self.reels, entrants, strict=True))
+        if recalled := len(self.reels) - len(self.handles):
+            self.notices.append(m.Notice(f"{recalled} runs were kept from an earlier race."))
+        self._age = 0.0
+        self._redraw()
+
+    def heard(self, reel: Reel, event: object) -> None:
+        super().heard(reel, event)
+        if isinstance(event, m.Finished):
+            kept.keep(self._entrants[reel], event, self._code)
+            self._redraw()
+
+    def tick(self, seconds: float) -> None:
+        super().tick(seconds)
+        self._age += seconds
+        if self._age > REDRAW_SECONDS and not self.paused and not self.standings.finished:
+            self._redraw()
+
+    def _redraw(self) -> None:
+        runners = []
+        for reel, entrant in self._entrants.items():
+            goal = reel.stats.steps_to_goal if reel.stats else None
+            goal = reel.finished.result["steps_to_goal"] if reel.finished else goal
+            runners.append(
+                Runner(reel.label, entrant.spec.seed, reel.curve.points, reel.steps, goal)
+            )
+        over = all(reel.finished or reel.failure for reel in self.reels)
+        self.standings = Standings(self._info, runners, self.steps, over, self._differences)
+        self._chart, self._age = self.standings.chart(), 0.0
+        while over and self._out:
+            self._write(self._out.pop(0))
+
+    def rate(self) -> float:
+        return self.steps / RACE_SECONDS
+
+    def lead(self) -> float:
+        # One worker keeps its own runners level. Several have to be held together from here.
+        return self.steps / 25 if self._workers > 1 else super().lead()
+
+    @property
+    def shown(self) -> list[Reel]:
+        first = self.focus - self.focus % self.variants
+        return self.reels[first : first + self.variants]
+
+    @property
+    def complete(self) -> bool:
+        return self.settled and self.standings.finished
+
+    def turn_focus(self, by: int) -> None:
+        super().turn_focus(by)
+        while self.reel not in self.handles:
+            super().turn_focus(by)
+        if self.paused:
+            self.set_paused(True)
+
+    def export(self, suffix: str, progress: bool = False) -> None:
+        self._write(library.new_path("exports", self._entrants[self.reel].spec, f"-race{suffix}"))
+
+    def _write(self, path: Path) -> None:
+        try:
+            self.standings.write(path)
+            self.notices.append(m.Notice(f"Exported {path}"))
+        except RunError as error:
+            self.notices.append(m.Notice(str(error), warning=True))
+
+    def panel(self, reel: Reel) -> Panel | None:
+        panel = super().panel(reel)
+        return panel and replace(panel, series=self.reels.index(reel) % self.variants)
+
+    def view(self) -> View:
+        return replace(super().view(), note=in_brief(self._differences))
+
+    @property
+    def title(self) -> str:
+        who = f"{self.reel.label}, " if self.paused else ""
+        return f"{self._info.title} race · {who}seed {self._entrants[self.reel].spec.seed}"
+
+    @property
+    def status(self) -> str:
+        return "finished" if self.standings.finished and not self.paused else super().status
+
+    def chart(self) -> Chart | None:
+        return self._chart

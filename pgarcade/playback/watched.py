@@ -1,0 +1,77 @@
+"""All that the app knows of one runner."""
+
+from collections import deque
+
+import numpy as np
+
+from pgarcade.ipc import messages as m
+from pgarcade.playback.history import History
+from pgarcade.playback.playhead import Playhead
+from pgarcade.records.progress import Curve
+from pgarcade.records.steps import UpdateStats
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.spec import RunSpec
+
+
+class Reel:
+    def __init__(self, label: str = "", share: float = 1.0) -> None:
+        self.label = label
+        self.history = History(share)
+        self.playhead = Playhead(self.history)
+        self.info: EnvInfo | None = None
+        self.spec: RunSpec | None = None  # the settings of the latest batch
+        self.curve = Curve()
+        self.marks: tuple[m.Mark, ...] = ()
+        self.changes: tuple[tuple[float, str], ...] = ()
+        self.stats: UpdateStats | None = None
+        self.steps = 0
+        self.finished: m.Finished | None = None
+        self.failure: m.Failed | None = None
+        self.saliency: m.Explained | None = None
+        self.standing: np.ndarray | None = None  # shown in place of the playhead's picture
+        self.waiting = 0  # requests not yet answered
+        self._recent: deque[tuple[float, int]] = deque(maxlen=40)
+
+    @property
+    def speed(self) -> float:
+        """Steps a second of late, by the clock on the wall."""
+        if len(self._recent) < 2:
+            return 0.0
+        (began, before), (ended, after) = self._recent[0], self._recent[-1]
+        return (after - before) / (ended - began) if ended > began else 0.0
+
+    def reset_speed(self) -> None:
+        self._recent.clear()
+
+    def apply(self, event: object, now: float = 0.0) -> None:
+        match event:
+            case m.Ready():
+                self._begin(event)
+            case m.Played(segment, stats, requested):
+                self.waiting = max(0, self.waiting - requested)
+                if segment:
+                    self.spec = segment.spec
+                    self.playhead.add(segment)
+                if stats:
+                    self.stats, self.steps = stats, stats.steps
+                    self.curve.add(stats.steps, stats.mean_return)
+                    self._recent.append((now, stats.steps))
+            case m.Changed(spec, changes):
+                self.spec, self.changes = spec, changes
+            case m.Standing(picture):
+                self.standing = picture
+            case m.Explained():
+                self.saliency = event
+            case m.Finished():
+                self.finished = event
+            case m.Failed():
+                self.failure, self.waiting = event, 0
+
+    def _begin(self, ready: m.Ready) -> None:
+        latest = ready.marks[-1]
+        self.info, self.spec = ready.info, ready.spec.at(latest.updates)
+        self.curve, self.marks, self.steps = Curve(ready.curve), ready.marks, latest.steps
+        self.stats = self.failure = self.finished = None
+        self.changes = ready.spec.change_marks()
+        self.history.abandon()
+        self.reset_speed()

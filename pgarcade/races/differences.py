@@ -1,0 +1,40 @@
+"""What sets a race's runners apart."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pgarcade.settings.spec import RunSpec
+from pgarcade.text import label
+
+Differences = dict[str, dict[str, Any]]  # by variant, then by setting
+MOST_LETTERS = 78  # one line of a small terminal
+
+
+def differences(specs: Mapping[str, RunSpec]) -> Differences:
+    """Each variant's value of every setting that is not the same in all."""
+    settings = {variant: spec.to_dict() for variant, spec in specs.items()}
+    first, *others = settings.values()
+    names = [name for name in first if any(other[name] != first[name] for other in others)]
+    return {variant: {name: its[name] for name in names} for variant, its in settings.items()}
+
+
+def value_in_words(value: object) -> str:
+    if isinstance(value, bool) or value == "":
+        return "on" if value else "off"
+    return f"{value:.12g}" if isinstance(value, float) else label(value, 200)
+
+
+def in_words(settings: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} {value_in_words(value)}" for name, value in settings.items())
+
+
+def in_brief(found: Differences) -> str:
+    """A line for a screen that names the runners: the values too, in their order, if they fit."""
+    names = [name for name in next(iter(found.values()), {}) if name != "recipe"]
+    if not names:
+        return "No setting differs." if len(found) > 1 else ""
+    valued = " · ".join(
+        f"{name} {'/'.join(value_in_words(its[name]) for its in found.values())}" for name in names
+    )
+    line = f"What differs: {valued}"
+    return line if len(line) <= MOST_LETTERS else f"What differs: {', '.join(names)}"

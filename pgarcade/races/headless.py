@@ -1,0 +1,102 @@
+"""Running a race with no UI: on this machine's cores, or on a Dask cluster."""
+
+import contextlib
+import time
+from collections.abc import Callable, Generator
+
+from pgarcade.errors import RunError, UsageError, missing_extra
+from pgarcade.ipc import messages as m
+from pgarcade.ipc.hub import Handle, Hub
+from pgarcade.races import kept
+from pgarcade.races.plan import Entrant
+from pgarcade.settings.job import Job
+from pgarcade.settings.resolve import spare_cores
+from pgarcade.text import label
+
+CONNECT_SECONDS = 10
+Finishing = Generator[tuple[int, m.Finished, str], None, None]  # index, run, code's fingerprint
+
+
+def run_all(
+    entrants: list[Entrant], scheduler: str | None, fresh: bool, on_done: Callable[[bool], None]
+) -> list[m.Finished]:
+    """`on_done` hears of each run, and whether it was kept from an earlier race."""
+    results = {
+        i: run for i, each in enumerate(entrants) if not fresh and (run := kept.recall(each))
+    }
+    for _ in results:
+        on_done(True)
+    jobs = {i: each.job for i, each in enumerate(entrants) if i not in results}
+    threads = max(each.spec.threads for each in entrants)
+    finishing = _on_cluster(jobs, scheduler) if scheduler else _on_local_cores(jobs, threads)
+    with contextlib.closing(finishing):
+        for index, run, code in finishing:
+            kept.keep(entrants[index], run, code)
+            results[index] = run
+            on_done(False)
+    return [results[index] for index in range(len(entrants))]
+
+
+def _on_local_cores(jobs: dict[int, Job], threads: int) -> Finishing:
+    """The app's own workers serve here too: they cannot outlive us, however we end."""
+    waiting, hub, code = list(jobs), Hub(), kept.fingerprint()
+    running: dict[int, tuple[int, Handle]] = {}  # by worker
+    events: list[tuple[int, object]] = []
+
+    def start(slot: int) -> None:
+        index = waiting.pop(0)
+        command = m.Train(jobs[index], watched=False)
+        running[slot] = index, hub.open(command, lambda event: events.append((slot, event)), slot)
+        running[slot][1].send(m.Allow(float("inf")))
+
+    with contextlib.closing(hub):
+        # With no screen to draw, the core that is kept for it can train too.
+        for slot in range(min(len(waiting), max(1, (spare_cores() + 1) // threads))):
+            start(slot)
+        while running:
+            time.sleep(0.02)
+            hub.drain()
+            while events:
+                slot, event = events.pop(0)
+                if isinstance(event, m.Failed):
+                    raise (UsageError if event.exit_status == 2 else RunError)(event.text)
+                if isinstance(event, m.Finished):
+                    index, handle = running.pop(slot)
+                    handle.send(m.Close())
+                    if waiting:
+                        start(slot)
+                    yield index, event, code
+
+
+def run_job(job: Job) -> tuple[m.Finished, str]:
+    """What a cluster's worker runs."""
+    from pgarcade.runs.training import Training
+
+    training = Training(job)
+    training.run()
+    return m.Finished(training.result(), training.trainer.curve.points), kept.fingerprint()
+
+
+def _on_cluster(jobs: dict[int, Job], address: str) -> Finishing:
+    """Dask gives a lost worker's run to another."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise missing_extra("--scheduler", "cluster") from error
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"No Dask scheduler answered at {address}: {label(error, 200)}") from error
+    with client:
+        futures = {client.submit(run_job, job, pure=False): index for index, job in jobs.items()}
+        for future in distributed.as_completed(futures, loop=client.loop):
+            try:
+                run, code = future.result()
+                yield futures[future], run, code
+            except (
+                distributed.KilledWorker,
+                distributed.CancelledError,
+                OSError,
+                ImportError,
+            ) as error:
+                raise RunError(f"The cluster failed a run: {label(error, 300)}") from error

@@ -1,0 +1,81 @@
+"""Finished runs, kept so that an interrupted race goes on where it stopped.
+
+A run is kept only if all of its code is known. A person's own may import or read anything.
+"""
+
+import contextlib
+import functools
+import hashlib
+import importlib.metadata
+import importlib.util
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from pgarcade import paths
+from pgarcade.envs.registry import EXTRAS
+from pgarcade.errors import RunError
+from pgarcade.ipc.messages import Finished
+from pgarcade.races.plan import Entrant
+from pgarcade.store.files import replacing
+
+MOST_KEPT = 2000
+REGISTRARS = ("gymnasium", *(package for package, _ in EXTRAS.values()))  # of every plain id
+
+
+def _digest(about: object) -> str:
+    return hashlib.sha256(json.dumps(about, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def _source_of(package: str) -> str:
+    spec, digest = importlib.util.find_spec(package), hashlib.sha256()
+    for folder in (spec and spec.submodule_search_locations) or ():
+        for file in sorted(filter(Path.is_file, Path(folder).rglob("*.py"))):
+            digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+OWN_SOURCE = _source_of("pgarcade")  # as this process loaded it
+
+
+@functools.cache
+def fingerprint() -> str:
+    """Of all the code behind a built-in game's run, or a plain Gymnasium id's."""
+    versions = {f"{each.name} {each.version}" for each in importlib.metadata.distributions()}
+    return _digest([sys.version, sorted(versions), OWN_SOURCE, *map(_source_of, REGISTRARS)])
+
+
+def _path(entrant: Entrant) -> Path | None:
+    """Named by all that decides the run. None where that is in doubt."""
+    spec = entrant.spec
+    if ":" in spec.env or spec.advantage or any(each.get("advantage") for each in spec.changes):
+        return None
+    name = _digest([fingerprint(), spec.to_dict(), asdict(entrant.job.stops)])
+    # After an edit, a worker may hold either the old code or the new.
+    unedited = _source_of("pgarcade") == OWN_SOURCE
+    return paths.home() / "races" / f"{name[:32]}.json" if unedited else None
+
+
+def recall(entrant: Entrant) -> Finished | None:
+    if not (path := _path(entrant)):
+        return None
+    try:
+        saved = json.loads(path.read_text(encoding="utf-8"))
+        return Finished(dict(saved["result"]), np.array(saved["curve"], float).reshape(-1, 2))
+    except (OSError, ValueError, KeyError, TypeError):
+        return None  # it will simply be run again
+
+
+def keep(entrant: Entrant, run: Finished, code: str) -> None:
+    """`code` is the `fingerprint` of the machine that made the run."""
+    if not (path := _path(entrant)) or code != fingerprint():
+        return
+    with contextlib.suppress(RunError, OSError):  # a race can do without its memory
+        with replacing(path) as scratch:
+            text = json.dumps({"result": run.result, "curve": run.curve.tolist()})
+            scratch.write_text(text, encoding="utf-8")
+        for old in sorted(path.parent.glob("*.json"), key=lambda p: p.stat().st_mtime)[:-MOST_KEPT]:
+            old.unlink()

@@ -1,0 +1,1 @@
+"""What a run produces. Plain arrays and numbers, so any process can hold them."""

@@ -1,0 +1,24 @@
+"""What a trainer sends to be watched."""
+
+from dataclasses import dataclass
+
+from pgarcade.credit import Experience
+from pgarcade.records.frames import Frames
+from pgarcade.records.steps import Steps
+from pgarcade.settings.spec import RunSpec
+
+
+@dataclass
+class Segment:
+    """Copy 0's share of one batch, sent once its numbers are final."""
+
+    steps: Steps
+    spec: RunSpec  # the settings in force
+    experience: Experience  # of every copy, so that any estimator can be recomputed
+    shift: float  # from normalising
+    scale: float
+    # The history lets go of pictures before rows.
+    inputs: Frames | None = None  # what the network was given
+    seen: Frames | None = None  # the same, as colour pictures
+    own: Frames | None = None  # the environment's own pictures
+    crowd: Frames | None = None  # up to 16 copies at each step, for the grid

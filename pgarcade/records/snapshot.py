@@ -1,0 +1,69 @@
+"""A run at rest: everything that a checkpoint holds."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from pgarcade.records.progress import Curve, Milestone, Progress
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.spec import RunSpec
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    spec: RunSpec
+    info: EnvInfo
+    progress: Progress
+    curve: Curve
+    milestones: list[Milestone]  # from untrained to latest
+    state: dict[str, np.ndarray]  # the optimiser, the games and the open episodes
+    generators: list[dict[str, Any]]  # the random streams
+
+    @property
+    def weights(self) -> dict[str, np.ndarray]:
+        return self.milestones[-1].weights
+
+    @property
+    def recipe(self) -> str:
+        """The one in force at the end."""
+        return self.spec.at(self.progress.updates).recipe
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether carrying on matches a run that never stopped."""
+        return bool(under("game0", self.state))
+
+    def rewound(self, index: int) -> "Snapshot":
+        """The run as it stood at a milestone, to carry on with new episodes and a new optimiser."""
+        there = self.milestones[index]
+        if there is self.milestones[-1] and self.state:
+            return self
+        reached = self.progress.steps_to_goal
+        progress = Progress(
+            steps=there.steps,
+            updates=there.updates,
+            episodes=there.episodes,
+            seconds=self.progress.seconds * there.steps / max(self.progress.steps, 1),
+            steps_to_goal=reached if reached and reached <= there.steps else None,
+        )
+        changes = tuple(each for each in self.spec.changes if each["update"] <= there.updates)
+        return replace(
+            self,
+            spec=replace(self.spec, changes=changes),
+            progress=progress,
+            curve=self.curve.up_to(there.steps),
+            milestones=[each for each in self.milestones if each.updates <= there.updates],
+            state={},
+            generators=[],
+        )
+
+
+def under(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The arrays named `prefix/…`, without the prefix."""
+    start = f"{prefix}/"
+    return {name[len(start) :]: array for name, array in arrays.items() if name.startswith(start)}
+
+
+def prefixed(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}

@@ -1,0 +1,62 @@
+"""Turning a batch into what the app shows of it."""
+
+import numpy as np
+
+from pgarcade.learn.rollout import Play
+from pgarcade.learn.trainer import Trainer
+from pgarcade.records.frames import Film, Frames
+from pgarcade.records.segment import Segment
+from pgarcade.records.steps import Batch
+
+CROWD = 16
+
+
+class Camera:
+    """Follows copy 0. It only reads: nothing here draws from a random stream or moves a weight."""
+
+    def __init__(self, trainer: Trainer) -> None:
+        self._trainer, self._env = trainer, trainer.lanes[0].env
+        self._own = Film()
+        if trainer.info.has_own_picture:
+            trainer.lanes[0].before_step = self._shoot
+
+    def _shoot(self) -> None:
+        if (picture := self._env.own_picture()) is not None:
+            self._own.append(picture)
+
+    def segment(self, batch: Batch, play: Play, learned: bool, crowd: bool) -> Segment:
+        length = int(play.valid[:, 0].sum())
+        observations = play.observations.cpu().numpy()
+        inputs = observations[play.rows[:length, 0]]
+        after = np.exp(self._trainer.policy.judge(inputs)[0]) if learned else None
+        own, self._own = self._own, Film()
+
+        steps = batch.steps(0, after)
+        if not learned:  # a replay shows one episode for each seed
+            steps = steps[steps.by_episode()[0]]
+        crowd_frames = None
+        if crowd:
+            # A copy whose episode is over stays on its last picture.
+            rows = np.maximum.accumulate(np.where(play.valid, play.rows, 0)[:length, :CROWD])
+            crowd_frames = self._crowd(observations, rows)
+        small = self._trainer.info.kind == "builtin"
+        return Segment(
+            steps=steps,
+            spec=batch.spec,
+            experience=batch.experience,
+            shift=batch.credit.shift,
+            scale=batch.credit.scale,
+            inputs=inputs if small else Film(inputs),
+            seen=inputs if small else Film(self._env.view(each[None])[0] for each in inputs),
+            own=own if len(own) >= length else None,
+            crowd=crowd_frames,
+        )
+
+    def _crowd(self, observations: np.ndarray, rows: np.ndarray) -> Frames:
+        if self._trainer.info.kind == "builtin":
+            return observations[rows]
+        return Film(self._env.view(observations[row]) for row in rows)
+
+    def standing(self) -> np.ndarray:
+        own = self._env.own_picture()
+        return self._env.view(self._trainer.lanes[0].observations[:1])[0] if own is None else own

@@ -1,0 +1,229 @@
+"""A job being carried out: the trainer, with its stops and its files."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pgarcade.errors import DivergedError, RunError, UsageError
+from pgarcade.ipc.interrupts import handled_by
+from pgarcade.learn import device
+from pgarcade.learn.resume import last_good, resumed, snapshot
+from pgarcade.learn.trainer import Trainer, Update, plan
+from pgarcade.settings.idle import idle_options, no_effect
+from pgarcade.settings.job import Job, Source, bounded, files_named, target_return
+from pgarcade.settings.resolve import caveats, resolve
+from pgarcade.settings.spec import LIVE_SETTINGS, clean
+from pgarcade.store import library
+from pgarcade.store.board import Board
+from pgarcade.store.files import check_apart, check_writable, same_file
+from pgarcade.store.saver import Saver
+from pgarcade.store.table import Trace
+
+MACHINE_SETTINGS = ("device", "step_timeout")  # where a run is, not what it learns
+COLLAPSED = (
+    "The policy has collapsed: it is certain of every move and plays badly, so it has stopped "
+    "exploring. The usual cause is too large a learning rate."
+)
+
+
+class Training:
+    def __init__(self, job: Job, watched: bool = False) -> None:
+        self.job, self._watched = job, watched
+        self.notes: list[str] = []  # for the person; whoever shows them empties the list
+        self.saved_to: Path | None = None
+        self._diverged = False
+        self._went_back_to: int | None = None  # if that fails too, go further back
+        with contextlib.ExitStack() as undo:
+            self._open(undo)
+            self._closers = undo.pop_all()
+
+    def _open(self, undo: contextlib.ExitStack) -> None:
+        job = self.job
+        named, overwrite = _destination(job)
+        check_apart([named, job.trace], files_named(job.options))
+        if job.resume:
+            check_apart([job.trace], [library.locate(job.resume.checkpoint)])
+        if job.trace:
+            check_writable(job.trace, job.overwrite)
+        self.saver = Saver(named, overwrite, job.autosave)
+        undo.callback(self.saver.close)
+
+        if job.resume:
+            self.trainer = self._resume(job.resume)
+        else:
+            self.trainer = Trainer(*plan(job.options), self._watched)
+        undo.callback(lambda: self.trainer.close())
+        info = self.trainer.info
+        self.notes += caveats(self.trainer.spec.at(self.trainer.progress.updates), info)
+        self.target = target_return(job.stops, info)
+        self.stops = job.stops if job.open_ended else bounded(job.stops, info)
+        self._seconds_before = self.trainer.progress.seconds
+        self.ignored = self._ignored()
+        self.notes += self.ignored
+
+        self._logs: list[Callable[[Update], None]] = []
+        self._open_logs = logs = undo.enter_context(contextlib.ExitStack())
+        if job.tensorboard:
+            board = logs.enter_context(contextlib.closing(Board(job.tensorboard)))
+            self._logs.append(lambda update: board.add(update.stats))
+        if job.trace:
+            trace = logs.enter_context(contextlib.closing(Trace(job.trace, info)))
+            self._logs.append(lambda update: trace.add(update.batch))
+
+    def _ignored(self) -> list[str]:
+        """What was asked for and will do nothing."""
+        trainer, progress = self.trainer, self.trainer.progress
+        spec = trainer.spec.at(progress.updates) if self.job.resume else trainer.spec
+        idle = idle_options(self.job.options, spec, trainer.info)
+        remarks = [no_effect(name, reason) for name, reason in idle.items()]
+        if self.job.resume and self.finished:
+            remarks.append(
+                f"Nothing was trained: this run is already at its stop, with {progress.steps:,} "
+                "steps. --steps is the run's total, so give it more than that."
+            )
+        return remarks
+
+    def _resume(self, source: Source) -> Trainer:
+        saved = library.open_run(source, to_train=True).rewound(source.milestone)
+        options = clean(self.job.options)
+        options.pop("env", None)
+        machine = {name: options.pop(name) for name in MACHINE_SETTINGS if name in options}
+        if "device" in machine:
+            machine["device"] = device.choose_device(machine["device"], saved.info)
+        saved = replace(saved, spec=replace(saved.spec, **machine))
+        differing = {name for name, value in options.items() if getattr(saved.spec, name) != value}
+        if "changes" in options:  # they describe the run from its start, not from here on
+            planned = [c for c in options.pop("changes") if c["update"] >= saved.progress.updates]
+            differing -= {"changes"} if all(c in saved.spec.changes for c in planned) else set()
+            options = {name: options[name] for name in differing & options.keys()}
+        if fixed := sorted(differing - LIVE_SETTINGS):
+            raise UsageError(f"{', '.join(fixed)} cannot change once a run has begun.")
+        if saved.progress.updates and not saved.is_exact:
+            self.notes.append("The episodes under way were not saved, so this run starts new ones.")
+        trainer = resumed(saved, self._watched)
+        trainer.change({name: value for name, value in options.items() if name in LIVE_SETTINGS})
+        return trainer
+
+    @property
+    def finished(self) -> bool:
+        progress, stops = self.trainer.progress, self.stops
+        return (
+            (stops.steps is not None and progress.steps >= stops.steps)
+            or (stops.seconds is not None and self.seconds >= stops.seconds)
+            or (stops.until is not None and progress.has_reached(self.target))
+        )
+
+    @property
+    def seconds(self) -> float:
+        """Spent training since this job began."""
+        return self.trainer.progress.seconds - self._seconds_before
+
+    def step(self) -> Update:
+        try:
+            update = self.trainer.update()
+        except DivergedError:
+            self._diverged = True
+            raise
+        for log in self._logs:
+            log(update)
+        if self.saver.is_due:
+            try:
+                self.saver.keep(snapshot(self.trainer))
+            except RunError as error:
+                self.notes.append(str(error))
+        return update
+
+    def save(self) -> Path:
+        if self._diverged:
+            raise RunError("The network is not finite. Go back to the last good milestone first.")
+        return self.saver.save(snapshot(self.trainer))
+
+    def go_back(self) -> None:
+        """Return to the last good milestone, at no more than the default learning rate."""
+        saved, info = last_good(self.trainer, self._went_back_to), self.trainer.info
+        self._went_back_to = saved.progress.updates
+        now = saved.spec.at(saved.progress.updates)
+        default_lr = resolve({"recipe": now.recipe}, info).lr
+        self.trainer.close()
+        self.trainer, self._diverged = resumed(saved, self._watched), False
+        self.trainer.change({"lr": min(now.lr, default_lr)})
+
+    def finish(self) -> None:
+        """Make the last save and complete the logs, whatever ended the run."""
+        with self._open_logs:
+            if not self.saver.is_wanted:
+                return
+            if not self._diverged:
+                self.saved_to = self.saver.keep(snapshot(self.trainer))
+            else:  # an earlier save may be further on than the last good milestone
+                named = self.saver.named
+                keep = self.saver.autosave if named and named.exists() else self.saver.keep
+                self.saved_to = keep(last_good(self.trainer))
+
+    def close(self) -> None:
+        with self._closers:
+            self.finish()
+
+    def run(self) -> None:
+        """Train to the stops. A signal ends the run at its last update, as KeyboardInterrupt."""
+        with stop_requests(lambda: self.trainer.interruptible) as stop, contextlib.closing(self):
+            while not self.finished:
+                self.step()
+                if stop.is_set():
+                    raise KeyboardInterrupt
+
+    @property
+    def on_disk(self) -> str:
+        """What a sudden end would leave."""
+        if latest := self.saver.latest:
+            return f"The run is kept as far as step {latest[1]:,}, in {latest[0]}"
+        if self.job.resume:
+            return f"Nothing was saved since {self.job.resume.checkpoint}, which is unchanged."
+        return "Nothing of this run had been saved yet."
+
+    def result(self) -> dict[str, Any]:
+        """The fields of `train --json`."""
+        progress, spec = self.trainer.progress, self.trainer.spec
+        return {
+            "env": spec.env,
+            "recipe": spec.at(progress.updates).recipe,
+            "seed": spec.seed,
+            "steps": progress.steps,
+            "updates": progress.updates,
+            "episodes": progress.episodes,
+            "mean_return": progress.mean_return,
+            "reached": progress.has_reached(self.target),
+            "seconds": progress.seconds,
+            "steps_per_second": progress.steps / progress.seconds if progress.seconds else 0.0,
+            "steps_to_goal": progress.steps_to_goal,
+            "sees": self.trainer.info.sees,
+            "checkpoint": str(self.saved_to) if self.saved_to else None,
+        }
+
+
+def _destination(job: Job) -> tuple[Path | None, bool]:
+    """The named file that the run is kept in, and whether it may already exist."""
+    if not job.resume or job.resume.milestone != -1 or not job.in_place:
+        return job.out, job.overwrite
+    origin = library.locate(job.resume.checkpoint)
+    if not origin.is_file() or library.is_shipped(origin):
+        return job.out, job.overwrite
+    out = job.out or origin
+    return out, job.overwrite or same_file(out, origin)
+
+
+@contextlib.contextmanager
+def stop_requests(interruptible: Callable[[], bool]) -> Iterator[threading.Event]:
+    """Turn Ctrl-C, SIGTERM and a closed terminal into an event, or at once where that is safe."""
+    stop = threading.Event()
+
+    def on_signal(*_: object) -> None:
+        stop.set()
+        if interruptible():
+            raise KeyboardInterrupt
+
+    with handled_by(on_signal):
+        yield stop

@@ -1,1 +1,0 @@
-"""The live app without its screens: child processes, episode history, playheads and sessions."""

@@ -1,0 +1,38 @@
+"""Options that were given, and have no effect on the run."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.spec import RunSpec
+
+
+def _idle(spec: RunSpec, info: EnvInfo) -> dict[str, str]:
+    """Why each setting that does nothing under these settings does nothing."""
+    whole, critic = spec.estimator.whole_episodes, spec.estimator.uses_critic
+    rules = (
+        ("rollout", whole, f"credit '{spec.credit}' plays whole episodes"),
+        ("lam", whole, f"credit '{spec.credit}' has no λ"),
+        ("clip", spec.on_policy, "with one gradient step a batch, every ratio is 1"),
+        ("critic_weight", not critic, "this recipe trains no critic"),
+        ("baseline", spec.advantage and spec.baseline != "critic", "your function replaces it"),
+        ("momentum", spec.optimizer == "sgd", "it belongs to adam"),
+        ("entropy_fade", not spec.entropy, "there is no entropy bonus to fade"),
+        ("pool", info.kind == "state", "the policy sees no picture"),
+        ("picture_size", info.kind == "state", "the policy sees no picture"),
+        ("observation_key", info.kind == "atari", "Atari observes one picture"),
+        ("step_timeout", info.kind in ("builtin", "atari"), "this game's steps are not timed"),
+    )
+    return {name: reason for name, applies, reason in rules if applies}
+
+
+def idle_options(given: Mapping[str, Any], spec: RunSpec, info: EnvInfo) -> dict[str, str]:
+    """Those of `given` that do nothing at any point of the run, each with the reason."""
+    if given.keys() >= vars(spec).keys():  # an exported run lists every setting, chosen or not
+        return {}
+    stages = [_idle(spec.at(u), info) for u in (0, *(each["update"] for each in spec.changes))]
+    return {name: stages[0][name] for name in given if all(name in idle for idle in stages)}
+
+
+def no_effect(name: str, reason: str) -> str:
+    return f"--{name.replace('_', '-')} has no effect: {reason}."

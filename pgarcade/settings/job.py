@@ -1,0 +1,69 @@
+"""What a person asked for, as plain data that can be handed to another process."""
+
+import importlib.machinery
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pgarcade import paths
+from pgarcade.errors import UsageError
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.spec import Stops
+
+LEAST_STEP_CAP = 1_000_000
+
+
+@dataclass(frozen=True)
+class Source:
+    """A saved run, with the names of any code that the person has agreed to run for it."""
+
+    checkpoint: str  # a path, or the name of a shipped one
+    env: str | None = None
+    advantage: str | None = None
+    milestone: int = -1
+
+
+@dataclass(frozen=True)
+class Job:
+    """A run to train."""
+
+    options: dict[str, Any] = field(default_factory=dict)
+    stops: Stops = field(default_factory=Stops)
+    resume: Source | None = None
+    out: Path | None = None
+    overwrite: bool = False
+    autosave: bool = False
+    trace: Path | None = None
+    tensorboard: Path | None = None
+    in_place: bool = True  # a resumed run is kept in the file that it came from
+    open_ended: bool = False  # with no stop given, go on until told to stop
+
+
+def files_named(options: Mapping[str, Any]) -> list[Path]:
+    """The files that a run may read: its estimator, its module, and any argument's value."""
+    named = [value for value in options.get("env_args", {}).values() if isinstance(value, str)]
+    for settings in (options, *options.get("changes", ())):
+        named.append((settings.get("advantage") or "").rpartition(":")[0])
+    folders = [str(Path.cwd()), *sys.path]
+    for part in (options.get("env") or "").rpartition(":")[0].removesuffix(".py").split("."):
+        if module := importlib.machinery.PathFinder.find_spec(part, folders):  # imports nothing
+            named.append(module.origin or "")
+            folders = list(module.submodule_search_locations or ())
+    return [paths.typed(name) for name in named if name.isprintable() and name]
+
+
+def target_return(stops: Stops, info: EnvInfo) -> float | None:
+    """The mean return that counts as reached."""
+    if stops.until == "goal" and info.goal is None:
+        raise UsageError(f"{info.title} has no known goal. Give --until a number.")
+    return stops.until if isinstance(stops.until, float | int) else info.goal
+
+
+def bounded(stops: Stops, info: EnvInfo) -> Stops:
+    """Stops that are sure to end the run. With none given, it trains until the goal."""
+    if stops.steps is not None or stops.seconds is not None:
+        return stops
+    until = info.goal if stops.until is None else stops.until
+    return Stops(steps=max(info.budget, LEAST_STEP_CAP), until=until)

@@ -1,0 +1,75 @@
+"""Sizes past which a run is refused, checked before anything is allocated."""
+
+import math
+from typing import NamedTuple
+
+from pgarcade.errors import UsageError
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.spec import RunSpec
+
+MAX_BATCH_BYTES = 2 * 2**30
+MAX_PARAMETERS = 10_000_000
+MAX_ACTIVATIONS = 2_000_000  # numbers that one convolution unfolds from one picture
+MAX_EPISODE_STEPS = 30_000  # for whatever has to wait for an episode's end
+ROW_BYTES = 200  # what a step holds beside its observation and its action probabilities
+
+
+class ConvLayer(NamedTuple):
+    planes: int  # coming in
+    channels: int  # going out
+    kernel: int
+    stride: int
+    height: int  # going out
+    width: int
+
+
+def conv_layers(conv: str, shape: tuple[int, ...]) -> list[ConvLayer]:
+    """Each layer's sizes. A picture is padded until the windows cover all of it."""
+    height, width, planes = shape
+    layers = []
+    for text in conv.split(","):
+        channels, kernel, stride = map(int, text.split(":"))
+        height, width = (
+            max(0, math.ceil((side - kernel) / stride)) + 1 for side in (height, width)
+        )
+        layers.append(ConvLayer(planes, channels, kernel, stride, height, width))
+        planes = channels
+    return layers
+
+
+def step_bytes(info: EnvInfo) -> int:
+    observation = math.prod(info.shape) * (4 if info.kind == "state" else 1)
+    return observation + 4 * len(info.actions) + ROW_BYTES
+
+
+def check_limits(spec: RunSpec, info: EnvInfo) -> None:
+    batch_bytes = spec.envs * spec.rollout * step_bytes(info)
+    if batch_bytes > MAX_BATCH_BYTES:
+        raise UsageError(
+            f"A batch would take {batch_bytes / 2**30:.1f} GB, past the limit of "
+            f"{MAX_BATCH_BYTES // 2**30} GB. Lower envs, rollout, picture_size or frame_stack."
+        )
+    if info.kind != "state" and activations(conv_layers(spec.conv, info.shape)) > MAX_ACTIVATIONS:
+        raise UsageError("The convolutions are too large for this picture: raise a stride.")
+    if (weights := parameters(spec, info)) > MAX_PARAMETERS:
+        raise UsageError(
+            f"The network would have {weights:,} weights, past the limit of {MAX_PARAMETERS:,}. "
+            "Lower hidden, conv, pool or picture_size."
+        )
+
+
+def parameters(spec: RunSpec, info: EnvInfo) -> int:
+    """The numbers that the network learns, biases included."""
+    heads = (spec.hidden + 1) * (len(info.actions) + 1)
+    if info.kind == "state":
+        return heads + 2 * (info.shape[0] + 1 + spec.hidden + 1) * spec.hidden
+    layers, biased = conv_layers(spec.conv, info.shape), info.kind != "builtin"
+    filters = sum((each.planes * each.kernel**2 + biased) * each.channels for each in layers)
+    last = layers[-1]
+    places = math.prod(min(side, spec.pool or side) for side in (last.height, last.width))
+    return heads + filters + (places * last.channels + 1) * spec.hidden
+
+
+def activations(layers: list[ConvLayer]) -> int:
+    """The most numbers that any layer holds for one picture."""
+    return max(c.height * c.width * max(c.planes * c.kernel**2, c.channels) for c in layers)

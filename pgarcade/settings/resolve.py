@@ -1,0 +1,100 @@
+"""From the few options that a person gives to a whole RunSpec."""
+
+import os
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from pgarcade.credit.estimator import Estimator
+from pgarcade.errors import UsageError
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.limits import check_limits
+from pgarcade.settings.recipes import RECIPES
+from pgarcade.settings.spec import RunSpec, clean, only
+from pgarcade.settings.tuning import ACCELERATED, MONTE_CARLO, tuned
+
+
+def default_recipe(info: EnvInfo) -> str:
+    # On Catch, the first weight that anyone inspects is the textbook's.
+    return "discounted" if info.name == "catch" else "ppo"
+
+
+def resolve(options: Mapping[str, Any], info: EnvInfo, rivals: Collection[str] = ()) -> RunSpec:
+    """Fill in whatever `options` leave out, and check the whole. `rivals` are raced against it."""
+    given = only(RunSpec, clean(options))
+    recipe = given.get("recipe", default_recipe(info))
+    settings = {"recipe": recipe, **tuned(info, recipe, rivals)}
+    if info.kind == "atari" and given.get("device") in ("cuda", "mps"):
+        settings |= _accelerated(given, {recipe, *rivals})
+    if given.get("advantage") and not info.endless:
+        settings["credit"] = _in_whole_episodes(settings["credit"])
+    if given.get("credit") == "differential":
+        settings["gamma"] = 1.0
+    if info.kind == "state" and given.get("conv"):
+        raise UsageError("conv needs a picture. Add --observe pixels, or leave conv out.")
+    if info.kind != "state" and given.get("conv") == "":
+        raise UsageError("A policy that sees pixels needs a convolution, such as conv 32:4:2.")
+
+    spec = RunSpec(**{**settings, **given, "env": info.name, "endless": info.endless})
+    for update in {0, *(entry["update"] for entry in spec.changes)}:
+        check_limits(spec.at(update), info)
+    return spec
+
+
+def _in_whole_episodes(credit: str) -> str:
+    """A student's function replaces the credit, which then only decides how batches are cut."""
+    return credit if Estimator(credit).whole_episodes else "to-go"
+
+
+def _accelerated(given: Mapping[str, Any], recipes: set[str]) -> dict[str, Any]:
+    settings = {**ACCELERATED, "threads": min(spare_cores(), 32)}
+    if given["device"] == "cuda":
+        settings["precision"] = "bfloat16"
+    if recipes & set(MONTE_CARLO):  # whole episodes of so many copies would not fit
+        del settings["envs"]
+    if given.get("envs", 2) % 2:
+        del settings["lanes"]
+    return settings
+
+
+def _definition(recipe: str, info: EnvInfo) -> dict[str, Any]:
+    """The recipe's parts. One that leaves γ open takes the game's."""
+    return {
+        "gamma": tuned(info, recipe, RECIPES).get("gamma", RunSpec().gamma),
+        **RECIPES[recipe].parts,
+    }
+
+
+def with_recipe(settings: Mapping[str, Any], now: RunSpec, info: EnvInfo) -> dict[str, Any]:
+    """Changes to a run under way.
+
+    Another recipe brings its formula and the parts that set it apart from this one. It brings none
+    of its tuning, so that what happens next is the recipe's doing.
+    """
+    recipe, brought = settings.get("recipe", now.recipe), {}
+    if recipe != now.recipe:
+        old, new = _definition(now.recipe, info), _definition(recipe, info)
+        formula = {"credit", "baseline", "gamma"} & RECIPES[recipe].parts.keys()
+        brought = {name: new[name] for name in new if name in formula or new[name] != old[name]}
+    advantage = settings.get("advantage", now.advantage)
+    if advantage and not info.endless and (brought or advantage != now.advantage):
+        brought["credit"] = _in_whole_episodes(brought.get("credit", now.credit))
+    return {**brought, **settings}
+
+
+def spare_cores() -> int:
+    """The cores that training may use: all but one, which is left for the screen."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, (usable or 1) - 1)
+
+
+def caveats(spec: RunSpec, info: EnvInfo) -> list[str]:
+    """What a person should know about this run before trusting its numbers."""
+    notes = []
+    if spec.reward_offset and info.name != "catch" and not info.endless:
+        notes.append(
+            "Episodes here differ in length, so the reward offset changes the task itself: "
+            "no baseline can cancel it."
+        )
+    if spec.clip_rewards:
+        notes.append("The learner is paid rewards clipped to ±1. Scores are unclipped.")
+    return notes

@@ -1,0 +1,231 @@
+"""RunSpec: the one frozen, validated description of a run.
+
+Each field carries its own rule and help, which the flags, the settings file and the form share.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any
+
+from pgarcade.credit.estimator import BASELINES, CREDITS, Estimator
+from pgarcade.errors import UsageError, unknown
+from pgarcade.settings.recipes import RECIPES
+from pgarcade.settings.rules import Rule, arguments, between, one_of, switch, word_or_number, words
+
+MAX_COPIES = 1024
+MAX_PICTURE_SIZE = 256
+MAX_CHANGES = 1000
+
+
+def _layers(name: str, value: Any) -> str:
+    text = str(value).replace(" ", "").lower()
+    layer = r"[1-9]\d{0,2}:[1-9]\d?:[1-9]\d?"
+    if not re.fullmatch(rf"({layer}(,{layer}){{0,3}})?", text):
+        raise UsageError(f"{name} must be up to 4 of channels:kernel:stride, as in 16:8:4,32:4:2.")
+    return text
+
+
+_PLACE = ("update", "step")  # `update` decides when a change applies; `step` marks the curve
+
+
+def _settings_in(change: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in change.items() if key not in _PLACE}
+
+
+def _describe(change: Mapping[str, Any]) -> str:
+    settings = _settings_in(change)
+    return settings.get("recipe") or ", ".join(f"{key} {value}" for key, value in settings.items())
+
+
+def _changes(name: str, value: Any) -> tuple[dict[str, Any], ...]:
+    if not isinstance(value, list | tuple) or len(value) > MAX_CHANGES:
+        raise UsageError(f"{name} must be a list of at most {MAX_CHANGES:,} tables.")
+    entries = []
+    for entry in value:
+        if not isinstance(entry, Mapping) or "update" not in entry:
+            raise UsageError(f"Each of {name} needs `update`: the first update that it applies to.")
+        settings = clean(_settings_in(entry))
+        if fixed := sorted(settings.keys() - LIVE_SETTINGS):
+            raise UsageError(f"{', '.join(fixed)} cannot change once a run has begun.")
+        place = {key: between(0, 10**12, int)(key, entry[key]) for key in _PLACE if key in entry}
+        entries.append(place | settings)
+    return tuple(sorted(entries, key=lambda entry: entry["update"]))
+
+
+def setting(default: Any, rule: Rule, help: str, *, live: bool = False) -> Any:
+    metadata = {"rule": rule, "help": help, "live": live}
+    return field(default_factory=lambda: default, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class EnvSettings:
+    """Which environment, and how its observations reach the network."""
+
+    env: str = setting("catch", words, "A built-in game, a Gymnasium id, or module:Id.")
+    env_args: Mapping[str, Any] = setting({}, arguments, "Arguments for gymnasium.make.")
+    observe: str = setting(
+        "auto", one_of("auto", "pixels", "state"), "Learn from: auto, pixels or state."
+    )
+    observation_key: str = setting("", words, "Which part of a Dict or Tuple to learn from.")
+    picture_size: int = setting(
+        0, between(0, MAX_PICTURE_SIZE, int), "Resize the longer side to this; 0 chooses."
+    )
+    frame_stack: int = setting(0, between(0, 16, int), "Frames shown at once; 0 chooses.")
+    endless: bool = setting(False, switch, "It never ends: score every 100 steps.")
+    step_timeout: float = setting(
+        30.0, between(0.1, 3600), "Seconds after which a step counts as hung."
+    )
+
+
+@dataclass(frozen=True)
+class RunSpec(EnvSettings):
+    recipe: str = setting("ppo", one_of(*RECIPES), f"One of: {', '.join(RECIPES)}.", live=True)
+    seed: int = setting(0, between(0, 2**32 - 1, int), "Fixes every random choice.")
+
+    credit: str = setting("gae", one_of(*CREDITS), f"One of: {', '.join(CREDITS)}.", live=True)
+    baseline: str | float = setting(
+        "critic", word_or_number(*BASELINES), "none, mean, critic, or a constant.", live=True
+    )
+    gamma: float = setting(0.99, between(0, 1), "The discount γ.", live=True)
+    lam: float = setting(0.9, between(0, 1), "λ: 0 trusts the critic, 1 the rewards.", live=True)
+    normalize: bool = setting(False, switch, "Rescale weights to mean 0, spread 1.", live=True)
+    advantage: str = setting("", words, "FILE.py:FUNCTION, which replaces the weight.", live=True)
+    reward_offset: float = setting(
+        0.0, between(-(10**6), 10**6), "Added to every reward that the learner is paid.", live=True
+    )
+    clip_rewards: bool = setting(False, switch, "Pay the learner at most ±1 a step.")
+
+    reuse: int = setting(1, between(1, 100, int), "Passes over each batch.", live=True)
+    minibatches: int = setting(1, between(1, 256, int), "Gradient steps in a pass.", live=True)
+    clip: float = setting(0.0, between(0, 10), "PPO's ε; 0 turns clipping off.", live=True)
+    optimizer: str = setting("adam", one_of("adam", "sgd"), "adam or sgd.")
+    lr: float = setting(1e-3, between(0, 1e30), "The learning rate.", live=True)
+    momentum: float = setting(0.9, between(0, 0.999), "Adam's β₁.")
+    entropy: float = setting(0.01, between(0, 100), "The entropy bonus's weight.", live=True)
+    entropy_fade: int = setting(
+        0,
+        between(0, 10**12, int),
+        "The bonus is entropy / (1 + steps / this); 0 is off.",
+        live=True,
+    )
+    critic_weight: float = setting(0.5, between(0, 100), "The critic loss's weight.", live=True)
+    max_grad_norm: float = setting(
+        0.0, between(0, 10**6), "Shorten longer gradients to this; 0 is off.", live=True
+    )
+
+    envs: int = setting(16, between(1, MAX_COPIES, int), "Copies of the game played at once.")
+    rollout: int = setting(32, between(1, 8192, int), "Steps of each copy in a batch.", live=True)
+    conv: str = setting("", _layers, "Convolutions, as channels:kernel:stride,…")
+    pool: int = setting(0, between(0, 16, int), "Smooth each map to this many waves; 0 is off.")
+    hidden: int = setting(128, between(1, 4096, int), "Units in the hidden layer.")
+
+    device: str = setting("auto", one_of("auto", "cpu", "cuda", "mps"), "auto, cpu, cuda or mps.")
+    threads: int = setting(
+        1, between(1, 256, int), "Cores for the network and the emulator.", live=True
+    )
+    precision: str = setting(
+        "float32", one_of("float32", "bfloat16"), "float32 or bfloat16.", live=True
+    )
+    lanes: int = setting(1, between(1, 8, int), "Groups of copies that play side by side.")
+
+    changes: tuple[dict[str, Any], ...] = setting((), _changes, "Settings changed in mid-run.")
+
+    def __post_init__(self) -> None:
+        for name, value in clean(vars(self)).items():
+            object.__setattr__(self, name, value)
+        if reason := self._nonsense():
+            raise UsageError(reason)
+
+    def _nonsense(self) -> str | None:
+        if self.endless and self.estimator.whole_episodes:
+            return (
+                f"{self.env} never ends, and credit '{self.credit}' waits for an episode's end. "
+                "Use the recipe average-reward, advantage or ppo."
+            )
+        if self.credit == "differential" and self.gamma != 1:
+            return "Average reward has no discount: leave gamma at 1, or use credit 'gae'."
+        if self.baseline == "mean" and self.envs < 2:
+            return (
+                "The baseline 'mean' averages the other episodes of a batch, so it needs "
+                "envs of 2 or more. With one, choose the baseline none, critic or a constant."
+            )
+        if self.envs % self.lanes:
+            return f"envs ({self.envs}) must be a multiple of lanes ({self.lanes})."
+        return None
+
+    @property
+    def estimator(self) -> Estimator:
+        return Estimator(self.credit, self.baseline, self.gamma, self.lam, self.normalize)
+
+    @property
+    def on_policy(self) -> bool:
+        """One gradient step a batch, so the policy that learns is the one that acted."""
+        return self.reuse == 1 and self.minibatches == 1
+
+    def entropy_at(self, steps: int) -> float:
+        """Explore widely while habits form, then let the policy become precise."""
+        return self.entropy / (1 + steps / self.entropy_fade) if self.entropy_fade else self.entropy
+
+    def at(self, update: int) -> "RunSpec":
+        """The settings in force for this update."""
+        due = [entry for entry in self.changes if entry["update"] <= update]
+        merged = {key: value for entry in due for key, value in _settings_in(entry).items()}
+        return replace(self, **merged, changes=()) if self.changes else self
+
+    @property
+    def latest(self) -> "RunSpec":
+        """The settings once every change has been made."""
+        return self.at(self.changes[-1]["update"]) if self.changes else self
+
+    def changed(self, update: int, step: int, settings: Mapping[str, Any]) -> "RunSpec":
+        """This run, with `settings` in force from `update` on."""
+        now = self.at(update)
+        news = {key: new for key, new in clean(settings).items() if getattr(now, key) != new}
+        if not news:
+            return self
+        spec = replace(self, changes=(*self.changes, {"update": update, "step": step, **news}))
+        spec.at(update)  # refuses a combination that makes no sense
+        return spec
+
+    def change_marks(self) -> tuple[tuple[float, str], ...]:
+        """Where on the curve each live change took effect, and what it was."""
+        return tuple((each["step"], _describe(each)) for each in self.changes if "step" in each)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Stops:
+    """When to stop. They are apart from the RunSpec because they never affect learning."""
+
+    steps: int | None = setting(None, between(0, 10**12, int), "Stop at this many steps in all.")
+    seconds: float | None = setting(None, between(0, 10**8), "Stop after this long.")
+    until: float | str | None = setting(
+        None, word_or_number("goal"), "Stop at this mean return: a number, or goal."
+    )
+
+
+SETTINGS = {each.name: each.metadata for each in (*fields(RunSpec), *fields(Stops))}
+LIVE_SETTINGS = frozenset(name for name, about in SETTINGS.items() if about["live"])
+
+
+def clean(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Options as people type them, checked one by one. None means not given."""
+    cleaned = {}
+    for key, value in options.items():
+        name = str(key).strip().lower().replace("-", "_")
+        name = "env_args" if name == "env_arg" else name
+        if name not in SETTINGS:
+            raise unknown("setting", key, SETTINGS)
+        if name in cleaned:
+            raise UsageError(f"The setting {name} is given twice, in different spellings.")
+        if value is not None:
+            cleaned[name] = SETTINGS[name]["rule"](name, value)
+    return cleaned
+
+
+def only(kind: type, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that are fields of the dataclass `kind`."""
+    return {each.name: options[each.name] for each in fields(kind) if each.name in options}

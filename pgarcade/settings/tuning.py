@@ -1,0 +1,109 @@
+"""Default settings, found by search. benchmarks/seeds.py checks that they reach each goal."""
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.recipes import RECIPES
+
+Settings = dict[str, Any]
+
+# For a kind of environment, or one built-in game, under any recipe.
+# fmt: off
+BY_ENV: dict[str, Settings] = {
+    "builtin": {"envs": 64, "rollout": 16, "hidden": 64, "gamma": 0.9, "lam": 0.8, "lr": 3e-3},
+    "catch": {"conv": "16:4:4", "pool": 3, "lr": 1e-2, "entropy": 0.03},
+    "pong": {"conv": "16:4:2", "pool": 3, "rollout": 32, "gamma": 0.94, "lam": 0.9,
+             "entropy": 0.02, "critic_weight": 2.0},
+    "snake": {"conv": "16:4:2", "pool": 3, "hidden": 96, "envs": 128, "gamma": 0.97, "lam": 0.6,
+              "lr": 7e-3, "entropy": 0.05, "entropy_fade": 200_000, "critic_weight": 0.7},
+    # The last bricks are far apart, so a low γ sees no reason to keep the ball. And serves are
+    # rare among the steps, so a policy that settles early never learns some of them.
+    "breakout": {"conv": "32:8:4", "envs": 128, "rollout": 32, "gamma": 0.99, "lam": 0.9,
+                 "entropy": 0.15, "entropy_fade": 200_000, "critic_weight": 0.2},
+    "dodge": {"conv": "16:4:2", "gamma": 0.8, "lam": 0.5, "entropy": 0.02},
+    "state": {"envs": 16, "rollout": 64, "hidden": 64, "lam": 0.95, "lr": 2e-3, "entropy": 0.005},
+    "picture": {"envs": 16, "rollout": 64, "gamma": 0.98, "lam": 0.9, "lr": 7e-4},
+    "atari": {"envs": 16, "rollout": 64, "hidden": 256, "lam": 0.9, "lr": 7e-4,
+              "clip_rewards": True},
+}
+# fmt: on
+
+# Atari on a GPU: a larger network, and two lanes so that one emulates while the other chooses.
+# These follow common practice. Unlike the rest, they have not been measured.
+ACCELERATED = {"envs": 64, "lanes": 2, "conv": "32:8:4,64:4:2,64:3:1", "hidden": 512, "lr": 5e-4}
+
+MONTE_CARLO = ("reinforce", "baseline", "to-go", "discounted")
+REUSING = ("off-policy", "ppo")
+QUICK_CATCH = {
+    "envs": 100,
+    "rollout": 15,
+    "pool": 2,
+    "minibatches": 3,
+    "gamma": 0.95,
+    "clip": 0.3,
+    "lr": 0.012,
+    "momentum": 0.8,
+    "entropy": 0.005,
+    "critic_weight": 2.0,
+}
+LONG_EXPLORING = {"rollout": 8, "lam": 0.7, "entropy": 0.3, "entropy_fade": 100_000}
+
+# For those environments under some recipes. Later rows win.
+BY_RECIPE: list[tuple[tuple[str, ...], tuple[str, ...], Settings]] = [
+    (("builtin",), MONTE_CARLO, {"envs": 16}),
+    (("catch",), ("reinforce", "baseline", "to-go"), {"envs": 32, "lr": 7e-3}),
+    (("catch",), ("discounted",), {"momentum": 0.8, "entropy": 0.1, "entropy_fade": 50_000}),
+    (("catch",), ("off-policy",), {"lr": 3e-3}),
+    (("catch",), ("ppo",), QUICK_CATCH),
+    (("dodge",), ("average-reward", "advantage"), LONG_EXPLORING),
+    (("builtin", "state", "picture", "atari"), REUSING, {"max_grad_norm": 0.5}),
+    (("state",), REUSING, {"reuse": 8}),
+    (("picture", "atari"), REUSING, {"reuse": 3}),
+    (("atari",), MONTE_CARLO, {"envs": 4}),
+]
+
+
+def tuned(info: EnvInfo, recipe: str, rivals: Collection[str] = ()) -> Settings:
+    """Against `rivals`, a recipe gets only the tuning that all of them would get.
+
+    The size of a step and of a batch decide much, and a game's own suit its default recipe. So
+    where the rivals disagree on these, they meet halfway.
+    """
+    settings = _common(info, recipe, rivals)
+    own = [_common(info, each, ()) for each in {recipe, *rivals}]
+    if len(rates := {each["lr"] for each in own}) > 1:
+        settings["lr"] = float(f"{_halfway(rates):.2g}")
+    if len(copies := {each["envs"] for each in own}) > 1:
+        settings["envs"] = 8 * round(_halfway(copies) / 8)  # so that lanes can share them
+    return settings
+
+
+def _halfway(values: Collection[float]) -> float:
+    """The same factor away from the least as from the greatest."""
+    return math.sqrt(min(values) * max(values))
+
+
+def _common(info: EnvInfo, recipe: str, rivals: Collection[str]) -> Settings:
+    keys = [info.kind, info.name] if info.kind == "builtin" else [info.kind]
+    settings: Settings = {} if info.kind == "state" else {"conv": _conv_for(info.shape)}
+    for key in keys:
+        settings |= BY_ENV.get(key, {})
+    settings |= RECIPES[recipe].parts
+    for envs, recipes, overrides in BY_RECIPE:
+        if {recipe, *rivals} <= set(recipes) and set(keys) & set(envs):
+            settings |= overrides
+    return settings
+
+
+def _conv_for(shape: tuple[int, ...]) -> str:
+    """Convolutions that bring a picture of this size down to about 9×9 or less."""
+    side = max(shape[:2])
+    if side <= 10:
+        return "16:3:1"
+    if side <= 24:
+        return "16:4:2"
+    if side <= 48:
+        return "16:4:2,32:4:2"
+    return "16:8:4,32:4:2" if side <= 96 else "16:8:4,32:4:2,32:4:2"

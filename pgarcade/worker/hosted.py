@@ -1,0 +1,237 @@
+"""A runner answers the app's commands about one run: in training, or being replayed."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from pgarcade.errors import DivergedError, PgarcadeError, UsageError
+from pgarcade.export import export
+from pgarcade.ipc import messages as m
+from pgarcade.learn.past import PastPolicies
+from pgarcade.learn.policy import Policy, greedy_actions, sample_actions
+from pgarcade.learn.replay import Replayer
+from pgarcade.learn.resume import snapshot
+from pgarcade.learn.saliency import overlaid, saliency
+from pgarcade.learn.trainer import Trainer, plan
+from pgarcade.records.snapshot import Snapshot
+from pgarcade.runs.camera import Camera
+from pgarcade.runs.training import COLLAPSED, Training
+from pgarcade.settings.job import Source
+from pgarcade.settings.resolve import caveats
+from pgarcade.store import library
+
+Emit = Callable[[object], None]
+
+
+class Runner:
+    allowed = 0.0
+    grid = False
+
+    def __init__(self, emit: Emit) -> None:
+        self.emit = emit
+
+    @property
+    def behind(self) -> float | None:
+        """Its steps so far, if it has training to do."""
+        return None
+
+    @property
+    def interruptible(self) -> bool:
+        return True
+
+    def handle(self, command: object) -> None:
+        match command:
+            case m.Allow(steps):
+                self.allowed = steps
+            case m.Grid(wanted):
+                self.grid = wanted
+            case m.Explain(where, update, inputs, picture, action):
+                policy, used = self.policy_at(update)
+                self.emit(
+                    m.Explained(where, used, overlaid(picture, saliency(policy, inputs, action)))
+                )
+            case m.Export(suffix, choices):
+                run = self.snapshot()
+                path = library.new_path("exports", run.spec, suffix)
+                remark = export(run, path, **choices)
+                self.emit(m.Notice(f"Exported {path} {remark}"))
+
+    def announce(self, run: Snapshot) -> None:
+        marks = tuple(m.Mark(each.updates, each.steps, each.mean_return) for each in run.milestones)
+        self.emit(m.Ready(run.spec, run.info, run.curve.points, marks))
+
+    def advance(self, requested: bool = False) -> None:
+        raise NotImplementedError
+
+    def snapshot(self) -> Snapshot:
+        raise NotImplementedError
+
+    def policy_at(self, update: int) -> tuple[Policy, int]:
+        """The policy of that update or, if it is gone, the latest; and which it is."""
+        raise NotImplementedError
+
+    def close(self) -> str:
+        raise NotImplementedError
+
+
+class TrainRunner(Runner):
+    def __init__(self, command: m.Train, emit: Emit) -> None:
+        super().__init__(emit)
+        self._watched, self._on_disk, self._exporting = command.watched, "", False
+        self.training = Training(command.job, command.watched)
+        self._begin()
+
+    def _begin(self) -> None:
+        trainer = self.training.trainer
+        self._camera = Camera(trainer) if self._watched else None
+        self._past = PastPolicies(trainer)
+        self._failed = self._reported = False
+        self.announce(self.snapshot())
+        self._report()
+
+    @property
+    def behind(self) -> float | None:
+        steps = self.training.trainer.progress.steps
+        return None if self._failed or self.training.finished or steps >= self.allowed else steps
+
+    @property
+    def interruptible(self) -> bool:
+        return self.training.trainer.interruptible or self._exporting
+
+    def handle(self, command: object) -> None:
+        match command:
+            case m.Advance() if self.training.finished or self._failed:
+                self.emit(m.Played(None, requested=True))  # it was asked before the news arrived
+            case m.Advance():
+                self.advance(requested=True)
+            case m.Change(settings):
+                trainer = self.training.trainer
+                trainer.change(settings)
+                now = trainer.spec.at(trainer.progress.updates)
+                self.emit(m.Changed(now, trainer.spec.change_marks()))
+                self.training.notes += caveats(now, trainer.info) * ("reward_offset" in settings)
+            case m.Save():
+                self.emit(m.Notice(f"Saved {self.training.save()}"))
+                self._report()
+            case m.GoBack():
+                self.training.go_back()
+                self._begin()
+                trainer = self.training.trainer
+                update = trainer.progress.updates
+                self.emit(
+                    m.Notice(f"Back at update {update}, with lr {trainer.spec.at(update).lr:g}.")
+                )
+            case _:
+                self._exporting = isinstance(command, m.Export)
+                try:
+                    super().handle(command)
+                finally:
+                    self._exporting = False
+
+    def advance(self, requested: bool = False) -> None:
+        trainer = self.training.trainer
+        was_collapsed = trainer.collapsed
+        if self._watched:
+            self._past.remember()
+        try:
+            batch, stats, play = self.training.step()
+        except PgarcadeError as error:
+            self._failed = True
+            self.emit(m.Failed(str(error), isinstance(error, DivergedError)))
+            return
+        segment = self._camera.segment(batch, play, True, self.grid) if self._camera else None
+        self.emit(m.Played(segment, stats, requested))
+        # A race lets a collapsed runner go on: that is its result.
+        if trainer.collapsed and not was_collapsed:
+            if self.training.job.open_ended and not self.training.finished:
+                self.emit(m.Failed(COLLAPSED, can_go_back=True))
+            elif self.training.job.open_ended or not self._watched:
+                self.training.notes.append(COLLAPSED)
+        self._report()
+
+    def _report(self) -> None:
+        while self.training.notes:
+            self.emit(m.Notice(self.training.notes.pop(0), warning=True))
+        if self.training.finished and not self._reported:
+            self._reported = True
+            try:
+                self.training.finish()
+            except PgarcadeError as error:  # closing tries again, and reports its own failure
+                if self._watched:
+                    self.emit(m.Notice(str(error), warning=True))
+            self.emit(m.Finished(self.training.result(), self.training.trainer.curve.points))
+        if self.training.saver.is_wanted and self.training.on_disk != self._on_disk:
+            self._on_disk = self.training.on_disk
+            self.emit(m.Kept(self._on_disk))
+
+    def snapshot(self) -> Snapshot:
+        return snapshot(self.training.trainer)
+
+    def policy_at(self, update: int) -> tuple[Policy, int]:
+        return self._past.at(update)
+
+    def close(self) -> str:
+        self.training.close()
+        kept = [f"The run is kept in {self.training.saved_to}"] if self.training.saved_to else []
+        return " ".join([*self.training.notes, *kept])
+
+
+class ReplayRunner(Runner):
+    def __init__(self, command: m.Load, emit: Emit) -> None:
+        super().__init__(emit)
+        self._by_hand, self._action = command.by_hand, 0
+        if isinstance(command.source, Source):
+            saved = library.open_run(command.source)
+        else:
+            untrained = Trainer(*plan(command.source))
+            saved = snapshot(untrained)
+            untrained.close()
+        self.replayer = Replayer(saved, command.by_hand)
+        self._camera = Camera(self.replayer.trainer)
+        self.announce(replace(saved, info=self.replayer.trainer.info))
+
+    def handle(self, command: object) -> None:
+        match command:
+            case m.Take(milestone, seed, _) if self._by_hand:
+                self.replayer.begin(milestone, seed, lambda lp, _: np.full(len(lp), self._action))
+                self.emit(m.Standing(self._camera.standing()))
+            case m.Take(milestone, seed, greedy):
+                self.replayer.begin(milestone, seed, greedy_actions if greedy else sample_actions)
+                self.advance(requested=True)
+            case m.Advance(action):
+                self._action = action or 0
+                self.advance(requested=True)
+            case m.Change() | m.Save():
+                raise UsageError("This is a replay: nothing is being learned, changed or lost.")
+            case _:
+                super().handle(command)
+
+    def advance(self, requested: bool = False) -> None:
+        try:
+            batch, play = self.replayer.advance()
+        except PgarcadeError as error:
+            self.emit(m.Failed(str(error)))
+            return
+        segment = self._camera.segment(batch, play, False, self.grid)
+        steps = segment.steps
+        if self._by_hand:
+            unknown = steps.ratio  # no estimator weighs a person's moves
+            steps = replace(steps, credit=unknown, baseline=unknown, weight=unknown)
+            self.emit(m.Standing(self._camera.standing()))
+        self.emit(m.Played(replace(segment, steps=steps), requested=requested))
+
+    def snapshot(self) -> Snapshot:
+        return self.replayer.saved
+
+    def policy_at(self, update: int) -> tuple[Policy, int]:
+        milestones = self.replayer.saved.milestones
+        there = next((each for each in milestones if each.updates == update), milestones[-1])
+        policy = copy.deepcopy(self.replayer.trainer.policy)
+        policy.load_arrays(there.weights)
+        return policy, there.updates
+
+    def close(self) -> str:
+        self.replayer.close()
+        return ""
