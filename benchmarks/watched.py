@@ -33,14 +33,14 @@ def headless_rate(game: str, seconds: float) -> float:
 
 
 async def measure(app: Arcade, seconds: float, window_log: list, report: list[str]) -> list[float]:
-    session = app.stage.show
-    while not (session.reel.stats and app.window.visible):
+    mode = app.stage.mode
+    while not (mode.run.stats and app.window.visible):
         await asyncio.sleep(0.05)
     rates, sizes = [], []
     for _ in range(10):
-        steps, began = session.reel.steps, time.monotonic()
+        steps, began = mode.run.steps, time.monotonic()
         await asyncio.sleep(seconds / 10)
-        rates.append((session.reel.steps - steps) / (time.monotonic() - began))
+        rates.append((mode.run.steps - steps) / (time.monotonic() - began))
         sizes.append(megabytes())
     (first, began), (last, ended) = (map(float, window_log[0][i].split()) for i in (0, -1))
     report.append(f"window: {(last - first) / (ended - began):.1f} frames a second")

@@ -43,10 +43,10 @@ async def inspector() -> Image.Image:
     with contextlib.closing(app.hub):
         async with app.run_test(size=(100, 28)) as pilot:
             assert app.stage
-            while app.stage.show.reel.steps < HALF_TRAINED:
+            while app.stage.mode.run.steps < HALF_TRAINED:
                 await pilot.pause(0.1)
             await pilot.press("space")
-            while not app.stage.show.settled:
+            while not app.stage.mode.settled:
                 await pilot.pause(0.1)
             await pilot.press("p", *["left"] * 4)
             await pilot.pause(0.5)

@@ -34,15 +34,15 @@ def wait(condition, explain=lambda: ""):
     return result
 
 
-def play_until(hub, show, condition, seconds=0.05):
+def play_until(hub, mode, condition, seconds=0.05):
     """Drive a show as the app does. Each tick is the same length, whatever the clock says."""
 
     def tick():
         hub.drain()
-        show.tick(seconds)
+        mode.tick(seconds)
         return condition()
 
-    wait(tick, lambda: f"{show.failure} {hub.printed()}")
+    wait(tick, lambda: f"{mode.failure} {hub.printed()}")
 
 
 def screen_text(app):

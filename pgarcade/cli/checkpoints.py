@@ -64,12 +64,12 @@ def replay(**flags: Any) -> None:
 @click.command()
 @options.saved_run
 @click.argument("out", type=options.FILE)
-@click.option("--progress", is_flag=True, help="Film every milestone, not one episode.")
+@click.option("--progress", is_flag=True, help="CompressedFrames every milestone, not one episode.")
 @options.force
 def export(**flags: Any) -> None:
     """Write .gif or .mp4 play, .csv steps, a .png or .svg curve, or .toml settings."""
     if flags["progress"]:
-        options.disregard("--progress films every milestone", "milestone")
+        options.disregard("--progress kept every milestone", "milestone")
     with output.quarantine():
         remark = _open(flags).export(
             flags["out"], progress=flags["progress"], overwrite=flags["force"], **_choices(flags)

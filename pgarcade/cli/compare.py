@@ -9,7 +9,7 @@ from pgarcade.cli.lab import lab
 from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import UsageError
 from pgarcade.races.plan import Race
-from pgarcade.races.standings import Runner, Standings, check_suffix
+from pgarcade.races.standings import SeedResult, Standings, check_suffix
 from pgarcade.settings.job import files_named
 from pgarcade.settings.spec import EnvSettings, RunSpec, Stops, only
 from pgarcade.store.files import check_apart, check_writable
@@ -105,7 +105,7 @@ def race(**flags: Any) -> None:
         output.say(f"{sum(recalled)} runs were kept from an earlier race. --fresh runs them again.")
     pairs = list(zip(entrants, runs, strict=True))
     runners = [
-        Runner(
+        SeedResult(
             each.variant,
             each.spec.seed,
             run.curve,

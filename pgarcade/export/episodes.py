@@ -7,7 +7,7 @@ import numpy as np
 
 from pgarcade.learn.policy import greedy_actions, sample_actions
 from pgarcade.learn.replay import Replayer
-from pgarcade.learn.rollout import Play
+from pgarcade.learn.rollout import Rollout
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.records.steps import Batch, Steps
 from pgarcade.settings.env_info import SCORING_STEPS
@@ -21,7 +21,7 @@ def episode_limit(run: Snapshot) -> int:
 
 def batches(
     replayer: Replayer, milestone: int, seed: int, greedy: bool, most_steps: int
-) -> Iterator[tuple[Batch, Play]]:
+) -> Iterator[tuple[Batch, Rollout]]:
     replayer.begin(milestone, seed, greedy_actions if greedy else sample_actions)
     while True:
         batch, play = replayer.advance()

@@ -14,7 +14,7 @@ from pgarcade.errors import missing_extra
 from pgarcade.export.episodes import batches, episode_limit
 from pgarcade.learn.replay import Replayer
 from pgarcade.playback.panel import panel_of
-from pgarcade.playback.watched import Reel
+from pgarcade.playback.watched import WatchedRun
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.runs.camera import Camera
 from pgarcade.store.files import replacing
@@ -51,19 +51,19 @@ def write_video(path: Path, run: Snapshot, milestone: int | None, seed: int, gre
 def _views(
     replayer: Replayer, camera: Camera, milestone: int, seed: int, greedy: bool, limit: int
 ) -> Iterator[View]:
-    run, reel = replayer.saved, Reel(share=8)
+    run, watched = replayer.saved, WatchedRun(share=8)
     there = run.milestones[milestone]
-    reel.info = info = replayer.trainer.info
+    watched.info = info = replayer.trainer.info
     for batch, play in batches(replayer, milestone, seed, greedy, limit):
-        reel.playhead.add(camera.segment(batch, play, learned=False, crowd=False))
+        watched.playhead.add(camera.segment(batch, play, learned=False, crowd=False))
     chart = Chart((Series("", run.curve.points),), levels_of(info), ((there.steps, ""),))
     facts = (("steps", count(there.steps)), ("training mean", number(there.mean_return)))
     status = f"after {count(there.steps)} steps" if there.steps else "untrained"
-    for _ in range(min(limit, reel.playhead.ahead + 1)):
-        panel = panel_of(reel)
+    for _ in range(min(limit, watched.playhead.ahead + 1)):
+        panel = panel_of(watched)
         assert panel
         yield View(f"{info.title} · {run.recipe}", status, (panel,), info.actions, facts, chart)
-        reel.playhead.move(1)
+        watched.playhead.move(1)
 
 
 def _write_gif(path: Path, views: list[View], fps: float) -> None:

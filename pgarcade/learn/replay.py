@@ -7,9 +7,9 @@ import numpy as np
 from pgarcade.learn.evaluate import EVALUATION_STREAM
 from pgarcade.learn.policy import sample_actions
 from pgarcade.learn.resume import current_info, load_weights
-from pgarcade.learn.rollout import Chooser, Play
+from pgarcade.learn.rollout import Chooser, Rollout
 from pgarcade.learn.trainer import Trainer
-from pgarcade.learn.update import Outcome
+from pgarcade.learn.update import Applied
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.records.steps import Batch
 
@@ -39,13 +39,13 @@ class Replayer:
         self.lane.reseed([seed, EVALUATION_STREAM])
         self.lane.choose = choose
 
-    def advance(self) -> tuple[Batch, Play]:
+    def advance(self) -> tuple[Batch, Rollout]:
         """One batch, weighed as the recipe would weigh it. No update applies those weights."""
         play = self.trainer.play()
         experience, credit = self.trainer.weigh(play)
         unused = np.full_like(credit.weight, np.nan)
         return self.trainer.record(
-            play, experience, credit, Outcome(unused, unused, unused, [])
+            play, experience, credit, Applied(unused, unused, unused, [])
         ), play
 
     def close(self) -> None:

@@ -28,7 +28,7 @@ class _Step(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Play:
+class Rollout:
     """A batch as it was played. Arrays are [step, copy]."""
 
     valid: np.ndarray
@@ -58,7 +58,7 @@ class Play:
         return cls(**columns, observations=torch.cat([play.observations for play in plays]))
 
 
-class Collector:
+class Lane:
     """One batch of copies, with the random stream that chooses their actions."""
 
     def __init__(self, env: BatchEnv, seed: list[int]) -> None:
@@ -71,7 +71,7 @@ class Collector:
         self.rng = np.random.default_rng(seed)
         self.observations = self.env.reset(int(self.rng.integers(2**31)))
 
-    def play(self, policy: Policy, rollout: int | None) -> Play:
+    def play(self, policy: Policy, rollout: int | None) -> Rollout:
         """`rollout` steps of every copy or, if None, one whole episode of each.
 
         Each copy gives exactly one episode. Taking the first to finish would favour short ones.
@@ -132,10 +132,10 @@ def _spread(values: np.ndarray, where: np.ndarray) -> np.ndarray:
     return full
 
 
-def _assemble(steps: list[_Step], last_values: np.ndarray, observations: Tensor) -> Play:
+def _assemble(steps: list[_Step], last_values: np.ndarray, observations: Tensor) -> Rollout:
     table = _Step(*map(np.array, zip(*steps, strict=True)))
     valid = table.valid
-    return Play(
+    return Rollout(
         valid=valid,
         actions=table.actions,
         log_probs=table.log_probs,

@@ -15,9 +15,9 @@ from pgarcade.errors import DivergedError
 from pgarcade.learn import device
 from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.policy import build_policy
-from pgarcade.learn.rollout import Collector, Play
+from pgarcade.learn.rollout import Lane, Rollout
 from pgarcade.learn.statistics import summarise
-from pgarcade.learn.update import Outcome, learn
+from pgarcade.learn.update import Applied, learn
 from pgarcade.records.progress import Curve, Ledger, Milestone, Progress, thinned
 from pgarcade.records.steps import Batch, UpdateStats, entropy
 from pgarcade.settings.env_info import EnvInfo
@@ -34,7 +34,7 @@ WILD_KL = 1.0  # a sound update moves the policy by a few hundredths
 class Update(NamedTuple):
     batch: Batch
     stats: UpdateStats
-    play: Play
+    play: Rollout
 
 
 def plan(options: Mapping[str, Any]) -> tuple[RunSpec, EnvInfo]:
@@ -57,7 +57,7 @@ class Trainer:
         self.rng = np.random.default_rng([spec.seed])
         copies, threads = spec.envs // spec.lanes, max(1, spec.latest.threads // spec.lanes)
         self.lanes = [
-            Collector(open_env(spec, copies, watched and lane == 0, threads), [spec.seed, 1 + lane])
+            Lane(open_env(spec, copies, watched and lane == 0, threads), [spec.seed, 1 + lane])
             for lane in range(spec.lanes)
         ]
         self._pool = ThreadPoolExecutor(spec.lanes) if spec.lanes > 1 else None
@@ -120,13 +120,13 @@ class Trainer:
                     lane.observations = lane.env.restore(game)
             raise
 
-    def play(self) -> Play:
+    def play(self) -> Rollout:
         rollout = None if self.settings.estimator.whole_episodes else self.settings.rollout
         # With two lanes, one lane's emulators run while the other's actions are being chosen.
         run = self._pool.map if self._pool else map
-        return Play.side_by_side(list(run(lambda c: c.play(self.policy, rollout), self.lanes)))
+        return Rollout.side_by_side(list(run(lambda c: c.play(self.policy, rollout), self.lanes)))
 
-    def weigh(self, play: Play) -> tuple[Experience, Credit]:
+    def weigh(self, play: Rollout) -> tuple[Experience, Credit]:
         spec = self.settings
         rewards = play.rewards.clip(-1, 1) if spec.clip_rewards else play.rewards
         experience = Experience(
@@ -144,7 +144,7 @@ class Trainer:
             custom = self._custom.weights(experience, play.actions, log_prob, spec.gamma)
         return experience, weigh(experience, spec.estimator, custom)
 
-    def record(self, play: Play, seen: Experience, credit: Credit, outcome: Outcome) -> Batch:
+    def record(self, play: Rollout, seen: Experience, credit: Credit, outcome: Applied) -> Batch:
         episode, step, returns = self.ledger.enter(play.rewards, seen.ended, play.valid)
         self.progress.add_returns(returns)
         return Batch(
@@ -183,7 +183,7 @@ class Trainer:
                 lane.observations = lane.env.reset()
         self.settings, self.policy.half_precision = settings, settings.precision == "bfloat16"
 
-    def _try_out(self, play: Play) -> tuple[np.ndarray, np.ndarray]:
+    def _try_out(self, play: Rollout) -> tuple[np.ndarray, np.ndarray]:
         """Log-probabilities before and after the update, for a few of the batch's steps."""
         few = slice(None, None, len(play.observations) // TRIAL_STEPS + 1)
         after, values = self.policy.judge(play.observations[play.rows[play.valid][few]])

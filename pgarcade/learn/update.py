@@ -14,12 +14,12 @@ from torch import Tensor
 from pgarcade.credit import Credit, applied_weight, importance_ratio
 from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.policy import Policy
-from pgarcade.learn.rollout import Play
+from pgarcade.learn.rollout import Rollout
 from pgarcade.settings.spec import RunSpec
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Applied:
     ratio: np.ndarray  # [step, copy], at each step's last use
     applied_weight: np.ndarray
     pushes: np.ndarray  # in how many passes the step was not clipped
@@ -30,7 +30,7 @@ class _Loss:
     """The loss on any subset of a batch's steps. It keeps the numbers that it used."""
 
     def __init__(
-        self, policy: Policy, play: Play, credit: Credit, spec: RunSpec, beta: float
+        self, policy: Policy, play: Rollout, credit: Credit, spec: RunSpec, beta: float
     ) -> None:
         self.beta = beta
         self.policy, self.spec, self.observations = policy, spec, play.observations
@@ -68,12 +68,12 @@ class _Loss:
 def learn(
     policy: Policy,
     optimizer: Optimizer,
-    play: Play,
+    play: Rollout,
     credit: Credit,
     spec: RunSpec,
     steps_so_far: int,
     rng: np.random.Generator,
-) -> Outcome:
+) -> Applied:
     loss = _Loss(policy, play, credit, spec, spec.entropy_at(steps_so_far))
     size = len(loss.weight)
     minibatches = min(spec.minibatches, size)
@@ -98,4 +98,4 @@ def learn(
     pushes = np.zeros_like(credit.weight)
     pushes[play.valid] = loss.pushes
     losses = torch.stack(totals).sum(dim=0) / (spec.reuse * minibatches)
-    return Outcome(ratio, applied, pushes, losses.tolist())
+    return Applied(ratio, applied, pushes, losses.tolist())

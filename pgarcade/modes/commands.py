@@ -1,17 +1,17 @@
-"""Every key of every show. The terminal, the window, the help and talk scripts share this table."""
+"""Every key of every mode, for the terminal, the window and talk scripts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from pgarcade.modes.game import Session
-from pgarcade.modes.lab import LabShow
-from pgarcade.modes.mode import Show
-from pgarcade.modes.play import PlaySession
-from pgarcade.modes.race import RaceSession
-from pgarcade.modes.replay import ReplaySession
-from pgarcade.modes.rewards import RewardsShow
-from pgarcade.modes.train import LearningSession, TrainSession
+from pgarcade.modes.game import GameMode
+from pgarcade.modes.lab import LabMode
+from pgarcade.modes.mode import Mode
+from pgarcade.modes.play import PlayMode
+from pgarcade.modes.race import RaceMode
+from pgarcade.modes.replay import ReplayMode
+from pgarcade.modes.rewards import RewardsMode
+from pgarcade.modes.train import LearningMode, TrainMode
 
 FAR = 10**9
 GLYPHS = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "esc", "-": "−"}
@@ -24,7 +24,7 @@ class Key:
     label: str  # for the footer; empty leaves it to the help
     help: str
     act: Callable[..., object]
-    kind: Any = Show
+    kind: Any = Mode
     when: Callable[[Any], object] = lambda show: True
 
     @property
@@ -49,33 +49,33 @@ def pair(back: str, on: str) -> dict[str, Any]:
     return {back: -1, on: 1}
 
 
-def _paused(session: Session) -> bool:
-    return session.paused
+def _paused(mode: GameMode) -> bool:
+    return mode.paused
 
 
-def _live(session: Session) -> bool:
-    return not session.paused
+def _live(mode: GameMode) -> bool:
+    return not mode.paused
 
 
-def _side_by_side(session: Session) -> bool:
-    return len(session.shown) > 1
+def _side_by_side(mode: GameMode) -> bool:
+    return len(mode.shown) > 1
 
 
-def _supposing(session: Session) -> bool:
-    return session.paused and bool(session.inspection.what_if)
+def _supposing(mode: GameMode) -> bool:
+    return mode.paused and bool(mode.inspection.what_if)
 
 
-def _recoverable(session: Session) -> bool:
-    return bool(session.failure and session.failure.can_go_back)
+def _recoverable(mode: GameMode) -> bool:
+    return bool(mode.failure and mode.failure.can_go_back)
 
 
-def _unfinished(session: Session) -> bool:
-    episode, info = session.reel.playhead.episode, session.info
-    return bool(session.paused and episode and info and not (episode.is_over or info.endless))
+def _unfinished(mode: GameMode) -> bool:
+    episode, info = mode.run.playhead.episode, mode.info
+    return bool(mode.paused and episode and info and not (episode.is_over or info.endless))
 
 
-def _has_two_pictures(session: Session) -> bool:
-    return bool(session.info and session.info.has_own_picture)
+def _has_two_pictures(mode: GameMode) -> bool:
+    return bool(mode.info and mode.info.has_own_picture)
 
 
 _ARROWS = {name: name for name in ("left", "right", "up", "down")}
@@ -86,95 +86,96 @@ _TAB = {"tab": 1, "shift+tab": -1}
 # fmt: off
 KEYS = (
     Key(one("z"), "go back", "Go back to the last good milestone",
-        TrainSession.go_back, TrainSession, _recoverable),
-    Key(_ARROWS, "move", "Move", PlaySession.press, PlaySession, _live),
-    Key({"enter": "enter"}, "", "Fire, or play again", PlaySession.press, PlaySession, _live),
-    Key(_NUMBERS, "", "An action by its number", PlaySession.press, PlaySession, _live),
-    Key(one("space"), "inspect", "Pause and inspect", Session.toggle_pause, Session, _live),
-    Key(one("space"), "resume", "Resume", Session.toggle_pause, Session, _paused),
+        TrainMode.go_back, TrainMode, _recoverable),
+    Key(_ARROWS, "move", "Move", PlayMode.press, PlayMode, _live),
+    Key({"enter": "enter"}, "", "Fire, or play again", PlayMode.press, PlayMode, _live),
+    Key(_NUMBERS, "", "An action by its number", PlayMode.press, PlayMode, _live),
+    Key(one("space"), "inspect", "Pause and inspect", GameMode.toggle_pause, GameMode, _live),
+    Key(one("space"), "resume", "Resume", GameMode.toggle_pause, GameMode, _paused),
     Key(pair("left", "right"), "milestone", "Scrub along the curve",
-        ReplaySession.scrub, ReplaySession, _live),
+        ReplayMode.scrub, ReplayMode, _live),
     Key({"home": -FAR, "end": FAR}, "", "The untrained policy; the latest",
-        ReplaySession.scrub, ReplaySession, _live),
+        ReplayMode.scrub, ReplayMode, _live),
     Key(one("c"), "compare", "Early beside late, on one seed",
-        ReplaySession.toggle_compare, ReplaySession, _live),
+        ReplayMode.toggle_compare, ReplayMode, _live),
     Key(one("m"), "greedy", "Sampled or greedy play",
-        ReplaySession.toggle_greedy, ReplaySession, _live),
+        ReplayMode.toggle_greedy, ReplayMode, _live),
     Key(one("a"), "apply", "Apply the what-if to the live run",
-        TrainSession.apply_what_if, TrainSession, _supposing),
-    Key(pair("left", "right"), "step", "A step back, or on", Session.step, Session, _paused),
-    Key(pair("left", "right"), "", "Pause, and step", Session.step, Session),
-    Key(pair("up", "down"), "", "The same", Session.step, Session, _paused),
-    Key({"home": -FAR, "end": FAR}, "", "The first step; the last", Session.step, Session, _paused),
+        TrainMode.apply_what_if, TrainMode, _supposing),
+    Key(pair("left", "right"), "step", "A step back, or on", GameMode.step, GameMode, _paused),
+    Key(pair("left", "right"), "", "Pause, and step", GameMode.step, GameMode),
+    Key(pair("up", "down"), "", "The same", GameMode.step, GameMode, _paused),
+    Key({"home": -FAR, "end": FAR}, "", "The first step; the last",
+        GameMode.step, GameMode, _paused),
     Key({"pageup": -20, "pagedown": 20}, "", "20 steps, outside a talk",
-        Session.step, Session, _paused),
+        GameMode.step, GameMode, _paused),
     Key(one("f"), "run on", "Run on until this episode ends", lambda s: s.run_on(),
-        Session, _unfinished),
+        GameMode, _unfinished),
     Key({"e": 1, "E": -1}, "what if", "Suppose the next estimator; the one before",
-        lambda s, by: s.inspection.next_recipe(by), Session, _paused),
+        lambda s, by: s.inspection.next_recipe(by), GameMode, _paused),
     Key(pair(",", "."), "γ", "Suppose a lower γ; a higher one",
-        lambda s, by: s.inspection.slide_gamma(by), Session, _paused),
+        lambda s, by: s.inspection.slide_gamma(by), GameMode, _paused),
     Key(one("n"), "update", "One update, with probabilities before and after",
-        LearningSession.one_update, LearningSession),
+        LearningMode.one_update, LearningMode),
     Key({"r": 1, "R": -1}, "reward", "The next reward; the one before",
-        Session.seek_reward, Session, _paused),
+        GameMode.seek_reward, GameMode, _paused),
     Key({"p": 1, "b": -1}, "best, worst", "The most praised step; the most blamed",
-        lambda s, sign: s.inspection.seek_extreme(sign), Session, _paused),
+        lambda s, sign: s.inspection.seek_extreme(sign), GameMode, _paused),
     Key(pair("[", "]"), "episode", "The episode before; the next",
-        Session.step_episode, Session, _paused),
-    Key(pair("[", "]"), "", "Pause, and change episode", Session.step_episode, Session),
-    Key(_TAB, "runner", "The next runner, or seed", RaceSession.turn_focus, RaceSession),
+        GameMode.step_episode, GameMode, _paused),
+    Key(pair("[", "]"), "", "Pause, and change episode", GameMode.step_episode, GameMode),
+    Key(_TAB, "runner", "The next runner, or seed", RaceMode.turn_focus, RaceMode),
     Key(_TAB, "other side", "The other game", lambda s, by: s.turn_focus(by),
-        Session, _side_by_side),
+        GameMode, _side_by_side),
     Key({"+": 1, "=": 1, "-": -1}, "pace", "Faster; slower", lambda s, by: s.change_pace(by),
-        Session),
+        GameMode),
     Key(one("x"), "saliency", "The pixels that the chosen action depends on",
-        Session.toggle_saliency, Session, lambda s: s.paused or isinstance(s, ReplaySession)),
-    Key(one("g"), "grid", "One copy, or a grid of 16", Session.toggle_grid, Session),
+        GameMode.toggle_saliency, GameMode, lambda s: s.paused or isinstance(s, ReplayMode)),
+    Key(one("g"), "grid", "One copy, or a grid of 16", GameMode.toggle_grid, GameMode),
     Key(one("v"), "view", "The game's own picture, or what the policy sees",
-        Session.toggle_picture, Session, _has_two_pictures),
-    Key(one("s"), "save", "Save a checkpoint", LearningSession.save, LearningSession),
+        GameMode.toggle_picture, GameMode, _has_two_pictures),
+    Key(one("s"), "save", "Save a checkpoint", LearningMode.save, LearningMode),
 
     Key(pair("left", "right") | _TAB, "page", "Theorem, estimators, learning",
-        LabShow.turn_page, LabShow),
-    Key(pair("up", "down"), "row", "Scroll, or choose an estimator", LabShow.scroll, LabShow),
-    Key(one("f"), "form", "Start-state or average-reward form", LabShow.switch_form, LabShow),
-    Key(pair(",", "."), "γ", "A lower γ; a higher one", LabShow.slide_gamma, LabShow),
-    Key(one("r"), "again", "Start again, on the next seed", LabShow.restart, LabShow),
-    Key(one("space"), "pause", "Pause, or resume", LabShow.toggle_pause, LabShow),
+        LabMode.turn_page, LabMode),
+    Key(pair("up", "down"), "row", "Scroll, or choose an estimator", LabMode.scroll, LabMode),
+    Key(one("f"), "form", "Start-state or average-reward form", LabMode.switch_form, LabMode),
+    Key(pair(",", "."), "γ", "A lower γ; a higher one", LabMode.slide_gamma, LabMode),
+    Key(one("r"), "again", "Start again, on the next seed", LabMode.restart, LabMode),
+    Key(one("space"), "pause", "Pause, or resume", LabMode.toggle_pause, LabMode),
 
-    Key(pair("left", "right"), "step", "Choose a step", RewardsShow.move, RewardsShow),
+    Key(pair("left", "right"), "step", "Choose a step", RewardsMode.move, RewardsMode),
     Key({"up": 1, "down": -1}, "reward", "Raise or lower its reward",
-        RewardsShow.edit, RewardsShow),
+        RewardsMode.edit, RewardsMode),
     Key({"e": 1, "E": -1}, "estimator", "Show the next estimator; hide the last",
-        RewardsShow.reveal, RewardsShow),
-    Key(pair(",", "."), "γ", "A lower γ; a higher one", RewardsShow.slide_gamma, RewardsShow),
+        RewardsMode.reveal, RewardsMode),
+    Key(pair(",", "."), "γ", "A lower γ; a higher one", RewardsMode.slide_gamma, RewardsMode),
     Key({"+": 1, "=": 1, "-": -1}, "steps", "One more step; one fewer",
-        RewardsShow.resize, RewardsShow),
+        RewardsMode.resize, RewardsMode),
 )
 # fmt: on
 
 
-def keys_of(show: Show) -> list[Key]:
+def keys_of(mode: Mode) -> list[Key]:
     """The keys that work now."""
     taken: set[str] = set()
     keys = []
     for key in KEYS:
-        if isinstance(show, key.kind) and key.when(show) and not taken.issuperset(key.names):
+        if isinstance(mode, key.kind) and key.when(mode) and not taken.issuperset(key.names):
             taken.update(key.names)
             keys.append(key)
     return keys
 
 
-def names_for(kind: type[Show]) -> set[str]:
+def names_for(kind: type[Mode]) -> set[str]:
     """Every key that this kind of show ever takes."""
     return {name for key in KEYS if issubclass(kind, key.kind) for name in key.names}
 
 
-def press(show: Show, name: str) -> bool:
+def press(mode: Mode, name: str) -> bool:
     """Returns whether the key means anything now."""
-    for key in keys_of(show):
+    for key in keys_of(mode):
         if name in key.names:
-            key.press(show, name)
+            key.press(mode, name)
             return True
     return False

@@ -1,4 +1,4 @@
-"""What every live mode shares: reels, pause, pace and the view of the moment."""
+"""What every live mode shares: runs, pause, pace and the view of the moment."""
 
 import math
 import time
@@ -7,10 +7,10 @@ from dataclasses import replace
 from pgarcade.errors import UsageError
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Handle, Hub
-from pgarcade.modes.mode import Show
+from pgarcade.modes.mode import Mode
 from pgarcade.playback.inspection import Inspection
 from pgarcade.playback.panel import panel_of
-from pgarcade.playback.watched import Reel
+from pgarcade.playback.watched import WatchedRun
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.store import library
 from pgarcade.store.table import step_table, write_table
@@ -22,84 +22,84 @@ PACES = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, math.inf)
 FASTEST_PLAYBACK = 2.0
 
 
-class Session(Show):
-    mode = ""
+class GameMode(Mode):
+    activity = ""
 
     def __init__(self, hub: Hub, pace: float = 1.0) -> None:
         super().__init__()
         self.hub, self.pace = hub, pace
-        self.reels: list[Reel] = []
-        self.handles: dict[Reel, Handle] = {}
+        self.runs: list[WatchedRun] = []
+        self.handles: dict[WatchedRun, Handle] = {}
         self.focus = 0
         self.paused = self.grid = self.saliency = False
         self.own_picture = True
         self.running_on = False  # paused, but training until this episode's numbers are final
         self.just_updated = False  # the episode on screen came from one requested update
         self._inspection: Inspection | None = None
-        self._asked: tuple[Reel, int, int] | None = None
+        self._asked: tuple[WatchedRun, int, int] | None = None
         self._explaining = False
-        self._allowed: dict[Reel, float] = {}
+        self._allowed: dict[WatchedRun, float] = {}
 
-    def add(self, reel: Reel, command: m.Train | m.Load, slot: int = 0) -> Reel:
-        self.reels.append(reel)
-        self.handles[reel] = self.hub.open(command, lambda event: self._hear(reel, event), slot)
-        return reel
+    def add(self, run: WatchedRun, command: m.Train | m.Load, slot: int = 0) -> WatchedRun:
+        self.runs.append(run)
+        self.handles[run] = self.hub.open(command, lambda event: self._hear(run, event), slot)
+        return run
 
-    def _hear(self, reel: Reel, event: object) -> None:
-        reel.apply(event, time.monotonic())
+    def _hear(self, run: WatchedRun, event: object) -> None:
+        run.apply(event, time.monotonic())
         if isinstance(event, m.Notice):
             self.notices.append(event)
         elif isinstance(event, m.Explained):
             self._explaining = False
         elif isinstance(event, m.Ready):
-            self._send_grid(reel)
-        self.heard(reel, event)
+            self._send_grid(run)
+        self.heard(run, event)
 
-    def heard(self, reel: Reel, event: object) -> None:
+    def heard(self, run: WatchedRun, event: object) -> None:
         pass
 
     def send(self, command: object) -> None:
-        if self.reel not in self.handles:
+        if self.run not in self.handles:
             raise UsageError("This run was kept from an earlier race, so only its curve is here.")
-        self.handles[self.reel].send(command)
+        self.handles[self.run].send(command)
 
-    def allow(self, reel: Reel, steps: float) -> None:
-        if self._allowed.get(reel, 0) != steps:
-            self._allowed[reel] = steps
-            self.handles[reel].send(m.Allow(steps))
+    def allow(self, run: WatchedRun, steps: float) -> None:
+        if self._allowed.get(run, 0) != steps:
+            self._allowed[run] = steps
+            self.handles[run].send(m.Allow(steps))
 
-    def request(self, reel: Reel, command: m.Advance | m.Take) -> None:
-        reel.waiting += 1
-        self.handles[reel].send(command)
+    def request(self, run: WatchedRun, command: m.Advance | m.Take) -> None:
+        run.waiting += 1
+        self.handles[run].send(command)
 
     @property
-    def reel(self) -> Reel:
-        return self.reels[self.focus]
+    def run(self) -> WatchedRun:
+        return self.runs[self.focus]
 
     @property
     def info(self) -> EnvInfo | None:
-        """All reels play one game, and the focused one may not be ready yet."""
-        return next((reel.info for reel in self.reels if reel.info), None)
+        """All runs play one game, and the focused one may not be ready yet."""
+        return next((run.info for run in self.runs if run.info), None)
 
     @property
     def failure(self) -> m.Failed | None:
-        return self.reel.failure
+        return self.run.failure
 
     @property
     def inspection(self) -> Inspection:
-        if not self._inspection or self._inspection.reel is not self.reel:
-            self._inspection = Inspection(self.reel)
+        if not self._inspection or self._inspection.run is not self.run:
+            self._inspection = Inspection(self.run)
         return self._inspection
 
     @property
-    def shown(self) -> list[Reel]:
-        """The reels that are on screen side by side."""
-        return [self.reel]
+    def shown(self) -> list[WatchedRun]:
+        """The runs that are on screen side by side."""
+        return [self.run]
 
     @property
     def settled(self) -> bool:
-        busy = self.running_on or self._explaining or any(reel.waiting for reel in self.shown)
-        return bool(self.reel.playhead.episode) and not busy
+        busy = self.running_on or self._explaining or any(run.waiting for run in self.shown)
+        return bool(self.run.playhead.episode) and not busy
 
     @property
     def moving(self) -> bool:
@@ -122,9 +122,9 @@ class Session(Show):
     def set_paused(self, paused: bool) -> None:
         self.paused, self.running_on, self.just_updated = paused, False, False
         self.inspection.what_if = {}
-        for reel in self.handles:
-            self.allow(reel, 0)
-            reel.reset_speed()
+        for run in self.handles:
+            self.allow(run, 0)
+            run.reset_speed()
 
     def toggle_pause(self) -> None:
         self.set_paused(not self.paused)
@@ -132,16 +132,16 @@ class Session(Show):
     def step(self, by: int) -> None:
         if not self.paused:
             self.set_paused(True)
-        self.reel.playhead.move(by)
+        self.run.playhead.move(by)
 
     def step_episode(self, by: int) -> None:
         self.step(0)
-        if not self.reel.playhead.move_episodes(by):
+        if not self.run.playhead.move_episodes(by):
             raise UsageError("This is the newest episode." if by > 0 else "None earlier is kept.")
         self.just_updated = False
 
     def seek_reward(self, direction: int) -> None:
-        if not self.reel.playhead.seek_reward(direction):
+        if not self.run.playhead.seek_reward(direction):
             raise UsageError(f"No reward comes {'after' if direction > 0 else 'before'} this step.")
 
     def toggle_picture(self) -> None:
@@ -154,39 +154,39 @@ class Session(Show):
             if (pace > self.pace) - (pace < self.pace) == direction
         ]
         self.pace = beyond[0] if beyond else self.pace
-        self._send_grid(self.reel)
+        self._send_grid(self.run)
 
     def toggle_grid(self) -> None:
         self.grid = not self.grid
-        self._send_grid(self.reel)
+        self._send_grid(self.run)
 
-    def _send_grid(self, reel: Reel) -> None:
+    def _send_grid(self, run: WatchedRun) -> None:
         # While batches are few, a built-in game's pictures always come, so its grid opens at once.
-        few = len(self.reels) <= 2 and self.pace < math.inf
-        always = bool(few and reel.info and reel.info.kind == "builtin")
-        if reel in self.handles:
-            self.handles[reel].send(m.Grid(self.grid or always))
+        few = len(self.runs) <= 2 and self.pace < math.inf
+        always = bool(few and run.info and run.info.kind == "builtin")
+        if run in self.handles:
+            self.handles[run].send(m.Grid(self.grid or always))
 
     def turn_focus(self, by: int) -> None:
-        self.focus = (self.focus + by) % len(self.reels)
-        self._send_grid(self.reel)
+        self.focus = (self.focus + by) % len(self.runs)
+        self._send_grid(self.run)
 
     def run_on(self) -> None:
         """Stay paused, and play on until the episode on screen has ended."""
         self.running_on = True
 
     def _run_on(self) -> None:
-        episode = self.reel.playhead.episode
-        if not episode or episode.is_over or self.failure or self.reel.finished:
+        episode = self.run.playhead.episode
+        if not episode or episode.is_over or self.failure or self.run.finished:
             self.running_on = False
-        elif not self.reel.waiting:
-            self.request(self.reel, m.Advance())
+        elif not self.run.waiting:
+            self.request(self.run, m.Advance())
 
     def export_choices(self) -> dict[str, object]:
         return {}
 
     def export(self, suffix: str, progress: bool = False) -> None:
-        episode, info, spec = self.reel.playhead.episode, self.info, self.reel.spec
+        episode, info, spec = self.run.playhead.episode, self.info, self.run.spec
         if not episode or not info or not spec:
             raise UsageError("There is nothing to export yet.")
         if suffix == ".csv":
@@ -198,10 +198,10 @@ class Session(Show):
             self.notices.append(m.Notice("Exporting…"))
 
     def _ask_saliency(self) -> None:
-        head = self.reel.playhead
+        head = self.run.playhead
         if not head.episode or self._explaining or self.failure:
             return
-        here = (self.reel, head.episode.number, head.step)
+        here = (self.run, head.episode.number, head.step)
         segment, row = head.episode.locate(head.step)
         if here != self._asked and segment.inputs is not None and segment.seen is not None:
             self._asked, self._explaining = here, True
@@ -217,7 +217,7 @@ class Session(Show):
 
     @property
     def title(self) -> str:
-        info, spec = self.reel.info, self.reel.spec
+        info, spec = self.run.info, self.run.spec
         return f"{info.title} · {spec.recipe}" if info and spec else "Starting…"
 
     @property
@@ -227,24 +227,24 @@ class Session(Show):
         if self.paused:
             what_if = self.inspection.what_if
             return "running on…" if self.running_on else "what if" if what_if else "paused"
-        return f"{self.mode} · pace {'max' if self.pace == math.inf else f'×{self.pace:g}'}"
+        return f"{self.activity} · pace {'max' if self.pace == math.inf else f'×{self.pace:g}'}"
 
     def facts(self) -> list[tuple[str, str]]:
         return []
 
     def chart(self) -> Chart | None:
-        reel = self.reel
-        if not reel.info:
+        run = self.run
+        if not run.info:
             return None
-        least = reel.info.typical_steps if reel.info.kind == "builtin" else 10_000
-        series = (Series("", reel.curve.points),)
-        return Chart(series, levels_of(reel.info), reel.changes, least)
+        least = run.info.typical_steps if run.info.kind == "builtin" else 10_000
+        series = (Series("", run.curve.points),)
+        return Chart(series, levels_of(run.info), run.changes, least)
 
-    def panel(self, reel: Reel) -> Panel | None:
-        focused = reel is self.reel
+    def panel(self, run: WatchedRun) -> Panel | None:
+        focused = run is self.run
         reading = self.inspection.reading if self.paused and focused else None
         panel = panel_of(
-            reel,
+            run,
             own=self.own_picture,
             grid=self.grid,
             paused=self.paused,
@@ -255,20 +255,20 @@ class Session(Show):
         return replace(panel, after=()) if panel and reading and reading.supposed else panel
 
     def view(self) -> View:
-        reels = [self.reel] if self.paused or self.grid else self.shown
-        panels = tuple(panel for reel in reels if (panel := self.panel(reel)))
+        runs = [self.run] if self.paused or self.grid else self.shown
+        panels = tuple(panel for run in runs if (panel := self.panel(run)))
         view = View(self.title, self.status, panels, self.info.actions if self.info else ())
         if not panels:
             return replace(view, lines=(self.failure.text if self.failure else "Warming up…",))
         facts = self._step_facts() if self.paused else self.facts()
-        reuse = self.reel.stats and not self.paused and self.reel.stats.reuse
+        reuse = self.run.stats and not self.paused and self.run.stats.reuse
         ratios = reuse.histogram if reuse else ()
         return replace(
             view, facts=tuple(facts), chart=self.chart(), ratios=ratios, paused=self.paused
         )
 
     def _step_facts(self) -> list[tuple[str, str]]:
-        reading, row = self.inspection.reading, self.reel.playhead.row
+        reading, row = self.inspection.reading, self.run.playhead.row
         if not reading:
             return []
         steps, partial = reading.episode.steps, "" if reading.episode.end else "~"
@@ -286,6 +286,6 @@ class Session(Show):
         ]
 
     def close(self) -> None:
-        reusable = all(reel.info and reel.info.kind == "builtin" for reel in self.handles)
-        never_ready = not any(reel.info or reel.failure for reel in self.handles)
+        reusable = all(run.info and run.info.kind == "builtin" for run in self.handles)
+        never_ready = not any(run.info or run.failure for run in self.handles)
         self.hub.release(list(self.handles.values()), reusable or never_ready)

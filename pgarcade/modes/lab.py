@@ -9,7 +9,7 @@ import numpy as np
 from pgarcade.errors import UsageError
 from pgarcade.lab.learners import UPDATES, Learners
 from pgarcade.lab.study import BACKWARDS, SHORT_GAMMA, Study
-from pgarcade.modes.mode import Show
+from pgarcade.modes.mode import Mode
 from pgarcade.playback.inspection import next_gamma
 from pgarcade.text import figure
 from pgarcade.view.chart import Chart, Series
@@ -21,7 +21,7 @@ ROUND = 200  # episodes sampled between two redraws
 LOOK_AHEAD = 60  # rows below the cursor whose finite difference is worked out
 
 
-class LabShow(Show):
+class LabMode(Mode):
     def __init__(self, study: Study, episodes: int, seed: int = 0) -> None:
         super().__init__()
         self.wanted, self.seed = episodes, seed

@@ -6,7 +6,7 @@ from pgarcade.ipc import messages as m
 from pgarcade.view.view import View
 
 
-class Show(ABC):
+class Mode(ABC):
     def __init__(self) -> None:
         self.notices: list[m.Notice] = []  # whoever shows them empties the list
 

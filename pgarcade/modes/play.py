@@ -7,8 +7,8 @@ from typing import Any
 from pgarcade.errors import UsageError
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Hub
-from pgarcade.modes.replay import ReplayingSession
-from pgarcade.playback.watched import Reel
+from pgarcade.modes.replay import ReplayingMode
+from pgarcade.playback.watched import WatchedRun
 from pgarcade.settings.env_info import SCORING_STEPS
 from pgarcade.settings.job import Source
 from pgarcade.text import score
@@ -27,17 +27,17 @@ KEY_ACTIONS = {
 IDLE_ACTIONS = ("stay", "noop", "none", "coast", "done")
 
 
-class PlaySession(ReplayingSession):
-    mode = "play"
+class PlayMode(ReplayingMode):
+    activity = "play"
 
     def __init__(
         self, hub: Hub, source: Source | dict[str, Any], seed: int = 0, pace: float = 1.0
     ) -> None:
         super().__init__(hub, pace)
         self.seed = seed
-        self.person = self.add(Reel("You", share=0.5), m.Load(source, by_hand=True))
+        self.person = self.add(WatchedRun("You", share=0.5), m.Load(source, by_hand=True))
         name = "The policy" if isinstance(source, Source) else "An untrained policy"
-        self.policy = self.add(Reel(name, share=0.5), m.Load(source))
+        self.policy = self.add(WatchedRun(name, share=0.5), m.Load(source))
         self.phase = "ready"  # then playing, over and duel
         self.reveals = True  # whether the duel follows by itself
         self.moves: list[int] = []
@@ -46,8 +46,8 @@ class PlaySession(ReplayingSession):
         self._rerun: list[int] = []
 
     @property
-    def shown(self) -> list[Reel]:
-        return self.reels if self.phase == "duel" else [self.person]
+    def shown(self) -> list[WatchedRun]:
+        return self.runs if self.phase == "duel" else [self.person]
 
     @property
     def settled(self) -> bool:
@@ -57,23 +57,23 @@ class PlaySession(ReplayingSession):
 
     @property
     def complete(self) -> bool:
-        shown = all(reel.playhead.has_ended for reel in self.reels)
+        shown = all(run.playhead.has_ended for run in self.runs)
         return self.phase == "over" or (self.phase == "duel" and (shown or self._scored()))
 
     def _scored(self) -> bool:
-        return all(self._until_scored(reel) <= 0 for reel in self.reels)
+        return all(self._until_scored(run) <= 0 for run in self.runs)
 
-    def heard(self, reel: Reel, event: object) -> None:
-        super().heard(reel, event)
-        if reel is self.person and isinstance(event, m.Ready):
-            self.handles[reel].send(m.Take(-1, self.seed))
+    def heard(self, run: WatchedRun, event: object) -> None:
+        super().heard(run, event)
+        if run is self.person and isinstance(event, m.Ready):
+            self.handles[run].send(m.Take(-1, self.seed))
             if self._rerun:
                 self.phase = "playing"
-        elif isinstance(event, m.Played) and (episode := reel.playhead.episode):
+        elif isinstance(event, m.Played) and (episode := run.playhead.episode):
             if self.info and self.info.endless and episode.last + 1 >= SCORING_STEPS:
-                reel.history.abandon()
-            if reel is self.person:
-                reel.playhead.go(episode, episode.last)
+                run.history.abandon()
+            if run is self.person:
+                run.playhead.go(episode, episode.last)
                 if episode.is_over:
                     self._finish()
                 elif self._rerun:
@@ -132,17 +132,15 @@ class PlaySession(ReplayingSession):
                 self._owed -= 1
                 self._act(self._next_action())
         elif self.phase == "duel" and self.policy.playhead.episode:
-            for reel in self.reels:
-                scored = self.info and self.info.endless and reel.playhead.step >= SCORING_STEPS - 1
+            for run in self.runs:
+                scored = self.info and self.info.endless and run.playhead.step >= SCORING_STEPS - 1
                 if not scored:
-                    self.play_reel(
-                        reel, min(seconds, self._until_scored(reel)), reel is self.policy
-                    )
+                    self.play_run(run, min(seconds, self._until_scored(run)), run is self.policy)
 
-    def _until_scored(self, reel: Reel) -> float:
+    def _until_scored(self, run: WatchedRun) -> float:
         """A game with no end is compared over its first 100 steps, and no further."""
         assert self.info
-        left = SCORING_STEPS - 1 - reel.playhead.step
+        left = SCORING_STEPS - 1 - run.playhead.step
         return left / self.fps(self.info) if self.info.endless else float("inf")
 
     def set_paused(self, paused: bool) -> None:
@@ -154,7 +152,7 @@ class PlaySession(ReplayingSession):
             self.person.playhead.go(self.person.history.episodes[-1], 10**9)
 
     def run_on(self) -> None:
-        if self.reel is self.person:
+        if self.run is self.person:
             raise UsageError("Only you can finish this episode. Press space to play on.")
         super().run_on()
 
@@ -177,21 +175,21 @@ class PlaySession(ReplayingSession):
             super().status if self.paused or self.failure else prompts.get(self.phase, "your turn")
         )
 
-    def total(self, reel: Reel) -> float | None:
+    def total(self, run: WatchedRun) -> float | None:
         """A person's whole score is known at once. The policy's is told as it is earned."""
-        head = reel.playhead
-        if not head.episode or reel not in self.shown:
+        head = run.playhead
+        if not head.episode or run not in self.shown:
             return None
-        return head.episode.score(head.episode.last if reel is self.person else head.step)
+        return head.episode.score(head.episode.last if run is self.person else head.step)
 
     def facts(self) -> list[tuple[str, str]]:
-        scores = [(reel.label.lower(), score(self.total(reel))) for reel in self.shown]
+        scores = [(run.label.lower(), score(self.total(run))) for run in self.shown]
         return [*(scores if self.phase == "duel" else []), ("seed", str(self.seed))]
 
-    def panel(self, reel: Reel) -> Panel | None:
+    def panel(self, run: WatchedRun) -> Panel | None:
         """What the policy makes of a person's moves waits for the inspector."""
-        panel = super().panel(reel)
-        if panel and reel is self.person:
+        panel = super().panel(run)
+        if panel and run is self.person:
             return replace(panel, note="", probs=panel.probs if self.paused else ())
         return panel
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from pgarcade.errors import RunError
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Hub
-from pgarcade.modes.train import LearningSession
-from pgarcade.playback.watched import Reel
+from pgarcade.modes.train import LearningMode
+from pgarcade.playback.watched import WatchedRun
 from pgarcade.races import kept
 from pgarcade.races.differences import in_brief
 from pgarcade.races.plan import Race
-from pgarcade.races.standings import Runner, Standings
+from pgarcade.races.standings import SeedResult, Standings
 from pgarcade.records.progress import Curve
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.resolve import spare_cores
@@ -24,8 +24,8 @@ MAX_WORKERS = 8
 REDRAW_SECONDS = 0.25
 
 
-class RaceSession(LearningSession):
-    mode = "race"
+class RaceMode(LearningMode):
+    activity = "race"
 
     def __init__(
         self, hub: Hub, race: Race, info: EnvInfo, pace: float = 1.0, out: tuple[Path, ...] = ()
@@ -40,25 +40,25 @@ class RaceSession(LearningSession):
         self._code = kept.fingerprint()
         self._workers = max(1, min(spare_cores() // entrants[0].spec.threads, MAX_WORKERS))
         for index, entrant in enumerate(entrants):
-            reel = Reel(entrant.variant, share=1 / len(entrants))
+            run = WatchedRun(entrant.variant, share=1 / len(entrants))
             # The first seed is the one on screen, so it always runs.
             earlier = None if race.fresh or index < self.variants else kept.recall(entrant)
             if earlier:
-                reel.info, reel.spec, reel.curve = info, entrant.spec, Curve(earlier.curve)
-                reel.finished, reel.steps = earlier, earlier.result["steps"]
-                self.reels.append(reel)
+                run.info, run.spec, run.curve = info, entrant.spec, Curve(earlier.curve)
+                run.finished, run.steps = earlier, earlier.result["steps"]
+                self.runs.append(run)
             else:
-                self.add(reel, m.Train(entrant.job), len(self.handles) % self._workers)
-        self._entrants = dict(zip(self.reels, entrants, strict=True))
-        if recalled := len(self.reels) - len(self.handles):
+                self.add(run, m.Train(entrant.job), len(self.handles) % self._workers)
+        self._entrants = dict(zip(self.runs, entrants, strict=True))
+        if recalled := len(self.runs) - len(self.handles):
             self.notices.append(m.Notice(f"{recalled} runs were kept from an earlier race."))
         self._age = 0.0
         self._redraw()
 
-    def heard(self, reel: Reel, event: object) -> None:
-        super().heard(reel, event)
+    def heard(self, run: WatchedRun, event: object) -> None:
+        super().heard(run, event)
         if isinstance(event, m.Finished):
-            kept.keep(self._entrants[reel], event, self._code)
+            kept.keep(self._entrants[run], event, self._code)
             self._redraw()
 
     def tick(self, seconds: float) -> None:
@@ -69,13 +69,13 @@ class RaceSession(LearningSession):
 
     def _redraw(self) -> None:
         runners = []
-        for reel, entrant in self._entrants.items():
-            goal = reel.stats.steps_to_goal if reel.stats else None
-            goal = reel.finished.result["steps_to_goal"] if reel.finished else goal
+        for run, entrant in self._entrants.items():
+            goal = run.stats.steps_to_goal if run.stats else None
+            goal = run.finished.result["steps_to_goal"] if run.finished else goal
             runners.append(
-                Runner(reel.label, entrant.spec.seed, reel.curve.points, reel.steps, goal)
+                SeedResult(run.label, entrant.spec.seed, run.curve.points, run.steps, goal)
             )
-        over = all(reel.finished or reel.failure for reel in self.reels)
+        over = all(run.finished or run.failure for run in self.runs)
         self.standings = Standings(self._info, runners, self.steps, over, self._differences)
         self._chart, self._age = self.standings.chart(), 0.0
         while over and self._out:
@@ -89,9 +89,9 @@ class RaceSession(LearningSession):
         return self.steps / 25 if self._workers > 1 else super().lead()
 
     @property
-    def shown(self) -> list[Reel]:
+    def shown(self) -> list[WatchedRun]:
         first = self.focus - self.focus % self.variants
-        return self.reels[first : first + self.variants]
+        return self.runs[first : first + self.variants]
 
     @property
     def complete(self) -> bool:
@@ -99,13 +99,13 @@ class RaceSession(LearningSession):
 
     def turn_focus(self, by: int) -> None:
         super().turn_focus(by)
-        while self.reel not in self.handles:
+        while self.run not in self.handles:
             super().turn_focus(by)
         if self.paused:
             self.set_paused(True)
 
     def export(self, suffix: str, progress: bool = False) -> None:
-        self._write(library.new_path("exports", self._entrants[self.reel].spec, f"-race{suffix}"))
+        self._write(library.new_path("exports", self._entrants[self.run].spec, f"-race{suffix}"))
 
     def _write(self, path: Path) -> None:
         try:
@@ -114,17 +114,17 @@ class RaceSession(LearningSession):
         except RunError as error:
             self.notices.append(m.Notice(str(error), warning=True))
 
-    def panel(self, reel: Reel) -> Panel | None:
-        panel = super().panel(reel)
-        return panel and replace(panel, series=self.reels.index(reel) % self.variants)
+    def panel(self, run: WatchedRun) -> Panel | None:
+        panel = super().panel(run)
+        return panel and replace(panel, series=self.runs.index(run) % self.variants)
 
     def view(self) -> View:
         return replace(super().view(), note=in_brief(self._differences))
 
     @property
     def title(self) -> str:
-        who = f"{self.reel.label}, " if self.paused else ""
-        return f"{self._info.title} race · {who}seed {self._entrants[self.reel].spec.seed}"
+        who = f"{self.run.label}, " if self.paused else ""
+        return f"{self._info.title} race · {who}seed {self._entrants[self.run].spec.seed}"
 
     @property
     def status(self) -> str:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Hub
-from pgarcade.modes.game import Session
-from pgarcade.playback.watched import Reel
+from pgarcade.modes.game import GameMode
+from pgarcade.playback.watched import WatchedRun
 from pgarcade.settings.job import Job, Source
 from pgarcade.text import count, number
 from pgarcade.view.chart import Chart
@@ -13,27 +13,27 @@ from pgarcade.view.chart import Chart
 BUFFER_SECONDS = 4  # of play kept ready ahead of the playhead
 
 
-class ReplayingSession(Session):
-    def play_reel(self, reel: Reel, seconds: float, feed: bool = True) -> None:
-        head = reel.playhead
-        if not head.episode or not reel.info:
+class ReplayingMode(GameMode):
+    def play_run(self, run: WatchedRun, seconds: float, feed: bool = True) -> None:
+        head = run.playhead
+        if not head.episode or not run.info:
             return
         # With saliency on, each picture waits for its own map.
-        explained = reel.saliency and reel.saliency.where == (head.episode.number, head.step)
-        fps = self.fps(reel.info)
-        if explained or not self.saliency or reel is not self.reel:
+        explained = run.saliency and run.saliency.where == (head.episode.number, head.step)
+        fps = self.fps(run.info)
+        if explained or not self.saliency or run is not self.run:
             head.advance(seconds, fps, cuts=False)
         hungry = head.ahead < BUFFER_SECONDS * fps and not head.episode.is_over
-        if feed and hungry and not reel.waiting and not reel.failure:
-            self.request(reel, m.Advance())
+        if feed and hungry and not run.waiting and not run.failure:
+            self.request(run, m.Advance())
 
-    def heard(self, reel: Reel, event: object) -> None:
+    def heard(self, run: WatchedRun, event: object) -> None:
         if isinstance(event, m.Played) and event.segment and event.segment.steps.step[0] == 0:
-            reel.playhead.go(reel.history.episodes[-1], 0)
+            run.playhead.go(run.history.episodes[-1], 0)
 
 
-class ReplaySession(ReplayingSession):
-    mode = "replay"
+class ReplayMode(ReplayingMode):
+    activity = "replay"
 
     def __init__(
         self, hub: Hub, source: Source, seed: int = 0, greedy: bool = False, pace: float = 1.0
@@ -41,45 +41,45 @@ class ReplaySession(ReplayingSession):
         super().__init__(hub, pace)
         self.source, self.seed, self.greedy = source, seed, greedy
         self.comparing = False
-        self._milestones: dict[Reel, int] = {}
+        self._milestones: dict[WatchedRun, int] = {}
         self._open(source.milestone)
 
     def _open(self, milestone: int) -> None:
-        self._milestones[self.add(Reel(share=0.5), m.Load(self.source))] = milestone
+        self._milestones[self.add(WatchedRun(share=0.5), m.Load(self.source))] = milestone
 
     @property
-    def shown(self) -> list[Reel]:
-        return self.reels[::-1] if self.comparing else [self.reel]
+    def shown(self) -> list[WatchedRun]:
+        return self.runs[::-1] if self.comparing else [self.run]
 
     @property
     def mark(self) -> m.Mark:
-        return self.reel.marks[self._milestones[self.reel]]
+        return self.run.marks[self._milestones[self.run]]
 
-    def heard(self, reel: Reel, event: object) -> None:
-        super().heard(reel, event)
+    def heard(self, run: WatchedRun, event: object) -> None:
+        super().heard(run, event)
         if isinstance(event, m.Ready):
-            self._milestones[reel] %= len(event.marks)
+            self._milestones[run] %= len(event.marks)
             self._restart()
 
     def _restart(self) -> None:
-        for reel in self.shown:
-            if reel.info:
-                milestone = self._milestones[reel]
-                steps = reel.marks[milestone].steps
-                reel.label = f"after {count(steps)} steps" if steps else "untrained"
-                self.request(reel, m.Take(milestone, self.seed, self.greedy))
+        for run in self.shown:
+            if run.info:
+                milestone = self._milestones[run]
+                steps = run.marks[milestone].steps
+                run.label = f"after {count(steps)} steps" if steps else "untrained"
+                self.request(run, m.Take(milestone, self.seed, self.greedy))
 
     def play(self, seconds: float) -> None:
-        for reel in self.shown:
-            self.play_reel(reel, seconds)
-        if all(reel.playhead.has_ended and not reel.waiting for reel in self.shown):
+        for run in self.shown:
+            self.play_run(run, seconds)
+        if all(run.playhead.has_ended and not run.waiting for run in self.shown):
             self.seed += 1
             self._restart()
 
     def scrub(self, by: int) -> None:
-        if self.reel.info:
-            there = min(max(self._milestones[self.reel] + by, 0), len(self.reel.marks) - 1)
-            self._milestones[self.reel] = there
+        if self.run.info:
+            there = min(max(self._milestones[self.run] + by, 0), len(self.run.marks) - 1)
+            self._milestones[self.run] = there
             self._restart()
 
     def toggle_greedy(self) -> None:
@@ -89,7 +89,7 @@ class ReplaySession(ReplayingSession):
     def toggle_compare(self) -> None:
         """An early policy beside a late one, on the same seed. The early one takes the focus."""
         self.comparing = not self.comparing
-        if len(self.reels) == 1:
+        if len(self.runs) == 1:
             self._open(0)
         else:
             self._restart()
@@ -100,18 +100,18 @@ class ReplaySession(ReplayingSession):
             super().turn_focus(by)
 
     def export_choices(self) -> dict[str, object]:
-        return {"milestone": self._milestones[self.reel], "seed": self.seed, "greedy": self.greedy}
+        return {"milestone": self._milestones[self.run], "seed": self.seed, "greedy": self.greedy}
 
     def training_job(self) -> Job:
         """Carry on from the milestone on screen, as a new run that leaves this file alone."""
-        source = replace(self.source, milestone=self._milestones[self.reel])
+        source = replace(self.source, milestone=self._milestones[self.run])
         return Job(resume=source, autosave=True, open_ended=True)
 
     def facts(self) -> list[tuple[str, str]]:
-        if not self.reel.info:
+        if not self.run.info:
             return []
         return [
-            ("milestone", f"{self._milestones[self.reel] + 1} of {len(self.reel.marks)}"),
+            ("milestone", f"{self._milestones[self.run] + 1} of {len(self.run.marks)}"),
             ("training mean", number(self.mark.mean_return)),
             ("play", "greedy" if self.greedy else "sampled"),
             ("seed", str(self.seed)),
@@ -120,5 +120,5 @@ class ReplaySession(ReplayingSession):
     def chart(self) -> Chart | None:
         if not (chart := super().chart()):
             return None
-        places = [reel.marks[self._milestones[reel]].steps for reel in self.shown if reel.info]
+        places = [run.marks[self._milestones[run]].steps for run in self.shown if run.info]
         return replace(chart, marks=tuple((steps, "▼") for steps in places), least_width=1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pgarcade.credit import reward_to_go, whole_return
-from pgarcade.modes.mode import Show
+from pgarcade.modes.mode import Mode
 from pgarcade.playback.inspection import next_gamma
 from pgarcade.text import score
 from pgarcade.view.view import View
@@ -14,7 +14,7 @@ MAX_STEPS = 6
 MAX_REWARD = 99
 
 
-class RewardsShow(Show):
+class RewardsMode(Mode):
     def __init__(self, rewards: Sequence[float], gamma: float = 0.5) -> None:
         super().__init__()
         self.rewards, self.gamma = list(rewards), gamma

@@ -5,8 +5,8 @@ import math
 from pgarcade.errors import UsageError
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Hub
-from pgarcade.modes.game import Session
-from pgarcade.playback.watched import Reel
+from pgarcade.modes.game import GameMode
+from pgarcade.playback.watched import WatchedRun
 from pgarcade.races.differences import in_words
 from pgarcade.settings.job import Job
 from pgarcade.text import count, number
@@ -14,10 +14,10 @@ from pgarcade.text import count, number
 STORY_SECONDS = 30  # at pace ×1, a game's usual steps to its goal take this long
 
 
-class LearningSession(Session):
-    """Trains its reels in step with one another, no faster than the pace."""
+class LearningMode(GameMode):
+    """Trains its runs in step with one another, no faster than the pace."""
 
-    mode = "training"
+    activity = "training"
 
     def __init__(self, hub: Hub, pace: float) -> None:
         super().__init__(hub, pace)
@@ -25,7 +25,7 @@ class LearningSession(Session):
         self._wants_fresh = False
 
     @property
-    def live(self) -> list[Reel]:
+    def live(self) -> list[WatchedRun]:
         return [r for r in self.handles if r.info and not r.finished and not r.failure]
 
     def rate(self) -> float:
@@ -38,14 +38,14 @@ class LearningSession(Session):
         return math.inf
 
     def play(self, seconds: float) -> None:
-        for reel in self.shown:
-            if reel.info:
-                reel.playhead.advance(seconds, self.fps(reel.info), cuts=True)
+        for run in self.shown:
+            if run.info:
+                run.playhead.advance(seconds, self.fps(run.info), cuts=True)
         if self.grid:
-            self.reel.playhead.find_crowd()
+            self.run.playhead.find_crowd()
         if not (live := self.live) or not self.info:
             return
-        slowest = min(reel.steps for reel in live)
+        slowest = min(run.steps for run in live)
         rate = self.rate() * self.pace
         if rate == math.inf:
             self._horizon, limit = slowest, slowest + self.lead()
@@ -54,42 +54,42 @@ class LearningSession(Session):
             self._horizon = min(
                 max(self._horizon + rate * seconds, slowest - 4 * rate), slowest + rate
             )
-            limit = self._horizon if self.reel.playhead.episode else slowest + 1
-        for reel in live:
-            if limit > reel.steps:
-                self.allow(reel, limit)
+            limit = self._horizon if self.run.playhead.episode else slowest + 1
+        for run in live:
+            if limit > run.steps:
+                self.allow(run, limit)
 
     def change_pace(self, direction: int) -> None:
         super().change_pace(direction)
-        for reel in self.handles:
-            self.allow(reel, 0)
-            reel.reset_speed()
+        for run in self.handles:
+            self.allow(run, 0)
+            run.reset_speed()
 
     def set_paused(self, paused: bool) -> None:
         super().set_paused(paused)
-        if paused and not self.reel.playhead.episode and self.reel in self.handles:
-            self.request(self.reel, m.Advance())  # so that there is something to inspect
+        if paused and not self.run.playhead.episode and self.run in self.handles:
+            self.request(self.run, m.Advance())  # so that there is something to inspect
 
     def save(self) -> None:
         self.send(m.Save())
 
     def _refuse_if_finished(self) -> None:
-        if self.reel.finished:
+        if self.run.finished:
             raise UsageError("This run has come to its stop, so it makes no more updates.")
 
     def one_update(self) -> None:
         self._refuse_if_finished()
         if not self.paused:
             self.set_paused(True)
-        if not self.reel.waiting and not self.failure and self.reel in self.handles:
-            self.request(self.reel, m.Advance())
+        if not self.run.waiting and not self.failure and self.run in self.handles:
+            self.request(self.run, m.Advance())
         self._wants_fresh = True
 
-    def heard(self, reel: Reel, event: object) -> None:
+    def heard(self, run: WatchedRun, event: object) -> None:
         if isinstance(event, m.Ready):
-            self._horizon = max(self._horizon, reel.steps) if reel.steps else self._horizon
+            self._horizon = max(self._horizon, run.steps) if run.steps else self._horizon
         elif isinstance(event, m.Failed):
-            self.allow(reel, 0)
+            self.allow(run, 0)
         elif (
             isinstance(event, m.Played) and event.requested and event.segment and self._wants_fresh
         ):
@@ -97,25 +97,25 @@ class LearningSession(Session):
             steps = event.segment.steps
             longest = max(steps.by_episode(), key=lambda rows: rows.stop - rows.start)
             wanted = steps.episode[longest.start]
-            for episode in reel.history.episodes:
+            for episode in run.history.episodes:
                 if episode.number == wanted:
-                    reel.playhead.go(episode, int(steps.step[longest.start]))
+                    run.playhead.go(episode, int(steps.step[longest.start]))
 
 
-class TrainSession(LearningSession):
+class TrainMode(LearningMode):
     def __init__(self, hub: Hub, job: Job, pace: float = 1.0) -> None:
         super().__init__(hub, pace)
-        self.add(Reel(), m.Train(job))
+        self.add(WatchedRun(), m.Train(job))
 
     @property
     def status(self) -> str:
-        return "finished" if self.reel.finished and not self.paused else super().status
+        return "finished" if self.run.finished and not self.paused else super().status
 
     @property
     def complete(self) -> bool:
-        stats = self.reel.stats
+        stats = self.run.stats
         return self.settled and bool(
-            self.paused or self.reel.finished or (stats and stats.steps_to_goal)
+            self.paused or self.run.finished or (stats and stats.steps_to_goal)
         )
 
     def apply(self, settings: dict[str, object]) -> None:
@@ -124,8 +124,8 @@ class TrainSession(LearningSession):
     def apply_what_if(self) -> None:
         """Change what the what-if names, from the run's settings as they are now."""
         self._refuse_if_finished()
-        assert self.reel.spec
-        if not (changes := self.inspection.changes_to(self.reel.spec)):
+        assert self.run.spec
+        if not (changes := self.inspection.changes_to(self.run.spec)):
             raise UsageError("The run already has these settings.")
         self.apply(changes)
         self.inspection.what_if = {}
@@ -136,13 +136,13 @@ class TrainSession(LearningSession):
         self._horizon = 0.0
 
     def facts(self) -> list[tuple[str, str]]:
-        stats = self.reel.stats
+        stats = self.run.stats
         if not stats:
             return []
         facts = [
             ("training mean", number(stats.mean_return)),
             ("steps", count(stats.steps)),
-            ("steps a second", count(self.reel.speed) if self.reel.speed else "·"),
+            ("steps a second", count(self.run.speed) if self.run.speed else "·"),
             ("entropy", f"{stats.entropy:.2f}"),
         ]
         if reuse := stats.reuse:

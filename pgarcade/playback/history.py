@@ -29,7 +29,7 @@ class Piece:
         return self.rows.stop - self.rows.start
 
 
-class Episode:
+class WatchedEpisode:
     """Steps are addressed by their number in the episode. The earliest may have been dropped."""
 
     def __init__(self, number: int) -> None:
@@ -102,12 +102,14 @@ class _Shelf:
         self.nbytes = 0
 
     def add(self, segment: Segment, spared: set[int]) -> None:
-        films = {
-            id(film): film for name in self._names if (film := getattr(segment, name)) is not None
+        kept = {
+            id(frames): frames
+            for name in self._names
+            if (frames := getattr(segment, name)) is not None
         }
-        if not films:
+        if not kept:
             return
-        size = sum(film.nbytes for film in films.values()) + _row_bytes(segment)
+        size = sum(frames.nbytes for frames in kept.values()) + _row_bytes(segment)
         self._segments.append((segment, size))
         self.nbytes += size
         for _ in range(len(self._segments) - 1):
@@ -130,21 +132,23 @@ def _row_bytes(segment: Segment) -> int:
 class History:
     def __init__(self, share: float = 1.0) -> None:
         """`share` is this history's part of the memory, where several are kept at once."""
-        self.episodes: list[Episode] = []
+        self.episodes: list[WatchedEpisode] = []
         self.row_bytes, self._capacity = 0, ROW_BYTES * share
         self.shelves = (
             _Shelf(("inputs", "seen", "own"), PICTURE_BYTES * share),
             _Shelf(("crowd",), CROWD_BYTES * share),
         )
 
-    def add(self, segment: Segment, shown: Episode | None = None, shown_step: int = 0) -> None:
+    def add(
+        self, segment: Segment, shown: WatchedEpisode | None = None, shown_step: int = 0
+    ) -> None:
         """Take a segment in, and let go of the oldest, though never of what is on screen."""
         steps, size = segment.steps, _row_bytes(segment)
         for rows in steps.by_episode():
             number = int(steps.episode[rows.start])
             if not self.episodes or self.episodes[-1].number != number or self.episodes[-1].is_over:
                 self.abandon()
-                self.episodes.append(Episode(number))
+                self.episodes.append(WatchedEpisode(number))
             share = size * (rows.stop - rows.start) // len(steps)
             self.episodes[-1].add(Piece(segment, rows, int(steps.step[rows.start]), share))
             self.row_bytes += share
@@ -162,7 +166,7 @@ class History:
         if self.episodes and not self.episodes[-1].end:
             self.episodes[-1].abandoned = True
 
-    def _drop_rows(self, shown: Episode | None) -> None:
+    def _drop_rows(self, shown: WatchedEpisode | None) -> None:
         while self.row_bytes > self._capacity or len(self.episodes) > MAX_EPISODES:
             newest = self.episodes[-1]
             oldest = next((each for each in self.episodes if each is not shown), newest)

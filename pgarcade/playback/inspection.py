@@ -7,7 +7,7 @@ import numpy as np
 
 from pgarcade.errors import UsageError
 from pgarcade.playback.reading import Reading, actual, supposing
-from pgarcade.playback.watched import Reel
+from pgarcade.playback.watched import WatchedRun
 from pgarcade.settings.recipes import RECIPES
 from pgarcade.settings.resolve import with_recipe
 from pgarcade.settings.spec import RunSpec
@@ -25,15 +25,15 @@ def _named(what_if: dict[str, Any]) -> dict[str, Any]:
 
 
 class Inspection:
-    def __init__(self, reel: Reel) -> None:
-        self.reel = reel
+    def __init__(self, run: WatchedRun) -> None:
+        self.run = run
         self.what_if: dict[str, Any] = {}  # settings supposed in place of the run's
         self.obstacle = ""  # why they cannot be shown for this episode
         self._cached: tuple[object, Reading] | None = None
 
     @property
     def reading(self) -> Reading | None:
-        episode = self.reel.playhead.episode
+        episode = self.run.playhead.episode
         if not episode:
             return None
         key = (episode, episode.first, episode.last, tuple(self.what_if.items()))
@@ -41,7 +41,7 @@ class Inspection:
             self.obstacle, reading = "", None
             try:
                 if self.what_if:
-                    reading = supposing(self.supposed(), episode, self.reel.history)
+                    reading = supposing(self.supposed(), episode, self.run.history)
             except UsageError as error:
                 self.obstacle = str(error)
             self._cached = (key, reading or actual(episode))
@@ -52,12 +52,12 @@ class Inspection:
 
     def changes_to(self, now: RunSpec) -> dict[str, Any]:
         """What the what-if would change in a run, which may have moved on since this episode."""
-        assert self.reel.info
-        wanted = replace(now, **with_recipe(_named(self.what_if), now, self.reel.info))
+        assert self.run.info
+        wanted = replace(now, **with_recipe(_named(self.what_if), now, self.run.info))
         return {name: new for name, new in vars(wanted).items() if new != getattr(now, name)}
 
     def _spec(self, settings: dict[str, Any]) -> RunSpec:
-        head, info = self.reel.playhead, self.reel.info
+        head, info = self.run.playhead, self.run.info
         if not head.episode or not info:
             raise UsageError("There is no episode to inspect yet.")
         played = head.episode.locate(head.step)[0].spec
@@ -88,4 +88,4 @@ class Inspection:
         reading = self.reading
         if reading and not np.isnan(reading.weight).all():
             row = int(np.nanargmax(sign * reading.weight))
-            self.reel.playhead.go(reading.episode, reading.episode.first + row)
+            self.run.playhead.go(reading.episode, reading.episode.first + row)

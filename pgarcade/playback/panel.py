@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pgarcade.playback.history import Episode
-from pgarcade.playback.watched import Reel
+from pgarcade.playback.history import WatchedEpisode
+from pgarcade.playback.watched import WatchedRun
 from pgarcade.settings.env_info import SCORING_STEPS
 from pgarcade.view.view import Panel
 
@@ -12,7 +12,7 @@ FLASH_SECONDS = 0.35
 
 
 def panel_of(
-    reel: Reel,
+    run: WatchedRun,
     *,
     own: bool = True,
     grid: bool = False,
@@ -21,34 +21,34 @@ def panel_of(
     weights: np.ndarray | None = None,
     focused: bool = False,
 ) -> Panel | None:
-    head, episode = reel.playhead, reel.playhead.episode
-    if not episode or not reel.info:
-        return None if reel.standing is None else Panel(reel.label, "", reel.standing)
+    head, episode = run.playhead, run.playhead.episode
+    if not episode or not run.info:
+        return None if run.standing is None else Panel(run.label, "", run.standing)
     steps, row = episode.steps, head.row
     segment, frame = episode.locate(head.step)
 
-    film = segment.own if own and segment.own is not None and not saliency else segment.seen
-    picture = None if film is None else film[frame]
+    frames = segment.own if own and segment.own is not None and not saliency else segment.seen
+    picture = None if frames is None else frames[frame]
     note = f"update {steps.update[row]:,}"
-    explained = reel.saliency if saliency else None
+    explained = run.saliency if saliency else None
     # In live play the last map stands for the moment that the next one takes, so as not to flicker.
     if explained and (explained.where == (episode.number, head.step) or not paused):
         picture = explained.picture
         note = f"saliency · update {explained.update:,}"
-    if reel.standing is not None and not paused:
-        picture = reel.standing
+    if run.standing is not None and not paused:
+        picture = run.standing
 
-    fresh_for = 1 if paused else max(1, round(FLASH_SECONDS * reel.info.fps))
+    fresh_for = 1 if paused else max(1, round(FLASH_SECONDS * run.info.fps))
     recent = steps.reward[max(0, row + 1 - fresh_for) : row + 1][::-1]
     age = int(np.argmax(recent != 0))
     start = max(0, head.step // STRIP_STEPS * STRIP_STEPS - episode.first)
     after = steps.probs_after[row]
     strip = slice(start, start + STRIP_STEPS)
     return Panel(
-        label=reel.label,
+        label=run.label,
         note=note,
         picture=picture,
-        score=_score(episode, head.step, reel.info.endless),
+        score=_score(episode, head.step, run.info.endless),
         step=head.step,
         probs=tuple(np.exp(steps.log_probs[row]).tolist()),
         after=tuple(after.tolist()) if paused and not np.isnan(after).any() else (),
@@ -65,7 +65,7 @@ def panel_of(
     )
 
 
-def _score(episode: Episode, step: int, endless: bool) -> float:
+def _score(episode: WatchedEpisode, step: int, endless: bool) -> float:
     if not endless:
         return episode.score(step)
     since = max(0, step // SCORING_STEPS * SCORING_STEPS - episode.first)

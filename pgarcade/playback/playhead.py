@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pgarcade.playback.history import Episode, History
+from pgarcade.playback.history import History, WatchedEpisode
 from pgarcade.records.segment import Segment
 
 HOLD_SECONDS = 0.4  # on an episode's last step
@@ -12,7 +12,7 @@ SCENE_SECONDS = 6.0  # after this long, cut to fresher play at the next reward
 class Playhead:
     def __init__(self, history: History) -> None:
         self.history = history
-        self.episode: Episode | None = None
+        self.episode: WatchedEpisode | None = None
         self._step = 0
         self._owed = 0.0  # steps that are due but not yet shown
         self._shown_for = self._held_for = 0.0
@@ -40,7 +40,7 @@ class Playhead:
         if self.episode is None:
             self.go(self.history.episodes[0], 0)
 
-    def go(self, episode: Episode, step: int) -> None:
+    def go(self, episode: WatchedEpisode, step: int) -> None:
         self.episode, self._step = episode, min(max(step, episode.first), episode.last)
         self._owed = self._shown_for = self._held_for = 0.0
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from pgarcade.credit import Experience, reward_to_go, weigh
 from pgarcade.errors import UsageError
-from pgarcade.playback.history import Episode, History
+from pgarcade.playback.history import History, WatchedEpisode
 from pgarcade.records.segment import Segment
 from pgarcade.settings.spec import RunSpec
 
@@ -16,7 +16,7 @@ from pgarcade.settings.spec import RunSpec
 class Reading:
     """Columns with one entry for each of the episode's rows."""
 
-    episode: Episode
+    episode: WatchedEpisode
     credit: np.ndarray
     baseline: np.ndarray
     weight: np.ndarray
@@ -34,7 +34,7 @@ class Reading:
         return int(differs.argmax()) if differs.any() else None
 
 
-def actual(episode: Episode) -> Reading:
+def actual(episode: WatchedEpisode) -> Reading:
     steps, pieces = episode.steps, episode.pieces
     normalising = np.repeat(
         [(piece.segment.shift, piece.segment.scale) for piece in pieces], list(map(len, pieces)), 0
@@ -43,7 +43,7 @@ def actual(episode: Episode) -> Reading:
     return Reading(episode, *columns, *normalising.T)
 
 
-def supposing(spec: RunSpec, episode: Episode, history: History) -> Reading:
+def supposing(spec: RunSpec, episode: WatchedEpisode, history: History) -> Reading:
     """Weigh the same play again, through the same code that training uses."""
     estimator = spec.estimator
     if estimator.whole_episodes and not episode.pieces[0].segment.spec.estimator.whole_episodes:
@@ -63,7 +63,7 @@ def supposing(spec: RunSpec, episode: Episode, history: History) -> Reading:
     return Reading(episode, credit, baseline, weight, to_go, shift, scale, supposed=spec)
 
 
-def _whole_episodes(episode: Episode, history: History, spec: RunSpec) -> Experience:
+def _whole_episodes(episode: WatchedEpisode, history: History, spec: RunSpec) -> Experience:
     """From a run of rollouts: this episode, beside each other copy's that ended nearest to it."""
     if not episode.end or episode.first:
         raise UsageError(f"{spec.recipe} needs the whole episode. Press f to run on to its end.")
@@ -93,7 +93,7 @@ def _whole_episodes(episode: Episode, history: History, spec: RunSpec) -> Experi
     return Experience(**padded, rho=seen[-1].rho)
 
 
-def _unbroken_stretch(episode: Episode, history: History) -> list[Segment]:
+def _unbroken_stretch(episode: WatchedEpisode, history: History) -> list[Segment]:
     """The episode's segments, with those of the consecutive updates on either side."""
     own = [piece.segment for piece in episode.pieces]
     by_update = {

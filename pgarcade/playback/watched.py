@@ -13,7 +13,7 @@ from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.spec import RunSpec
 
 
-class Reel:
+class WatchedRun:
     def __init__(self, label: str = "", share: float = 1.0) -> None:
         self.label = label
         self.history = History(share)

@@ -21,7 +21,7 @@ SUFFIXES = (".csv", ".png", ".svg")
 
 
 @dataclass(frozen=True)
-class Runner:
+class SeedResult:
     """One seed of one variant, finished or not."""
 
     variant: str
@@ -34,13 +34,13 @@ class Runner:
 @dataclass(frozen=True)
 class Standings:
     info: EnvInfo
-    runners: list[Runner]
+    runners: list[SeedResult]
     steps: int
     finished: bool
     differences: Differences
 
-    def by_variant(self) -> dict[str, list[Runner]]:
-        groups: dict[str, list[Runner]] = {}
+    def by_variant(self) -> dict[str, list[SeedResult]]:
+        groups: dict[str, list[SeedResult]] = {}
         for runner in self.runners:
             groups.setdefault(runner.variant, []).append(runner)
         return groups

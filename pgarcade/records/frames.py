@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 
-class Film:
+class CompressedFrames:
     """Frames compressed one by one. An Atari frame shrinks from 100 kB to about 1."""
 
     def __init__(self, frames: Iterable[np.ndarray] = ()) -> None:
@@ -28,4 +28,4 @@ class Film:
         return np.frombuffer(zlib.decompress(packed), dtype).reshape(shape)
 
 
-Frames = Film | np.ndarray
+Frames = CompressedFrames | np.ndarray

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pgarcade.learn.rollout import Play
+from pgarcade.learn.rollout import Rollout
 from pgarcade.learn.trainer import Trainer
-from pgarcade.records.frames import Film, Frames
+from pgarcade.records.frames import CompressedFrames, Frames
 from pgarcade.records.segment import Segment
 from pgarcade.records.steps import Batch
 
@@ -16,7 +16,7 @@ class Camera:
 
     def __init__(self, trainer: Trainer) -> None:
         self._trainer, self._env = trainer, trainer.lanes[0].env
-        self._own = Film()
+        self._own = CompressedFrames()
         if trainer.info.has_own_picture:
             trainer.lanes[0].before_step = self._shoot
 
@@ -24,12 +24,12 @@ class Camera:
         if (picture := self._env.own_picture()) is not None:
             self._own.append(picture)
 
-    def segment(self, batch: Batch, play: Play, learned: bool, crowd: bool) -> Segment:
+    def segment(self, batch: Batch, play: Rollout, learned: bool, crowd: bool) -> Segment:
         length = int(play.valid[:, 0].sum())
         observations = play.observations.cpu().numpy()
         inputs = observations[play.rows[:length, 0]]
         after = np.exp(self._trainer.policy.judge(inputs)[0]) if learned else None
-        own, self._own = self._own, Film()
+        own, self._own = self._own, CompressedFrames()
 
         steps = batch.steps(0, after)
         if not learned:  # a replay shows one episode for each seed
@@ -46,8 +46,10 @@ class Camera:
             experience=batch.experience,
             shift=batch.credit.shift,
             scale=batch.credit.scale,
-            inputs=inputs if small else Film(inputs),
-            seen=inputs if small else Film(self._env.view(each[None])[0] for each in inputs),
+            inputs=inputs if small else CompressedFrames(inputs),
+            seen=inputs
+            if small
+            else CompressedFrames(self._env.view(each[None])[0] for each in inputs),
             own=own if len(own) >= length else None,
             crowd=crowd_frames,
         )
@@ -55,7 +57,7 @@ class Camera:
     def _crowd(self, observations: np.ndarray, rows: np.ndarray) -> Frames:
         if self._trainer.info.kind == "builtin":
             return observations[rows]
-        return Film(self._env.view(observations[row]) for row in rows)
+        return CompressedFrames(self._env.view(observations[row]) for row in rows)
 
     def standing(self) -> np.ndarray:
         own = self._env.own_picture()

@@ -8,10 +8,10 @@ from pgarcade.errors import UsageError
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Hub
 from pgarcade.modes import commands as keys
-from pgarcade.modes.mode import Show
-from pgarcade.modes.play import PlaySession
-from pgarcade.modes.replay import ReplaySession
-from pgarcade.modes.train import TrainSession
+from pgarcade.modes.mode import Mode
+from pgarcade.modes.play import PlayMode
+from pgarcade.modes.replay import ReplayMode
+from pgarcade.modes.train import TrainMode
 from pgarcade.settings.job import Source
 from pgarcade.store import library
 from pgarcade.talk.script import Scene
@@ -31,7 +31,7 @@ class Volunteer:
 
 
 class Director:
-    show: Show
+    mode: Mode
     staging: Staging
 
     def __init__(
@@ -64,20 +64,20 @@ class Director:
         volunteer, pace = self.volunteer, self._pace or staging.pace
         played_this = volunteer and staging.info and volunteer.game == staging.info.name
         if staging.rematch and staging.source and not played_this:
-            self.show = ReplaySession(self.hub, staging.source, pace=pace)
+            self.mode = ReplayMode(self.hub, staging.source, pace=pace)
             return
-        self.show = show = staging.open(self.hub, pace)
-        if isinstance(show, PlaySession):
-            show.reveals, show.person.label = staging.rematch, "Volunteer"
+        self.mode = mode = staging.open(self.hub, pace)
+        if isinstance(mode, PlayMode):
+            mode.reveals, mode.person.label = staging.rematch, "Volunteer"
             if staging.rematch and volunteer:
-                show.rerun(volunteer.seed, volunteer.moves)
+                mode.rerun(volunteer.seed, volunteer.moves)
         if staging.stand_in:
-            show.notices.append(m.Notice(staging.stand_in))
+            mode.notices.append(m.Notice(staging.stand_in))
 
     def _clear_stage(self) -> None:
         self._pending.clear()
         if hasattr(self, "show"):
-            self.show.close()
+            self.mode.close()
 
     @property
     def at_end(self) -> bool:
@@ -101,7 +101,7 @@ class Director:
     @property
     def understudy(self) -> str | None:
         """The shipped checkpoint that can stand in for the run on stage."""
-        if not isinstance(self.show, TrainSession) or not self.staging.info:
+        if not isinstance(self.mode, TrainMode) or not self.staging.info:
             return None
         name = SHIPPED_FOR.get(self.staging.info.name, self.staging.info.name)
         return name if name in library.shipped_names() else self.staging.fallback
@@ -109,7 +109,7 @@ class Director:
     def fall_back(self) -> None:
         if name := self.understudy:
             self._clear_stage()
-            self.show, self.fell_back = ReplaySession(self.hub, Source(name)), name
+            self.mode, self.fell_back = ReplayMode(self.hub, Source(name)), name
 
     @property
     def busy(self) -> bool:
@@ -117,16 +117,16 @@ class Director:
 
     def tick(self) -> None:
         """A scripted key waits for the show to be ready for it."""
-        show = self.show
-        if isinstance(show, PlaySession) and show.phase == "over" and show.info:
-            total = show.total(show.person) or 0.0
-            self.volunteer = Volunteer(show.info.name, show.seed, list(show.moves), total)
-        while self._pending and show.settled:
+        mode = self.mode
+        if isinstance(mode, PlayMode) and mode.phase == "over" and mode.info:
+            total = mode.total(mode.person) or 0.0
+            self.volunteer = Volunteer(mode.info.name, mode.seed, list(mode.moves), total)
+        while self._pending and mode.settled:
             step = self._pending.popleft()
             if isinstance(step, dict):
-                if isinstance(show, TrainSession):
-                    show.apply(step)
-            elif not keys.press(show, step):
+                if isinstance(mode, TrainMode):
+                    mode.apply(step)
+            elif not keys.press(mode, step):
                 self.missed.append(step)
 
     def dress(self, view: View) -> View:

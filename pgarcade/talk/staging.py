@@ -15,13 +15,13 @@ from pgarcade.ipc.hub import Hub
 from pgarcade.lab.mdp import FORMS
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import EPISODES, Study
-from pgarcade.modes.lab import LabShow
-from pgarcade.modes.mode import Show
-from pgarcade.modes.play import PlaySession
-from pgarcade.modes.race import RaceSession
-from pgarcade.modes.replay import ReplaySession
-from pgarcade.modes.rewards import MAX_REWARD, MAX_STEPS, RewardsShow
-from pgarcade.modes.train import TrainSession
+from pgarcade.modes.lab import LabMode
+from pgarcade.modes.mode import Mode
+from pgarcade.modes.play import PlayMode
+from pgarcade.modes.race import RaceMode
+from pgarcade.modes.replay import ReplayMode
+from pgarcade.modes.rewards import MAX_REWARD, MAX_STEPS, RewardsMode
+from pgarcade.modes.train import TrainMode
 from pgarcade.races.plan import Race
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.job import Job, Source, target_return
@@ -33,13 +33,13 @@ from pgarcade.store import library
 _RUN = ("env", "options", "pace", "fallback")
 _SAVED = ("checkpoint", "milestone")
 # For each kind of show: its class, and the keys that it takes.
-SHOWS: dict[str, tuple[type[Show], tuple[str, ...]]] = {
-    "train": (TrainSession, (*_RUN, *_SAVED)),
-    "replay": (ReplaySession, (*_RUN, *_SAVED)),
-    "play": (PlaySession, (*_RUN, "checkpoint", "rematch")),
-    "race": (RaceSession, (*_RUN, "recipes", "seeds")),
-    "lab": (LabShow, ("mdp", "form", "options")),
-    "rewards": (RewardsShow, ("rewards", "options")),
+SHOWS: dict[str, tuple[type[Mode], tuple[str, ...]]] = {
+    "train": (TrainMode, (*_RUN, *_SAVED)),
+    "replay": (ReplayMode, (*_RUN, *_SAVED)),
+    "play": (PlayMode, (*_RUN, "checkpoint", "rematch")),
+    "race": (RaceMode, (*_RUN, "recipes", "seeds")),
+    "lab": (LabMode, ("mdp", "form", "options")),
+    "rewards": (RewardsMode, ("rewards", "options")),
 }
 STAGING_KEYS = tuple({key: 0 for _, keys in SHOWS.values() for key in ("show", *keys)})
 
@@ -47,7 +47,7 @@ STAGING_KEYS = tuple({key: 0 for _, keys in SHOWS.values() for key in ("show", *
 @dataclass(frozen=True)
 class Staging:
     show: str
-    open: Callable[[Hub, float], Show]  # given the pace
+    open: Callable[[Hub, float], Mode]  # given the pace
     pace: float = 1.0
     info: EnvInfo | None = None
     spec: RunSpec | None = None
@@ -57,7 +57,7 @@ class Staging:
     stand_in: str = ""  # why a built-in game has taken the place of what the script names
 
     @property
-    def kind(self) -> type[Show]:
+    def kind(self) -> type[Mode]:
         return SHOWS[self.show][0]
 
     def checked_change(self, table: object) -> dict[str, Any]:
@@ -100,7 +100,7 @@ def read_staging(table: dict[str, Any], folder: Path) -> Staging:
 def _rewards(table: dict[str, Any], options: dict[str, Any]) -> Staging:
     typed = listed("rewards", table.get("rewards", [8, -1, -2]), int | float, MAX_STEPS)
     rewards = [between(-MAX_REWARD, MAX_REWARD)("A reward", each) for each in typed or [0]]
-    return Staging("rewards", lambda *_: RewardsShow(rewards, options.get("gamma", 0.5)))
+    return Staging("rewards", lambda *_: RewardsMode(rewards, options.get("gamma", 0.5)))
 
 
 def _lab(table: dict[str, Any], options: dict[str, Any]) -> Staging:
@@ -108,7 +108,7 @@ def _lab(table: dict[str, Any], options: dict[str, Any]) -> Staging:
     mdp = load(words("mdp", table.get("mdp", "corridor")), options.get("env_args"))
     mdp, seed = mdp.posed(form, options.get("gamma")), options.get("seed", 0)
     Study(mdp)  # refuses a form that is undefined
-    return Staging("lab", lambda *_: LabShow(Study(mdp, seed), EPISODES, seed))
+    return Staging("lab", lambda *_: LabMode(Study(mdp, seed), EPISODES, seed))
 
 
 def _game(show: str, table: dict[str, Any], options: dict[str, Any], folder: Path) -> Staging:
@@ -138,11 +138,11 @@ def _game(show: str, table: dict[str, Any], options: dict[str, Any], folder: Pat
         recipes = tuple(listed("recipes", table.get("recipes", []), str))
         race = Race(settings, recipes, table.get("seeds", 3), stops=stops, fresh=True)
         race.live_entrants(info)
-        return Staging(show, lambda hub, speed: RaceSession(hub, race, info, speed), info=info)
+        return Staging(show, lambda hub, speed: RaceMode(hub, race, info, speed), info=info)
     if show == "train":
         spec = resolve(settings, info) if not saved else saved.spec.at(saved.progress.updates)
         job = Job(settings, stops, source, open_ended=True, in_place=False)
-        staging = Staging(show, lambda hub, speed: TrainSession(hub, job, speed), 1, info, spec)
+        staging = Staging(show, lambda hub, speed: TrainMode(hub, job, speed), 1, info, spec)
         if saved:
             differing = {k: v for k, v in settings.items() if getattr(spec, k) != v}
             staging.checked_change(differing)
@@ -152,14 +152,14 @@ def _game(show: str, table: dict[str, Any], options: dict[str, Any], folder: Pat
         opponent = source or settings
         return Staging(
             show,
-            lambda hub, speed: PlaySession(hub, opponent, seed, speed),
+            lambda hub, speed: PlayMode(hub, opponent, seed, speed),
             info=info,
             source=source,
             rematch=rematch,
         )
     if not source:
         raise UsageError("A replay scene needs a checkpoint.")
-    return Staging(show, lambda hub, speed: ReplaySession(hub, source, seed, pace=speed), info=info)
+    return Staging(show, lambda hub, speed: ReplayMode(hub, source, seed, pace=speed), info=info)
 
 
 def _source(

@@ -13,12 +13,12 @@ from pgarcade.errors import INTERRUPTED, PgarcadeError
 from pgarcade.ipc.hub import Hub
 from pgarcade.ipc.window_link import WindowLink
 from pgarcade.lab.study import EPISODES, Study
-from pgarcade.modes.lab import LabShow
-from pgarcade.modes.mode import Show
-from pgarcade.modes.play import PlaySession
-from pgarcade.modes.race import RaceSession
-from pgarcade.modes.replay import ReplaySession
-from pgarcade.modes.train import TrainSession
+from pgarcade.modes.lab import LabMode
+from pgarcade.modes.mode import Mode
+from pgarcade.modes.play import PlayMode
+from pgarcade.modes.race import RaceMode
+from pgarcade.modes.replay import ReplayMode
+from pgarcade.modes.train import TrainMode
 from pgarcade.races.plan import Race
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.job import Job, Source
@@ -99,12 +99,12 @@ class Arcade(App[PgarcadeError]):
         if window:
             self.window.open()
 
-    def _show(self, show: Show, window: bool = True) -> None:
+    def _show(self, show: Mode, window: bool = True) -> None:
         self._put_on(Stage(show, from_command=bool(self._first)), window)
 
     def leave_stage(self) -> None:
         if self.stage:
-            self.stage.show.close()
+            self.stage.mode.close()
         self.stage = None
         self.window.close()
         self.pop_screen()
@@ -113,23 +113,23 @@ class Arcade(App[PgarcadeError]):
         self.hub.worker()
 
     def watch_job(self, job: Job, pace: float = 1.0) -> None:
-        self._show(TrainSession(self.hub, job, pace))
+        self._show(TrainMode(self.hub, job, pace))
 
     def replay(
         self, source: Source, seed: int = 0, greedy: bool = False, pace: float = 1.0
     ) -> None:
-        self._show(ReplaySession(self.hub, source, seed, greedy, pace))
+        self._show(ReplayMode(self.hub, source, seed, greedy, pace))
 
     def play(self, opponent: Source | dict[str, Any], seed: int, pace: float = 1.0) -> None:
-        self._show(PlaySession(self.hub, opponent, seed, pace))
+        self._show(PlayMode(self.hub, opponent, seed, pace))
 
     def race(
         self, race: Race, info: EnvInfo, pace: float = 1.0, out: tuple[Path, ...] = ()
     ) -> None:
-        self._show(RaceSession(self.hub, race, info, pace, out))
+        self._show(RaceMode(self.hub, race, info, pace, out))
 
     def lab(self, study: Study, episodes: int = EPISODES, seed: int = 0) -> None:
-        self._show(LabShow(study, episodes, seed), window=False)
+        self._show(LabMode(study, episodes, seed), window=False)
 
     def talk(self, scenes: list[Scene], first: int = 0, pace: float | None = None) -> None:
         self.hub.worker()

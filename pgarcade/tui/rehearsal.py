@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from pgarcade.modes.play import PlaySession
-from pgarcade.modes.train import TrainSession
+from pgarcade.modes.play import PlayMode
+from pgarcade.modes.train import TrainMode
 from pgarcade.talk.director import Director
 from pgarcade.talk.script import Scene
 from pgarcade.tui.app import Arcade
@@ -49,16 +49,16 @@ def rehearse_all(scenes: list[Scene], first: int, report: Callable[[Timing], Non
 
 async def _scene(app: Arcade, director: Director) -> Timing:
     scene, began = director.scenes[director.scene], time.monotonic()
-    error = await _until(app, director, lambda: director.show.settled)
+    error = await _until(app, director, lambda: director.mode.settled)
     start_seconds = time.monotonic() - began
     for cue in range(len(scene.cues)):
         if error:
             break
         if cue:
             director.forward()
-        error = await _until(app, director, lambda: not director.busy and director.show.settled)
-        if isinstance(director.show, PlaySession) and director.show.phase == "ready":
-            director.show.press("left")  # in place of the volunteer
+        error = await _until(app, director, lambda: not director.busy and director.mode.settled)
+        if isinstance(director.mode, PlayMode) and director.mode.phase == "ready":
+            director.mode.press("left")  # in place of the volunteer
         cut_off = time.monotonic() + LONGEST_TRAINING_SECONDS
         error = error or await _until(app, director, partial(_has_played_out, director, cut_off))
         if director.missed and not error:
@@ -69,16 +69,16 @@ async def _scene(app: Arcade, director: Director) -> Timing:
 
 def _has_played_out(director: Director, cut_off: float) -> bool:
     """Training only has to run its course on a scene's last cue: earlier, a lecturer clicks on."""
-    show, later = director.show, director.scenes[director.scene].cues[director.cue + 1 :]
-    if isinstance(show, TrainSession):
-        return bool(later) or show.complete or time.monotonic() > cut_off
-    return show.complete
+    mode, later = director.mode, director.scenes[director.scene].cues[director.cue + 1 :]
+    if isinstance(mode, TrainMode):
+        return bool(later) or mode.complete or time.monotonic() > cut_off
+    return mode.complete
 
 
 async def _until(app: Arcade, director: Director, condition: Callable[[], bool]) -> str:
     """Returns what went wrong, if anything."""
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (failure := director.show.failure):
+    while not (failure := director.mode.failure):
         if app.return_code:
             raise KeyboardInterrupt
         if condition():

@@ -25,7 +25,7 @@ from pgarcade.store import library
 Emit = Callable[[object], None]
 
 
-class Runner:
+class HostedRun:
     allowed = 0.0
     grid = False
 
@@ -76,7 +76,7 @@ class Runner:
         raise NotImplementedError
 
 
-class TrainRunner(Runner):
+class HostedTraining(HostedRun):
     def __init__(self, command: m.Train, emit: Emit) -> None:
         super().__init__(emit)
         self._watched, self._on_disk, self._exporting = command.watched, "", False
@@ -178,7 +178,7 @@ class TrainRunner(Runner):
         return " ".join([*self.training.notes, *kept])
 
 
-class ReplayRunner(Runner):
+class HostedReplay(HostedRun):
     def __init__(self, command: m.Load, emit: Emit) -> None:
         super().__init__(emit)
         self._by_hand, self._action = command.by_hand, 0

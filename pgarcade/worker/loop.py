@@ -15,7 +15,7 @@ from pgarcade.errors import PgarcadeError
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.channel import Outbox, receive
 from pgarcade.runs import training
-from pgarcade.worker import hosted as runners
+from pgarcade.worker import hosted
 
 BACKLOG = 4  # with more messages than this unsent, the grid's pictures are left out
 
@@ -24,8 +24,8 @@ class Worker:
     def __init__(self, incoming: IO[bytes], outbox: Outbox) -> None:
         self._outbox = outbox
         self._commands: queue.SimpleQueue[tuple[int, object]] = queue.SimpleQueue()
-        self._runners: dict[int, runners.Runner] = {}
-        self._busy: runners.Runner | None = None
+        self._runners: dict[int, hosted.HostedRun] = {}
+        self._busy: hosted.HostedRun | None = None
         self._opening = self._closing = False
         self._incoming = incoming
 
@@ -95,9 +95,9 @@ class Worker:
         emit = partial(self._emit, number)
         self._opening = isinstance(command, m.Train | m.Load)
         if isinstance(command, m.Train):
-            self._runners[number] = runners.TrainRunner(command, emit)
+            self._runners[number] = hosted.HostedTraining(command, emit)
         elif isinstance(command, m.Load):
-            self._runners[number] = runners.ReplayRunner(command, emit)
+            self._runners[number] = hosted.HostedReplay(command, emit)
         elif isinstance(command, m.Close):
             closing = self._runners.pop(number, None)
             emit(m.Closed(closing.close() if closing else ""))

@@ -6,7 +6,7 @@ from pgarcade.playback import explain, history
 from pgarcade.playback.inspection import Inspection
 from pgarcade.playback.panel import panel_of
 from pgarcade.playback.reading import supposing
-from pgarcade.playback.watched import Reel
+from pgarcade.playback.watched import WatchedRun
 from pgarcade.runs.camera import Camera
 from pgarcade.settings.recipes import RECIPES
 from pgarcade.text import number
@@ -15,13 +15,13 @@ from tests.helpers import toy, trainer
 
 
 def filmed(updates=1, **options):
-    run, reel, batches = trainer(**options), Reel(), []
-    reel.info, camera = run.info, Camera(run)
+    learner, run, batches = trainer(**options), WatchedRun(), []
+    run.info, camera = learner.info, Camera(learner)
     for _ in range(updates):
-        batch, _, play = run.update()
+        batch, _, play = learner.update()
         batches.append(batch)
-        reel.playhead.add(camera.segment(batch, play, learned=True, crowd=True))
-    return Inspection(reel), batches
+        run.playhead.add(camera.segment(batch, play, learned=True, crowd=True))
+    return Inspection(run), batches
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
@@ -33,7 +33,7 @@ def test_the_inspector_shows_and_explains_the_weights_that_the_loss_used(recipe)
     assert_allclose((reading.credit - reading.baseline - reading.shift) / reading.scale, used)
     assert explain.formula(reading, 70).endswith(f"= {number(used[70], 3)}")
 
-    again = supposing(batches[0].spec, reading.episode, inspection.reel.history)
+    again = supposing(batches[0].spec, reading.episode, inspection.run.history)
     assert again.weight.tolist() == used.tolist()
 
     # Step 58 is step 10 of the second rollout, by when the critic has learned something.
@@ -56,7 +56,7 @@ def test_a_what_if_gives_what_that_recipe_would_have_and_changes_nothing():
     inspection.next_recipe(-1)
     other = filmed(recipe="to-go", envs=4)[0]
     assert inspection.reading.weight.tolist() == other.reading.weight.tolist()
-    assert explain.effect(inspection.reading, 0, inspection.reel.info).startswith("Hypothetical")
+    assert explain.effect(inspection.reading, 0, inspection.run.info).startswith("Hypothetical")
     inspection.slide_gamma(-1)
     assert inspection.reading.supposed.gamma == 0.997
     inspection.suppose({})
@@ -65,7 +65,7 @@ def test_a_what_if_gives_what_that_recipe_would_have_and_changes_nothing():
 
 def test_an_unfinished_episode_is_marked_and_a_whole_episode_what_if_waits():
     inspection, _ = filmed(recipe="ppo")
-    assert "partial" in explain.remarks(inspection.reading, 0, inspection.reel.info)[0]
+    assert "partial" in explain.remarks(inspection.reading, 0, inspection.run.info)[0]
     inspection.suppose({"recipe": "reinforce"})
     assert not inspection.reading.supposed
     assert "needs the whole episode" in inspection.obstacle
@@ -79,9 +79,9 @@ def test_a_students_function_is_held_against_reward_to_go(tmp_path):
 
 def test_the_cursor_jumps_and_the_picture_follows():
     inspection, _ = filmed(envs=4)
-    head, weight = inspection.reel.playhead, inspection.reading.weight
+    head, weight = inspection.run.playhead, inspection.reading.weight
     assert [head.seek_reward(1) and head.step for _ in range(3)] == [14, 29, 44]
-    assert panel_of(inspection.reel).picture[14].any()
+    assert panel_of(inspection.run).picture[14].any()
     inspection.seek_extreme(-1)
     assert weight[head.step] == weight.min()
 
@@ -95,8 +95,8 @@ def test_actions_with_no_room_are_summed_and_the_chosen_one_stays():
 def test_the_history_is_bounded_and_spares_what_is_on_screen(monkeypatch):
     monkeypatch.setattr(history, "PICTURE_BYTES", 400_000)
     monkeypatch.setattr(history, "MAX_EPISODES", 10)
-    reel = filmed(20, envs=2)[0].reel
-    kept = [each.locate(0)[0].seen is not None for each in reel.history.episodes]
+    run = filmed(20, envs=2)[0].run
+    kept = [each.locate(0)[0].seen is not None for each in run.history.episodes]
     assert kept == [True, *[False] * 7, True, True]
-    reel.playhead.move_episodes(1)
-    assert "no longer kept" in " ".join(explain.remarks(Inspection(reel).reading, 0, reel.info))
+    run.playhead.move_episodes(1)
+    assert "no longer kept" in " ".join(explain.remarks(Inspection(run).reading, 0, run.info))

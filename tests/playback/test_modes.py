@@ -12,10 +12,10 @@ from pgarcade.envs.games import GAMES
 from pgarcade.errors import UsageError
 from pgarcade.ipc.messages import Advance
 from pgarcade.modes.commands import press
-from pgarcade.modes.play import PlaySession
-from pgarcade.modes.race import RaceSession
-from pgarcade.modes.replay import ReplaySession
-from pgarcade.modes.train import TrainSession
+from pgarcade.modes.play import PlayMode
+from pgarcade.modes.race import RaceMode
+from pgarcade.modes.replay import ReplayMode
+from pgarcade.modes.train import TrainMode
 from pgarcade.races.plan import Race
 from pgarcade.settings.job import Job, Source
 from pgarcade.settings.resolve import resolve
@@ -25,130 +25,130 @@ from tests.helpers import play_until, same_weights, toy
 
 def test_watching_pausing_and_pace_leave_the_weights_alone(hub, tmp_path):
     out, options = tmp_path / "run.safetensors", {"env": "pong", "seed": 4}
-    session = TrainSession(hub, Job(options, Stops(steps=30_000), out=out), 0.125)
+    mode = TrainMode(hub, Job(options, Stops(steps=30_000), out=out), 0.125)
     for key in ["space", "n", "x", "e", "g", "space", "+", "space", "n", "space", "+", "+", "+"]:
-        play_until(hub, session, lambda: session.settled)
-        assert session.reel.finished or press(session, key)
-    play_until(hub, session, lambda: session.reel.finished)
-    session.request(session.reel, Advance())  # too late: it must not go past its stop
-    play_until(hub, session, lambda: session.settled)
+        play_until(hub, mode, lambda: mode.settled)
+        assert mode.run.finished or press(mode, key)
+    play_until(hub, mode, lambda: mode.run.finished)
+    mode.request(mode.run, Advance())  # too late: it must not go past its stop
+    play_until(hub, mode, lambda: mode.settled)
     hub.close()
     assert same_weights(pgarcade.load(out).weights, pgarcade.train(**options, steps=30_000).weights)
 
 
 def test_pause_run_on_one_update_and_apply(hub):
     job = Job({"env": "catch", "recipe": "ppo", "gamma": 0.9}, open_ended=True)
-    session = TrainSession(hub, job, 0.125)
-    play_until(hub, session, lambda: session.reel.playhead.step >= 3)
-    head, on_screen = session.reel.playhead, session.view().panels[0]
-    press(session, "space")
-    assert np.array_equal(session.view().panels[0].picture, on_screen.picture)
+    mode = TrainMode(hub, job, 0.125)
+    play_until(hub, mode, lambda: mode.run.playhead.step >= 3)
+    head, on_screen = mode.run.playhead, mode.view().panels[0]
+    press(mode, "space")
+    assert np.array_equal(mode.view().panels[0].picture, on_screen.picture)
 
-    press(session, "f")
-    play_until(hub, session, lambda: session.settled)
+    press(mode, "f")
+    play_until(hub, mode, lambda: mode.settled)
     assert (head.episode.end, head.step) == ("terminated", on_screen.step)
 
     for key in (",", "a", "n"):
-        press(session, key)
-    before = session.reel.stats.updates
-    play_until(hub, session, lambda: session.settled)
-    assert session.reel.stats.updates == before + 1
+        press(mode, key)
+    before = mode.run.stats.updates
+    play_until(hub, mode, lambda: mode.settled)
+    assert mode.run.stats.updates == before + 1
     assert head.episode.steps.update[head.row] == before
     assert head.episode.steps.gamma[head.row] == 0.85
-    assert session.view().panels[0].after != session.view().panels[0].probs
-    assert [text for _, text in session.chart().marks] == ["gamma 0.85"]
+    assert mode.view().panels[0].after != mode.view().panels[0].probs
+    assert [text for _, text in mode.chart().marks] == ["gamma 0.85"]
 
 
 def test_apply_changes_only_what_the_what_if_names_even_from_an_older_episode(hub):
-    session = TrainSession(hub, Job({"env": "catch"}, Stops(steps=9000), open_ended=True), 0.125)
+    mode = TrainMode(hub, Job({"env": "catch"}, Stops(steps=9000), open_ended=True), 0.125)
     for key in ("space", "E", "a", "n", "[", "[", ",", "a"):
         with contextlib.suppress(UsageError):  # there may be only one earlier episode
-            press(session, key)
-        play_until(hub, session, lambda: session.settled)
-    play_until(hub, session, lambda: len(session.reel.changes) == 2)
-    assert session.reel.spec == replace(
+            press(mode, key)
+        play_until(hub, mode, lambda: mode.settled)
+    play_until(hub, mode, lambda: len(mode.run.changes) == 2)
+    assert mode.run.spec == replace(
         resolve({"device": "cpu"}, GAMES["catch"].info), recipe="to-go", gamma=0.85
     )
-    assert [notice.text for notice in session.notices] == [
+    assert [notice.text for notice in mode.notices] == [
         "From the next update on: recipe to-go, gamma 1.",
         "From the next update on: gamma 0.85.",
     ]
 
-    session.set_paused(False)
-    play_until(hub, session, lambda: session.reel.finished, seconds=5)
+    mode.set_paused(False)
+    play_until(hub, mode, lambda: mode.run.finished, seconds=5)
     with pytest.raises(UsageError, match="no more updates"):
         for key in ("space", "e", "a"):
-            press(session, key)
+            press(mode, key)
 
 
 def test_the_grid_opens_at_top_pace(hub):
-    session = TrainSession(hub, Job({"env": "pong"}, open_ended=True), math.inf)
-    play_until(hub, session, lambda: session.settled)
-    press(session, "g")
-    play_until(hub, session, lambda: session.view().panels[0].crowd is not None, seconds=0)
-    assert session.view().panels[0].crowd.shape == (16, 16, 16, 3)
+    mode = TrainMode(hub, Job({"env": "pong"}, open_ended=True), math.inf)
+    play_until(hub, mode, lambda: mode.settled)
+    press(mode, "g")
+    play_until(hub, mode, lambda: mode.view().panels[0].crowd is not None, seconds=0)
+    assert mode.view().panels[0].crowd.shape == (16, 16, 16, 3)
 
 
 def test_a_wild_learning_rate_is_explained_and_one_key_goes_back(hub):
-    session = TrainSession(hub, Job({"env": "catch", "lr": 1e30}, open_ended=True), math.inf)
-    play_until(hub, session, lambda: session.failure)
-    assert "learning rate" in session.failure.text
-    press(session, "z")
-    play_until(hub, session, lambda: not session.failure and session.reel.steps > 10_000)
+    mode = TrainMode(hub, Job({"env": "catch", "lr": 1e30}, open_ended=True), math.inf)
+    play_until(hub, mode, lambda: mode.failure)
+    assert "learning rate" in mode.failure.text
+    press(mode, "z")
+    play_until(hub, mode, lambda: not mode.failure and mode.run.steps > 10_000)
 
 
 def test_a_crashed_trainer_is_reported_and_its_episodes_stay(hub):
     options = {"env": toy("Faulty"), "env_args": {"fault": "crash"}, "rollout": 3}
-    session = TrainSession(hub, Job(options, open_ended=True), math.inf)
-    play_until(hub, session, lambda: session.failure)
-    assert "killed by signal" in session.failure.text
-    press(session, "space")
-    assert session.inspection.reading.episode.end == "terminated"
+    mode = TrainMode(hub, Job(options, open_ended=True), math.inf)
+    play_until(hub, mode, lambda: mode.failure)
+    assert "killed by signal" in mode.failure.text
+    press(mode, "space")
+    assert mode.inspection.reading.episode.end == "terminated"
 
 
 def test_replay_puts_early_beside_late_on_one_seed(hub):
-    session = ReplaySession(hub, Source("catch"))
-    play_until(hub, session, lambda: session.settled)
-    press(session, "c")
-    play_until(hub, session, lambda: session.reel.info and session.settled)
-    early, late = (reel.playhead.episode for reel in session.shown)
+    mode = ReplayMode(hub, Source("catch"))
+    play_until(hub, mode, lambda: mode.settled)
+    press(mode, "c")
+    play_until(hub, mode, lambda: mode.run.info and mode.settled)
+    early, late = (run.playhead.episode for run in mode.shown)
     assert np.array_equal(early.locate(0)[0].seen[0], late.locate(0)[0].seen[0])
     assert early.score(119) < 0 < late.score(119)
 
     for key in ("end", "m"):
-        press(session, key)
-    play_until(hub, session, lambda: session.settled)
-    steps = session.reel.playhead.episode.steps
+        press(mode, key)
+    play_until(hub, mode, lambda: mode.settled)
+    steps = mode.run.playhead.episode.steps
     assert np.array_equal(steps.action, steps.log_probs.argmax(axis=1))
     assert steps.update[0] == late.steps.update[0]
 
 
 def test_a_person_plays_then_faces_the_policy_and_inspects_their_episode(hub):
-    session = PlaySession(hub, Source("catch"), seed=2)
-    session.rerun(2, [0] * 120)
-    play_until(hub, session, lambda: session.phase == "duel" and session.settled)
-    mine, theirs = (reel.playhead.episode for reel in session.reels)
+    mode = PlayMode(hub, Source("catch"), seed=2)
+    mode.rerun(2, [0] * 120)
+    play_until(hub, mode, lambda: mode.phase == "duel" and mode.settled)
+    mine, theirs = (run.playhead.episode for run in mode.runs)
     skies = [
         [episode.locate(t)[0].seen[episode.locate(t)[1]][:15] for t in range(120)]
         for episode in (mine, theirs)
     ]
     assert np.array_equal(*skies)
     assert mine.score(119) < theirs.score(119)
-    press(session, "space")
+    press(mode, "space")
     assert set(mine.steps.action) == {0}
     assert np.exp(mine.steps.log_prob).min() < 0.1
-    assert np.isnan(session.inspection.reading.weight).all()
-    assert session.inspection.reading.reward_to_go[-1] == mine.steps.reward[-1]
+    assert np.isnan(mode.inspection.reading.weight).all()
+    assert mode.inspection.reading.reward_to_go[-1] == mine.steps.reward[-1]
 
 
 def test_a_live_race_gives_equal_steps_and_each_runner_can_be_inspected(hub, tmp_path):
     race = Race({"env": "catch", "envs": 4}, ("reinforce", "to-go"), 2, stops=Stops(steps=4800))
-    session = RaceSession(hub, race, GAMES["catch"].info, math.inf, (tmp_path / "race.csv",))
-    play_until(hub, session, lambda: session.complete)
-    assert [reel.steps for reel in session.reels] == [4800] * 4
-    assert [panel.label for panel in session.view().panels] == ["reinforce", "to-go"]
-    assert session.view().note == "What differs: credit episode/to-go · baseline none/mean"
+    mode = RaceMode(hub, race, GAMES["catch"].info, math.inf, (tmp_path / "race.csv",))
+    play_until(hub, mode, lambda: mode.complete)
+    assert [run.steps for run in mode.runs] == [4800] * 4
+    assert [panel.label for panel in mode.view().panels] == ["reinforce", "to-go"]
+    assert mode.view().note == "What differs: credit episode/to-go · baseline none/mean"
     for key in ("space", "tab"):
-        press(session, key)
-    assert session.inspection.reading.spec_at(0).recipe == "to-go"
+        press(mode, key)
+    assert mode.inspection.reading.spec_at(0).recipe == "to-go"
     assert (tmp_path / "race.csv").exists()

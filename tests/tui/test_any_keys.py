@@ -46,5 +46,5 @@ async def test_any_keys(arcade, name, seed=0):
                 assert is_drawn_on(header)
                 assert is_drawn_on(body) or not (view.panels or view.lines)
                 await pilot.pause(0)
-            await until(app, lambda: app.stage.show.settled)
-            assert not app.stage.show.failure
+            await until(app, lambda: app.stage.mode.settled)
+            assert not app.stage.mode.failure

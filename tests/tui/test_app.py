@@ -15,11 +15,11 @@ async def test_pick_a_game_set_it_up_inspect_save_and_export(arcade, home):
         await until(app, "gamma must be a number from 0 to 1")
         await pilot.press("backspace", "enter")
         await until(app, "steps a second")
-        assert (app.stage.show.reel.spec.recipe, app.stage.show.reel.spec.seed) == ("to-go", 7)
+        assert (app.stage.mode.run.spec.recipe, app.stage.mode.run.spec.seed) == ("to-go", 7)
 
         await pilot.press("space", "home", "r")
         await until(app, "step 14 of 119")
-        reading = app.stage.show.inspection.reading
+        reading = app.stage.mode.inspection.reading
         row = next(line for line in screen_text(app).splitlines() if line.startswith("▶"))
         assert float(row.replace("−", "-").split()[8]) == round(reading.weight[14], 2)
 
@@ -59,7 +59,7 @@ async def test_the_library_survives_a_bad_file_and_opens_a_replay(arcade, home):
         await until(app, "sampled")
         await pilot.press("home", "right", "x")
         await until(app, "2 of")
-        await until(app, lambda: "saliency" in app.stage.show.view().panels[0].note)
+        await until(app, lambda: "saliency" in app.stage.mode.view().panels[0].note)
         await pilot.press("k")
         await until(app, "steps a second")
 
@@ -121,4 +121,4 @@ async def test_the_clicker_goes_on_and_back_and_one_key_falls_back(arcade):
 
         app.stage.director.go(11)
         await until(app, "The policy")
-        assert app.stage.show.total(app.stage.show.person) == score
+        assert app.stage.mode.total(app.stage.mode.person) == score

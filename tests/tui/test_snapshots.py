@@ -36,7 +36,7 @@ def test_inspector(snap_compare, size, light):
 def test_lab(snap_compare):
     app = Arcade(lambda app: app.lab(Study(load("corridor"))), window=False)
     assert compare(
-        snap_compare, app, (80, 24), lambda _: until(app, lambda: app.stage.show.complete)
+        snap_compare, app, (80, 24), lambda _: until(app, lambda: app.stage.mode.complete)
     )
 
 

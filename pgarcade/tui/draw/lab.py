@@ -3,7 +3,7 @@
 from rich.segment import Segment
 
 from pgarcade.lab.study import BACKWARDS, LEGEND
-from pgarcade.modes.lab import PAGES, THEOREM, LabShow
+from pgarcade.modes.lab import PAGES, THEOREM, LabMode
 from pgarcade.text import figure
 from pgarcade.tui.draw import plot
 from pgarcade.tui.draw.lines import Line, span, spread, table, wrapped
@@ -13,7 +13,7 @@ from pgarcade.view.palette import Palette
 LEAST_CLOUD_ROWS = 4
 
 
-def page(lab: LabShow, width: int, height: int, colours: Palette) -> list[Line]:
+def page(lab: LabMode, width: int, height: int, colours: Palette) -> list[Line]:
     tabs = [
         span(f" {name} ", colours.background, colours.accent, bold=True)
         if name == lab.page
@@ -26,7 +26,7 @@ def page(lab: LabShow, width: int, height: int, colours: Palette) -> list[Line]:
     return [top, [], *draw(lab, width, height - 2, colours)]
 
 
-def _theorem(lab: LabShow, width: int, height: int, colours: Palette) -> list[Line]:
+def _theorem(lab: LabMode, width: int, height: int, colours: Palette) -> list[Line]:
     mdp = lab.study.mdp
     terms = (
         "ρ is the long-run reward for each step, d the stationary distribution, Q differential."
@@ -41,7 +41,7 @@ def _theorem(lab: LabShow, width: int, height: int, colours: Palette) -> list[Li
     return [*head, *table(rows, colours, left=(0, 2), gap=3)]
 
 
-def _estimators(lab: LabShow, width: int, height: int, colours: Palette) -> list[Line]:
+def _estimators(lab: LabMode, width: int, height: int, colours: Palette) -> list[Line]:
     if not lab.clouds:
         return [[span("Sampling…", colours.muted)]]
     name, *_, note = lab.table[lab.chosen + 1]
@@ -80,6 +80,6 @@ def _cloud(cloud: Cloud, width: int, height: int, colours: Palette) -> list[Line
     return dots.lines()
 
 
-def _learning(lab: LabShow, width: int, height: int, colours: Palette) -> list[Line]:
+def _learning(lab: LabMode, width: int, height: int, colours: Palette) -> list[Line]:
     rows = table(lab.learning_rows(), colours, inks=(*colours.series[:2], colours.muted), gap=4)
     return [*plot.chart(lab.chart(), width, height - len(rows), colours), *rows]

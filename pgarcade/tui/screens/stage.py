@@ -10,13 +10,13 @@ from textual.widgets import Static
 
 from pgarcade.errors import PgarcadeError, UsageError
 from pgarcade.modes.commands import Key, keys_of, one
-from pgarcade.modes.game import Session
-from pgarcade.modes.lab import LabShow
-from pgarcade.modes.mode import Show
-from pgarcade.modes.play import PlaySession
-from pgarcade.modes.race import RaceSession
-from pgarcade.modes.replay import ReplaySession
-from pgarcade.modes.train import TrainSession
+from pgarcade.modes.game import GameMode
+from pgarcade.modes.lab import LabMode
+from pgarcade.modes.mode import Mode
+from pgarcade.modes.play import PlayMode
+from pgarcade.modes.race import RaceMode
+from pgarcade.modes.replay import ReplayMode
+from pgarcade.modes.train import TrainMode
 from pgarcade.races.standings import SUFFIXES as RACE_SUFFIXES
 from pgarcade.text import plain
 from pgarcade.tui.draw import lab
@@ -48,9 +48,9 @@ RACE_EXPORTS = {f"{end[1:].upper()} of the curves": (end, False) for end in RACE
 class Stage(Framed):
     AUTO_FOCUS = ""
 
-    def __init__(self, show: Show, from_command: bool = False) -> None:
+    def __init__(self, mode: Mode, from_command: bool = False) -> None:
         super().__init__()
-        self.show = show
+        self.mode = mode
         self._from_command = from_command
         self._drawn_at = self._thorough_at = 0.0
         self._owes_redraw = True
@@ -63,8 +63,8 @@ class Stage(Framed):
         yield Static(id="failure", markup=False)
 
     def own_keys(self) -> Sequence[Bound]:
-        mine = [key for key in STAGE_KEYS if isinstance(self.show, key.kind) and key.when(self)]
-        return [*((key, self.show) for key in keys_of(self.show)), *((key, self) for key in mine)]
+        mine = [key for key in STAGE_KEYS if isinstance(self.mode, key.kind) and key.when(self)]
+        return [*((key, self.mode) for key in keys_of(self.mode)), *((key, self) for key in mine)]
 
     def press(self, name: str) -> bool:
         if known := super().press(name):
@@ -72,21 +72,21 @@ class Stage(Framed):
         return known
 
     def advance(self, seconds: float) -> None:
-        self.show.tick(seconds)
+        self.mode.tick(seconds)
 
     def moment(self) -> View:
-        return self.show.view()
+        return self.mode.view()
 
     def tick(self, seconds: float, changed: bool, at_once: bool = False) -> None:
-        moving = self.show.moving
+        moving = self.mode.moving
         try:
             self.advance(seconds)
         except PgarcadeError as error:
             self.say(str(error), warning=True)
-        if notices := self.show.notices:
+        if notices := self.mode.notices:
             self.say(" ".join(each.text for each in notices), any(n.warning for n in notices))
             notices.clear()
-        failure = self.show.failure
+        failure = self.mode.failure
         if failure and failure.exit_status == UsageError.exit_status and self._from_command:
             self.app.exit(UsageError(failure.text))
         if not (changed or moving or self._owes_redraw):
@@ -102,20 +102,20 @@ class Stage(Framed):
             self._redraw(view, thorough)
 
     def _redraw(self, view: View, thorough: bool) -> None:
-        show = self.show
+        mode = self.mode
         live, inspector = self.query_one(Live), self.query_one(Inspector)
         part: object = self.canvas("sheet")
-        if isinstance(show, LabShow):
+        if isinstance(mode, LabMode):
             if thorough:
-                self.canvas("sheet").show(lambda w, h, colours: lab.page(show, w, h, colours))
-        elif not isinstance(show, Session) or not view.panels:
-            lines = () if show.failure else view.lines
+                self.canvas("sheet").show(lambda w, h, colours: lab.page(mode, w, h, colours))
+        elif not isinstance(mode, GameMode) or not view.panels:
+            lines = () if mode.failure else view.lines
             self.canvas("sheet").show(lambda w, h, colours: _slide(lines, w, h, colours))
-        elif show.paused and show.info and (reading := show.inspection.reading):
-            inspector.show(show, view, reading, show.info)
+        elif mode.paused and mode.info and (reading := mode.inspection.reading):
+            inspector.show(mode, view, reading, mode.info)
             part = inspector
         else:
-            live.show(show, view, self.app.window.visible, thorough)
+            live.show(mode, view, self.app.window.visible, thorough)
             part = live
         for each in (live, inspector, self.canvas("sheet")):
             each.display = each is part
@@ -127,7 +127,7 @@ class Stage(Framed):
         if view.heading:
             title, status = view.heading[0], f"{status} · {view.heading[1]}"
         self.frame(title, status, alert=view.paused)
-        failure, advice = self.show.failure, "Press esc for another game."
+        failure, advice = self.mode.failure, "Press esc for another game."
         if failure and failure.can_go_back:
             advice = "Press z to go back to the last good milestone."
         texts = {
@@ -142,12 +142,12 @@ class Stage(Framed):
 
     def step_back(self) -> bool:
         """Leave the what-if, or else the inspector. Returns whether there was either."""
-        if not isinstance(self.show, Session) or not self.show.paused or self.show.failure:
+        if not isinstance(self.mode, GameMode) or not self.mode.paused or self.mode.failure:
             return False
-        if self.show.inspection.what_if:
-            self.show.inspection.what_if = {}
+        if self.mode.inspection.what_if:
+            self.mode.inspection.what_if = {}
         else:
-            self.show.set_paused(False)
+            self.mode.set_paused(False)
         return True
 
     def go_back(self) -> None:
@@ -155,21 +155,21 @@ class Stage(Framed):
             self.app.leave_stage()
 
     def keep_training(self) -> None:
-        if isinstance(replay := self.show, ReplaySession):
+        if isinstance(replay := self.mode, ReplayMode):
             replay.close()
-            self.show = TrainSession(self.app.hub, replay.training_job(), replay.pace)
+            self.mode = TrainMode(self.app.hub, replay.training_job(), replay.pace)
             self._from_command = False
 
     def choose_export(self) -> None:
-        session = self.show
-        choices = RACE_EXPORTS if isinstance(session, RaceSession) else EXPORTS
-        if isinstance(session, PlaySession):  # the others would show the policy, not this game
+        mode = self.mode
+        choices = RACE_EXPORTS if isinstance(mode, RaceMode) else EXPORTS
+        if isinstance(mode, PlayMode):  # the others would show the policy, not this game
             choices = {name: choice for name, choice in EXPORTS.items() if choice[0] == ".csv"}
 
         def export(choice: str | None) -> None:
             try:
-                if choice and isinstance(session, Session):
-                    session.export(*choices[choice])
+                if choice and isinstance(mode, GameMode):
+                    mode.export(*choices[choice])
             except PgarcadeError as error:
                 self.say(str(error), warning=True)
 
@@ -194,10 +194,10 @@ def _slide(lines: Sequence[str], width: int, height: int, colours: Palette) -> l
 # fmt: off
 STAGE_KEYS = (
     Key(one("k"), "train on", "Keep training from this milestone", Stage.keep_training,
-        ReplaySession, lambda stage: type(stage) is Stage),
+        ReplayMode, lambda stage: type(stage) is Stage),
     Key(one("w"), "window", "The window, on or off", lambda stage: stage.app.window.toggle()),
     Key(one("o"), "export", "Export video, steps, the curve or the settings", Stage.choose_export,
-        Session),
+        GameMode),
     Key(one("escape"), "back", "Back", lambda stage: stage.go_back()),
 )
 # fmt: on

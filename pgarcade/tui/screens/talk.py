@@ -15,7 +15,7 @@ FALL_BACK = Key(one("u"), "shipped", "Fall back to the shipped checkpoint", Dire
 
 class TalkStage(Stage):
     def __init__(self, director: Director) -> None:
-        super().__init__(director.show)
+        super().__init__(director.mode)
         self.director = director
 
     def own_keys(self) -> Sequence[Bound]:
@@ -23,7 +23,7 @@ class TalkStage(Stage):
         return [*((key, self.director) for key in mine), *super().own_keys()]
 
     def advance(self, seconds: float) -> None:
-        self.show = self.director.show
+        self.mode = self.director.mode
         self.director.tick()
         super().advance(seconds)
 

@@ -4,7 +4,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from pgarcade.modes.game import Session
+from pgarcade.modes.game import GameMode
 from pgarcade.playback import explain
 from pgarcade.playback.reading import Reading
 from pgarcade.settings.env_info import EnvInfo
@@ -33,9 +33,9 @@ class Inspector(Panes):
     def on_mouse_scroll_up(self) -> None:
         self.screen.post_message(events.Key("up", None))
 
-    def show(self, session: Session, view: View, reading: Reading, info: EnvInfo) -> None:
-        row, step = session.reel.playhead.row, session.reel.playhead.step
-        played, fresh = reading.episode.steps, session.just_updated
+    def show(self, mode: GameMode, view: View, reading: Reading, info: EnvInfo) -> None:
+        row, step = mode.run.playhead.row, mode.run.playhead.step
+        played, fresh = reading.episode.steps, mode.just_updated
 
         def side(width: int, height: int, colours: Palette) -> list[Line]:
             (panel,) = view.panels
@@ -46,18 +46,18 @@ class Inspector(Panes):
                 *bars,
             ]
 
-        self.draw("place", lambda w, _, colours: [_place(session, view, reading, w, colours)])
+        self.draw("place", lambda w, _, colours: [_place(mode, view, reading, w, colours)])
         self.draw("table", lambda w, h, c: steps.table(reading, info, row, fresh, (w, h), c))
         self.draw("side", side)
         self.draw(
             "timeline",
             lambda w, h, c: steps.timeline(played.reward, reading.weight, row, (w, h), c),
         )
-        self.draw("why", lambda w, h, c: _why(session, reading, step, info, (w, h), c))
+        self.draw("why", lambda w, h, c: _why(mode, reading, step, info, (w, h), c))
 
 
-def _place(session: Session, view: View, reading: Reading, width: int, colours: Palette) -> Line:
-    episode, step = reading.episode, session.reel.playhead.step
+def _place(mode: GameMode, view: View, reading: Reading, width: int, colours: Palette) -> Line:
+    episode, step = reading.episode, mode.run.playhead.step
     extent = f"{episode.last:,}" + ("" if episode.is_over else " so far")
     parts = [view.panels[0].label, f"episode {episode.number:,}", f"step {step:,} of {extent}"]
     where = span(" · ".join(filter(None, [*parts, view.panels[0].note])), colours.muted)
@@ -68,7 +68,7 @@ def _place(session: Session, view: View, reading: Reading, width: int, colours: 
 
 
 def _why(
-    session: Session,
+    mode: GameMode,
     reading: Reading,
     step: int,
     info: EnvInfo,
@@ -81,7 +81,7 @@ def _why(
         if len(sources := explain.sources(reading, step, most)) <= width:
             break
     lines += [[span(fit(text, width))] for text in (sources, explain.effect(reading, step, info))]
-    if obstacle := session.inspection.obstacle:
+    if obstacle := mode.inspection.obstacle:
         return [*lines[: height - 2], *wrapped(f"! {obstacle}", width, colours.down, bold=True)]
     remarks = explain.remarks(reading, step, info)
     while len(notes := wrapped(" ".join(remarks), width, colours.muted)) > height - len(lines):

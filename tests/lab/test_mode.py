@@ -5,7 +5,7 @@ import pytest
 
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import BACKWARDS, Study
-from pgarcade.modes.lab import PAGES, LabShow
+from pgarcade.modes.lab import PAGES, LabMode
 from pgarcade.tui.app import Arcade
 from tests.helpers import until
 
@@ -13,18 +13,18 @@ from tests.helpers import until
 @pytest.mark.parametrize("page", PAGES)
 @pytest.mark.parametrize("job", ["none", "queued", "finished"])
 def test_a_closed_lab_takes_a_tick_and_starts_nothing(page, job):
-    show, release = LabShow(Study(load("gridworld")), 1000), threading.Event()
-    show.page = page
+    mode, release = LabMode(Study(load("gridworld")), 1000), threading.Event()
+    mode.page = page
     if job == "queued":
-        show._thread.submit(release.wait)
+        mode._thread.submit(release.wait)
     if job != "none":
-        show.tick(0)
+        mode.tick(0)
     if job == "finished":
-        show._work.result()
-    show.close()
+        mode._work.result()
+    mode.close()
     release.set()
-    show.tick(0)
-    assert not show.moving
+    mode.tick(0)
+    assert not mode.moving
 
 
 async def test_escape_just_as_an_update_finishes_goes_back():
@@ -33,9 +33,9 @@ async def test_escape_just_as_an_update_finishes_goes_back():
         async with app.run_test():
             await until(app, "theorem")
             stage = app.stage
-            stage.show.page = "learning"
-            stage.show.tick(0)
-            stage.show._work.result()
+            stage.mode.page = "learning"
+            stage.mode.tick(0)
+            stage.mode._work.result()
             stage.press("escape")
             await until(app, "breakout")
 
@@ -47,4 +47,4 @@ async def test_a_small_terminal_has_the_angle_and_why_ppo_points_backwards():
             await pilot.press("right", "up")
             for text in ("400 episodes", "180°±0", "ppo: the same, and clipped", "still count."):
                 await until(app, text)
-            assert BACKWARDS in app.stage.show.view().lines
+            assert BACKWARDS in app.stage.mode.view().lines
