@@ -30,7 +30,7 @@ RUNS: dict[str, dict[str, Any]] = {
 
 def ship(name: str, trained: Path) -> None:
     run = checkpoint.read(trained)
-    if run.info.kind != "builtin":  # half precision and no optimiser, to stay within 10 MB
+    if run.info.heavy:  # half precision and no optimiser, to stay within 10 MB
         milestones = [
             replace(each, weights={k: v.astype(np.float16) for k, v in each.weights.items()})
             for each in run.milestones

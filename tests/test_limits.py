@@ -10,11 +10,11 @@ from pgarcade.settings.limits import check_limits, parameters
 from pgarcade.settings.spec import RunSpec
 
 CATCH = GAMES["catch"].info
-PICTURE = replace(CATCH, kind="picture", shape=(40, 18, 2))
-STATE = replace(CATCH, kind="state", shape=(7,))
+PICTURE = replace(CATCH, family="picture", on_black=False, shape=(40, 18, 2))
+STATE = replace(CATCH, family="state", on_black=False, shape=(7,))
 
 
-@pytest.mark.parametrize("info", [CATCH, PICTURE, STATE], ids=lambda info: info.kind)
+@pytest.mark.parametrize("info", [CATCH, PICTURE, STATE], ids=lambda info: info.family)
 @pytest.mark.parametrize("conv", ["8:3:1", "4:4:2,6:3:2"])
 @pytest.mark.parametrize("pool", [0, 2, 6])
 def test_the_count_is_the_real_networks(info, conv, pool):

@@ -85,7 +85,8 @@ class Adapter(BatchEnv):
         return EnvInfo(
             name=self._settings.env,
             title=label(self._spec.id, 40),
-            kind="picture" if observer.sees_pixels else "state",
+            family="picture" if observer.sees_pixels else "state",
+            outside_code=True,
             actions=action_names(env, values),
             action_values=values,
             shape=(*frame.shape[:-1], self._planes * observer.stack),

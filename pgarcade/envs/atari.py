@@ -66,7 +66,8 @@ class Atari(BatchEnv):
         self.info = EnvInfo(
             name=settings.env,
             title=spec.id,
-            kind="atari",
+            family="atari",
+            heavy=True,
             actions=names,
             action_values=tuple(range(len(names))),
             shape=(size, size, stack),

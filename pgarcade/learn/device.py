@@ -19,7 +19,7 @@ def available_devices() -> list[str]:
 
 def choose_device(wanted: str, info: EnvInfo) -> str:
     """A small network waits longer for an accelerator's answer than it takes to compute it."""
-    if wanted == "cpu" or (wanted == "auto" and info.kind != "atari"):
+    if wanted == "cpu" or (wanted == "auto" and not info.heavy):
         return "cpu"
     devices = available_devices()
     if wanted != "auto" and wanted not in devices:

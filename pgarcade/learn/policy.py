@@ -27,7 +27,7 @@ class Policy(nn.Module):
         super().__init__()
         self.actor = nn.Linear(spec.hidden, len(info.actions))
         self.critic = nn.Linear(spec.hidden, 1)
-        self.centred = info.kind != "builtin"
+        self.centred = not info.on_black
         self.half_precision = spec.precision == "bfloat16"
         self.register_buffer("centre", torch.zeros(info.shape))
 
@@ -144,7 +144,7 @@ class StatePolicy(Policy):
 
 
 def build_policy(spec: RunSpec, info: EnvInfo, device: torch.device) -> Policy:
-    policy = StatePolicy(spec, info) if info.kind == "state" else ConvPolicy(spec, info)
+    policy = StatePolicy(spec, info) if not info.sees_pixels else ConvPolicy(spec, info)
     generator = torch.Generator().manual_seed(spec.seed)
     for layer in policy.modules():
         if isinstance(layer, nn.Linear):

@@ -163,7 +163,7 @@ class GameMode(Mode):
     def _send_grid(self, run: WatchedRun) -> None:
         # While batches are few, a built-in game's pictures always come, so its grid opens at once.
         few = len(self.runs) <= 2 and self.pace < math.inf
-        always = bool(few and run.info and run.info.kind == "builtin")
+        always = bool(few and run.info and run.info.on_black)
         if run in self.handles:
             self.handles[run].send(m.Grid(self.grid or always))
 
@@ -211,7 +211,7 @@ class GameMode(Mode):
     def toggle_saliency(self) -> None:
         if not self.info:
             raise UsageError("There is no picture yet.")
-        if self.info.kind == "state":
+        if not self.info.sees_pixels:
             raise UsageError("This policy sees numbers, not pixels, so it has no saliency map.")
         self.saliency = not self.saliency
 
@@ -236,7 +236,7 @@ class GameMode(Mode):
         run = self.run
         if not run.info:
             return None
-        least = run.info.typical_steps if run.info.kind == "builtin" else 10_000
+        least = run.info.typical_steps if run.info.cheap else 10_000
         series = (Series("", run.curve.points),)
         return Chart(series, levels_of(run.info), run.changes, least)
 
@@ -286,6 +286,6 @@ class GameMode(Mode):
         ]
 
     def close(self) -> None:
-        reusable = all(run.info and run.info.kind == "builtin" for run in self.handles)
+        reusable = all(run.info and run.info.cheap for run in self.handles)
         never_ready = not any(run.info or run.failure for run in self.handles)
         self.hub.release(list(self.handles.values()), reusable or never_ready)

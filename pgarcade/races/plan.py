@@ -44,7 +44,7 @@ class Race:
     tuned: bool = False  # each recipe takes its own defaults, in place of shared ones
 
     def steps(self, info: EnvInfo) -> int:
-        default = BUILTIN_STEPS if info.kind == "builtin" else OUTSIDE_STEPS
+        default = BUILTIN_STEPS if info.cheap else OUTSIDE_STEPS
         return default if self.stops.steps is None else self.stops.steps
 
     def _axes(self, info: EnvInfo) -> dict[str, list[Any]]:

@@ -39,7 +39,7 @@ class Camera:
             # A copy whose episode is over stays on its last picture.
             rows = np.maximum.accumulate(np.where(play.valid, play.rows, 0)[:length, :CROWD])
             crowd_frames = self._crowd(observations, rows)
-        small = self._trainer.info.kind == "builtin"
+        small = self._trainer.info.on_black
         return Segment(
             steps=steps,
             spec=batch.spec,
@@ -55,7 +55,7 @@ class Camera:
         )
 
     def _crowd(self, observations: np.ndarray, rows: np.ndarray) -> Frames:
-        if self._trainer.info.kind == "builtin":
+        if self._trainer.info.on_black:
             return observations[rows]
         return CompressedFrames(self._env.view(observations[row]) for row in rows)
 

@@ -12,14 +12,13 @@ class EnvInfo:
 
     name: str
     title: str
-    kind: str  # builtin, atari, picture or state
+    family: str  # whose defaults it takes: builtin, atari, picture or state
     actions: tuple[str, ...]
     action_values: tuple[Any, ...]  # what the environment receives for each action
     shape: tuple[int, ...]  # the network's input: height, width, planes; or (features,)
     gymnasium_id: str = ""
     description: str = ""
     sees: str = "pixels"  # what the policy is given, in words
-    has_own_picture: bool = False  # the environment can draw more than the policy sees
     endless: bool = False
     random_return: float | None = None
     goal: float | None = None
@@ -28,3 +27,16 @@ class EnvInfo:
     measured: bool = False  # typical_steps is known, not a guess
     fps: float = 30.0  # a watchable number of steps a second
     rules: int = 0  # a built-in game's rule version
+
+    # What it can do.
+    has_own_picture: bool = False  # it can draw more than the policy sees
+    restorable: bool = False  # `state` and `restore` put it back exactly
+    solvable: bool = False  # it has few enough states to list them all
+    cheap: bool = False  # a copy costs next to nothing
+    heavy: bool = False  # its network is worth an accelerator
+    on_black: bool = False  # it observes a small colour picture of sprites on black
+    outside_code: bool = False  # it may print, hang or be edited, so its calls are guarded
+
+    @property
+    def sees_pixels(self) -> bool:
+        return len(self.shape) == 3

@@ -18,10 +18,10 @@ def _idle(spec: RunSpec, info: EnvInfo) -> dict[str, str]:
         ("baseline", spec.advantage and spec.baseline != "critic", "your function replaces it"),
         ("momentum", spec.optimizer == "sgd", "it belongs to adam"),
         ("entropy_fade", not spec.entropy, "there is no entropy bonus to fade"),
-        ("pool", info.kind == "state", "the policy sees no picture"),
-        ("picture_size", info.kind == "state", "the policy sees no picture"),
-        ("observation_key", info.kind == "atari", "Atari observes one picture"),
-        ("step_timeout", info.kind in ("builtin", "atari"), "this game's steps are not timed"),
+        ("pool", not info.sees_pixels, "the policy sees no picture"),
+        ("picture_size", not info.sees_pixels, "the policy sees no picture"),
+        ("observation_key", not info.outside_code, "it observes one picture"),
+        ("step_timeout", not info.outside_code, "this game's steps are not timed"),
     )
     return {name: reason for name, applies, reason in rules if applies}
 

@@ -38,7 +38,7 @@ def conv_layers(conv: str, shape: tuple[int, ...]) -> list[ConvLayer]:
 
 
 def step_bytes(info: EnvInfo) -> int:
-    observation = math.prod(info.shape) * (4 if info.kind == "state" else 1)
+    observation = math.prod(info.shape) * (1 if info.sees_pixels else 4)
     return observation + 4 * len(info.actions) + ROW_BYTES
 
 
@@ -49,7 +49,7 @@ def check_limits(spec: RunSpec, info: EnvInfo) -> None:
             f"A batch would take {batch_bytes / 2**30:.1f} GB, past the limit of "
             f"{MAX_BATCH_BYTES // 2**30} GB. Lower envs, rollout, picture_size or frame_stack."
         )
-    if info.kind != "state" and activations(conv_layers(spec.conv, info.shape)) > MAX_ACTIVATIONS:
+    if info.sees_pixels and activations(conv_layers(spec.conv, info.shape)) > MAX_ACTIVATIONS:
         raise UsageError("The convolutions are too large for this picture: raise a stride.")
     if (weights := parameters(spec, info)) > MAX_PARAMETERS:
         raise UsageError(
@@ -61,9 +61,9 @@ def check_limits(spec: RunSpec, info: EnvInfo) -> None:
 def parameters(spec: RunSpec, info: EnvInfo) -> int:
     """The numbers that the network learns, biases included."""
     heads = (spec.hidden + 1) * (len(info.actions) + 1)
-    if info.kind == "state":
+    if not info.sees_pixels:
         return heads + 2 * (info.shape[0] + 1 + spec.hidden + 1) * spec.hidden
-    layers, biased = conv_layers(spec.conv, info.shape), info.kind != "builtin"
+    layers, biased = conv_layers(spec.conv, info.shape), not info.on_black
     filters = sum((each.planes * each.kernel**2 + biased) * each.channels for each in layers)
     last = layers[-1]
     places = math.prod(min(side, spec.pool or side) for side in (last.height, last.width))

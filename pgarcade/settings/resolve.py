@@ -23,15 +23,15 @@ def resolve(options: Mapping[str, Any], info: EnvInfo, rivals: Collection[str] =
     given = only(RunSpec, clean(options))
     recipe = given.get("recipe", default_recipe(info))
     settings = {"recipe": recipe, **tuned(info, recipe, rivals)}
-    if info.kind == "atari" and given.get("device") in ("cuda", "mps"):
+    if info.heavy and given.get("device") in ("cuda", "mps"):
         settings |= _accelerated(given, {recipe, *rivals})
     if given.get("advantage") and not info.endless:
         settings["credit"] = _in_whole_episodes(settings["credit"])
     if given.get("credit") == "differential":
         settings["gamma"] = 1.0
-    if info.kind == "state" and given.get("conv"):
+    if not info.sees_pixels and given.get("conv"):
         raise UsageError("conv needs a picture. Add --observe pixels, or leave conv out.")
-    if info.kind != "state" and given.get("conv") == "":
+    if info.sees_pixels and given.get("conv") == "":
         raise UsageError("A policy that sees pixels needs a convolution, such as conv 32:4:2.")
 
     spec = RunSpec(**{**settings, **given, "env": info.name, "endless": info.endless})

@@ -86,8 +86,8 @@ def _halfway(values: Collection[float]) -> float:
 
 
 def _common(info: EnvInfo, recipe: str, rivals: Collection[str]) -> Settings:
-    keys = [info.kind, info.name] if info.kind == "builtin" else [info.kind]
-    settings: Settings = {} if info.kind == "state" else {"conv": _conv_for(info.shape)}
+    keys = [info.family, *([] if info.outside_code else [info.name])]
+    settings: Settings = {"conv": _conv_for(info.shape)} if info.sees_pixels else {}
     for key in keys:
         settings |= BY_ENV.get(key, {})
     settings |= RECIPES[recipe].parts

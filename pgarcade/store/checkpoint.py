@@ -37,7 +37,7 @@ def write(path: Path, run: Snapshot) -> None:
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     about = {
         "spec": to_stored(run.spec, lambda table: json.loads(json.dumps(table))),
-        "env": asdict(run.info),
+        "env": asdict(run.info) | {"kind": run.info.family},
         "progress": asdict(run.progress),
         "milestones": [
             {k: v for k, v in vars(m).items() if k != "weights"} for m in run.milestones
@@ -163,4 +163,5 @@ def _env_info(saved: SavedEnv, spec: RunSpec) -> EnvInfo:
     about = msgspec.structs.asdict(saved)
     about |= {name: label(text, 200) for name, text in about.items() if isinstance(text, str)}
     about["actions"] = tuple(label(name, 24) for name in saved.actions)
+    about |= {"family": about.pop("kind"), "heavy": saved.kind == "atari"}
     return EnvInfo(**about, action_values=tuple(range(len(saved.actions))), endless=spec.endless)

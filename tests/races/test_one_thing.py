@@ -14,7 +14,10 @@ from pgarcade.settings.resolve import resolve, with_recipe
 from pgarcade.talk import script
 
 CATCH = GAMES["catch"].info
-OUTSIDE = [replace(CATCH, name="X-v0", kind=kind) for kind in ("state", "picture", "atari")]
+OUTSIDE = [
+    replace(CATCH, name="X-v0", family=family, shape=shape, cheap=False, on_black=False)
+    for family, shape in (("state", (4,)), ("picture", CATCH.shape), ("atari", CATCH.shape))
+]
 EPISODIC = [game.info for game in GAMES.values() if not game.info.endless] + OUTSIDE
 DEFINING = {"recipe", "credit", "baseline", "gamma", "normalize", "reuse", "minibatches", "clip"}
 
@@ -23,7 +26,7 @@ def differing(info, *recipes, **more):
     return set(Race({}, recipes, **more).differences(info)[recipes[0]])
 
 
-@pytest.mark.parametrize("info", EPISODIC, ids=lambda info: f"{info.kind} {info.name}")
+@pytest.mark.parametrize("info", EPISODIC, ids=lambda info: f"{info.family} {info.name}")
 def test_runners_differ_only_in_their_recipes_definitions_in_any_order(info):
     assert differing(info, "off-policy", "ppo") == {"recipe", "clip"}
     assert differing(info, "to-go", "discounted") == {"recipe", "gamma"}

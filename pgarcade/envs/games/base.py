@@ -37,7 +37,7 @@ def describe(
     return EnvInfo(
         name=name,
         title=name.title(),
-        kind="builtin",
+        family="builtin",
         actions=actions,
         action_values=tuple(range(len(actions))),
         shape=(SIZE, SIZE, 3),
@@ -52,6 +52,9 @@ def describe(
         measured=True,
         fps=fps,
         rules=rules,
+        restorable=True,
+        cheap=True,
+        on_black=True,
     )
 
 

@@ -55,7 +55,7 @@ def _figures(mode: GameMode, view: View, width: int, colours: Palette) -> list[L
         lines.append(gauges.ratios(stats.reuse, colours))
     if stats:
         lines.append(gauges.losses(stats, colours))
-    if mode.info and mode.info.kind != "builtin":
+    if mode.info and not mode.info.on_black:
         sees = wrapped(f"sees {mode.info.sees}", width - 1, colours.muted)
         lines += [[span(" "), *line] for line in sees]
     return lines
