@@ -15,7 +15,7 @@ from stable_baselines3.common.vec_env import VecEnv, VecFrameStack, VecMonitor
 from torch import nn
 
 from pgarcade.envs.games import GAMES
-from pgarcade.learn.policy import build_policy
+from pgarcade.learn.build import build_policy
 from pgarcade.learn.trainer import plan
 
 

@@ -5,7 +5,7 @@ import torch
 
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import UsageError
-from pgarcade.learn.policy import build_policy
+from pgarcade.learn.build import build_policy
 from pgarcade.settings.limits import check_limits, parameters
 from pgarcade.settings.spec import RunSpec
 

@@ -9,7 +9,7 @@ from tests.helpers import same_weights, toy, trainer
 def test_the_mean_return_covers_the_whole_of_a_large_batch():
     run = trainer(toy("Fork"), recipe="to-go", envs=400, lr=0)
     batch, stats, _ = run.update()
-    assert stats.mean_return == pytest.approx(batch.rewards.sum() / 400)
+    assert stats.mean_return == pytest.approx(batch.steps.reward.sum() / 400)
     assert 1.4 < stats.mean_return < 1.6  # the last 100 to finish all scored 2
 
 

@@ -6,7 +6,7 @@ from pgarcade.errors import UsageError
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.store.config import write_config
 from pgarcade.store.table import write_table
-from pgarcade.view.chart import Chart, Series, levels_of
+from pgarcade.view.chart import Chart, Series
 
 SUFFIXES = (".gif", ".mp4", ".csv", ".png", ".svg", ".toml")
 
@@ -30,9 +30,7 @@ def export(
         case ".png" | ".svg":
             from pgarcade.store.plot import write_chart
 
-            chart = Chart(
-                (Series("", run.curve.points),), levels_of(run.info), run.spec.change_marks()
-            )
+            chart = Chart((Series("", run.curve.points),), run.info.levels, run.spec.change_marks())
             write_chart(path, chart, f"{run.info.title}, {run.recipe}")
         case ".csv":
             from pgarcade.export.episodes import episode_table

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pgarcade.learn.policy import greedy_actions, sample_actions
 from pgarcade.learn.replay import Replayer
 from pgarcade.learn.rollout import Rollout
 from pgarcade.records.snapshot import Snapshot
@@ -22,16 +21,16 @@ def episode_limit(run: Snapshot) -> int:
 def batches(
     replayer: Replayer, milestone: int, seed: int, greedy: bool, most_steps: int
 ) -> Iterator[tuple[Batch, Rollout]]:
-    replayer.begin(milestone, seed, greedy_actions if greedy else sample_actions)
+    replayer.begin(milestone, seed, greedy)
     while True:
-        batch, play = replayer.advance()
-        yield batch, play
-        if batch.experience.ended[:, 0].any() or batch.step[-1, 0] + 1 >= most_steps:
+        batch, rollout = replayer.advance()
+        yield batch, rollout
+        if batch.experience.ended[:, 0].any() or batch.steps.step[-1, 0] + 1 >= most_steps:
             return
 
 
 def episode_table(run: Snapshot, milestone: int, seed: int, greedy: bool) -> dict[str, np.ndarray]:
     with contextlib.closing(Replayer(run, watched=False)) as replayer:
         played = batches(replayer, milestone, seed, greedy, episode_limit(run))
-        steps = Steps.join([batch.steps(0) for batch, _ in played])
+        steps = Steps.join([batch.of_copy(0) for batch, _ in played])
         return step_table(steps[steps.by_episode()[0]][: episode_limit(run)], replayer.trainer.info)

@@ -19,7 +19,7 @@ from pgarcade.records.snapshot import Snapshot
 from pgarcade.runs.camera import Camera
 from pgarcade.store.files import replacing
 from pgarcade.text import count, label, number
-from pgarcade.view.chart import Chart, Series, levels_of
+from pgarcade.view.chart import Chart, Series
 from pgarcade.view.view import View
 from pgarcade.window.painter import render_all
 
@@ -54,15 +54,15 @@ def _views(
     run, watched = replayer.saved, WatchedRun(share=8)
     there = run.milestones[milestone]
     watched.info = info = replayer.trainer.info
-    for batch, play in batches(replayer, milestone, seed, greedy, limit):
-        watched.playhead.add(camera.segment(batch, play, learned=False, crowd=False))
-    chart = Chart((Series("", run.curve.points),), levels_of(info), ((there.steps, ""),))
+    for batch, rollout in batches(replayer, milestone, seed, greedy, limit):
+        watched.playhead.add(camera.segment(batch, rollout, learned=False, crowd=False))
+    chart = Chart((Series("", run.curve.points),), info.levels, ((there.steps, ""),))
     facts = (("steps", count(there.steps)), ("training mean", number(there.mean_return)))
     status = f"after {count(there.steps)} steps" if there.steps else "untrained"
     for _ in range(min(limit, watched.playhead.ahead + 1)):
         panel = panel_of(watched)
         assert panel
-        yield View(f"{info.title} · {run.recipe}", status, (panel,), info.actions, facts, chart)
+        yield View(f"{info.title} · {run.recipe}", status, (panel,), facts, chart)
         watched.playhead.move(1)
 
 

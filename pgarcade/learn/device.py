@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import torch
 
 from pgarcade.errors import UsageError
@@ -50,7 +51,8 @@ def without_denormals() -> Iterator[None]:
     """
     torch.set_flush_denormal(True)
     try:
-        yield
+        with np.errstate(over="ignore", invalid="ignore"):  # health.py reports overflow, in words
+            yield
     finally:
         torch.set_flush_denormal(False)
 

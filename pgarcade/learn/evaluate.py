@@ -5,7 +5,7 @@ import contextlib
 import numpy as np
 
 from pgarcade.envs.catalog import open_env
-from pgarcade.learn.policy import Policy, greedy_actions, sample_actions
+from pgarcade.learn.policy import Policy
 from pgarcade.settings.env_info import SCORING_STEPS
 from pgarcade.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.settings.spec import RunSpec
@@ -21,7 +21,7 @@ def evaluate(
     Every episode that starts is counted. Taking the first to finish would favour short ones.
     """
     rng = np.random.default_rng([seed, EVALUATION_STREAM])
-    choose = greedy_actions if greedy else sample_actions
+    pi = policy.distribution
     copies = min(episodes, 10 if policy.centred else 500)
     returns: list[float] = []
     cut_off = 0
@@ -31,7 +31,9 @@ def evaluate(
             wanted = min(copies, episodes - len(returns))
             active, totals = np.arange(copies) < wanted, np.zeros(copies)
             for _ in range(SCORING_STEPS if spec.endless else MAX_EPISODE_STEPS):
-                step = env.step(choose(policy.judge(observations)[0], rng), active)
+                parameters = policy.judge(observations)[0]
+                actions = pi.greedy(parameters) if greedy else pi.sample(parameters, rng)
+                step = env.step(actions, active)
                 observations = step.observations
                 totals += np.where(active, step.rewards, 0)
                 active &= ~(step.terminated | step.truncated)

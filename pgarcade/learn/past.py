@@ -4,8 +4,8 @@ import copy
 from collections import deque
 
 from torch import Tensor
-from torch.nn.utils import vector_to_parameters
 
+from pgarcade.learn.fast.optimizer import as_views
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.trainer import Trainer
 
@@ -26,5 +26,5 @@ class PastPolicies:
         if (theta := dict(self._kept).get(update)) is None:
             return self._trainer.policy, self._trainer.progress.updates
         policy = copy.deepcopy(self._trainer.policy)
-        vector_to_parameters(theta, policy.parameters())
+        as_views(policy, theta)
         return policy, update

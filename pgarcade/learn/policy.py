@@ -1,15 +1,15 @@
-"""The networks. Each maps observations to one logit for each action, and to a value V(s)."""
+"""The networks. Each maps observations to the parameters of π(·|s), and to a value V(s)."""
 
 import math
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pgarcade.learn.fast.convolution import convolve, convolve_as_product, cover
 from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.limits import activations, conv_layers
+from pgarcade.settings.limits import ConvLayer, activations, conv_layers
 from pgarcade.settings.spec import RunSpec
 
 BRIGHTEST = 4.0  # a lit pixel's input. Most pixels are dark, so 1 would be too faint a signal
@@ -25,7 +25,8 @@ class Policy(nn.Module):
 
     def __init__(self, spec: RunSpec, info: EnvInfo) -> None:
         super().__init__()
-        self.actor = nn.Linear(spec.hidden, len(info.actions))
+        self.distribution = info.distribution
+        self.actor = nn.Linear(spec.hidden, self.distribution.outputs)
         self.critic = nn.Linear(spec.hidden, 1)
         self.centred = not info.on_black
         self.half_precision = spec.precision == "bfloat16"
@@ -43,14 +44,14 @@ class Policy(nn.Module):
         raise NotImplementedError
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        """log π(·|s) and V(s)."""
+        """The parameters of π(·|s), and V(s)."""
         if self.half_precision:
             with torch.autocast(observations.device.type, torch.bfloat16):
                 for_actor, for_critic = (each.float() for each in self.features(observations))
         else:
             for_actor, for_critic = self.features(observations)
-        logits = _apply(self.actor, for_actor)
-        return logits.log_softmax(dim=1), _apply(self.critic, for_critic).squeeze(1)
+        parameters = self.distribution.parameters(self.actor(for_actor))
+        return parameters, self.critic(for_critic).squeeze(1)
 
     @torch.inference_mode()
     def judge(self, observations: np.ndarray | Tensor) -> tuple[np.ndarray, np.ndarray]:
@@ -59,19 +60,33 @@ class Policy(nn.Module):
         if len(inputs) > self.chunk:
             parts = [self.judge(part) for part in inputs.split(self.chunk)]
             return np.concatenate([p[0] for p in parts]), np.concatenate([p[1] for p in parts])
-        log_probs, values = self.forward(inputs)
-        return log_probs.cpu().numpy(), values.cpu().numpy()
+        parameters, values = self.forward(inputs)
+        return parameters.cpu().numpy(), values.cpu().numpy()
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        """On the network's device, and in its precision."""
+        single = array.astype(np.float32) if array.dtype == np.float64 else array
+        return torch.from_numpy(single).to(self.centre.device)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
+        """As a checkpoint holds them, with one row for each filter of a convolution."""
+        return {
+            name: (planes_last(x).flatten(1) if x.dim() == 4 else x).cpu().numpy().copy()
+            for name, x in self.state_dict().items()
+        }
 
     def load_arrays(self, arrays: dict[str, np.ndarray]) -> None:
-        self.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+        for name, x in self.state_dict().items():
+            planes_last(x).copy_(torch.tensor(arrays[name]).view(planes_last(x).shape))
 
 
 class ConvPolicy(Policy):
-    """Convolutions, an optional smooth pooling, then one hidden layer that both heads share."""
+    """Convolutions, an optional smooth pooling, then one hidden layer that both heads share.
 
+    Pictures and feature maps are [picture, row, column, plane].
+    """
+
+    convs: Any  # a list of Conv2d
     waves: Tensor | None
 
     def __init__(self, spec: RunSpec, info: EnvInfo) -> None:
@@ -79,7 +94,7 @@ class ConvPolicy(Policy):
         self.shapes = conv_layers(spec.conv, info.shape)
         # With no bias, the black of a built-in game stays silent and only its sprites speak.
         self.convs = nn.ModuleList(
-            nn.Linear(layer.kernel**2 * layer.planes, layer.channels, bias=self.centred)
+            nn.Conv2d(layer.planes, layer.channels, layer.kernel, layer.stride, bias=self.centred)
             for layer in self.shapes
         )
         last = self.shapes[-1]
@@ -90,17 +105,20 @@ class ConvPolicy(Policy):
         self.register_buffer("gain", torch.tensor(BRIGHTEST / 255))
         self.chunk = max(1, CHUNK_NUMBERS // activations(self.shapes))
 
+    def convolve(self, x: Tensor, depth: int) -> Tensor:
+        planes_first = cover(x, self.shapes[depth]).permute(0, 3, 1, 2)
+        return planes_last(self.convs[depth](planes_first).relu_())
+
+    def first_maps(self, observations: Tensor) -> Tensor:
+        return self.convolve((observations - self.centre) * self.gain, 0)
+
     def features(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        x = observations - self.centre if self.centred else observations
-        for depth, (conv, shape) in enumerate(zip(self.convs, self.shapes, strict=True)):
-            assert isinstance(conv, nn.Linear)
-            # Scaling the first filters is scaling the picture, at a fraction of the work.
-            filters = conv.weight if depth else self.gain * conv.weight
-            way = convolve_as_product if x.is_cpu and not depth else convolve
-            x = way(cover(x, shape), filters, conv.bias, shape)
+        x = self.first_maps(observations)
+        for depth in range(1, len(self.shapes)):
+            x = self.convolve(x, depth)
         if self.waves is not None:
             x = self.waves @ x.flatten(1, 2)
-        hidden = _apply(self.hidden, x.reshape(len(observations), -1)).relu_()
+        hidden = self.hidden(x.flatten(1)).relu_()
         return hidden, hidden
 
     def calibrate(self, observations: Tensor) -> None:
@@ -143,32 +161,16 @@ class StatePolicy(Policy):
         self.gain.copy_(1 / observations.std(dim=0, correction=0).clamp(min=1))
 
 
-def build_policy(spec: RunSpec, info: EnvInfo, device: torch.device) -> Policy:
-    policy = StatePolicy(spec, info) if not info.sees_pixels else ConvPolicy(spec, info)
-    generator = torch.Generator().manual_seed(spec.seed)
-    for layer in policy.modules():
-        if isinstance(layer, nn.Linear):
-            is_head = layer is policy.actor or layer is policy.critic
-            spread = 0 if is_head else math.sqrt(2 / layer.in_features)
-            nn.init.normal_(layer.weight, std=spread, generator=generator)
-            if layer.bias is not None:
-                nn.init.zeros_(layer.bias)
-    if device.type != "cpu":
-        policy.chunk *= 256  # an accelerator wants few, large passes
-    return policy.to(device)
+def planes_last(x: Tensor) -> Tensor:
+    """Filters or feature maps from torch's order to ours. Anything else is left alone."""
+    return x.permute(0, 2, 3, 1) if x.dim() == 4 else x
 
 
-def sample_actions(log_probs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """a ~ π(·|s): the largest log-probability after Gumbel noise is an exact sample."""
-    return (log_probs + rng.gumbel(size=log_probs.shape)).argmax(axis=1)
-
-
-def greedy_actions(log_probs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    return log_probs.argmax(axis=1)
-
-
-def _apply(layer: nn.Linear, x: Tensor) -> Tensor:
-    return functional.linear(x, layer.weight, layer.bias)
+def cover(x: Tensor, layer: ConvLayer) -> Tensor:
+    """Pad a picture, if need be, so that no edge falls outside the last window."""
+    below = (layer.height - 1) * layer.stride + layer.kernel - x.shape[1]
+    beside = (layer.width - 1) * layer.stride + layer.kernel - x.shape[2]
+    return functional.pad(x, (0, 0, 0, beside, 0, below)) if below or beside else x
 
 
 def _waves(rows: int, columns: int, count: int) -> Tensor:

@@ -2,14 +2,10 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from pgarcade.learn.evaluate import EVALUATION_STREAM
-from pgarcade.learn.policy import sample_actions
 from pgarcade.learn.resume import current_info, load_weights
-from pgarcade.learn.rollout import Chooser, Rollout
+from pgarcade.learn.rollout import Rollout
 from pgarcade.learn.trainer import Trainer
-from pgarcade.learn.update import Applied
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.records.steps import Batch
 
@@ -30,23 +26,19 @@ class Replayer:
         self.trainer.progress.rho = saved.progress.rho
         self.lane = self.trainer.lanes[0]
 
-    def begin(self, milestone: int, seed: int, choose: Chooser = sample_actions) -> None:
+    def begin(self, milestone: int, seed: int, greedy: bool = False) -> None:
         """Start a new episode. One seed deals the same game to every policy, and to a person."""
         there = self.saved.milestones[milestone]
         load_weights(self.trainer.policy, there.weights)
         self.trainer.progress.updates = there.updates
         self.trainer.ledger.abandon()
         self.lane.reseed([seed, EVALUATION_STREAM])
-        self.lane.choose = choose
+        self.lane.choose = self.trainer.policy.distribution.greedy if greedy else None
 
     def advance(self) -> tuple[Batch, Rollout]:
         """One batch, weighed as the recipe would weigh it. No update applies those weights."""
-        play = self.trainer.play()
-        experience, credit = self.trainer.weigh(play)
-        unused = np.full_like(credit.weight, np.nan)
-        return self.trainer.record(
-            play, experience, credit, Applied(unused, unused, unused, [])
-        ), play
+        rollout = self.trainer.play()
+        return self.trainer.record(rollout, *self.trainer.weigh(rollout)), rollout
 
     def close(self) -> None:
         self.trainer.close()

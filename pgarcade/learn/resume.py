@@ -10,7 +10,8 @@ from pgarcade.envs.catalog import describe_env
 from pgarcade.envs.games.ranges import RANGES
 from pgarcade.errors import UsageError
 from pgarcade.learn import device
-from pgarcade.learn.policy import Policy, build_policy
+from pgarcade.learn.build import build_policy
+from pgarcade.learn.policy import Policy
 from pgarcade.learn.trainer import Trainer
 from pgarcade.records.progress import Curve, last_healthy
 from pgarcade.records.snapshot import Snapshot, prefixed, under
@@ -95,7 +96,7 @@ def _restore(trainer: Trainer, saved: Snapshot) -> None:
     for milestone in saved.milestones:  # the latest stays, but the run may go back to any of them
         load_weights(trainer.policy, milestone.weights)
     trainer.progress, trainer.curve = copy.deepcopy(saved.progress), Curve(saved.curve.points)
-    trainer.healthy = saved.milestones[-1].healthy
+    trainer.health.healthy = saved.milestones[-1].healthy
     trainer.milestones = list(saved.milestones[:-1])
     if not trainer.milestones or trainer.milestone_is_due():
         trainer.keep_milestone()

@@ -8,18 +8,19 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from pgarcade.distributions.base import Distribution
 from pgarcade.envs.batch import BatchEnv
 from pgarcade.errors import RunError
-from pgarcade.learn.policy import Policy, sample_actions
+from pgarcade.learn.policy import Policy
 from pgarcade.settings.limits import MAX_BATCH_BYTES, MAX_EPISODE_STEPS, step_bytes
 
-Chooser = Callable[[np.ndarray, np.random.Generator], np.ndarray]
+Chooser = Callable[[np.ndarray], np.ndarray]  # from the parameters of π(·|s) to actions
 
 
 class _Step(NamedTuple):
     valid: np.ndarray
     actions: np.ndarray
-    log_probs: np.ndarray
+    parameters: np.ndarray
     values: np.ndarray
     rewards: np.ndarray
     terminated: np.ndarray
@@ -33,7 +34,8 @@ class Rollout:
 
     valid: np.ndarray
     actions: np.ndarray
-    log_probs: np.ndarray
+    parameters: np.ndarray  # of π(·|s)
+    log_prob: np.ndarray
     values: np.ndarray  # with one more row, for where play stands afterwards
     rewards: np.ndarray
     terminated: np.ndarray
@@ -43,19 +45,19 @@ class Rollout:
     observations: Tensor
 
     @classmethod
-    def side_by_side(cls, plays: list[Self]) -> Self:
+    def side_by_side(cls, rollouts: list[Self]) -> Self:
         """Several lanes' batches as one."""
-        if len(plays) == 1:
-            return plays[0]
+        if len(rollouts) == 1:
+            return rollouts[0]
         columns = {}
         for name in (each.name for each in fields(cls) if each.name != "observations"):
-            arrays = [getattr(play, name) for play in plays]
+            arrays = [getattr(each, name) for each in rollouts]
             longest = max(map(len, arrays))
             padding = [[(0, longest - len(a))] + [(0, 0)] * (a.ndim - 1) for a in arrays]
             columns[name] = np.concatenate(list(map(np.pad, arrays, padding)), axis=1)
-        starts = np.cumsum([0, *(len(play.observations) for play in plays[:-1])])
-        columns["rows"] += starts.repeat(plays[0].valid.shape[1])
-        return cls(**columns, observations=torch.cat([play.observations for play in plays]))
+        starts = np.cumsum([0, *(len(each.observations) for each in rollouts[:-1])])
+        columns["rows"] += starts.repeat(rollouts[0].valid.shape[1])
+        return cls(**columns, observations=torch.cat([each.observations for each in rollouts]))
 
 
 class Lane:
@@ -64,19 +66,19 @@ class Lane:
     def __init__(self, env: BatchEnv, seed: list[int]) -> None:
         self.env = env
         self.before_step: Callable[[], None] = lambda: None
-        self.choose: Chooser = sample_actions
+        self.choose: Chooser | None = None  # in place of sampling
         self.reseed(seed)
 
     def reseed(self, seed: list[int]) -> None:
         self.rng = np.random.default_rng(seed)
         self.observations = self.env.reset(int(self.rng.integers(2**31)))
 
-    def play(self, policy: Policy, rollout: int | None) -> Rollout:
-        """`rollout` steps of every copy or, if None, one whole episode of each.
+    def play(self, policy: Policy, length: int | None) -> Rollout:
+        """`length` steps of every copy or, if None, one whole episode of each.
 
         Each copy gives exactly one episode. Taking the first to finish would favour short ones.
         """
-        copies, device = self.env.copies, policy.centre.device
+        copies, device, pi = self.env.copies, policy.centre.device, policy.distribution
         active = np.ones(copies, dtype=bool)
         no_values = np.zeros(copies, dtype=np.float32)
         steps: list[_Step] = []
@@ -88,11 +90,11 @@ class Lane:
             everyone = playing == copies
             inputs = self.observations if everyone else self.observations[active]
             seen.append(torch.from_numpy(inputs).to(device))
-            log_probs, values = policy.judge(seen[-1])
+            parameters, values = policy.judge(seen[-1])
             if not everyone:
-                log_probs, values = _spread(log_probs, active), _spread(values, active)
+                parameters, values = _spread(parameters, active), _spread(values, active)
 
-            actions = self.choose(log_probs, self.rng)
+            actions = self.choose(parameters) if self.choose else pi.sample(parameters, self.rng)
             result = self.env.step(actions, None if everyone else active)
             self.observations, rewards, terminated, truncated, final = result
 
@@ -101,21 +103,21 @@ class Lane:
                 no_values if final is None else _spread(policy.judge(final)[1], truncated)
             )
             step = _Step(
-                active, actions, log_probs, values, rewards, terminated, truncated, final_values
+                active, actions, parameters, values, rewards, terminated, truncated, final_values
             )
             steps.append(step)
-            if len(steps) == rollout:
+            if len(steps) == length:
                 break
-            if rollout is None:
+            if length is None:
                 active = active & ~(terminated | truncated)
                 room -= int(playing)
                 if active.any() and (room < 0 or len(steps) >= MAX_EPISODE_STEPS):
                     raise self._never_ends(len(steps), out_of_memory=room < 0)
 
-        if rollout is None:
+        if length is None:
             self.observations = self.env.reset()
-        last_values = no_values if rollout is None else policy.judge(self.observations)[1]
-        return _assemble(steps, last_values, torch.cat(seen))
+        last_values = no_values if length is None else policy.judge(self.observations)[1]
+        return _assemble(pi, steps, last_values, torch.cat(seen))
 
     def _never_ends(self, steps: int, out_of_memory: bool) -> RunError:
         limit = f"the batch's {MAX_BATCH_BYTES // 2**30} GB" if out_of_memory else "the limit"
@@ -132,13 +134,16 @@ def _spread(values: np.ndarray, where: np.ndarray) -> np.ndarray:
     return full
 
 
-def _assemble(steps: list[_Step], last_values: np.ndarray, observations: Tensor) -> Rollout:
+def _assemble(
+    pi: Distribution, steps: list[_Step], last_values: np.ndarray, observations: Tensor
+) -> Rollout:
     table = _Step(*map(np.array, zip(*steps, strict=True)))
     valid = table.valid
     return Rollout(
         valid=valid,
         actions=table.actions,
-        log_probs=table.log_probs,
+        parameters=table.parameters,
+        log_prob=pi.log_prob(table.parameters, table.actions),
         values=np.vstack([table.values, last_values]),
         rewards=np.where(valid, table.rewards, 0.0),
         terminated=table.terminated & valid,

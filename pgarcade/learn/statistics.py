@@ -4,7 +4,7 @@ import numpy as np
 
 from pgarcade.credit import effective_sample_size, is_clipped, kl_divergence
 from pgarcade.records.progress import Progress
-from pgarcade.records.steps import Batch, ReuseStats, UpdateStats, entropy
+from pgarcade.records.steps import Batch, ReuseStats, UpdateStats
 
 RATIO_BINS = 21  # odd, so that a ratio of 1 falls in the middle of the middle bin
 
@@ -17,7 +17,7 @@ def summarise(batch: Batch, progress: Progress, losses: list[float]) -> UpdateSt
         episodes=progress.episodes,
         mean_return=progress.mean_return,
         seconds=progress.seconds,
-        entropy=float(entropy(batch.log_probs[batch.experience.valid]).mean()),
+        entropy=float(batch.steps.entropy[batch.experience.valid].mean()),
         policy_loss=losses[0],
         entropy_loss=losses[1],
         critic_loss=losses[2] if spec.estimator.uses_critic else None,
@@ -29,7 +29,7 @@ def summarise(batch: Batch, progress: Progress, losses: list[float]) -> UpdateSt
 
 def _reuse(batch: Batch) -> ReuseStats:
     valid = batch.experience.valid
-    ratio = batch.ratio[valid]
+    ratio = batch.steps.ratio[valid]
     ordered = np.sort(ratio)
     bins = np.minimum(ratio * (RATIO_BINS / 2), RATIO_BINS - 1).astype(np.int64)
     return ReuseStats(
@@ -38,5 +38,5 @@ def _reuse(batch: Batch) -> ReuseStats:
         histogram=tuple(np.bincount(bins, minlength=RATIO_BINS).tolist()),
         effective_share=effective_sample_size(ratio) / len(ratio),
         kl=kl_divergence(ratio),
-        clip_fraction=float(is_clipped(ratio, batch.credit.weight[valid], batch.spec.clip).mean()),
+        clip_fraction=float(is_clipped(ratio, batch.steps.weight[valid], batch.spec.clip).mean()),
     )

@@ -11,15 +11,15 @@ import numpy as np
 from pgarcade.credit import Credit, Experience, weigh
 from pgarcade.credit.custom import CustomEstimator
 from pgarcade.envs.catalog import describe_env, open_env
-from pgarcade.errors import DivergedError
 from pgarcade.learn import device
+from pgarcade.learn.build import build_policy
 from pgarcade.learn.fast.optimizer import Optimizer
-from pgarcade.learn.policy import build_policy
+from pgarcade.learn.health import Health
 from pgarcade.learn.rollout import Lane, Rollout
 from pgarcade.learn.statistics import summarise
-from pgarcade.learn.update import Applied, learn
+from pgarcade.learn.update import Applied, update
 from pgarcade.records.progress import Curve, Ledger, Milestone, Progress, thinned
-from pgarcade.records.steps import Batch, UpdateStats, entropy
+from pgarcade.records.steps import Batch, Steps, UpdateStats, credit_columns
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.limits import check_limits
 from pgarcade.settings.resolve import resolve, with_recipe
@@ -27,14 +27,12 @@ from pgarcade.settings.spec import EnvSettings, RunSpec, clean, only
 
 RHO_RATE = 0.2  # how far ρ moves towards each batch's mean reward
 MILESTONE_GROWTH = 1.05  # a candidate is taken whenever the run has grown by this factor
-TRIAL_STEPS = 16
-WILD_KL = 1.0  # a sound update moves the policy by a few hundredths
 
 
 class Update(NamedTuple):
     batch: Batch
     stats: UpdateStats
-    play: Rollout
+    rollout: Rollout
 
 
 def plan(options: Mapping[str, Any]) -> tuple[RunSpec, EnvInfo]:
@@ -64,39 +62,92 @@ class Trainer:
 
         self.progress, self.curve = Progress(), Curve()
         self.ledger = Ledger(spec.envs, info.endless)
-        self.collapsed, self.healthy = False, True
+        self.health = Health(info)
         self.interruptible = False  # an update is under way, and can still be undone
         self.milestones = [self.milestone()]
 
     def update(self) -> Update:
         started = time.perf_counter()
         self._apply_changes()
-        device.use_threads(self.settings)
-        spec, progress = self.settings, self.progress
-
+        spec, beta = self.settings, self.settings.entropy_at(self.progress.steps)
         with self._all_or_nothing():
-            play = self.play()
-            experience, credit = self.weigh(play)
-            if progress.updates == 0:
-                self.policy.calibrate(play.observations)
-            # Overflow is reported below, in plain words.
-            with device.without_denormals(), np.errstate(over="ignore", invalid="ignore"):
-                outcome = learn(
-                    self.policy, self.optimizer, play, credit, spec, progress.steps, self.rng
-                )
-        before, after = self._try_out(play)
+            rollout = self.play()
+            experience, credit = self.weigh(rollout)
+            if self.progress.updates == 0:
+                self.policy.calibrate(rollout.observations)
+            with device.without_denormals():
+                applied = update(self.policy, self.optimizer, rollout, credit, spec, beta, self.rng)
+        self.health.try_out(self.policy, rollout, spec, self.progress.updates)
+        batch = self.record(rollout, experience, credit, applied)
+        return Update(batch, self._count(batch, applied, time.perf_counter() - started), rollout)
 
-        batch = self.record(play, experience, credit, outcome)
+    def play(self) -> Rollout:
+        length = None if self.settings.estimator.whole_episodes else self.settings.rollout
+        # With two lanes, one lane's emulators run while the other's actions are being chosen.
+        run = self._pool.map if self._pool else map
+        return Rollout.side_by_side(list(run(lambda c: c.play(self.policy, length), self.lanes)))
+
+    def weigh(self, rollout: Rollout) -> tuple[Experience, Credit]:
+        spec = self.settings
+        rewards = rollout.rewards.clip(-1, 1) if spec.clip_rewards else rollout.rewards
+        experience = Experience(
+            rewards=np.where(rollout.valid, rewards + spec.reward_offset, 0.0),
+            terminated=rollout.terminated,
+            truncated=rollout.truncated,
+            valid=rollout.valid,
+            values=rollout.values,
+            final_values=rollout.final_values,
+            rho=self.progress.rho,
+        )
+        custom = None
+        if self._custom:
+            custom = self._custom.weights(experience, rollout.actions, rollout.log_prob, spec.gamma)
+        return experience, weigh(experience, spec.estimator, custom)
+
+    def record(
+        self, rollout: Rollout, seen: Experience, credit: Credit, applied: Applied | None = None
+    ) -> Batch:
+        episode, step, returns = self.ledger.enter(rollout.rewards, seen.ended, seen.valid)
+        self.progress.add_returns(returns)
+        used = np.full((4, *step.shape), np.nan)
+        if applied:
+            used[:3, seen.valid] = applied.ratio, applied.weight, applied.pushes
+        steps = Steps(
+            update=np.full(step.shape, self.progress.updates),
+            episode=episode,
+            step=step,
+            parameters=rollout.parameters,
+            action=rollout.actions,
+            log_prob=rollout.log_prob,
+            entropy=self.policy.distribution.entropy(rollout.parameters),
+            reward=rollout.rewards,
+            paid_reward=seen.rewards,
+            end=seen.terminated + 2 * seen.truncated,
+            gamma=np.full(step.shape, self.settings.gamma),
+            **credit_columns(credit),
+            ratio=used[0],
+            applied_weight=used[1],
+            pushes=used[2],
+            parameters_after=np.full_like(rollout.parameters, np.nan),
+            log_prob_after=used[3],
+        )
+        return Batch(steps, self.settings, seen)
+
+    def _count(self, batch: Batch, applied: Applied, seconds: float) -> UpdateStats:
+        progress, steps = self.progress, len(applied.weight)
         progress.updates += 1
-        progress.steps += len(play.observations)
-        mean_reward = experience.rewards.sum() / len(play.observations)
-        progress.rho += max(RHO_RATE, 1 / progress.updates) * (float(mean_reward) - progress.rho)
+        progress.steps += steps
+        progress.seconds += seconds
+        mean_reward = float(batch.experience.rewards.sum() / steps)
+        progress.rho += max(RHO_RATE, 1 / progress.updates) * (mean_reward - progress.rho)
         if progress.steps_to_goal is None and progress.has_reached(self.info.goal):
             progress.steps_to_goal = progress.steps
-        progress.seconds += time.perf_counter() - started
-        stats = summarise(batch, progress, outcome.losses)
-        self._keep_history(stats, before, after)
-        return Update(batch, stats, play)
+        stats = summarise(batch, progress, applied.losses)
+        self.curve.add(stats.steps, stats.mean_return)
+        self.health.judge(stats.entropy, self.curve)
+        if self.milestone_is_due():
+            self.keep_milestone()
+        return stats
 
     @contextlib.contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
@@ -120,48 +171,6 @@ class Trainer:
                     lane.observations = lane.env.restore(game)
             raise
 
-    def play(self) -> Rollout:
-        rollout = None if self.settings.estimator.whole_episodes else self.settings.rollout
-        # With two lanes, one lane's emulators run while the other's actions are being chosen.
-        run = self._pool.map if self._pool else map
-        return Rollout.side_by_side(list(run(lambda c: c.play(self.policy, rollout), self.lanes)))
-
-    def weigh(self, play: Rollout) -> tuple[Experience, Credit]:
-        spec = self.settings
-        rewards = play.rewards.clip(-1, 1) if spec.clip_rewards else play.rewards
-        experience = Experience(
-            rewards=np.where(play.valid, rewards + spec.reward_offset, 0.0),
-            terminated=play.terminated,
-            truncated=play.truncated,
-            valid=play.valid,
-            values=play.values,
-            final_values=play.final_values,
-            rho=self.progress.rho,
-        )
-        custom = None
-        if self._custom:
-            log_prob = np.take_along_axis(play.log_probs, play.actions[..., None], 2)[..., 0]
-            custom = self._custom.weights(experience, play.actions, log_prob, spec.gamma)
-        return experience, weigh(experience, spec.estimator, custom)
-
-    def record(self, play: Rollout, seen: Experience, credit: Credit, outcome: Applied) -> Batch:
-        episode, step, returns = self.ledger.enter(play.rewards, seen.ended, play.valid)
-        self.progress.add_returns(returns)
-        return Batch(
-            update=self.progress.updates,
-            spec=self.settings,
-            experience=seen,
-            episode=episode,
-            step=step,
-            actions=play.actions,
-            log_probs=play.log_probs,
-            rewards=play.rewards,
-            credit=credit,
-            ratio=outcome.ratio,
-            applied_weight=outcome.applied_weight,
-            pushes=outcome.pushes,
-        )
-
     def change(self, settings: Mapping[str, Any]) -> None:
         """Change settings from the next update on. The run's spec remembers when."""
         now = self.progress.updates
@@ -173,6 +182,7 @@ class Trainer:
     def _apply_changes(self) -> None:
         if any(entry["update"] == self.progress.updates for entry in self.spec.changes):
             self.adopt(self.spec.at(self.progress.updates))
+        device.use_threads(self.settings)
 
     def adopt(self, settings: RunSpec) -> None:
         if settings.advantage != self.settings.advantage:
@@ -183,53 +193,16 @@ class Trainer:
                 lane.observations = lane.env.reset()
         self.settings, self.policy.half_precision = settings, settings.precision == "bfloat16"
 
-    def _try_out(self, play: Rollout) -> tuple[np.ndarray, np.ndarray]:
-        """Log-probabilities before and after the update, for a few of the batch's steps."""
-        few = slice(None, None, len(play.observations) // TRIAL_STEPS + 1)
-        after, values = self.policy.judge(play.observations[play.rows[play.valid][few]])
-        if not all(
-            np.isfinite(x).all() for x in (after, values, float(self.optimizer.theta.sum()))
-        ):
-            own = self.settings.advantage
-            raise DivergedError(
-                f"Update {self.progress.updates} filled the network with NaN or infinity. "
-                f"The usual cause is too large a learning rate (lr is {self.settings.lr:g})"
-                + (f", or vast weights from {own}." if own else ".")
-            )
-        return play.log_probs[play.valid][few], after
-
-    def _keep_history(self, stats: UpdateStats, before: np.ndarray, after: np.ndarray) -> None:
-        self.curve.add(stats.steps, stats.mean_return)
-        uniform = np.log(len(self.info.actions))
-        # Certain of itself, so that it no longer explores, and yet playing badly.
-        certain = stats.entropy <= 0.01 * uniform and uniform > 0
-        self.collapsed = certain and (self.collapsed or self._plays_badly())
-        # A wrecking update shows in the returns only later, so look at what it did to the policy.
-        lurched = (np.exp(before) * (before - after)).sum(axis=1).mean() > WILD_KL
-        narrow = entropy(after).mean() < 0.25 * uniform and self._plays_badly()
-        self.healthy = not (self.collapsed or lurched or narrow)
-        if self.milestone_is_due():
-            self.keep_milestone()
-
     def milestone_is_due(self) -> bool:
         return self.progress.steps >= MILESTONE_GROWTH * self.milestones[-1].steps
 
     def keep_milestone(self) -> None:
         self.milestones = thinned([*self.milestones, self.milestone()], self.curve)
 
-    def _plays_badly(self) -> bool:
-        """It is not known to be half of the way from random play to the goal."""
-        if (mean := self.progress.mean_return) is None:
-            return True
-        returns = self.curve.points[:, 1]
-        floor = returns[0] if self.info.random_return is None else self.info.random_return
-        ceiling = returns.max() if self.info.goal is None else self.info.goal
-        return bool(mean < (floor + ceiling) / 2)
-
     def milestone(self) -> Milestone:
         now = self.progress
         figures = (now.updates, now.steps, now.episodes, now.mean_return)
-        return Milestone(*figures, self.healthy, self.policy.arrays())
+        return Milestone(*figures, self.health.healthy, self.policy.arrays())
 
     def close(self) -> None:
         for lane in self.lanes:

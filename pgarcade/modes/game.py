@@ -15,7 +15,7 @@ from pgarcade.settings.env_info import EnvInfo
 from pgarcade.store import library
 from pgarcade.store.table import step_table, write_table
 from pgarcade.text import number, score
-from pgarcade.view.chart import Chart, Series, levels_of
+from pgarcade.view.chart import Chart, Series
 from pgarcade.view.view import Panel, View
 
 PACES = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, math.inf)
@@ -238,26 +238,25 @@ class GameMode(Mode):
             return None
         least = run.info.typical_steps if run.info.cheap else 10_000
         series = (Series("", run.curve.points),)
-        return Chart(series, levels_of(run.info), run.changes, least)
+        return Chart(series, run.info.levels, run.changes, least)
 
     def panel(self, run: WatchedRun) -> Panel | None:
         focused = run is self.run
         reading = self.inspection.reading if self.paused and focused else None
-        panel = panel_of(
+        return panel_of(
             run,
             own=self.own_picture,
             grid=self.grid,
             paused=self.paused,
             saliency=self.saliency and focused,
-            weights=reading.weight if reading else None,
+            reading=reading,
             focused=focused,
         )
-        return replace(panel, after=()) if panel and reading and reading.supposed else panel
 
     def view(self) -> View:
         runs = [self.run] if self.paused or self.grid else self.shown
         panels = tuple(panel for run in runs if (panel := self.panel(run)))
-        view = View(self.title, self.status, panels, self.info.actions if self.info else ())
+        view = View(self.title, self.status, panels)
         if not panels:
             return replace(view, lines=(self.failure.text if self.failure else "Warming up…",))
         facts = self._step_facts() if self.paused else self.facts()
@@ -272,16 +271,16 @@ class GameMode(Mode):
         if not reading:
             return []
         steps, partial = reading.episode.steps, "" if reading.episode.end else "~"
-        differs = abs(reading.credit[row] - reading.reward_to_go[row]) > 1e-6
+        differs = abs(reading.steps.credit[row] - reading.reward_to_go[row]) > 1e-6
         return [
-            ("log-prob", number(float(steps.log_probs[row, steps.action[row]]), 3)),
+            ("log-prob", number(float(steps.log_prob[row]), 3)),
             ("reward", score(steps.reward[row])),
             ("reward-to-go", partial + number(reading.reward_to_go[row], 3)),
-            *([("credit", number(reading.credit[row], 3))] if differs else []),
-            ("baseline", number(reading.baseline[row], 3)),
+            *([("credit", number(reading.steps.credit[row], 3))] if differs else []),
+            ("baseline", number(reading.steps.baseline[row], 3)),
             (
                 "hypothetical weight" if reading.supposed else "weight",
-                number(reading.weight[row], 3),
+                number(reading.steps.weight[row], 3),
             ),
         ]
 

@@ -190,7 +190,7 @@ class PlayMode(ReplayingMode):
         """What the policy makes of a person's moves waits for the inspector."""
         panel = super().panel(run)
         if panel and run is self.person:
-            return replace(panel, note="", probs=panel.probs if self.paused else ())
+            return replace(panel, note="", choice=panel.choice if self.paused else None)
         return panel
 
     def chart(self) -> Chart | None:

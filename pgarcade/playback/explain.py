@@ -8,6 +8,7 @@ from pgarcade.playback.reading import Reading
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.resolve import caveats
 from pgarcade.settings.spec import RunSpec
+from pgarcade.store.table import step_table
 from pgarcade.text import number, score
 
 CREDIT_SYMBOLS = {"episode": "R", "to-go": "Σ r", "gae": "Gλ", "differential": "Gλ"}
@@ -34,9 +35,9 @@ def _term(value: float) -> str:
 def formula(reading: Reading, step: int) -> str:
     """w = symbols = numbers = result."""
     spec, row = reading.spec_at(step), step - reading.episode.first
-    if np.isnan(reading.weight[row]):
+    if np.isnan(reading.steps.weight[row]):
         return "No estimator weighed this move: it was played by hand."
-    numbers = number(reading.credit[row], 3)
+    numbers = number(reading.steps.credit[row], 3)
     if spec.advantage:
         symbols = f"{spec.advantage.rpartition(':')[2]}(episode)"
     else:
@@ -44,11 +45,13 @@ def formula(reading: Reading, step: int) -> str:
         symbols = "Σ γᵏr" if discounted else CREDIT_SYMBOLS[spec.credit]
         symbols += BASELINE_SYMBOLS.get(str(spec.baseline), " − b")
         if spec.baseline != "none":
-            numbers += f" − {_term(reading.baseline[row])}"
+            numbers += f" − {_term(reading.steps.baseline[row])}"
     if spec.normalize:
         symbols = f"({symbols} − μ)/σ"
-        numbers = f"({numbers} − {_term(reading.shift[row])})/{_term(reading.scale[row])}"
-    result = number(reading.weight[row], 3)
+        numbers = (
+            f"({numbers} − {_term(reading.steps.shift[row])})/{_term(reading.steps.scale[row])}"
+        )
+    result = number(reading.steps.weight[row], 3)
     return " = ".join(["w", symbols, *([numbers] if numbers != result else []), result])
 
 
@@ -56,7 +59,7 @@ def shares(reading: Reading, step: int) -> tuple[list[Share], float]:
     """The paid rewards that make up a step's credit, and the rest, which is the critic's."""
     episode, spec = reading.episode, reading.spec_at(step)
     row = step - episode.first
-    if spec.advantage or np.isnan(reading.credit[row]):
+    if spec.advantage or np.isnan(reading.steps.credit[row]):
         return [], 0.0
     if spec.estimator.whole_episodes:
         start = 0 if spec.credit == "episode" else row
@@ -69,7 +72,7 @@ def shares(reading: Reading, step: int) -> tuple[list[Share], float]:
             rewards = rewards[: len(episode.steps) - row]
     later = np.flatnonzero(rewards)
     factors = decay ** later.astype(np.float64)
-    rest = float(reading.credit[row] - factors @ rewards[later])
+    rest = float(reading.steps.credit[row] - factors @ rewards[later])
     found = zip((episode.first + start + later).tolist(), rewards[later], factors, strict=True)
     return [Share(*each) for each in found], rest if abs(rest) > 1e-6 else 0.0
 
@@ -80,7 +83,7 @@ def sources(reading: Reading, step: int, most: int) -> str:
     spec, row = reading.spec_at(step), step - reading.episode.first
     if spec.advantage:
         return _comparison(reading)
-    if np.isnan(reading.credit[row]):
+    if np.isnan(reading.steps.credit[row]):
         return ""
     largest = sorted(found, key=lambda share: -abs(share.amount))[:most]
     terms = [
@@ -105,7 +108,7 @@ def _comparison(reading: Reading) -> str:
         return "Your function equals reward-to-go at every step."
     return (
         f"≠ first differs from reward-to-go at step {reading.episode.first + row}: "
-        f"{number(reading.credit[row], 3)}, not {number(reading.reward_to_go[row], 3)}"
+        f"{number(reading.steps.credit[row], 3)}, not {number(reading.reward_to_go[row], 3)}"
     )
 
 
@@ -113,13 +116,13 @@ def effect(reading: Reading, step: int, info: EnvInfo) -> str:
     """What the update did with the weight, and what came of it."""
     steps, spec = reading.episode.steps, reading.spec_at(step)
     row = step - reading.episode.first
-    action = int(steps.action[row])
-    chance = f"P({info.actions[action]}) {np.exp(steps.log_probs[row, action]):.3f}"
+    name = step_table(steps[row : row + 1], info)["action_name"][0]
+    chance = f"P({name}) {np.exp(steps.log_prob[row]):.3f}"
     if reading.supposed and not np.isnan(steps.weight[row]):
         return f"Hypothetical. The run's own weight was {number(steps.weight[row], 3)}."
     if np.isnan(steps.ratio[row]):
         return f"The policy gives {chance}. No update used this step."
-    outcome = f"{chance} → {steps.probs_after[row, action]:.3f}"
+    outcome = f"{chance} → {np.exp(steps.log_prob_after[row]):.3f}"
     if spec.on_policy:
         return f"{outcome} after update {steps.update[row] + 1}"
     ratio = f"ratio {steps.ratio[row]:.3f}"

@@ -86,6 +86,6 @@ class Inspection:
     def seek_extreme(self, sign: int) -> None:
         """Go to the most praised step, or the most blamed."""
         reading = self.reading
-        if reading and not np.isnan(reading.weight).all():
-            row = int(np.nanargmax(sign * reading.weight))
+        if reading and not np.isnan(reading.steps.weight).all():
+            row = int(np.nanargmax(sign * reading.steps.weight))
             self.run.playhead.go(reading.episode, reading.episode.first + row)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pgarcade.playback.history import WatchedEpisode
+from pgarcade.playback.reading import Reading
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.settings.env_info import SCORING_STEPS
 from pgarcade.view.view import Panel
@@ -18,13 +19,13 @@ def panel_of(
     grid: bool = False,
     paused: bool = False,
     saliency: bool = False,
-    weights: np.ndarray | None = None,
+    reading: Reading | None = None,
     focused: bool = False,
 ) -> Panel | None:
     head, episode = run.playhead, run.playhead.episode
     if not episode or not run.info:
         return None if run.standing is None else Panel(run.label, "", run.standing)
-    steps, row = episode.steps, head.row
+    steps, row = reading.steps if reading else episode.steps, head.row
     segment, frame = episode.locate(head.step)
 
     frames = segment.own if own and segment.own is not None and not saliency else segment.seen
@@ -42,7 +43,8 @@ def panel_of(
     recent = steps.reward[max(0, row + 1 - fresh_for) : row + 1][::-1]
     age = int(np.argmax(recent != 0))
     start = max(0, head.step // STRIP_STEPS * STRIP_STEPS - episode.first)
-    after = steps.probs_after[row]
+    updated = reading and not reading.supposed and not np.isnan(steps.ratio[row])
+    after = steps.parameters_after[row] if updated else None
     strip = slice(start, start + STRIP_STEPS)
     return Panel(
         label=run.label,
@@ -50,14 +52,10 @@ def panel_of(
         picture=picture,
         score=_score(episode, head.step, run.info.endless),
         step=head.step,
-        probs=tuple(np.exp(steps.log_probs[row]).tolist()),
-        after=tuple(after.tolist()) if paused and not np.isnan(after).any() else (),
-        action=int(steps.action[row]),
+        choice=run.info.distribution.show(steps.parameters[row], steps.action[row], after),
         flash=float(recent[age]),
         flash_strength=1 - age / fresh_for,
-        weights=tuple(
-            np.nan_to_num((steps.weight if weights is None else weights)[strip]).tolist()
-        ),
+        weights=tuple(np.nan_to_num(steps.weight[strip]).tolist()),
         rewards=tuple(steps.reward[strip].tolist()),
         cursor=row - start,
         crowd=segment.crowd[frame] if grid and segment.crowd is not None else None,

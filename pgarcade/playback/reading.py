@@ -1,7 +1,7 @@
 """An episode's credit: as the loss used it, or as another estimator would have had it."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,20 +9,15 @@ from pgarcade.credit import Experience, reward_to_go, weigh
 from pgarcade.errors import UsageError
 from pgarcade.playback.history import History, WatchedEpisode
 from pgarcade.records.segment import Segment
+from pgarcade.records.steps import Steps, credit_columns
 from pgarcade.settings.spec import RunSpec
 
 
 @dataclass(frozen=True)
 class Reading:
-    """Columns with one entry for each of the episode's rows."""
-
     episode: WatchedEpisode
-    credit: np.ndarray
-    baseline: np.ndarray
-    weight: np.ndarray
+    steps: Steps
     reward_to_go: np.ndarray
-    shift: np.ndarray
-    scale: np.ndarray
     supposed: RunSpec | None = None  # set if the numbers are hypothetical
 
     def spec_at(self, step: int) -> RunSpec:
@@ -30,17 +25,12 @@ class Reading:
 
     def first_difference(self) -> int | None:
         """The first row where the credit is not the reward-to-go."""
-        differs = ~np.isclose(self.credit, self.reward_to_go, rtol=1e-5, atol=1e-6)
+        differs = ~np.isclose(self.steps.credit, self.reward_to_go, rtol=1e-5, atol=1e-6)
         return int(differs.argmax()) if differs.any() else None
 
 
 def actual(episode: WatchedEpisode) -> Reading:
-    steps, pieces = episode.steps, episode.pieces
-    normalising = np.repeat(
-        [(piece.segment.shift, piece.segment.scale) for piece in pieces], list(map(len, pieces)), 0
-    )
-    columns = (steps.credit, steps.baseline, steps.weight, episode.reward_to_go)
-    return Reading(episode, *columns, *normalising.T)
+    return Reading(episode, episode.steps, episode.reward_to_go)
 
 
 def supposing(spec: RunSpec, episode: WatchedEpisode, history: History) -> Reading:
@@ -53,14 +43,12 @@ def supposing(spec: RunSpec, episode: WatchedEpisode, history: History) -> Readi
     if spec.baseline == "mean" and batches[0][0].rewards.shape[1] < 2:
         raise UsageError("The mean baseline needs another finished episode. Train a little more.")
 
-    parts = []
-    for experience, rows in batches:
-        result = weigh(experience, estimator)
-        columns = (result.credit[rows, 0], result.baseline[rows, 0], result.weight[rows, 0])
-        parts.append(np.broadcast_arrays(*columns, result.shift, result.scale))
-    credit, baseline, weight, shift, scale = np.concatenate(parts, axis=1)
+    parts = [(credit_columns(weigh(seen, estimator)), rows) for seen, rows in batches]
+    columns = {
+        name: np.concatenate([part[name][rows, 0] for part, rows in parts]) for name in parts[0][0]
+    }
     to_go = reward_to_go(episode.steps.reward, spec.gamma)
-    return Reading(episode, credit, baseline, weight, to_go, shift, scale, supposed=spec)
+    return Reading(episode, replace(episode.steps, **columns), to_go, supposed=spec)
 
 
 def _whole_episodes(episode: WatchedEpisode, history: History, spec: RunSpec) -> Experience:

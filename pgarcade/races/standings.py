@@ -15,7 +15,7 @@ from pgarcade.settings.env_info import EnvInfo
 from pgarcade.store.files import replacing
 from pgarcade.store.table import write_rows
 from pgarcade.text import count, number
-from pgarcade.view.chart import Chart, levels_of, over_seeds
+from pgarcade.view.chart import Chart, over_seeds
 
 SUFFIXES = (".csv", ".png", ".svg")
 
@@ -50,7 +50,7 @@ class Standings:
             over_seeds(variant, [runner.curve for runner in group], self.finished)
             for variant, group in self.by_variant().items()
         )
-        return Chart(tuple(series), levels_of(self.info), least_width=max(self.steps, 1))
+        return Chart(tuple(series), self.info.levels, least_width=max(self.steps, 1))
 
     def summary(self) -> list[dict[str, Any]]:
         """For each variant. A seed that has not reached the goal ranks after all that have."""

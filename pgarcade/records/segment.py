@@ -15,8 +15,6 @@ class Segment:
     steps: Steps
     spec: RunSpec  # the settings in force
     experience: Experience  # of every copy, so that any estimator can be recomputed
-    shift: float  # from normalising
-    scale: float
     # The history lets go of pictures before rows.
     inputs: Frames | None = None  # what the network was given
     seen: Frames | None = None  # the same, as colour pictures

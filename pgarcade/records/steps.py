@@ -1,7 +1,7 @@
 """The one record of a step, and the figures of an update."""
 
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -13,43 +13,44 @@ ENDS = ("", "terminated", "truncated")
 
 @dataclass(frozen=True)
 class Steps:
-    """Consecutive steps of one copy, as columns. NaN means that no update gave a number."""
+    """What the trace, the inspector, export and the API all read, as columns.
 
-    update: np.ndarray
+    In a Batch a column is [step, copy]. Elsewhere it holds one copy's consecutive steps.
+    NaN means that no update gave a number.
+    """
+
+    update: np.ndarray  # how many updates the acting policy had had
     episode: np.ndarray
     step: np.ndarray
-    action: np.ndarray  # an index into the environment's actions
-    log_probs: np.ndarray  # [step, action], under the policy that acted
-    reward: np.ndarray
+    parameters: np.ndarray  # of π(·|s), under the policy that acted
+    action: np.ndarray
+    log_prob: np.ndarray
+    entropy: np.ndarray
+    reward: np.ndarray  # the environment's own
     paid_reward: np.ndarray
+    end: np.ndarray  # an index into ENDS
     gamma: np.ndarray
     credit: np.ndarray
     baseline: np.ndarray
+    shift: np.ndarray  # weight = (credit − baseline − shift) / scale
+    scale: np.ndarray
     weight: np.ndarray
-    ratio: np.ndarray
+    ratio: np.ndarray  # at the step's last use
     applied_weight: np.ndarray
     pushes: np.ndarray  # in how many passes it moved the policy
-    probs_after: np.ndarray  # [step, action], once the update was made
-    end: np.ndarray  # an index into ENDS
+    parameters_after: np.ndarray  # once the update was made
+    log_prob_after: np.ndarray
 
     def __len__(self) -> int:
         return len(self.step)
 
-    def __getitem__(self, rows: slice) -> Self:
-        return type(self)(**{name: column[rows] for name, column in vars(self).items()})
+    def __getitem__(self, rows: slice | tuple[slice, int]) -> Self:
+        return type(self)(**{name: column[rows].copy() for name, column in vars(self).items()})
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
         names = [each.name for each in fields(cls)]
         return cls(**{n: np.concatenate([getattr(part, n) for part in parts]) for n in names})
-
-    @property
-    def log_prob(self) -> np.ndarray:
-        return self.log_probs[np.arange(len(self)), self.action]
-
-    @property
-    def entropy(self) -> np.ndarray:
-        return entropy(self.log_probs)
 
     def by_episode(self) -> list[slice]:
         edges = [0, *(np.flatnonzero(np.diff(self.episode)) + 1).tolist(), len(self)]
@@ -64,52 +65,19 @@ def observed_to_go(rewards: np.ndarray, gammas: np.ndarray) -> np.ndarray:
     return to_go
 
 
-def entropy(log_probs: np.ndarray) -> np.ndarray:
-    """H = −Σ_a π(a) log π(a)."""
-    return -(np.exp(log_probs) * log_probs).sum(axis=-1)
+def credit_columns(credit: Credit) -> dict[str, np.ndarray]:
+    names = ("credit", "baseline", "shift", "scale", "weight")
+    return {name: np.broadcast_to(getattr(credit, name), credit.weight.shape) for name in names}
 
 
 @dataclass(frozen=True)
 class Batch:
-    """One batch, from play to gradient. Every array is [step, copy]."""
-
-    update: int  # how many updates the acting policy had had
+    steps: Steps
     spec: RunSpec  # the settings in force
-    experience: Experience
-    episode: np.ndarray
-    step: np.ndarray
-    actions: np.ndarray
-    log_probs: np.ndarray
-    rewards: np.ndarray  # the environment's own
-    credit: Credit
-    ratio: np.ndarray  # at each step's last use
-    applied_weight: np.ndarray
-    pushes: np.ndarray
+    experience: Experience  # what the estimator was given
 
-    def steps(self, copy: int, probs_after: np.ndarray | None = None) -> Steps:
-        length = int(self.experience.valid[:, copy].sum())
-
-        def column(array: np.ndarray) -> Any:
-            return array[:length, copy].copy()
-
-        return Steps(
-            update=np.full(length, self.update),
-            episode=column(self.episode),
-            step=column(self.step),
-            action=column(self.actions),
-            log_probs=column(self.log_probs),
-            reward=column(self.rewards),
-            paid_reward=column(self.experience.rewards),
-            gamma=np.full(length, self.spec.gamma),
-            credit=column(self.credit.credit),
-            baseline=column(self.credit.baseline),
-            weight=column(self.credit.weight),
-            ratio=column(self.ratio),
-            applied_weight=column(self.applied_weight),
-            pushes=column(self.pushes),
-            probs_after=column(self.log_probs) * np.nan if probs_after is None else probs_after,
-            end=column(self.experience.terminated) + 2 * column(self.experience.truncated),
-        )
+    def of_copy(self, copy: int) -> Steps:
+        return self.steps[: int(self.experience.valid[:, copy].sum()), copy]
 
 
 @dataclass(frozen=True)

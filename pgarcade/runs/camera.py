@@ -1,5 +1,7 @@
 """Turning a batch into what the app shows of it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pgarcade.learn.rollout import Rollout
@@ -24,28 +26,28 @@ class Camera:
         if (picture := self._env.own_picture()) is not None:
             self._own.append(picture)
 
-    def segment(self, batch: Batch, play: Rollout, learned: bool, crowd: bool) -> Segment:
-        length = int(play.valid[:, 0].sum())
-        observations = play.observations.cpu().numpy()
-        inputs = observations[play.rows[:length, 0]]
-        after = np.exp(self._trainer.policy.judge(inputs)[0]) if learned else None
+    def segment(self, batch: Batch, rollout: Rollout, learned: bool, crowd: bool) -> Segment:
+        length = int(rollout.valid[:, 0].sum())
+        observations = rollout.observations.cpu().numpy()
+        inputs = observations[rollout.rows[:length, 0]]
         own, self._own = self._own, CompressedFrames()
-
-        steps = batch.steps(0, after)
-        if not learned:  # a replay shows one episode for each seed
+        steps = batch.of_copy(0)
+        if learned:
+            after = self._trainer.policy.judge(inputs)[0]
+            log_prob = self._trainer.policy.distribution.log_prob(after, steps.action)
+            steps = replace(steps, parameters_after=after, log_prob_after=log_prob)
+        else:  # a replay shows one episode for each seed
             steps = steps[steps.by_episode()[0]]
         crowd_frames = None
         if crowd:
             # A copy whose episode is over stays on its last picture.
-            rows = np.maximum.accumulate(np.where(play.valid, play.rows, 0)[:length, :CROWD])
+            rows = np.maximum.accumulate(np.where(rollout.valid, rollout.rows, 0)[:length, :CROWD])
             crowd_frames = self._crowd(observations, rows)
         small = self._trainer.info.on_black
         return Segment(
             steps=steps,
             spec=batch.spec,
             experience=batch.experience,
-            shift=batch.credit.shift,
-            scale=batch.credit.scale,
             inputs=inputs if small else CompressedFrames(inputs),
             seen=inputs
             if small

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from pgarcade.distributions.base import Distribution
+from pgarcade.distributions.categorical import Categorical
+
 SCORING_STEPS = 100  # a game with no end counts this many steps as an episode, for scoring only
 
 
@@ -40,3 +43,13 @@ class EnvInfo:
     @property
     def sees_pixels(self) -> bool:
         return len(self.shape) == 3
+
+    @property
+    def distribution(self) -> Distribution:
+        return Categorical(self.actions, self.action_values)
+
+    @property
+    def levels(self) -> tuple[tuple[float, str], ...]:
+        """The scores to mark on a curve."""
+        named = ((self.random_return, "random"), (self.goal, "goal"))
+        return tuple((value, name) for value, name in named if value is not None)

@@ -40,8 +40,7 @@ def step_table(steps: Steps, info: EnvInfo) -> dict[str, np.ndarray]:
     """Consecutive steps of one episode. Reward-to-go is NaN unless they reach its end."""
     ended = bool(steps.end[-1])
     derived = {
-        "action": np.array(info.action_values)[steps.action],
-        "action_name": np.array(info.actions)[steps.action],
+        **info.distribution.columns(steps.parameters, steps.action),
         "prob": np.exp(steps.log_prob.astype(np.float64)),
         "reward_to_go": observed_to_go(steps.reward, steps.gamma)
         if ended
@@ -81,7 +80,7 @@ class Trace:
 
     def add(self, batch: Batch) -> None:
         for copy in range(batch.spec.envs):
-            steps = batch.steps(copy)
+            steps = batch.of_copy(copy)
             for rows in steps.by_episode():
                 piece = steps[rows]
                 if piece.step[0] == 0:

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pgarcade.settings.env_info import EnvInfo
-
 BAND_POINTS = 120
 
 
@@ -44,11 +42,6 @@ class Cloud:
     label: str
     points: np.ndarray
     mean: tuple[float, float]
-
-
-def levels_of(info: EnvInfo) -> tuple[tuple[float, str], ...]:
-    named = ((info.random_return, "random"), (info.goal, "goal"))
-    return tuple((value, name) for value, name in named if value is not None)
 
 
 def over_seeds(label: str, curves: list[np.ndarray], finished: bool = False) -> Series:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pgarcade.distributions.categorical import Bars
 from pgarcade.view.chart import Chart, Cloud
 
 
@@ -16,9 +17,7 @@ class Panel:
     picture: np.ndarray | None  # None once the history has let go of it
     score: float = 0.0
     step: int = 0
-    probs: tuple[float, ...] = ()
-    after: tuple[float, ...] = ()  # the same once the update was made, while paused
-    action: int = -1
+    choice: Bars | None = None  # π(·|s), with the action that was drawn
     flash: float = 0.0  # the latest reward, while it is fresh
     flash_strength: float = 0.0
     weights: tuple[float, ...] = ()  # the credit strip
@@ -34,7 +33,6 @@ class View:
     title: str = "pgarcade"
     status: str = ""
     panels: tuple[Panel, ...] = ()
-    actions: tuple[str, ...] = ()
     facts: tuple[tuple[str, str], ...] = ()
     chart: Chart | None = None
     note: str = ""  # under a race's chart: what sets the runners apart
@@ -45,12 +43,3 @@ class View:
     caption: str = ""
     paused: bool = False
     light: bool = False
-
-
-def likeliest(panel: Panel, rows: int) -> tuple[list[int], str]:
-    """The actions that there is room for, always with the chosen one, and a row for the rest."""
-    order = sorted(range(len(panel.probs)), key=lambda a: (a != panel.action, -panel.probs[a]))
-    if len(order) <= rows:
-        return sorted(order), ""
-    rest = [panel.probs[action] for action in order[rows - 1 :]]
-    return sorted(order[: rows - 1]), f"{len(rest)} more: {sum(rest):.2f}"

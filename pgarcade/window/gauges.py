@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 import pygame
 
+from pgarcade.distributions.categorical import Bars
 from pgarcade.text import count, score
 from pgarcade.view.chart import Chart, Cloud
 from pgarcade.view.palette import MARKERS, Palette
-from pgarcade.view.view import Panel, likeliest
+from pgarcade.view.view import Panel
 from pgarcade.window.pen import Pen
 
 MAX_BARS = 8
@@ -23,13 +24,15 @@ class Gauges:
     colours: Palette
     unit: float  # one pixel of a 1024×768 window
 
-    def bars(self, panel: Panel, actions: tuple[str, ...], box: pygame.Rect) -> None:
-        shown, rest = likeliest(panel, MAX_BARS)
+    def bars(self, choice: Bars | None, box: pygame.Rect) -> None:
+        if not choice:
+            return
+        shown, rest = choice.likeliest(MAX_BARS)
         height = box.height / max(len(shown) + bool(rest), 1)
         size = min(27 * self.unit, height * 0.62)
         self.pen.write(self.surface, rest, size, self.colours.muted, bottomright=box.bottomright)
         for place, action in enumerate(shown):
-            chosen, y = action == panel.action, box.y + (place + 0.5) * height
+            chosen, y = action == choice.chosen, box.y + (place + 0.5) * height
             ink = self.colours.text if chosen else self.colours.muted
             name_at = (box.x + size, y)
             if chosen:
@@ -37,21 +40,29 @@ class Gauges:
                     self.surface, "▶", size * 0.8, self.colours.accent, midleft=(box.x, y)
                 )
             self.pen.write(
-                self.surface, actions[action], size, ink, width=box.width * 0.27, midleft=name_at
+                self.surface,
+                choice.names[action],
+                size,
+                ink,
+                width=box.width * 0.27,
+                midleft=name_at,
             )
             track = pygame.Rect(
-                box.x + box.width * 0.36, 0, box.width * (0.26 if panel.after else 0.44), size * 0.9
+                box.x + box.width * 0.36,
+                0,
+                box.width * (0.26 if choice.after else 0.44),
+                size * 0.9,
             )
             track.centery = round(y)
             radius = round(size / 5)
             pygame.draw.rect(self.surface, self.colours.surface, track, border_radius=radius)
-            track.width = round(track.width * panel.probs[action])
+            track.width = round(track.width * choice.probs[action])
             fill = self.colours.accent if chosen else self.colours.muted
             pygame.draw.rect(self.surface, fill, track, border_radius=radius)
-            figure = f"{panel.probs[action]:.0%}"
-            if panel.after:
-                figure = f"{panel.probs[action]:.0%}→{panel.after[action]:.0%}"
-                ink = self.colours.signed(panel.after[action] - panel.probs[action])
+            figure = f"{choice.probs[action]:.0%}"
+            if choice.after:
+                figure = f"{choice.probs[action]:.0%}→{choice.after[action]:.0%}"
+                ink = self.colours.signed(choice.after[action] - choice.probs[action])
             room = box.width * 0.36
             self.pen.write(self.surface, figure, size, ink, width=room, midright=(box.right, y))
 

@@ -102,8 +102,12 @@ class Painter:
             width=top.width * 0.7,
             midright=top.midright,
         )
-        bars = _take_top(right, min(min(len(panel.probs), MAX_BARS) * 42, 170) * unit, 14 * unit)
-        self.gauges.bars(panel, view.actions, bars)
+        bars = _take_top(
+            right,
+            min(min(len(panel.choice.probs) if panel.choice else 0, MAX_BARS) * 42, 170) * unit,
+            14 * unit,
+        )
+        self.gauges.bars(panel.choice, bars)
         row = 46 if view.paused or not view.chart else 29
         room = right.height - 84 * unit * bool(view.ratios)
         facts = _take_top(right, min(len(view.facts) * row * unit, room), 12 * unit)
@@ -152,7 +156,7 @@ class Painter:
             size = min(32 * unit, tile.width / 11)
             top = _take_top(tile, size * 1.5)
             if is_pair and not view.chart:
-                self.gauges.bars(panel, view.actions, _take_bottom(tile, 96 * unit, 6 * unit))
+                self.gauges.bars(panel.choice, _take_bottom(tile, 96 * unit, 6 * unit))
             top = top.inflate(min(tile.height - tile.width, 0), 0)
             taken = self.pen.write(
                 self.surface,

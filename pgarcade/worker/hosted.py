@@ -10,7 +10,7 @@ from pgarcade.errors import DivergedError, PgarcadeError, UsageError
 from pgarcade.export import export
 from pgarcade.ipc import messages as m
 from pgarcade.learn.past import PastPolicies
-from pgarcade.learn.policy import Policy, greedy_actions, sample_actions
+from pgarcade.learn.policy import Policy
 from pgarcade.learn.replay import Replayer
 from pgarcade.learn.resume import snapshot
 from pgarcade.learn.saliency import overlaid, saliency
@@ -132,19 +132,19 @@ class HostedTraining(HostedRun):
 
     def advance(self, requested: bool = False) -> None:
         trainer = self.training.trainer
-        was_collapsed = trainer.collapsed
+        was_collapsed = trainer.health.collapsed
         if self._watched:
             self._past.remember()
         try:
-            batch, stats, play = self.training.step()
+            batch, stats, rollout = self.training.step()
         except PgarcadeError as error:
             self._failed = True
             self.emit(m.Failed(str(error), isinstance(error, DivergedError)))
             return
-        segment = self._camera.segment(batch, play, True, self.grid) if self._camera else None
+        segment = self._camera.segment(batch, rollout, True, self.grid) if self._camera else None
         self.emit(m.Played(segment, stats, requested))
         # A race lets a collapsed runner go on: that is its result.
-        if trainer.collapsed and not was_collapsed:
+        if trainer.health.collapsed and not was_collapsed:
             if self.training.job.open_ended and not self.training.finished:
                 self.emit(m.Failed(COLLAPSED, can_go_back=True))
             elif self.training.job.open_ended or not self._watched:
@@ -195,10 +195,11 @@ class HostedReplay(HostedRun):
     def handle(self, command: object) -> None:
         match command:
             case m.Take(milestone, seed, _) if self._by_hand:
-                self.replayer.begin(milestone, seed, lambda lp, _: np.full(len(lp), self._action))
+                self.replayer.begin(milestone, seed)
+                self.replayer.lane.choose = lambda rows: np.array([self._action] * len(rows))
                 self.emit(m.Standing(self._camera.standing()))
             case m.Take(milestone, seed, greedy):
-                self.replayer.begin(milestone, seed, greedy_actions if greedy else sample_actions)
+                self.replayer.begin(milestone, seed, greedy)
                 self.advance(requested=True)
             case m.Advance(action):
                 self._action = action or 0
@@ -210,11 +211,11 @@ class HostedReplay(HostedRun):
 
     def advance(self, requested: bool = False) -> None:
         try:
-            batch, play = self.replayer.advance()
+            batch, rollout = self.replayer.advance()
         except PgarcadeError as error:
             self.emit(m.Failed(str(error)))
             return
-        segment = self._camera.segment(batch, play, False, self.grid)
+        segment = self._camera.segment(batch, rollout, False, self.grid)
         steps = segment.steps
         if self._by_hand:
             unknown = steps.ratio  # no estimator weighs a person's moves

@@ -6,7 +6,9 @@ from tests.helpers import trainer
 
 
 def test_the_shipped_example_replaces_the_weight():
-    steps = trainer(advantage=f"{paths.ASSETS}/my_advantage.py:next_reward").update().batch.steps(0)
+    steps = (
+        trainer(advantage=f"{paths.ASSETS}/my_advantage.py:next_reward").update().batch.of_copy(0)
+    )
     gamma = steps.gamma[0]
     assert_allclose(steps.weight[:15], credit.reward_to_go(steps.reward[:15], gamma))
     assert not steps.baseline.any()
@@ -33,6 +35,6 @@ def test_a_fault_is_reported_with_its_file_and_line(tmp_path, body, message):
 def test_it_cannot_change_the_rewards_that_are_shown(tmp_path):
     file = tmp_path / "mine.py"
     file.write_text("def f(episode):\n    episode.rewards[:] = 7\n    return episode.rewards\n")
-    steps = trainer(advantage=f"{file}:f").update().batch.steps(0)
+    steps = trainer(advantage=f"{file}:f").update().batch.of_copy(0)
     assert set(steps.weight) == {7}
     assert set(steps.paid_reward) <= {-1, 0, 1}

@@ -58,7 +58,7 @@ def test_two_pictures_need_a_choice():
 )
 def test_the_environment_receives_its_own_action_values(acts, values):
     run = trainer(**shaped(acts=acts), envs=2)
-    assert {run.info.action_values[a] for a in run.update().batch.actions.flat} == values
+    assert {run.info.action_values[a] for a in run.update().batch.steps.action.flat} == values
 
 
 def test_frames_do_not_leak_across_a_reset():
@@ -72,7 +72,7 @@ def test_frames_do_not_leak_across_a_reset():
 @pytest.mark.parametrize("recipe", ["to-go", "ppo"])
 def test_autoreset_adds_no_step(recipe):
     batch = trainer(toy("Uneven"), recipe=recipe, **SMALL).update().batch
-    lengths = [{len(s[rows]) for rows in s.by_episode()} for s in map(batch.steps, range(2))]
+    lengths = [{len(s[rows]) for rows in s.by_episode()} for s in map(batch.of_copy, range(2))]
     assert sorted(map(tuple, lengths)) == [(2,), (3,)]
 
 
@@ -142,7 +142,7 @@ def test_atari_is_shown_in_colour_and_watching_changes_nothing():
 
 def test_atari_scores_are_unclipped_and_the_pay_is_clipped():
     batch = trainer("ALE/SpaceInvaders-v5", envs=2, rollout=200, picture_size=21).update().batch
-    assert batch.rewards.max() >= 5
+    assert batch.steps.reward.max() >= 5
     assert batch.experience.rewards.max() == 1
 
 
@@ -152,7 +152,7 @@ def test_lanes_keep_each_step_with_its_own_picture():
     run.progress.updates = 1
     play = run.play()
     again = run.policy.judge(play.observations)[0][play.rows]
-    np.testing.assert_allclose(again, play.log_probs, atol=1e-4)
+    np.testing.assert_allclose(again, play.parameters, atol=1e-4)
 
 
 def test_an_atari_run_with_a_gpus_settings_trains_and_replays_on_a_cpu(tmp_path):
@@ -167,7 +167,7 @@ def test_an_atari_run_with_a_gpus_settings_trains_and_replays_on_a_cpu(tmp_path)
 
 def test_minigrid_is_seen_in_rgb():
     run = trainer("MiniGrid-Empty-5x5-v0", **SMALL)
-    assert run.update().play.observations.shape == (12, 28, 28, 3)
+    assert run.update().rollout.observations.shape == (12, 28, 28, 3)
 
 
 def test_the_example_game_learns(monkeypatch):

@@ -1,17 +1,24 @@
 """The numbers on show are the ones that the gradient used, and the gradient is the right one."""
 
 import copy
+import runpy
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose
 
+from pgarcade.envs.games.catch import Catch
 from pgarcade.lab.exact import Solver
 from pgarcade.lab.mdp import MDP
-from pgarcade.learn import policy as networks
-from pgarcade.learn.fast.convolution import convolve, convolve_as_product, cover
-from pgarcade.settings.limits import conv_layers
+from pgarcade.learn.fast.convolution import FastConvPolicy
+from pgarcade.learn.fast.optimizer import Optimizer
+from pgarcade.learn.loss import loss
+from pgarcade.learn.policy import ConvPolicy, planes_last
+from pgarcade.settings.spec import RunSpec
 from pgarcade.store.table import Trace
 from tests.helpers import read_csv, toy, trainer
 
@@ -31,7 +38,7 @@ def spy_on_gradients(run, keep_stepping=False):
 
 def flat_gradient(loss, policy):
     parts = torch.autograd.grad(loss, list(policy.parameters()), materialize_grads=True)
-    return torch.cat([part.flatten() for part in parts])
+    return torch.cat([planes_last(part).flatten() for part in parts])
 
 
 def test_the_traced_weights_rebuild_a_discounted_update(tmp_path):
@@ -78,7 +85,7 @@ def test_the_mean_gradient_is_the_exact_one(recipe, envs):
 
 def test_each_copy_gives_exactly_one_whole_episode():
     """The first to finish would nearly all be the short ones."""
-    play = trainer(toy("Fork"), recipe="reinforce", envs=400).update().play
+    play = trainer(toy("Fork"), recipe="reinforce", envs=400).update().rollout
     assert (play.terminated.sum(axis=0) == 1).all()
     assert 0.42 < (play.valid.sum(axis=0) == 4).mean() < 0.58
 
@@ -92,14 +99,14 @@ def test_reuse_differentiates_ratio_times_advantage(clip):
     gradient, policy = seen[-1]
 
     actions = torch.tensor(play.actions).view(-1, 1)
-    old = torch.tensor(play.log_probs).flatten(0, 1).gather(1, actions)
+    old = torch.tensor(play.parameters).flatten(0, 1).gather(1, actions)
     ratio = (policy(play.observations)[0].gather(1, actions) - old).exp().flatten()
-    advantage = torch.tensor(batch.credit.weight).flatten()
+    advantage = torch.tensor(batch.steps.weight).flatten()
     surrogate = ratio * advantage
     if clip:
         surrogate = torch.min(surrogate, ratio.clamp(1 - clip, 1 + clip) * advantage)
     assert_allclose(gradient, flat_gradient(-surrogate.mean(), policy), atol=1e-5)
-    assert_allclose(batch.ratio.ravel(), ratio.detach(), rtol=1e-4)
+    assert_allclose(batch.steps.ratio.ravel(), ratio.detach(), rtol=1e-4)
     assert stats.reuse.kl > 1e-4
     assert (stats.reuse.clip_fraction > 0) == bool(clip)
 
@@ -109,25 +116,50 @@ def test_a_time_limit_bootstraps_from_the_true_last_observation():
     for _ in range(5):
         run.update()
     last, first = run.policy.judge(np.array([[3], [0]], np.float32))[1]
-    steps = run.update().batch.steps(0)
+    steps = run.update().batch.of_copy(0)
     assert abs(last - first) > 0.01
     assert steps.credit[-1] == pytest.approx(1 + 0.9 * last, abs=1e-6)
     assert (steps.reward[-1], steps.end[-1]) == (1, 2)
 
 
-@pytest.mark.parametrize("dtype", [torch.uint8, torch.float32])
-@pytest.mark.parametrize("conv", ["5:4:2", "5:3:1", "5:1:1", "5:2:3", "5:16:4"])
+@pytest.mark.parametrize("on_black", [True, False])
+@pytest.mark.parametrize("conv", ["5:4:2", "5:3:1", "5:1:1", "5:2:3", "5:16:4", "4:2:1,3:2:2"])
 @pytest.mark.parametrize("shape", [(10, 12, 3), (7, 1, 1), (1, 9, 4)])
-def test_the_matrix_product_is_a_convolution(dtype, conv, shape):
+def test_the_fast_way_and_the_plain_way_give_one_gradient(on_black, conv, shape):
+    """The plain way: Conv2d, one pass and backward(). The fast: a product, in chunks, flat."""
     torch.manual_seed(0)
-    (layer,) = conv_layers(conv, shape)
-    pictures = cover(torch.randint(256, (4, *shape)).to(dtype)[::2], layer)
-    filters, bias = torch.randn(5, layer.kernel**2 * layer.planes) / 255, torch.randn(5)
-    product = convolve_as_product(pictures, filters, bias, layer)
-    assert_allclose(product, convolve(pictures, filters, bias, layer), atol=1e-4)
+    spec, info = RunSpec(conv=conv, pool=2), replace(Catch.info, shape=shape, on_black=on_black)
+    plain, fast = ConvPolicy(spec, info), FastConvPolicy(spec, info)
+    pictures, weights = torch.randint(256, (18, *shape)).byte()[::2], torch.randn(9)
+    plain.calibrate(pictures)
+    fast.load_arrays(plain.arrays())
+    fast.chunk = 4
+
+    def loss_on(policy, steps):
+        log_probs, values = policy(pictures[steps])
+        return loss(log_probs[:, 1], weights[steps], log_probs[:, 0], values, weights[steps], 1, 1)
+
+    loss_on(plain, np.arange(9)).sum().backward()
+    wanted = torch.cat([planes_last(each.grad).flatten() for each in plain.parameters()])
+    gradient, _ = Optimizer(fast, "sgd", 0).gradient(partial(loss_on, fast), np.arange(9))
+    assert plain.convs[0].weight.grad.any()
+    assert_allclose(gradient, wanted, atol=1e-4, rtol=1e-4)
+
+
+def test_the_loss_has_the_terms_of_its_equation():
+    log_prob, weight, entropy, value, target = torch.tensor(
+        [[-1.0, -2], [3, -1], [0.5, 0.25], [1, 2], [0, 4]]
+    )
+    assert loss(log_prob, weight, entropy, value, target, 2, 0.5).tolist() == [1, -1.5, 2.5]
+
+
+def test_the_example_learns_catch_with_only_torch_and_credit():
+    example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "catch.py"))
+    returns = example["train"](updates=60)
+    assert np.mean(returns[:5]) < -4 and np.mean(returns[-5:]) > -1
 
 
 def test_actions_are_sampled_with_their_probabilities():
     log_probs = np.tile(np.log([0.1, 0.6, 0.3]), (20_000, 1))
-    actions = networks.sample_actions(log_probs, np.random.default_rng(0))
+    actions = Catch.info.distribution.sample(log_probs, np.random.default_rng(0))
     assert_allclose(np.bincount(actions) / 20_000, [0.1, 0.6, 0.3], atol=0.012)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from pgarcade.distributions.categorical import Bars
 from pgarcade.playback import explain, history
 from pgarcade.playback.inspection import Inspection
 from pgarcade.playback.panel import panel_of
@@ -10,7 +11,6 @@ from pgarcade.playback.watched import WatchedRun
 from pgarcade.runs.camera import Camera
 from pgarcade.settings.recipes import RECIPES
 from pgarcade.text import number
-from pgarcade.view.view import Panel, likeliest
 from tests.helpers import toy, trainer
 
 
@@ -28,13 +28,16 @@ def filmed(updates=1, **options):
 def test_the_inspector_shows_and_explains_the_weights_that_the_loss_used(recipe):
     inspection, batches = filmed(3, recipe=recipe, envs=4, rollout=48)
     reading = inspection.reading
-    used = np.concatenate([batch.credit.weight[:, 0] for batch in batches])[:120]
-    assert reading.weight.tolist() == used.tolist()
-    assert_allclose((reading.credit - reading.baseline - reading.shift) / reading.scale, used)
+    used = np.concatenate([batch.steps.weight[:, 0] for batch in batches])[:120]
+    assert reading.steps.weight.tolist() == used.tolist()
+    assert_allclose(
+        (reading.steps.credit - reading.steps.baseline - reading.steps.shift) / reading.steps.scale,
+        used,
+    )
     assert explain.formula(reading, 70).endswith(f"= {number(used[70], 3)}")
 
     again = supposing(batches[0].spec, reading.episode, inspection.run.history)
-    assert again.weight.tolist() == used.tolist()
+    assert again.steps.weight.tolist() == used.tolist()
 
     # Step 58 is step 10 of the second rollout, by when the critic has learned something.
     shares, critic = explain.shares(reading, 58)
@@ -47,20 +50,20 @@ def test_the_inspector_shows_and_explains_the_weights_that_the_loss_used(recipe)
         assert abs(expected) > 1e-3
     assert critic == pytest.approx(expected, abs=1e-5)
     paid = sum(share.amount for share in shares)
-    assert paid == pytest.approx(reading.credit[58] - expected, abs=1e-5)
+    assert paid == pytest.approx(reading.steps.credit[58] - expected, abs=1e-5)
 
 
 def test_a_what_if_gives_what_that_recipe_would_have_and_changes_nothing():
     inspection, _ = filmed(recipe="discounted", envs=4)
-    actual = inspection.reading.weight.copy()
+    actual = inspection.reading.steps.weight.copy()
     inspection.next_recipe(-1)
     other = filmed(recipe="to-go", envs=4)[0]
-    assert inspection.reading.weight.tolist() == other.reading.weight.tolist()
+    assert inspection.reading.steps.weight.tolist() == other.reading.steps.weight.tolist()
     assert explain.effect(inspection.reading, 0, inspection.run.info).startswith("Hypothetical")
     inspection.slide_gamma(-1)
     assert inspection.reading.supposed.gamma == 0.997
     inspection.suppose({})
-    assert inspection.reading.weight.tolist() == actual.tolist()
+    assert inspection.reading.steps.weight.tolist() == actual.tolist()
 
 
 def test_an_unfinished_episode_is_marked_and_a_whole_episode_what_if_waits():
@@ -79,7 +82,7 @@ def test_a_students_function_is_held_against_reward_to_go(tmp_path):
 
 def test_the_cursor_jumps_and_the_picture_follows():
     inspection, _ = filmed(envs=4)
-    head, weight = inspection.run.playhead, inspection.reading.weight
+    head, weight = inspection.run.playhead, inspection.reading.steps.weight
     assert [head.seek_reward(1) and head.step for _ in range(3)] == [14, 29, 44]
     assert panel_of(inspection.run).picture[14].any()
     inspection.seek_extreme(-1)
@@ -87,9 +90,9 @@ def test_the_cursor_jumps_and_the_picture_follows():
 
 
 def test_actions_with_no_room_are_summed_and_the_chosen_one_stays():
-    panel = Panel("", "", None, probs=(0.5, 0.2, 0.25, 0.05), action=3)
-    assert likeliest(panel, 3) == ([0, 3], "2 more: 0.45")
-    assert likeliest(panel, 4) == ([0, 1, 2, 3], "")
+    bars = Bars(tuple("abcd"), (0.5, 0.2, 0.25, 0.05), chosen=3)
+    assert bars.likeliest(3) == ([0, 3], "2 more: 0.45")
+    assert bars.likeliest(4) == ([0, 1, 2, 3], "")
 
 
 def test_the_history_is_bounded_and_spares_what_is_on_screen(monkeypatch):

@@ -55,7 +55,7 @@ def test_pause_run_on_one_update_and_apply(hub):
     assert mode.run.stats.updates == before + 1
     assert head.episode.steps.update[head.row] == before
     assert head.episode.steps.gamma[head.row] == 0.85
-    assert mode.view().panels[0].after != mode.view().panels[0].probs
+    assert mode.view().panels[0].choice.after != mode.view().panels[0].choice.probs
     assert [text for _, text in mode.chart().marks] == ["gamma 0.85"]
 
 
@@ -119,7 +119,7 @@ def test_replay_puts_early_beside_late_on_one_seed(hub):
         press(mode, key)
     play_until(hub, mode, lambda: mode.settled)
     steps = mode.run.playhead.episode.steps
-    assert np.array_equal(steps.action, steps.log_probs.argmax(axis=1))
+    assert np.array_equal(steps.action, steps.parameters.argmax(axis=1))
     assert steps.update[0] == late.steps.update[0]
 
 
@@ -137,7 +137,7 @@ def test_a_person_plays_then_faces_the_policy_and_inspects_their_episode(hub):
     press(mode, "space")
     assert set(mine.steps.action) == {0}
     assert np.exp(mine.steps.log_prob).min() < 0.1
-    assert np.isnan(mode.inspection.reading.weight).all()
+    assert np.isnan(mode.inspection.reading.steps.weight).all()
     assert mode.inspection.reading.reward_to_go[-1] == mine.steps.reward[-1]
 
 

@@ -21,7 +21,7 @@ async def test_pick_a_game_set_it_up_inspect_save_and_export(arcade, home):
         await until(app, "step 14 of 119")
         reading = app.stage.mode.inspection.reading
         row = next(line for line in screen_text(app).splitlines() if line.startswith("▶"))
-        assert float(row.replace("−", "-").split()[8]) == round(reading.weight[14], 2)
+        assert float(row.replace("−", "-").split()[8]) == round(reading.steps.weight[14], 2)
 
         await pilot.press("e")
         await until(app, "HYPOTHETICAL: discounted")
@@ -30,7 +30,7 @@ async def test_pick_a_game_set_it_up_inspect_save_and_export(arcade, home):
         await pilot.press("o", *["down"] * 4, "enter")
         await until(app, "Exported")
         exported = read_csv(next((home / "exports").iterdir()))
-        assert [float(row["weight"]) for row in exported] == reading.weight.tolist()
+        assert [float(row["weight"]) for row in exported] == reading.steps.weight.tolist()
 
         await pilot.press("question_mark")
         await until(app, "The most praised step")

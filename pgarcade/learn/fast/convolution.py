@@ -1,37 +1,29 @@
-"""A convolution and its ReLU, in two ways. Pictures are [picture, row, column, plane]."""
+"""ConvPolicy again, with its first convolution as one matrix product."""
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from pgarcade.learn.policy import ConvPolicy, cover, planes_last
 from pgarcade.settings.limits import ConvLayer
 
 
-def cover(x: Tensor, layer: ConvLayer) -> Tensor:
-    """Pad a picture, if need be, so that no edge falls outside the last window."""
-    below = (layer.height - 1) * layer.stride + layer.kernel - x.shape[1]
-    beside = (layer.width - 1) * layer.stride + layer.kernel - x.shape[2]
-    return functional.pad(x, (0, 0, 0, beside, 0, below)) if below or beside else x
+class FastConvPolicy(ConvPolicy):
+    def first_maps(self, observations: Tensor) -> Tensor:
+        """A convolution is one linear layer applied to every window of the picture.
 
-
-def convolve_as_product(
-    x: Tensor, filters: Tensor, bias: Tensor | None, layer: ConvLayer
-) -> Tensor:
-    """A convolution is one linear layer applied to every window of the picture, then a ReLU.
-
-    On a CPU, and where no gradient flows back into the picture, this form is the faster.
-    """
-    windows = _windows(x.numpy(), layer)
-    sums = functional.linear(torch.from_numpy(windows).float(), filters, bias)
-    return sums.relu_().view(-1, layer.height, layer.width, layer.channels)
-
-
-def convolve(x: Tensor, filters: Tensor, bias: Tensor | None, layer: ConvLayer) -> Tensor:
-    """The same sum by torch's own routine, which wants planes before rows."""
-    filters = filters.view(layer.channels, layer.kernel, layer.kernel, -1).permute(0, 3, 1, 2)
-    sums = functional.conv2d(x.float().permute(0, 3, 1, 2), filters, bias, layer.stride)
-    return sums.relu_().permute(0, 2, 3, 1)
+        On a CPU, and where no gradient flows back into the picture, that form is the faster.
+        """
+        if not observations.is_cpu:
+            return super().first_maps(observations)
+        conv, shape = self.convs[0], self.shapes[0]
+        x = observations - self.centre if self.centred else observations
+        windows = torch.from_numpy(_windows(cover(x, shape).numpy(), shape)).float()
+        # Scaling the filters is scaling the picture, at a fraction of the work.
+        filters = self.gain * planes_last(conv.weight).flatten(1)
+        sums = functional.linear(windows, filters, conv.bias)
+        return sums.relu_().view(-1, shape.height, shape.width, shape.channels)
 
 
 def _windows(pictures: np.ndarray, layer: ConvLayer) -> np.ndarray:

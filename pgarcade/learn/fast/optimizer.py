@@ -1,29 +1,50 @@
 """Gradient steps on all the parameters as one flat vector, which makes a step a single call."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn.utils import parameters_to_vector, vector_to_parameters
+from torch import Tensor
 from torch.optim.adam import adam
+
+from pgarcade.learn.policy import Policy, planes_last
+
+
+def as_views(policy: Policy, theta: Tensor) -> None:
+    """Make each parameter a view of its stretch of `theta`."""
+    parameters = list(policy.parameters())
+    for each, stretch in zip(parameters, theta.split([p.numel() for p in parameters]), strict=True):
+        view = stretch.view(planes_last(each).shape)
+        each.data = view.permute(0, 3, 1, 2) if view.dim() == 4 else view
 
 
 class Optimizer:
     """torch.optim's classes import the compiler, which adds seconds to start-up."""
 
-    def __init__(self, policy: nn.Module, kind: str, momentum: float) -> None:
-        self.kind, self.momentum = kind, momentum
+    def __init__(self, policy: Policy, kind: str, momentum: float) -> None:
+        self.kind, self.momentum, self._chunk = kind, momentum, policy.chunk
         self.parameters = list(policy.parameters())
-        self.theta = parameters_to_vector(self.parameters).detach()
-        vector_to_parameters(self.theta, self.parameters)  # each is now a view of theta
+        self.theta = torch.cat([planes_last(p).flatten() for p in self.parameters]).detach()
+        as_views(policy, self.theta)
         self.moments = {
             "mean": torch.zeros_like(self.theta),
             "square": torch.zeros_like(self.theta),
             "count": torch.zeros((), device=self.theta.device),
         }
 
-    def gradient(self, loss: Tensor) -> Tensor:
-        parts = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
-        return torch.cat([part.reshape(-1) for part in parts])
+    def gradient(
+        self, loss_on: Callable[[np.ndarray], Tensor], steps: np.ndarray
+    ) -> tuple[Tensor, Tensor]:
+        """The loss's gradient and its terms, added up over chunks that stay in the cache."""
+        if len(steps) > self._chunk:
+            first, *others = np.array_split(steps, -(-len(steps) // self._chunk))
+            gradient, terms = self.gradient(loss_on, first)
+            for more, more_terms in (self.gradient(loss_on, chunk) for chunk in others):
+                gradient, terms = gradient.add_(more), terms + more_terms
+            return gradient, terms
+        terms = loss_on(steps)
+        parts = torch.autograd.grad(terms.sum(), self.parameters, materialize_grads=True)
+        return torch.cat([planes_last(part).flatten() for part in parts]), terms.detach()
 
     def step(self, gradient: Tensor, lr: float, max_norm: float) -> None:
         if max_norm:

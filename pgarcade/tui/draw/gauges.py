@@ -5,39 +5,40 @@ from collections.abc import Sequence
 import numpy as np
 from rich.cells import cell_len
 
+from pgarcade.distributions.categorical import Bars
 from pgarcade.records.steps import ReuseStats, UpdateStats
 from pgarcade.text import number
 from pgarcade.tui.draw.lines import Line, beside, fit, span, spread
 from pgarcade.view.palette import Palette
-from pgarcade.view.view import Panel, likeliest
 
 FACT_WIDTH = 20
 ALWAYS_SHOWN = 2  # the footer's last keys: help and quit
 
 
 def bars(
-    panel: Panel,
-    actions: tuple[str, ...],
+    choice: Bars | None,
     width: int,
     most: int,
     colours: Palette,
 ) -> list[Line]:
     """Each action's probability and, when paused, what the update made of it."""
-    shown, rest = likeliest(panel, most)
-    name_width = min(max((cell_len(actions[a]) for a in shown), default=0), max(5, width // 4))
+    if not choice:
+        return []
+    shown, rest = choice.likeliest(most)
+    name_width = min(max((cell_len(choice.names[a]) for a in shown), default=0), max(5, width // 4))
     lines = []
     for action in shown:
-        chosen, chance = action == panel.action, panel.probs[action]
+        chosen, chance = action == choice.chosen, choice.probs[action]
         ink = colours.accent if chosen else colours.muted
         figures = [span(f" {chance:.2f}", colours.text)]
-        if after := panel.after:
+        if after := choice.after:
             before, later = (f"{p:.3f}".removeprefix("0")[:4] for p in (chance, after[action]))
             change = colours.signed(after[action] - chance)
             figures = [span(f" {before}", colours.text), span(f"→{later}", change)]
         room = max(0, width - name_width - 2 - sum(each.cell_length for each in figures))
         whole, eighths = divmod(round(chance * room * 8), 8)
         bar = fit("█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip(), room)
-        name = span(f"{'▶' if chosen else ' '}{fit(actions[action], name_width)} ", ink)
+        name = span(f"{'▶' if chosen else ' '}{fit(choice.names[action], name_width)} ", ink)
         lines.append([name, span(bar, ink, colours.surface), *figures])
     return lines + [[span(f" {rest}", colours.muted)]] * bool(rest)
 

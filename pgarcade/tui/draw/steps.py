@@ -29,10 +29,10 @@ def _columns(reading: Reading, info: EnvInfo, roomy: bool) -> dict[str, Column]:
         return lambda row: number(float(column[row]), digits, sign)
 
     def log_prob(row: int) -> float:
-        return float(steps.log_probs[row, steps.action[row]])
+        return float(steps.log_prob[row])
 
     def after(row: int) -> str:
-        later = float(steps.probs_after[row, steps.action[row]])
+        later = float(np.exp(steps.log_prob_after[row]))
         way = (
             "↑" if later > np.exp(log_prob(row)) else "↓" if later < np.exp(log_prob(row)) else " "
         )
@@ -50,10 +50,12 @@ def _columns(reading: Reading, info: EnvInfo, roomy: bool) -> dict[str, Column]:
         "reward": Column("reward", 6, lambda row: score(steps.reward[row])),
         "paid": Column("paid", 6, lambda row: score(steps.paid_reward[row])),
         "to_go": Column("reward-to-go" if roomy else "to-go", 12 if roomy else 7, to_go),
-        "yours": Column("yours", width, numbers(reading.credit)),
-        "credit": Column("credit", width, numbers(reading.credit)),
-        "baseline": Column("baseline", 8, numbers(reading.baseline)),
-        "weight": Column("weight?" if reading.supposed else "weight", 7, numbers(reading.weight)),
+        "yours": Column("yours", width, numbers(reading.steps.credit)),
+        "credit": Column("credit", width, numbers(reading.steps.credit)),
+        "baseline": Column("baseline", 8, numbers(reading.steps.baseline)),
+        "weight": Column(
+            "weight?" if reading.supposed else "weight", 7, numbers(reading.steps.weight)
+        ),
         "ratio": Column("ratio", 5, numbers(steps.ratio, sign=False)),
         "applied": Column("applied", 7, numbers(steps.applied_weight)),
     }

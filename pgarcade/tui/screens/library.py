@@ -18,7 +18,7 @@ from pgarcade.tui.draw import plot
 from pgarcade.tui.draw.lines import Line, fit, wrapped
 from pgarcade.tui.screens.framed import Bound, Framed
 from pgarcade.tui.widgets.canvas import Canvas
-from pgarcade.view.chart import Chart, Series, levels_of
+from pgarcade.view.chart import Chart, Series
 from pgarcade.view.palette import Palette
 
 
@@ -74,7 +74,7 @@ class Library(Framed):
             if isinstance(run, UsageError):
                 return wrapped(str(run), width, colours.down)
             name = wrapped(entry.path.name, width, colours.muted)
-            chart = Chart((Series("", run.curve.points),), levels_of(run.info))
+            chart = Chart((Series("", run.curve.points),), run.info.levels)
             return [*plot.chart(chart, width, height - len(name), colours), *name]
 
         self.canvas("curve").show(draw)

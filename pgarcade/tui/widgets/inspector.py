@@ -40,7 +40,7 @@ class Inspector(Panes):
         def side(width: int, height: int, colours: Palette) -> list[Line]:
             (panel,) = view.panels
             most = max(3, height - LEAST_PICTURE_ROWS)
-            bars = gauges.bars(panel, info.actions, width, most, colours)
+            bars = gauges.bars(panel.choice, width, most, colours)
             return [
                 *centred(picture.screen(panel, width, height - len(bars), colours), width),
                 *bars,
@@ -51,7 +51,7 @@ class Inspector(Panes):
         self.draw("side", side)
         self.draw(
             "timeline",
-            lambda w, h, c: steps.timeline(played.reward, reading.weight, row, (w, h), c),
+            lambda w, h, c: steps.timeline(played.reward, reading.steps.weight, row, (w, h), c),
         )
         self.draw("why", lambda w, h, c: _why(mode, reading, step, info, (w, h), c))
 

@@ -1,0 +1,52 @@
+"""The whole method, with nothing but torch and pgarcade.credit: python examples/catch.py"""
+
+import gymnasium
+import torch
+from torch import nn
+
+from pgarcade.credit import leave_one_out, reward_to_go
+
+COPIES, STEPS, GAMMA = 16, 120, 0.9  # every episode of Catch has 120 steps
+
+
+def train(updates: int = 150) -> list[float]:
+    torch.manual_seed(0)
+    games = gymnasium.make_vec("pgarcade/Catch-v0", COPIES)
+    policy = nn.Sequential(
+        nn.Conv2d(3, 16, kernel_size=4, stride=4),
+        nn.ReLU(),
+        nn.Flatten(),
+        nn.Linear(16 * 4 * 4, 64),
+        nn.ReLU(),
+        nn.Linear(64, 3),
+    )
+    optimizer = torch.optim.Adam(policy.parameters(), lr=0.005)
+    returns = []
+    for update in range(updates):
+        # Play.
+        pictures, _ = games.reset(seed=update * COPIES)
+        log_probs, rewards = [], []
+        for _ in range(STEPS):
+            pixels = torch.from_numpy(pictures).permute(0, 3, 1, 2) / 64
+            pi = torch.distributions.Categorical(logits=policy(pixels))
+            actions = pi.sample()
+            pictures, reward, *_ = games.step(actions.numpy())
+            log_probs.append(pi.log_prob(actions))
+            rewards.append(reward)
+
+        # Weigh: w = Σ γᵏ r − b.
+        credit = reward_to_go(rewards, GAMMA)
+        weights = torch.from_numpy(credit - leave_one_out(credit))
+
+        # Update: follow Σ w ∇log π.
+        optimizer.zero_grad()
+        (-(weights * torch.stack(log_probs)).sum() / COPIES).backward()
+        optimizer.step()
+
+        returns.append(float(sum(rewards).mean()))
+        print(f"update {update}: mean return {returns[-1]:+.2f}")
+    return returns
+
+
+if __name__ == "__main__":
+    train()

@@ -1,0 +1,27 @@
+"""An untrained network for a run."""
+
+import math
+
+import torch
+from torch import nn
+
+from pgarcade.learn.fast.convolution import FastConvPolicy
+from pgarcade.learn.policy import Policy, StatePolicy, planes_last
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.spec import RunSpec
+
+
+@torch.no_grad()
+def build_policy(spec: RunSpec, info: EnvInfo, device: torch.device) -> Policy:
+    policy = FastConvPolicy(spec, info) if info.sees_pixels else StatePolicy(spec, info)
+    generator = torch.Generator().manual_seed(spec.seed)
+    for layer in policy.modules():
+        if isinstance(layer, nn.Linear | nn.Conv2d):
+            weight, is_head = planes_last(layer.weight), layer in (policy.actor, policy.critic)
+            spread = 0 if is_head else math.sqrt(2 / weight[0].numel())
+            weight.copy_(torch.empty(weight.shape).normal_(std=spread, generator=generator))
+            if layer.bias is not None:
+                layer.bias.zero_()
+    if device.type != "cpu":
+        policy.chunk *= 256  # an accelerator wants few, large passes
+    return policy.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
