@@ -20,27 +20,29 @@ def train(updates: int = 150) -> list[float]:
         nn.ReLU(),
         nn.Linear(64, 3),
     )
-    optimizer = torch.optim.Adam(policy.parameters(), lr=0.005)
+    optimizer = torch.optim.Adam(policy.parameters(), lr=0.01)
     returns = []
     for update in range(updates):
         # Play.
         pictures, _ = games.reset(seed=update * COPIES)
-        log_probs, rewards = [], []
+        log_probs, entropies, rewards = [], [], []
         for _ in range(STEPS):
             pixels = torch.from_numpy(pictures).permute(0, 3, 1, 2) / 64
             pi = torch.distributions.Categorical(logits=policy(pixels))
             actions = pi.sample()
             pictures, reward, *_ = games.step(actions.numpy())
             log_probs.append(pi.log_prob(actions))
+            entropies.append(pi.entropy())
             rewards.append(reward)
 
         # Weigh: w = Σ γᵏ r − b.
         credit = reward_to_go(rewards, GAMMA)
         weights = torch.from_numpy(credit - leave_one_out(credit))
 
-        # Update: follow Σ w ∇log π.
+        # Update: follow Σ w ∇log π, with a bonus for staying undecided.
+        objective = weights * torch.stack(log_probs) + 0.03 * torch.stack(entropies)
         optimizer.zero_grad()
-        (-(weights * torch.stack(log_probs)).sum() / COPIES).backward()
+        (-objective.sum() / COPIES).backward()
         optimizer.step()
 
         returns.append(float(sum(rewards).mean()))
