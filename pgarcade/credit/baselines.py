@@ -19,3 +19,14 @@ def normalized(weights: np.ndarray) -> tuple[np.ndarray, float, float]:
     if spread < 1e-8:  # one step, or equal weights: there is no spread to divide by
         spread = 1.0
     return (weights - mean) / spread, mean, spread
+
+
+def group_leave_one_out(credit: np.ndarray, group: int) -> np.ndarray:
+    """The same, among each `group` neighbouring episodes, which shared one start. This is RLOO."""
+    return leave_one_out(credit.reshape(-1, group)).reshape(credit.shape)
+
+
+def group_spread(credit: np.ndarray, group: int) -> np.ndarray:
+    """What GRPO divides by. A group of equal returns has weights of 0, and is left alone."""
+    spread = credit.reshape(-1, group).std(axis=1)
+    return np.where(spread < 1e-8, 1.0, spread).repeat(group).reshape(credit.shape)

@@ -2,16 +2,16 @@
 
 import math
 from dataclasses import dataclass, replace
-from numbers import Real
+from numbers import Integral, Real
 
 import numpy as np
 
-from pgarcade.credit.baselines import leave_one_out, normalized
+from pgarcade.credit.baselines import group_leave_one_out, group_spread, leave_one_out, normalized
 from pgarcade.credit.returns import differential_advantage, gae, reward_to_go, whole_return
 from pgarcade.errors import UsageError, unknown
 
 CREDITS = ("episode", "to-go", "gae", "differential")
-BASELINES = ("none", "mean", "critic")
+BASELINES = ("none", "mean", "critic", "group")
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Estimator:
     gamma: float = 1.0
     lam: float = 0.9
     normalize: bool = False
+    group: int = 8  # episodes to a group, under the baseline "group"
 
     def __post_init__(self) -> None:
         if self.credit not in CREDITS:
@@ -31,6 +32,8 @@ class Estimator:
         for name, value in (("gamma", self.gamma), ("lam", self.lam)):
             if not (isinstance(value, Real) and 0 <= float(value) <= 1):
                 raise UsageError(f"{name} must be a number from 0 to 1, not {value!r}.")
+        if not isinstance(self.group, Integral) or self.group < 2:
+            raise UsageError(f"group must be a whole number from 2 up, not {self.group!r}.")
 
     @property
     def whole_episodes(self) -> bool:
@@ -71,11 +74,13 @@ class Credit:
     weight: np.ndarray
     value_target: np.ndarray  # what the critic learns to predict
     shift: float = 0.0
-    scale: float = 1.0
+    scale: float | np.ndarray = 1.0
 
 
 def weigh(experience: Experience, estimator: Estimator, custom: np.ndarray | None = None) -> Credit:
     """The weight w_t of every step. `custom` is a student's own, which replaces credit − b."""
+    if estimator.baseline == "group" and experience.rewards.shape[1] % estimator.group:
+        raise UsageError(f"The episodes do not divide into groups of {estimator.group}.")
     credit, value_target = _credit(experience, estimator)
     if custom is None:
         baseline = _baseline(credit, experience, estimator)
@@ -87,6 +92,9 @@ def weigh(experience: Experience, estimator: Estimator, custom: np.ndarray | Non
     result = Credit(credit, baseline, weight, value_target)
     if not estimator.normalize:
         return result
+    if estimator.baseline == "group":
+        spread = group_spread(credit, estimator.group)
+        return replace(result, weight=weight / spread, scale=spread)
     weight[valid], shift, scale = normalized(weight[valid])
     return replace(result, shift=shift, scale=scale)
 
@@ -117,6 +125,8 @@ def _baseline(credit: np.ndarray, seen: Experience, estimator: Estimator) -> np.
             return np.zeros_like(credit)
         case "mean":
             return leave_one_out(credit)
+        case "group":
+            return group_leave_one_out(credit, estimator.group)
         case "critic":
             return seen.values[:-1].astype(np.float64)
         case constant:

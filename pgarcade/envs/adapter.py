@@ -127,11 +127,11 @@ class Adapter(BatchEnv):
         self._stacks[copy] = np.tile(frame, self._observer.stack)
         self._steps[copy] = 0
 
-    def reset(self, seed: int | None = None) -> np.ndarray:
+    def reset(self, seed: int | None = None, group: int = 1) -> np.ndarray:
         def begin_all() -> None:
             for copy in range(self.copies):
                 if seed is not None or self._steps[copy]:
-                    self._begin(copy, None if seed is None else seed + copy)
+                    self._begin(copy, None if seed is None else seed + copy // group)
 
         self._guard.call(begin_all)
         return self._stacks.copy()

@@ -82,11 +82,12 @@ class Atari(BatchEnv):
             fps=20,
         )
 
-    def reset(self, seed: int | None = None) -> np.ndarray:
+    def reset(self, seed: int | None = None, group: int = 1) -> np.ndarray:
         seed = None if seed is None else seed % (2**31 - 2**16)  # ALE's seeds are 32-bit
         if self._twin:
             self._colour = np.array(self._twin.reset(seed=seed)[0][0, -1])
-        return _planes_last(self._env.reset(seed=seed)[0])
+        seeds: Any = None if seed is None else seed + np.arange(self.copies) // group
+        return _planes_last(self._env.reset(seed=seeds)[0])
 
     def step(self, actions: np.ndarray, active: np.ndarray | None = None) -> Transition:
         observations, rewards, terminated, timed_out, info = self._env.step(actions)

@@ -23,8 +23,8 @@ class BatchEnv(ABC):
     copies: int
 
     @abstractmethod
-    def reset(self, seed: int | None = None) -> np.ndarray:
-        """Begin new episodes. Copy i takes `seed + i`; with no seed, each stream carries on."""
+    def reset(self, seed: int | None = None, group: int = 1) -> np.ndarray:
+        """Begin new episodes. Copy i takes `seed + i // group`. With none, streams carry on."""
 
     @abstractmethod
     def step(self, actions: np.ndarray, active: np.ndarray | None = None) -> Transition:

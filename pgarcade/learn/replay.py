@@ -21,6 +21,7 @@ class Replayer:
         if by_hand:
             spec = replace(spec, credit="gae", baseline="none", advantage="", rollout=1)
         copies = BUILTIN_COPIES if saved.info.cheap else 1 + (spec.baseline == "mean")
+        copies += -copies % spec.sharing
         spec = replace(spec, envs=copies, lanes=1, threads=1, device="cpu", precision="float32")
         self.trainer = Trainer(spec, current_info(saved), watched)
         self.trainer.progress.rho = saved.progress.rho

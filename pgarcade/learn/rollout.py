@@ -71,14 +71,19 @@ class Lane:
 
     def reseed(self, seed: list[int]) -> None:
         self.rng = np.random.default_rng(seed)
-        self.observations = self.env.reset(int(self.rng.integers(2**31)))
+        self.observations = self.env.reset(self._deal())
 
-    def play(self, policy: Policy, length: int | None) -> Rollout:
+    def _deal(self) -> int:
+        return int(self.rng.integers(2**31))
+
+    def play(self, policy: Policy, length: int | None, group: int = 1) -> Rollout:
         """`length` steps of every copy or, if None, one whole episode of each.
 
         Each copy gives exactly one episode. Taking the first to finish would favour short ones.
         """
         copies, device, pi = self.env.copies, policy.centre.device, policy.distribution
+        if group > 1:
+            self.observations = self.env.reset(self._deal(), group)
         active = np.ones(copies, dtype=bool)
         no_values = np.zeros(copies, dtype=np.float32)
         steps: list[_Step] = []
@@ -115,7 +120,8 @@ class Lane:
                     raise self._never_ends(len(steps), out_of_memory=room < 0)
 
         if length is None:
-            self.observations = self.env.reset()
+            # A group's streams are alike now, and the next batch may not be in groups.
+            self.observations = self.env.reset(self._deal() if group > 1 else None)
         last_values = no_values if length is None else policy.judge(self.observations)[1]
         return _assemble(pi, steps, last_values, torch.cat(seen))
 

@@ -83,9 +83,12 @@ class Trainer:
 
     def play(self) -> Rollout:
         length = None if self.settings.estimator.whole_episodes else self.settings.rollout
+        group = self.settings.sharing
         # With two lanes, one lane's emulators run while the other's actions are being chosen.
         run = self._pool.map if self._pool else map
-        return Rollout.side_by_side(list(run(lambda c: c.play(self.policy, length), self.lanes)))
+        return Rollout.side_by_side(
+            list(run(lambda lane: lane.play(self.policy, length, group), self.lanes))
+        )
 
     def weigh(self, rollout: Rollout) -> tuple[Experience, Credit]:
         spec = self.settings

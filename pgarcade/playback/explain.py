@@ -12,7 +12,7 @@ from pgarcade.store.table import step_table
 from pgarcade.text import number, score
 
 CREDIT_SYMBOLS = {"episode": "R", "to-go": "Σ r", "gae": "Gλ", "differential": "Gλ"}
-BASELINE_SYMBOLS = {"none": "", "mean": " − b", "critic": " − V"}
+BASELINE_SYMBOLS = {"none": "", "mean": " − b", "critic": " − V", "group": " − b"}
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,9 @@ def formula(reading: Reading, step: int) -> str:
         symbols += BASELINE_SYMBOLS.get(str(spec.baseline), " − b")
         if spec.baseline != "none":
             numbers += f" − {_term(reading.steps.baseline[row])}"
-    if spec.normalize:
+    if spec.normalize and spec.baseline == "group":
+        symbols, numbers = f"({symbols})/σ", f"({numbers})/{_term(reading.steps.scale[row])}"
+    elif spec.normalize:
         symbols = f"({symbols} − μ)/σ"
         numbers = (
             f"({numbers} − {_term(reading.steps.shift[row])})/{_term(reading.steps.scale[row])}"
@@ -160,6 +162,8 @@ def remarks(reading: Reading, step: int, info: EnvInfo) -> list[str]:
 def _lesson(spec: RunSpec, rho: float) -> list[str]:
     if spec.advantage:
         return []
+    if spec.baseline == "group":
+        return [f"b is the mean of the other {spec.group - 1} that had this start and this luck."]
     if spec.credit == "differential":
         return [f"Gλ = V + Σ λᵏ(r − ρ + V′ − V), with λ = {spec.lam:g} and ρ = {number(rho, 3)}."]
     if spec.credit == "gae":

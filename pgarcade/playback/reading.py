@@ -36,6 +36,8 @@ def actual(episode: WatchedEpisode) -> Reading:
 def supposing(spec: RunSpec, episode: WatchedEpisode, history: History) -> Reading:
     """Weigh the same play again, through the same code that training uses."""
     estimator = spec.estimator
+    if spec.sharing not in (1, episode.pieces[0].segment.spec.sharing):
+        raise UsageError("These copies did not share a start. Press a to train in groups.")
     if estimator.whole_episodes and not episode.pieces[0].segment.spec.estimator.whole_episodes:
         batches = [(_whole_episodes(episode, history, spec), slice(0, len(episode.steps)))]
     else:

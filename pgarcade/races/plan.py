@@ -87,6 +87,7 @@ class Race:
             for recipe in rivals
             for name, _ in tuned(info, recipe).items() - tuned(info, recipe, rivals).items()
         }
+        contested |= {"envs"} if "group" in rivals else set()
         return {
             label: options
             | {name: getattr(resolve(options, info, rivals), name) for name in contested}

@@ -6,6 +6,9 @@ from typing import Any
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.spec import RunSpec
 
+# An exported run lists every setting, chosen or not. No person types all of these.
+EXPORTED = {"changes", "lanes", "precision", "step_timeout", "frame_stack", "critic_weight"}
+
 
 def _idle(spec: RunSpec, info: EnvInfo) -> dict[str, str]:
     """Why each setting that does nothing under these settings does nothing."""
@@ -13,6 +16,7 @@ def _idle(spec: RunSpec, info: EnvInfo) -> dict[str, str]:
     rules = (
         ("rollout", whole, f"credit '{spec.credit}' plays whole episodes"),
         ("lam", whole, f"credit '{spec.credit}' has no λ"),
+        ("group", spec.baseline != "group", "only the recipe group plays in groups"),
         ("clip", spec.on_policy, "with one gradient step a batch, every ratio is 1"),
         ("critic_weight", not critic, "this recipe trains no critic"),
         ("baseline", spec.advantage and spec.baseline != "critic", "your function replaces it"),
@@ -28,7 +32,7 @@ def _idle(spec: RunSpec, info: EnvInfo) -> dict[str, str]:
 
 def idle_options(given: Mapping[str, Any], spec: RunSpec, info: EnvInfo) -> dict[str, str]:
     """Those of `given` that do nothing at any point of the run, each with the reason."""
-    if given.keys() >= vars(spec).keys():  # an exported run lists every setting, chosen or not
+    if given.keys() >= EXPORTED:
         return {}
     stages = [_idle(spec.at(u), info) for u in (0, *(each["update"] for each in spec.changes))]
     return {name: stages[0][name] for name in given if all(name in idle for idle in stages)}

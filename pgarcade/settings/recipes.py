@@ -52,4 +52,9 @@ RECIPES = {
         "No end and no discount.",
         _parts("differential", "critic", gamma=1.0),
     ),
+    "group": Recipe(
+        "w = R − the group's other R",
+        "Copies share one start, and each is judged against the others.",
+        _parts("episode", "group", gamma=1.0),
+    ),
 }

@@ -34,6 +34,9 @@ def resolve(options: Mapping[str, Any], info: EnvInfo, rivals: Collection[str] =
     if info.sees_pixels and given.get("conv") == "":
         raise UsageError("A policy that sees pixels needs a convolution, such as conv 32:4:2.")
 
+    if "group" in (given.get("baseline", settings["baseline"]), *rivals):
+        size = given.get("group", RunSpec().group) * given.get("lanes", settings.get("lanes", 1))
+        settings["envs"] = size * max(1, round(settings["envs"] / size))
     spec = RunSpec(**{**settings, **given, "env": info.name, "endless": info.endless})
     for update in {0, *(entry["update"] for entry in spec.changes)}:
         check_limits(spec.at(update), info)

@@ -85,8 +85,9 @@ class RunSpec(EnvSettings):
 
     credit: str = setting("gae", one_of(*CREDITS), f"One of: {', '.join(CREDITS)}.", live=True)
     baseline: str | float = setting(
-        "critic", word_or_number(*BASELINES), "none, mean, critic, or a constant.", live=True
+        "critic", word_or_number(*BASELINES), "none, mean, critic, group, or a number.", live=True
     )
+    group: int = setting(8, between(2, MAX_COPIES, int), "Copies that share one start.", live=True)
     gamma: float = setting(0.99, between(0, 1), "The discount γ.", live=True)
     lam: float = setting(0.9, between(0, 1), "λ: 0 trusts the critic, 1 the rewards.", live=True)
     normalize: bool = setting(False, switch, "Rescale weights to mean 0, spread 1.", live=True)
@@ -150,13 +151,25 @@ class RunSpec(EnvSettings):
                 "The baseline 'mean' averages the other episodes of a batch, so it needs "
                 "envs of 2 or more. With one, choose the baseline none, critic or a constant."
             )
+        if self.baseline == "group" and not self.estimator.whole_episodes:
+            return "A group is judged on whole episodes: use credit 'episode' or 'to-go'."
+        if self.baseline == "group" and self.envs % (self.group * self.lanes):
+            lanes = f" in each of {self.lanes} lanes" * (self.lanes > 1)
+            return f"envs ({self.envs}) must be a multiple of group ({self.group}){lanes}."
         if self.envs % self.lanes:
             return f"envs ({self.envs}) must be a multiple of lanes ({self.lanes})."
         return None
 
     @property
     def estimator(self) -> Estimator:
-        return Estimator(self.credit, self.baseline, self.gamma, self.lam, self.normalize)
+        return Estimator(
+            self.credit, self.baseline, self.gamma, self.lam, self.normalize, self.group
+        )
+
+    @property
+    def sharing(self) -> int:
+        """How many neighbouring copies get one start and one run of luck."""
+        return self.group if self.baseline == "group" else 1
 
     @property
     def on_policy(self) -> bool:

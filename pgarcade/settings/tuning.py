@@ -34,7 +34,7 @@ BY_ENV: dict[str, Settings] = {
 # These follow common practice. Unlike the rest, they have not been measured.
 ACCELERATED = {"envs": 64, "lanes": 2, "conv": "32:8:4,64:4:2,64:3:1", "hidden": 512, "lr": 5e-4}
 
-MONTE_CARLO = ("reinforce", "baseline", "to-go", "discounted")
+MONTE_CARLO = ("reinforce", "baseline", "to-go", "discounted", "group")
 REUSING = ("off-policy", "ppo")
 QUICK_CATCH = {
     "envs": 100,
@@ -55,6 +55,7 @@ BY_RECIPE: list[tuple[tuple[str, ...], tuple[str, ...], Settings]] = [
     (("builtin",), MONTE_CARLO, {"envs": 16}),
     (("catch",), ("reinforce", "baseline", "to-go"), {"envs": 32, "lr": 7e-3}),
     (("catch",), ("discounted",), {"momentum": 0.8, "entropy": 0.1, "entropy_fade": 50_000}),
+    (("catch",), ("group",), {"envs": 32, "lr": 7e-3}),
     (("catch",), ("off-policy",), {"lr": 3e-3}),
     (("catch",), ("ppo",), QUICK_CATCH),
     (("dodge",), ("average-reward", "advantage"), LONG_EXPLORING),

@@ -74,7 +74,7 @@ def minibatches_of(steps, count):
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_each_recipe_follows_the_gradient_of_its_loss(check, recipe):
-    assert check(recipe=recipe, minibatches=1).updates > 5
+    assert check(recipe=recipe, minibatches=1, group=2).updates > 5
 
 
 @pytest.mark.parametrize(

@@ -104,6 +104,10 @@ class Textbook:
                     t = 0 if self.settings.credit == "episode" else step.t
                     others = [s.credit for s in steps if s.t == t and s.episode != step.episode]
                     step.baseline = sum(others) / (self.settings.envs - 1)
+                case "group":
+                    size = self.settings.group
+                    mates = [s for s in steps if s.t == 0 and s.copy // size == step.copy // size]
+                    step.baseline = np.mean([s.credit for s in mates if s.copy != step.copy])
                 case constant:
                     step.baseline = 0 if constant == "none" else constant
         weights = np.array([step.credit - step.baseline for step in steps])

@@ -26,7 +26,7 @@ def filmed(updates=1, **options):
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_the_inspector_shows_and_explains_the_weights_that_the_loss_used(recipe):
-    inspection, batches = filmed(3, recipe=recipe, envs=4, rollout=48)
+    inspection, batches = filmed(3, recipe=recipe, envs=4, group=4, rollout=48)
     reading = inspection.reading
     used = np.concatenate([batch.steps.weight[:, 0] for batch in batches])[:120]
     assert reading.steps.weight.tolist() == used.tolist()

@@ -99,9 +99,9 @@ class Game(BatchEnv):
         self.draw(screen)
         return screen
 
-    def reset(self, seed: int | None = None) -> np.ndarray:
+    def reset(self, seed: int | None = None, group: int = 1) -> np.ndarray:
         if seed is not None:
-            self.streams[:] = self.every.astype(np.uint64) + np.uint64(seed % 2**64)
+            self.streams[:] = (self.every // group).astype(np.uint64) + np.uint64(seed % 2**64)
         self.restart(self.every)
         return self.pictures()
 
