@@ -30,7 +30,7 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> UsageError:
     """An error for a mistyped name, which suggests the nearest known one."""
     by_lower = {each.lower(): each for each in known}
     typed = str(name)[:200]
-    nearest = difflib.get_close_matches(typed.lower(), by_lower, n=1, cutoff=0.01)  # any likeness
+    nearest = difflib.get_close_matches(typed.lower(), by_lower, n=1, cutoff=0.6)
     hint = f" Did you mean {by_lower[nearest[0]]!r}?" if nearest else ""
     choices = f" Choose from: {', '.join(by_lower.values())}." if 0 < len(by_lower) <= 12 else ""
     return UsageError(f"Unknown {kind} {typed!r}.{hint}{choices}")
