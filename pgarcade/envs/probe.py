@@ -1,6 +1,8 @@
 """A quick look at outside environments, for the picker. It runs in a child process."""
 
 import contextlib
+import functools
+import importlib
 import time
 from dataclasses import dataclass
 
@@ -34,7 +36,16 @@ def installed_ids() -> list[str]:
         if isinstance(spec.entry_point, str)
         and spec.namespace != "pgarcade"
         and not any(family in f"{spec.entry_point} {spec.id}".lower() for family in UNPLAYABLE)
+        and _imports(spec.entry_point.partition(":")[0])
     ]
+
+
+@functools.cache
+def _imports(module: str) -> bool:
+    """Gymnasium registers some ids whose packages may be missing."""
+    with contextlib.suppress(Exception):
+        return bool(importlib.import_module(module))
+    return False
 
 
 def probe(settings: EnvSettings) -> Probed:
