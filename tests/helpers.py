@@ -1,12 +1,13 @@
 import asyncio
 import csv
+import os
 import time
 
 import numpy as np
 
 from pgarcade.learn.trainer import Trainer, plan
 
-PATIENCE = 60  # seconds, only so that a broken test ends
+PATIENCE = int(os.environ.get("PATIENCE", 60))  # seconds, only so that a broken test ends
 
 
 def toy(name):

@@ -62,7 +62,9 @@ def _views(
     for _ in range(min(limit, watched.playhead.ahead + 1)):
         panel = panel_of(watched)
         assert panel
-        yield View(f"{info.title} · {run.recipe}", status, (panel,), facts, chart)
+        yield View(
+            f"{info.title} · {run.recipe}", status, panels=(panel,), facts=facts, chart=chart
+        )
         watched.playhead.move(1)
 
 

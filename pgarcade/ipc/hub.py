@@ -21,7 +21,7 @@ Listener = Callable[[Any], None]
 
 @dataclass(frozen=True)
 class Handle:
-    """The app's end of one runner."""
+    """The app's end of one run."""
 
     worker: Child
     number: int
@@ -37,7 +37,7 @@ class Hub:
         self._inbox: queue.Queue[tuple[Child, Any]] = queue.Queue(maxsize=64)
         self._workers: dict[int, Child] = {}
         self._children: dict[Child, Listener | None] = {}
-        self._runners: dict[int, tuple[Child, Listener]] = {}
+        self._hosted: dict[int, tuple[Child, Listener]] = {}
         self._numbers = itertools.count()
         self._opened = self._hung_up = False
         self._kept: dict[int, tuple[Child, str]] = {}  # of each run that is yet to be closed
@@ -72,7 +72,7 @@ class Hub:
 
     def open(self, command: m.Train | m.Load, listener: Listener, slot: int = 0) -> Handle:
         handle = Handle(self.worker(slot), next(self._numbers))
-        self._runners[handle.number] = (handle.worker, listener)
+        self._hosted[handle.number] = (handle.worker, listener)
         self._opened = True
         handle.send(command)
         return handle
@@ -90,7 +90,7 @@ class Hub:
     def release(self, handles: list[Handle], reusable: bool) -> None:
         """A worker that ran outside code is replaced, so that edits to that code take effect."""
         for handle in handles:
-            self._runners.pop(handle.number, None)
+            self._hosted.pop(handle.number, None)
             handle.send(m.Close())
         used = {handle.worker for handle in handles}
         for slot, worker in list(self._workers.items()):
@@ -117,12 +117,12 @@ class Hub:
         if listener:
             listener(message)
         elif isinstance(message, m.Exited):
-            for number, (worker, tell) in list(self._runners.items()):
+            for number, (worker, tell) in list(self._hosted.items()):
                 if worker is child:
                     kept = self._kept.pop(number, (child, ""))[1]
                     tell(m.Failed(f"The trainer {message.text}. {kept}".strip()))
-        elif message[0] in self._runners:
-            self._runners[message[0]][1](message[1])
+        elif message[0] in self._hosted:
+            self._hosted[message[0]][1](message[1])
 
     def hang_up(self) -> None:
         """Tell every child to end, which a worker does by saving. This never blocks."""

@@ -1,4 +1,4 @@
-"""What the app and its worker say to each other. A worker hosts runners, each with a number."""
+"""What the app and its worker say to each other. A worker hosts runs, each with a number."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -35,9 +35,9 @@ class Train:
 
 @dataclass(frozen=True)
 class Load:
-    """Open a saved run to replay it. With only options, the policy is an untrained one."""
+    """Open a run to replay it: a saved one, an untrained one, or this worker's of that number."""
 
-    source: Source | dict[str, Any]
+    source: Source | dict[str, Any] | int
     by_hand: bool = False
 
 
@@ -125,7 +125,7 @@ class Changed:
 
 @dataclass(frozen=True)
 class Played:
-    segment: Segment | None  # None if the runner is not watched
+    segment: Segment | None  # None if the run is not watched
     stats: UpdateStats | None = None  # None in a replay
     requested: bool = False  # the answer to an Advance
 

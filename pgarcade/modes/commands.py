@@ -1,7 +1,7 @@
-"""Every key of every mode, for the terminal, the window and talk scripts."""
+"""Every command of every mode. A key, a click, the palette and a script all name one of these."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pgarcade.modes.game import GameMode
@@ -14,39 +14,11 @@ from pgarcade.modes.rewards import RewardsMode
 from pgarcade.modes.train import LearningMode, TrainMode
 
 FAR = 10**9
-GLYPHS = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "esc", "-": "−"}
-GLYPHS |= {"pagedown": "PgDn", "pageup": "PgUp", "shift+tab": "", "=": ""}
+Test = Callable[[Any], object]
 
 
-@dataclass(frozen=True)
-class Key:
-    names: dict[str, Any]  # for each key's name, what it passes to `act`; None passes nothing
-    label: str  # for the footer; empty leaves it to the help
-    help: str
-    act: Callable[..., object]
-    kind: Any = Mode
-    when: Callable[[Any], object] = lambda show: True
-
-    @property
-    def cap(self) -> str:
-        glyphs = [glyph for name in self.names if (glyph := GLYPHS.get(name, name))]
-        return ("" if len(glyphs) > 3 or set(glyphs) <= set("←→↑↓") else " ").join(glyphs)
-
-    @property
-    def short_cap(self) -> str:
-        """Without a capital, which only goes the other way."""
-        return " ".join(part for part in self.cap.split() if not part.isupper())
-
-    def press(self, target: object, name: str) -> None:
-        self.act(target, *([] if self.names[name] is None else [self.names[name]]))
-
-
-def one(name: str) -> dict[str, Any]:
-    return {name: None}
-
-
-def pair(back: str, on: str) -> dict[str, Any]:
-    return {back: -1, on: 1}
+def _always(mode: Mode) -> bool:
+    return True
 
 
 def _paused(mode: GameMode) -> bool:
@@ -57,16 +29,8 @@ def _live(mode: GameMode) -> bool:
     return not mode.paused
 
 
-def _side_by_side(mode: GameMode) -> bool:
-    return len(mode.shown) > 1
-
-
 def _supposing(mode: GameMode) -> bool:
     return mode.paused and bool(mode.inspection.what_if)
-
-
-def _recoverable(mode: GameMode) -> bool:
-    return bool(mode.failure and mode.failure.can_go_back)
 
 
 def _unfinished(mode: GameMode) -> bool:
@@ -74,108 +38,141 @@ def _unfinished(mode: GameMode) -> bool:
     return bool(mode.paused and episode and info and not (episode.is_over or info.endless))
 
 
-def _has_two_pictures(mode: GameMode) -> bool:
-    return bool(mode.info and mode.info.has_own_picture)
+@dataclass(frozen=True)
+class Command:
+    name: str
+    keys: str  # with spaces between
+    help: str
+    act: Callable[..., object]  # given the mode, and any number that follows the name
+    label: str = ""  # in the footer. Neighbours with one label are shown together
+    when: Test = _always
+    featured: Test = _always  # when the label is shown
+    takes_number: bool = False
+    kind: type = Mode
+
+    def works_in(self, mode: Mode) -> bool:
+        return isinstance(mode, self.kind) and bool(self.when(mode))
 
 
-_ARROWS = {name: name for name in ("left", "right", "up", "down")}
-_NUMBERS = {name: name for name in "123456789"}
-_TAB = {"tab": 1, "shift+tab": -1}
+def _of(kind: type[Mode], *commands: Command, **shared: Any) -> Iterator[Command]:
+    return (replace(each, kind=kind, **shared) for each in commands)
 
-# The first row that fits wins, and the footer shows them in this order.
+
+def _inspecting(kind: type[Mode], *commands: Command, featured: Test = _paused) -> list[Command]:
+    """These pause first."""
+    return [
+        replace(each, act=lambda mode, *n, act=each.act: (mode.pause(), act(mode, *n)))
+        for each in _of(kind, *commands, featured=featured)
+    ]
+
+
+C = Command
+# Where several have one key, the first that works wins. The footer shows them in this order.
 # fmt: off
-KEYS = (
-    Key(one("z"), "go back", "Go back to the last good milestone",
-        TrainMode.go_back, TrainMode, _recoverable),
-    Key(_ARROWS, "move", "Move", PlayMode.press, PlayMode, _live),
-    Key({"enter": "enter"}, "", "Fire, or play again", PlayMode.press, PlayMode, _live),
-    Key(_NUMBERS, "", "An action by its number", PlayMode.press, PlayMode, _live),
-    Key(one("space"), "inspect", "Pause and inspect", GameMode.toggle_pause, GameMode, _live),
-    Key(one("space"), "resume", "Resume", GameMode.toggle_pause, GameMode, _paused),
-    Key(pair("left", "right"), "milestone", "Scrub along the curve",
-        ReplayMode.scrub, ReplayMode, _live),
-    Key({"home": -FAR, "end": FAR}, "", "The untrained policy; the latest",
-        ReplayMode.scrub, ReplayMode, _live),
-    Key(one("c"), "compare", "Early beside late, on one seed",
-        ReplayMode.toggle_compare, ReplayMode, _live),
-    Key(one("m"), "greedy", "Sampled or greedy play",
-        ReplayMode.toggle_greedy, ReplayMode, _live),
-    Key(one("a"), "apply", "Apply the what-if to the live run",
-        TrainMode.apply_what_if, TrainMode, _supposing),
-    Key(pair("left", "right"), "step", "A step back, or on", GameMode.step, GameMode, _paused),
-    Key(pair("left", "right"), "", "Pause, and step", GameMode.step, GameMode),
-    Key(pair("up", "down"), "", "The same", GameMode.step, GameMode, _paused),
-    Key({"home": -FAR, "end": FAR}, "", "The first step; the last",
-        GameMode.step, GameMode, _paused),
-    Key({"pageup": -20, "pagedown": 20}, "", "20 steps, outside a talk",
-        GameMode.step, GameMode, _paused),
-    Key(one("f"), "run on", "Run on until this episode ends", lambda s: s.run_on(),
-        GameMode, _unfinished),
-    Key({"e": 1, "E": -1}, "what if", "Suppose the next estimator; the one before",
-        lambda s, by: s.inspection.next_recipe(by), GameMode, _paused),
-    Key(pair(",", "."), "γ", "Suppose a lower γ; a higher one",
-        lambda s, by: s.inspection.slide_gamma(by), GameMode, _paused),
-    Key(one("n"), "update", "One update, with probabilities before and after",
-        LearningMode.one_update, LearningMode),
-    Key({"r": 1, "R": -1}, "reward", "The next reward; the one before",
-        GameMode.seek_reward, GameMode, _paused),
-    Key({"p": 1, "b": -1}, "best, worst", "The most praised step; the most blamed",
-        lambda s, sign: s.inspection.seek_extreme(sign), GameMode, _paused),
-    Key(pair("[", "]"), "episode", "The episode before; the next",
-        GameMode.step_episode, GameMode, _paused),
-    Key(pair("[", "]"), "", "Pause, and change episode", GameMode.step_episode, GameMode),
-    Key(_TAB, "runner", "The next runner, or seed", RaceMode.turn_focus, RaceMode),
-    Key(_TAB, "other side", "The other game", lambda s, by: s.turn_focus(by),
-        GameMode, _side_by_side),
-    Key({"+": 1, "=": 1, "-": -1}, "pace", "Faster; slower", lambda s, by: s.change_pace(by),
-        GameMode),
-    Key(one("x"), "saliency", "The pixels that the chosen action depends on",
-        GameMode.toggle_saliency, GameMode, lambda s: s.paused or isinstance(s, ReplayMode)),
-    Key(one("g"), "grid", "One copy, or a grid of 16", GameMode.toggle_grid, GameMode),
-    Key(one("v"), "view", "The game's own picture, or what the policy sees",
-        GameMode.toggle_picture, GameMode, _has_two_pictures),
-    Key(one("s"), "save", "Save a checkpoint", LearningMode.save, LearningMode),
-
-    Key(pair("left", "right") | _TAB, "page", "Theorem, estimators, learning",
-        LabMode.turn_page, LabMode),
-    Key(pair("up", "down"), "row", "Scroll, or choose an estimator", LabMode.scroll, LabMode),
-    Key(one("f"), "form", "Start-state or average-reward form", LabMode.switch_form, LabMode),
-    Key(pair(",", "."), "γ", "A lower γ; a higher one", LabMode.slide_gamma, LabMode),
-    Key(one("r"), "again", "Start again, on the next seed", LabMode.restart, LabMode),
-    Key(one("space"), "pause", "Pause, or resume", LabMode.toggle_pause, LabMode),
-
-    Key(pair("left", "right"), "step", "Choose a step", RewardsMode.move, RewardsMode),
-    Key({"up": 1, "down": -1}, "reward", "Raise or lower its reward",
-        RewardsMode.edit, RewardsMode),
-    Key({"e": 1, "E": -1}, "estimator", "Show the next estimator; hide the last",
-        RewardsMode.reveal, RewardsMode),
-    Key(pair(",", "."), "γ", "A lower γ; a higher one", RewardsMode.slide_gamma, RewardsMode),
-    Key({"+": 1, "=": 1, "-": -1}, "steps", "One more step; one fewer",
-        RewardsMode.resize, RewardsMode),
+COMMANDS = (
+    *_of(TrainMode,
+        C("go-back", "z", "Go back to the last good milestone", TrainMode.go_back, "go back",
+          lambda m: m.failure and m.failure.can_go_back),
+        C("apply", "a", "Apply the what-if to the live run", TrainMode.apply_what_if, "apply",
+          _supposing)),
+    *_of(PlayMode,
+        *(C(f"move-{way}", way, f"Move {way}", lambda m, way=way: m.press(way), "move")
+          for way in ("left", "right", "up", "down")),
+        C("fire", "enter", "Fire, or play again", PlayMode.press),
+        *(C(f"action-{n}", n, f"Take action {n}", lambda m, n=n: m.press(n)) for n in "123456789"),
+        when=_live),
+    *_of(GameMode,
+        C("pause", "space", "Pause and inspect", GameMode.pause, "inspect", _live),
+        C("resume", "space", "Resume", lambda m: m.set_paused(False), "resume", _paused)),
+    *_of(ReplayMode,
+        C("earlier", "left", "The milestone before", lambda m: m.scrub(-1), "milestone"),
+        C("later", "right", "The next milestone", lambda m: m.scrub(1), "milestone"),
+        C("untrained", "home", "The untrained policy", lambda m: m.scrub(-FAR)),
+        C("latest", "end", "The latest policy", lambda m: m.scrub(FAR)),
+        C("compare", "c", "Early beside late, on one seed", ReplayMode.toggle_compare, "compare"),
+        C("greedy", "m", "Sampled or greedy play", ReplayMode.toggle_greedy),
+        when=_live),
+    *_of(ReplayMode, C("halfway", "h", "A half-trained milestone", ReplayMode.go_halfway)),
+    *_inspecting(TrainMode,
+        C("halfway", "h", "Replay a half-trained milestone", TrainMode.go_halfway,
+          when=lambda m: m.run.stats)),
+    *_inspecting(GameMode,
+        C("step-back", "left up", "A step back", lambda m: m.step(-1), "step"),
+        C("step-on", "right down", "A step on", lambda m: m.step(1), "step"),
+        C("page-back", "pageup", "20 steps back, outside a talk", lambda m: m.step(-20)),
+        C("page-on", "pagedown", "20 steps on, outside a talk", lambda m: m.step(20)),
+        C("go-to", "home", "The first step, or the one given", GameMode.go_to, takes_number=True),
+        C("last-step", "end", "The last step", lambda m: m.step(FAR)),
+        C("run-on", "f", "Run on until this episode ends", lambda m: m.run_on(), when=_unfinished),
+        C("what-if", "e", "Suppose the next estimator", lambda m: m.inspection.next_recipe(1),
+          "what if"),
+        C("what-if-back", "E", "Suppose the one before", lambda m: m.inspection.next_recipe(-1)),
+        C("lower-gamma", ",", "Suppose a lower γ", lambda m: m.inspection.slide_gamma(-1)),
+        C("raise-gamma", ".", "Suppose a higher γ", lambda m: m.inspection.slide_gamma(1)),
+        C("next-reward", "r", "The next reward", lambda m: m.seek_reward(1)),
+        C("previous-reward", "R", "The reward before", lambda m: m.seek_reward(-1)),
+        C("most-praised", "p", "The most praised step", lambda m: m.inspection.seek_extreme(1)),
+        C("most-blamed", "b", "The most blamed step", lambda m: m.inspection.seek_extreme(-1)),
+        C("previous-episode", "[", "The episode before", lambda m: m.step_episode(-1)),
+        C("next-episode", "]", "The next episode", lambda m: m.step_episode(1))),
+    *_inspecting(LearningMode,
+        C("update", "n", "One update, with probabilities before and after",
+          LearningMode.one_update, "update"),
+        featured=_live),
+    *_of(GameMode,
+        C("next-game", "tab", "The next runner, or the other game", lambda m: m.turn_focus(1),
+          "next"),
+        C("previous-game", "shift+tab", "The runner before", lambda m: m.turn_focus(-1)),
+        when=lambda m: isinstance(m, RaceMode) or len(m.shown) > 1, featured=_live),
+    *_of(GameMode,
+        C("slower", "-", "A slower pace", lambda m: m.change_pace(-1), "pace"),
+        C("faster", "+ =", "A faster pace", lambda m: m.change_pace(1), "pace"),
+        C("saliency", "x", "The pixels that the choice depends on", GameMode.toggle_saliency),
+        C("grid", "g", "One copy, or a grid of 16", GameMode.toggle_grid),
+        C("picture", "v", "The game's own picture, or what the policy sees",
+          GameMode.toggle_picture, when=lambda m: m.info and m.info.has_own_picture),
+        featured=lambda m: isinstance(m, LearningMode) and not m.paused),
+    *_of(LearningMode, C("save", "s", "Save a checkpoint", LearningMode.save)),
+    *_of(LabMode,
+        C("previous-page", "left shift+tab", "The page before", lambda m: m.turn_page(-1), "page"),
+        C("next-page", "right tab", "The next page", lambda m: m.turn_page(1), "page"),
+        C("page", "home", "The first page, or the one given", LabMode.open_page, takes_number=True),
+        C("previous-row", "up", "The row above", lambda m: m.scroll(-1), "row"),
+        C("next-row", "down", "The row below", lambda m: m.scroll(1), "row"),
+        C("form", "f", "Start-state or average-reward form", LabMode.switch_form, "form"),
+        C("lower-gamma", ",", "A lower γ", lambda m: m.slide_gamma(-1), "γ"),
+        C("raise-gamma", ".", "A higher γ", lambda m: m.slide_gamma(1), "γ"),
+        C("again", "r", "Start again, on the next seed", LabMode.restart),
+        C("pause", "space", "Pause, or resume", LabMode.toggle_pause)),
+    *_of(RewardsMode,
+        C("step-back", "left", "The step before", lambda m: m.move(-1), "step"),
+        C("step-on", "right", "The next step", lambda m: m.move(1), "step"),
+        C("raise-reward", "up", "Raise its reward", lambda m: m.edit(1), "reward"),
+        C("lower-reward", "down", "Lower its reward", lambda m: m.edit(-1), "reward"),
+        C("reveal", "e", "Show the next estimator", lambda m: m.reveal(1), "estimator"),
+        C("hide", "E", "Hide the last estimator", lambda m: m.reveal(-1)),
+        C("lower-gamma", ",", "A lower γ", lambda m: m.slide_gamma(-1)),
+        C("raise-gamma", ".", "A higher γ", lambda m: m.slide_gamma(1)),
+        C("longer", "+ =", "One more step", lambda m: m.resize(1)),
+        C("shorter", "-", "One step fewer", lambda m: m.resize(-1))),
 )
 # fmt: on
 
 
-def keys_of(mode: Mode) -> list[Key]:
-    """The keys that work now."""
-    taken: set[str] = set()
-    keys = []
-    for key in KEYS:
-        if isinstance(mode, key.kind) and key.when(mode) and not taken.issuperset(key.names):
-            taken.update(key.names)
-            keys.append(key)
-    return keys
+def commands_of(kind: type[Mode]) -> list[Command]:
+    """All that this kind of mode ever takes."""
+    return [each for each in COMMANDS if issubclass(kind, each.kind)]
 
 
-def names_for(kind: type[Mode]) -> set[str]:
-    """Every key that this kind of show ever takes."""
-    return {name for key in KEYS if issubclass(kind, key.kind) for name in key.names}
+def run(mode: Mode, order: str) -> bool:
+    """Carry out a command such as `pause` or `go-to 14`. Returns whether it works now."""
+    name, *numbers = order.split()
+    found = next((each for each in COMMANDS if each.name == name and each.works_in(mode)), None)
+    if found:
+        found.act(mode, *map(int, numbers))
+    return bool(found)
 
 
-def press(mode: Mode, name: str) -> bool:
-    """Returns whether the key means anything now."""
-    for key in keys_of(mode):
-        if name in key.names:
-            key.press(mode, name)
-            return True
-    return False
+def press(mode: Mode, key: str) -> bool:
+    found = (each for each in COMMANDS if key in each.keys.split() and each.works_in(mode))
+    return any(run(mode, each.name) for each in found)

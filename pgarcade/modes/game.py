@@ -2,14 +2,18 @@
 
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 
 from pgarcade.errors import UsageError
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Handle, Hub
 from pgarcade.modes.mode import Mode
+from pgarcade.playback.explain import no_push
 from pgarcade.playback.inspection import Inspection
+from pgarcade.playback.inspector import inspector_of
 from pgarcade.playback.panel import panel_of
+from pgarcade.playback.reading import Reading
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.store import library
@@ -20,10 +24,23 @@ from pgarcade.view.view import Panel, View
 
 PACES = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, math.inf)
 FASTEST_PLAYBACK = 2.0
+EXPORTS = {
+    "GIF of one episode": (".gif", False),
+    "GIF of the progress across milestones": (".gif", True),
+    "MP4 of one episode": (".mp4", False),
+    "MP4 of the progress across milestones": (".mp4", True),
+    "CSV of the steps on screen": (".csv", False),
+    "PNG of the curve": (".png", False),
+    "SVG of the curve": (".svg", False),
+    "TOML of the settings": (".toml", False),
+}
 
 
 class GameMode(Mode):
     activity = ""
+    exports = EXPORTS
+    borrowed = False  # its run is another mode's, whose worker must live on
+    earlier = ""  # how to reach a policy with more to learn
 
     def __init__(self, hub: Hub, pace: float = 1.0) -> None:
         super().__init__()
@@ -126,16 +143,26 @@ class GameMode(Mode):
             self.allow(run, 0)
             run.reset_speed()
 
-    def toggle_pause(self) -> None:
-        self.set_paused(not self.paused)
-
-    def step(self, by: int) -> None:
+    def pause(self) -> None:
         if not self.paused:
             self.set_paused(True)
+
+    def step(self, by: int) -> None:
         self.run.playhead.move(by)
 
+    def go_to(self, step: int = 0) -> None:
+        self.step(step - self.run.playhead.step)
+
+    def back(self) -> bool:
+        if self.cover or not self.paused or self.failure:
+            return super().back()
+        if self.inspection.what_if:
+            self.inspection.what_if = {}
+        else:
+            self.set_paused(False)
+        return True
+
     def step_episode(self, by: int) -> None:
-        self.step(0)
         if not self.run.playhead.move_episodes(by):
             raise UsageError("This is the newest episode." if by > 0 else "None earlier is kept.")
         self.just_updated = False
@@ -256,21 +283,47 @@ class GameMode(Mode):
     def view(self) -> View:
         runs = [self.run] if self.paused or self.grid else self.shown
         panels = tuple(panel for run in runs if (panel := self.panel(run)))
-        view = View(self.title, self.status, panels)
-        if not panels:
-            return replace(view, lines=(self.failure.text if self.failure else "Warming up…",))
-        facts = self._step_facts() if self.paused else self.facts()
-        reuse = self.run.stats and not self.paused and self.run.stats.reuse
-        ratios = reuse.histogram if reuse else ()
+        view = View(self.title, self.status, panels=panels, failure=self._trouble())
+        if not panels or not self.info:
+            return replace(view, lines=() if self.failure else ("Warming up…",))
+        view = replace(view, chart=self.chart(), paused=self.paused)
+        if self.paused and (reading := self.inspection.reading):
+            step, who = self.run.playhead.step, filter(None, (panels[0].label, panels[0].note))
+            idle = no_push(reading, step)
+            return replace(
+                view,
+                facts=tuple(self._step_facts(reading)),
+                inspector=inspector_of(
+                    reading, step, self.info, " · ".join(who), self.just_updated
+                ),
+                note=self.inspection.obstacle or (idle and f"{idle} {self.earlier}".strip()),
+            )
+        stats = self.run.stats
         return replace(
-            view, facts=tuple(facts), chart=self.chart(), ratios=ratios, paused=self.paused
+            view,
+            facts=tuple(self.facts()),
+            ratios=stats.reuse.histogram if stats and stats.reuse else (),
+            footnotes=tuple(self._footnotes(self.info)),
         )
 
-    def _step_facts(self) -> list[tuple[str, str]]:
-        reading, row = self.inspection.reading, self.run.playhead.row
-        if not reading:
-            return []
-        steps, partial = reading.episode.steps, "" if reading.episode.end else "~"
+    def _trouble(self) -> str:
+        if not self.failure:
+            return ""
+        way_out = "z to go back to the last good milestone" if self.failure.can_go_back else ""
+        return f"{self.failure.text} Press {way_out or 'esc for another game'}."
+
+    def _footnotes(self, info: EnvInfo) -> Iterator[str]:
+        if stats := self.run.stats:
+            parts = {"policy": stats.policy_loss, "H": stats.entropy_loss, "V": stats.critic_loss}
+            yield "loss: " + "  ".join(
+                f"{k} {number(v)}" for k, v in parts.items() if v is not None
+            )
+        if not info.on_black:
+            yield f"sees {info.sees}"
+
+    def _step_facts(self, reading: Reading) -> list[tuple[str, str]]:
+        row, steps = self.run.playhead.row, reading.steps
+        partial = "" if reading.episode.end else "~"
         differs = abs(reading.steps.credit[row] - reading.reward_to_go[row]) > 1e-6
         return [
             ("log-prob", number(float(steps.log_prob[row]), 3)),
@@ -279,12 +332,13 @@ class GameMode(Mode):
             *([("credit", number(reading.steps.credit[row], 3))] if differs else []),
             ("baseline", number(reading.steps.baseline[row], 3)),
             (
-                "hypothetical weight" if reading.supposed else "weight",
+                "what-if weight" if reading.supposed else "weight",
                 number(reading.steps.weight[row], 3),
             ),
         ]
 
     def close(self) -> None:
-        reusable = all(run.info and run.info.cheap for run in self.handles)
+        super().close()
+        reusable = self.borrowed or all(run.info and run.info.cheap for run in self.handles)
         never_ready = not any(run.info or run.failure for run in self.handles)
         self.hub.release(list(self.handles.values()), reusable or never_ready)

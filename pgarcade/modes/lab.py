@@ -2,21 +2,23 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from pgarcade.errors import UsageError
 from pgarcade.lab.learners import UPDATES, Learners
-from pgarcade.lab.study import BACKWARDS, SHORT_GAMMA, Study
+from pgarcade.lab.study import BACKWARDS, LEGEND, SHORT_GAMMA, Study
 from pgarcade.modes.mode import Mode
 from pgarcade.playback.inspection import next_gamma
 from pgarcade.text import figure
 from pgarcade.view.chart import Chart, Series
-from pgarcade.view.view import View
+from pgarcade.view.view import Table, View
 
 PAGES = ("theorem", "estimators", "learning")
 THEOREM = "∂ρ/∂θ = Σₛ d(s) Σₐ ∂π(s,a)/∂θ · Q(s,a)"
+THEOREM_ROWS = 12
 ROUND = 200  # episodes sampled between two redraws
 LOOK_AHEAD = 60  # rows below the cursor whose finite difference is worked out
 
@@ -85,6 +87,9 @@ class LabMode(Mode):
     def turn_page(self, by: int) -> None:
         self.page = PAGES[(PAGES.index(self.page) + by) % len(PAGES)]
 
+    def open_page(self, page: int = 0) -> None:
+        self.page = PAGES[page % len(PAGES)]
+
     def scroll(self, by: int) -> None:
         if self.page == "theorem":
             self.top = min(max(self.top + by * len(self.study.mdp.actions), 0), len(self.pairs) - 2)
@@ -145,21 +150,50 @@ class LabMode(Mode):
     def chart(self) -> Chart:
         updates = np.arange(len(self.values))
         series = tuple(Series("", np.column_stack([updates, each])) for each in self.values.T)
-        return Chart(series, ((self.study.optimum, "optimum"),), (), UPDATES, unit="updates")
+        return Chart(
+            series, ((self.study.optimum, "optimum"),), (), UPDATES, "updates", "exact value"
+        )
 
     def view(self) -> View:
-        rows = {
-            "theorem": self.theorem_rows(8),
-            "estimators": [row[:-1] for row in self.table],
-            "learning": self.learning_rows(),
-        }[self.page]
-        above = {"theorem": [THEOREM], "estimators": [BACKWARDS] * self.backwards}
-        return View(
-            self.study.title,
-            "paused" if self.paused else self.page,
-            chart=self.chart() if self.page == "learning" else None,
-            cloud=self.clouds[self.chosen] if self.clouds and self.page == "estimators" else None,
-            lines=(*above.get(self.page, []), *map("\t".join, rows)),
+        exact, best = figure(self.study.exact.value), figure(self.study.optimum)
+        status = f"{self.page} · paused" if self.paused else self.page
+        view = View(self.study.title, status, PAGES, facts=(("value", exact), ("best", best)))
+        if self.page == "learning":
+            table = Table(tuple(self.learning_rows()), series=2)
+            return replace(view, chart=self.chart(), table=table)
+        return self._theorem(view) if self.page == "theorem" else self._estimators(view)
+
+    def _theorem(self, view: View) -> View:
+        mdp = self.study.mdp
+        terms = (
+            "ρ is the long-run reward a step, d the stationary distribution, Q differential."
+            if mdp.is_average
+            else "ρ is the expected return from the start, and d(s) = Σₜ γᵗ Pr(sₜ = s)."
+        )
+        nudge = "θ is the policy's logits. A finite difference nudges one of them."
+        shared = " These states look alike, so they share their logits."
+        nudge += shared * (len(self.study.logits) < mdp.states)
+        table = Table(tuple(self.theorem_rows(THEOREM_ROWS)), left=(0, 2))
+        return replace(view, lines=(THEOREM,), table=table, note=terms, footnotes=(nudge,))
+
+    def _estimators(self, view: View) -> View:
+        if not self.clouds:
+            return replace(view, lines=("Sampling…",))
+        name, *_, note = self.table[self.chosen + 1]
+        errors = self.study.off_policy_errors
+        footnotes = [BACKWARDS] * self.backwards + [LEGEND]
+        footnotes.insert(
+            0 if name == "off-policy" else len(footnotes),
+            f"Off-policy's exact errors: state ratio {errors['state_ratio']:.3g}, "
+            f"old advantage {errors['old_advantage']:.3g}.",
+        )
+        return replace(
+            view,
+            facts=(*view.facts, ("episodes", f"{self.sampled:,}")),
+            table=Table(tuple(row[:-1] for row in self.table), chosen=self.chosen),
+            cloud=self.clouds[self.chosen],
+            note=BACKWARDS if name == "ppo" and self.backwards else f"{name}: {note}",
+            footnotes=tuple(footnotes[name == "ppo" and self.backwards :]),
         )
 
     def close(self) -> None:

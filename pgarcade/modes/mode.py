@@ -9,6 +9,11 @@ from pgarcade.view.view import View
 class Mode(ABC):
     def __init__(self) -> None:
         self.notices: list[m.Notice] = []  # whoever shows them empties the list
+        self.cover: Mode | None = None  # opened from this one, and shown until it is left
+
+    @property
+    def front(self) -> "Mode":
+        return self.cover.front if self.cover else self
 
     @abstractmethod
     def tick(self, seconds: float) -> None: ...
@@ -35,5 +40,15 @@ class Mode(ABC):
         """It has shown what it is there to show."""
         return self.settled
 
-    def close(self) -> None:  # noqa: B027 - not all have anything to release
-        pass
+    def back(self) -> bool:
+        """Leave the innermost thing that is open. Returns whether there was any."""
+        if not self.cover:
+            return False
+        if not self.cover.back():
+            self.cover.close()
+            self.cover = None
+        return True
+
+    def close(self) -> None:
+        if self.cover:
+            self.cover.close()

@@ -7,6 +7,7 @@ from typing import Any
 from pgarcade.errors import UsageError
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Hub
+from pgarcade.modes.game import EXPORTS
 from pgarcade.modes.replay import ReplayingMode
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.settings.env_info import SCORING_STEPS
@@ -29,6 +30,7 @@ IDLE_ACTIONS = ("stay", "noop", "none", "coast", "done")
 
 class PlayMode(ReplayingMode):
     activity = "play"
+    exports = {name: each for name, each in EXPORTS.items() if each[0] == ".csv"}  # noqa: RUF012
 
     def __init__(
         self, hub: Hub, source: Source | dict[str, Any], seed: int = 0, pace: float = 1.0
@@ -83,7 +85,7 @@ class PlayMode(ReplayingMode):
         """Take the moves of an earlier game, in place of the keys."""
         self.seed, self._rerun = seed, list(moves)
 
-    def press(self, key: str) -> None:
+    def press(self, key: str = "enter") -> None:
         """An arrow, enter, or an action's number."""
         if not self.info or self.paused:
             return

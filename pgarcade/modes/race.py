@@ -11,13 +11,14 @@ from pgarcade.playback.watched import WatchedRun
 from pgarcade.races import kept
 from pgarcade.races.differences import in_brief
 from pgarcade.races.plan import Race
-from pgarcade.races.standings import SeedResult, Standings
+from pgarcade.races.standings import SUFFIXES, SeedResult, Standings
 from pgarcade.records.progress import Curve
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.resolve import spare_cores
 from pgarcade.store import library
 from pgarcade.view.chart import Chart
-from pgarcade.view.view import Panel, View
+from pgarcade.view.palette import MARKERS
+from pgarcade.view.view import Panel, Table, View
 
 RACE_SECONDS = 45  # at pace ×1, if the machine can keep up
 MAX_WORKERS = 8
@@ -26,6 +27,7 @@ REDRAW_SECONDS = 0.25
 
 class RaceMode(LearningMode):
     activity = "race"
+    exports = {f"{end[1:].upper()} of the curves": (end, False) for end in SUFFIXES}  # noqa: RUF012
 
     def __init__(
         self, hub: Hub, race: Race, info: EnvInfo, pace: float = 1.0, out: tuple[Path, ...] = ()
@@ -78,6 +80,9 @@ class RaceMode(LearningMode):
         over = all(run.finished or run.failure for run in self.runs)
         self.standings = Standings(self._info, runners, self.steps, over, self._differences)
         self._chart, self._age = self.standings.chart(), 0.0
+        heading, *rows = self.standings.table()
+        rows = [(f"{MARKERS[i % 8]} {row[0]}", *row[1:]) for i, row in enumerate(rows)]
+        self._table = Table((heading, *rows), series=len(rows))
         while over and self._out:
             self._write(self._out.pop(0))
 
@@ -119,7 +124,10 @@ class RaceMode(LearningMode):
         return panel and replace(panel, series=self.runs.index(run) % self.variants)
 
     def view(self) -> View:
-        return replace(super().view(), note=in_brief(self._differences))
+        view = super().view()
+        if len(view.panels) < 2:
+            return view
+        return replace(view, table=self._table, note=in_brief(self._differences), footnotes=())
 
     @property
     def title(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Hub
 from pgarcade.modes.game import GameMode
+from pgarcade.playback.halfway import halfway
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.settings.job import Job, Source
 from pgarcade.text import count, number
@@ -34,15 +35,17 @@ class ReplayingMode(GameMode):
 
 class ReplayMode(ReplayingMode):
     activity = "replay"
+    earlier = "Press h for a half-trained policy."
 
     def __init__(
-        self, hub: Hub, source: Source, seed: int = 0, greedy: bool = False, pace: float = 1.0
+        self, hub: Hub, source: Source | int, seed: int = 0, greedy: bool = False, pace: float = 1.0
     ) -> None:
         super().__init__(hub, pace)
         self.source, self.seed, self.greedy = source, seed, greedy
         self.comparing = False
         self._milestones: dict[WatchedRun, int] = {}
-        self._open(source.milestone)
+        self.borrowed = isinstance(source, int)
+        self._open(source.milestone if isinstance(source, Source) else -1)
 
     def _open(self, milestone: int) -> None:
         self._milestones[self.add(WatchedRun(share=0.5), m.Load(self.source))] = milestone
@@ -59,7 +62,7 @@ class ReplayMode(ReplayingMode):
         super().heard(run, event)
         if isinstance(event, m.Ready):
             self._milestones[run] %= len(event.marks)
-            self._restart()
+            self.go_halfway() if self.borrowed and len(self.runs) == 1 else self._restart()
 
     def _restart(self) -> None:
         for run in self.shown:
@@ -81,6 +84,11 @@ class ReplayMode(ReplayingMode):
             there = min(max(self._milestones[self.run] + by, 0), len(self.run.marks) - 1)
             self._milestones[self.run] = there
             self._restart()
+
+    def go_halfway(self) -> None:
+        if info := self.run.info:
+            means = [mark.mean_return for mark in self.run.marks]
+            self.scrub(halfway(means, info) - self._milestones[self.run])
 
     def toggle_greedy(self) -> None:
         self.greedy = not self.greedy
@@ -104,6 +112,7 @@ class ReplayMode(ReplayingMode):
 
     def training_job(self) -> Job:
         """Carry on from the milestone on screen, as a new run that leaves this file alone."""
+        assert isinstance(self.source, Source)
         source = replace(self.source, milestone=self._milestones[self.run])
         return Job(resume=source, autosave=True, open_ended=True)
 

@@ -8,7 +8,7 @@ from pgarcade.credit import reward_to_go, whole_return
 from pgarcade.modes.mode import Mode
 from pgarcade.playback.inspection import next_gamma
 from pgarcade.text import score
-from pgarcade.view.view import View
+from pgarcade.view.view import Table, View
 
 MAX_STEPS = 6
 MAX_REWARD = 99
@@ -56,4 +56,4 @@ class RewardsMode(Mode):
         for index, (name, weights) in enumerate(self.estimators().items()):
             shown = index < self.revealed
             rows.append((name, *map(score, weights)) if shown else ("",) * len(rows[0]))
-        return View("One episode", "arrows edit the rewards", lines=tuple(map("\t".join, rows)))
+        return View("One episode", "arrows edit the rewards", table=Table(tuple(rows)))

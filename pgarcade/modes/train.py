@@ -6,6 +6,7 @@ from pgarcade.errors import UsageError
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Hub
 from pgarcade.modes.game import GameMode
+from pgarcade.modes.replay import ReplayMode
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.races.differences import in_words
 from pgarcade.settings.job import Job
@@ -79,8 +80,6 @@ class LearningMode(GameMode):
 
     def one_update(self) -> None:
         self._refuse_if_finished()
-        if not self.paused:
-            self.set_paused(True)
         if not self.run.waiting and not self.failure and self.run in self.handles:
             self.request(self.run, m.Advance())
         self._wants_fresh = True
@@ -103,6 +102,8 @@ class LearningMode(GameMode):
 
 
 class TrainMode(LearningMode):
+    earlier = ReplayMode.earlier
+
     def __init__(self, hub: Hub, job: Job, pace: float = 1.0) -> None:
         super().__init__(hub, pace)
         self.add(WatchedRun(), m.Train(job))
@@ -131,6 +132,12 @@ class TrainMode(LearningMode):
         self.inspection.what_if = {}
         self.notices.append(m.Notice(f"From the next update on: {in_words(changes)}."))
 
+    def go_halfway(self) -> None:
+        """Replay an earlier milestone of this run, which waits underneath."""
+        self.cover = ReplayMode(self.hub, self.handles[self.run].number)
+        self.cover.pause()
+        self.cover.notices.append(m.Notice("An earlier milestone of this run. Esc goes back."))
+
     def go_back(self) -> None:
         self.send(m.GoBack())
         self._horizon = 0.0
@@ -142,7 +149,7 @@ class TrainMode(LearningMode):
         facts = [
             ("training mean", number(stats.mean_return)),
             ("steps", count(stats.steps)),
-            ("steps a second", count(self.run.speed) if self.run.speed else "·"),
+            ("steps/s", count(self.run.speed) if self.run.speed else "·"),
             ("entropy", f"{stats.entropy:.2f}"),
         ]
         if reuse := stats.reuse:

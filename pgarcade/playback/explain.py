@@ -79,14 +79,18 @@ def shares(reading: Reading, step: int) -> tuple[list[Share], float]:
     return [Share(*each) for each in found], rest if abs(rest) > 1e-6 else 0.0
 
 
-def sources(reading: Reading, step: int, most: int) -> str:
-    """The largest shares, as a sum."""
-    found, rest = shares(reading, step)
-    spec, row = reading.spec_at(step), step - reading.episode.first
+def sources(reading: Reading, step: int, most: int) -> tuple[str, ...]:
+    """The largest shares as a sum: with `most` terms, then with one fewer, and so on."""
+    spec = reading.spec_at(step)
     if spec.advantage:
-        return _comparison(reading)
-    if np.isnan(reading.steps.credit[row]):
-        return ""
+        return (_comparison(reading),)
+    if np.isnan(reading.steps.credit[step - reading.episode.first]):
+        return ("",)
+    found, rest = shares(reading, step)
+    return tuple(_sum(found, rest, spec, terms) for terms in range(most, 0, -1))
+
+
+def _sum(found: list[Share], rest: float, spec: RunSpec, most: int) -> str:
     largest = sorted(found, key=lambda share: -abs(share.amount))[:most]
     terms = [
         f"{score(share.reward)}×{share.factor:.3f} at {share.step}"
@@ -102,6 +106,14 @@ def sources(reading: Reading, step: int, most: int) -> str:
             f"{number(rest, 3)} {'V and ρ' if spec.credit == 'differential' else 'critic'}"
         )
     return f"credit: {', '.join(terms) or 'no reward follows'}"
+
+
+def no_push(reading: Reading, step: int) -> str:
+    """Why a weight is 0, where that is for want of anything to learn."""
+    steps, row = reading.steps, step - reading.episode.first
+    if not abs(steps.weight[row]) < 5e-4 or reading.spec_at(step).baseline == "none":
+        return ""
+    return "No push: this step earned just what the baseline expected."
 
 
 def _comparison(reading: Reading) -> str:

@@ -1,13 +1,14 @@
 """Plays a script: which scene and cue are on, and what is still to be pressed."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pgarcade.errors import UsageError
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Hub
-from pgarcade.modes import commands as keys
+from pgarcade.modes import commands
 from pgarcade.modes.mode import Mode
 from pgarcade.modes.play import PlayMode
 from pgarcade.modes.replay import ReplayMode
@@ -41,7 +42,7 @@ class Director:
         self.volunteer: Volunteer | None = None
         self.missed: list[str] = []  # scripted keys that meant nothing when their turn came
         self._pace = pace  # in place of each scene's own
-        self._pending: deque[str | dict[str, Any]] = deque()
+        self._pending: deque[tuple[Callable[[Mode, Any], bool], Any]] = deque()
         self.go(first)
 
     def go(self, scene: int, cue: int = 0) -> None:
@@ -56,7 +57,9 @@ class Director:
         cue = self.scenes[self.scene].cues[index]
         if cue.staging:
             self._open(cue.staging)
-        self._pending.extend([*([cue.settings] if cue.settings else []), *cue.keys])
+        self._pending += [(_change, cue.settings)] if cue.settings else []
+        self._pending += [(commands.press, key) for key in cue.keys]
+        self._pending += [(commands.run, order) for order in cue.commands]
 
     def _open(self, staging: Staging) -> None:
         self._clear_stage()
@@ -121,13 +124,10 @@ class Director:
         if isinstance(mode, PlayMode) and mode.phase == "over" and mode.info:
             total = mode.total(mode.person) or 0.0
             self.volunteer = Volunteer(mode.info.name, mode.seed, list(mode.moves), total)
-        while self._pending and mode.settled:
-            step = self._pending.popleft()
-            if isinstance(step, dict):
-                if isinstance(mode, TrainMode):
-                    mode.apply(step)
-            elif not keys.press(mode, step):
-                self.missed.append(step)
+        while self._pending and mode.front.settled:
+            do, what = self._pending.popleft()
+            if not do(mode.front, what):
+                self.missed.append(what)
 
     def dress(self, view: View) -> View:
         """The show's view, under the scene's title and caption."""
@@ -141,3 +141,9 @@ class Director:
             caption = f"This is the shipped checkpoint {self.fell_back!r}, not a live run."
             view = replace(view, status=f"shipped checkpoint · {view.status}")
         return replace(view, heading=(scene.title, " · ".join(place)), caption=caption)
+
+
+def _change(mode: Mode, settings: dict[str, Any]) -> bool:
+    if isinstance(mode, TrainMode):
+        mode.apply(settings)
+    return True

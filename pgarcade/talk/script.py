@@ -9,8 +9,8 @@ from typing import Any
 
 from pgarcade import paths
 from pgarcade.errors import UsageError, unknown
-from pgarcade.modes.commands import names_for
-from pgarcade.settings.rules import words
+from pgarcade.modes.commands import commands_of
+from pgarcade.settings.rules import between, words
 from pgarcade.store.config import read_toml
 from pgarcade.store.files import check_writable, replacing
 from pgarcade.talk.staging import STAGING_KEYS, Staging, listed, read_staging
@@ -19,7 +19,7 @@ from pgarcade.text import label
 SHIPPED_SCRIPT = paths.ASSETS / "talk.toml"
 MAX_SCENES = 200
 MAX_CAPTION = 240
-CUE_KEYS = ("caption", "keys", "set")
+CUE_KEYS = ("caption", "keys", "commands", "set")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Cue:
     caption: str
     staging: Staging | None = None  # something new to put on stage
     keys: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict)  # changes to the live run
 
 
@@ -80,11 +81,22 @@ def _cue(table: dict[str, Any], fresh: Staging | None, staging: Staging, caption
         raise UsageError(f"A caption of over {MAX_CAPTION} characters cannot be read from afar.")
     typed = listed("keys", table.get("keys", []), str)
     keys = tuple(key.lower() if len(key) > 1 else key for key in typed)
-    known = names_for(staging.kind)
+    known = {key for each in commands_of(staging.kind) for key in each.keys.split()}
     if strange := [key for key in keys if key not in known]:
         raise unknown(f"key for a {staging.show} scene", strange[0], sorted(known))
-    cue = Cue(caption, fresh, keys)
+    orders = listed("commands", table.get("commands", []), str)
+    cue = Cue(caption, fresh, keys, tuple(_order(each, staging) for each in orders))
     return replace(cue, settings=staging.checked_change(table["set"])) if "set" in table else cue
+
+
+def _order(typed: str, staging: Staging) -> str:
+    name, _, number = " ".join(typed.lower().replace("_", "-").split()).partition(" ")
+    known = {each.name: each for each in commands_of(staging.kind)}
+    if name not in known:
+        raise unknown(f"command for a {staging.show} scene", name, known)
+    if number and not known[name].takes_number:
+        raise UsageError(f"The command {name} takes nothing after it.")
+    return f"{name} {between(0, 10**9, int)(name, number)}" if number else name
 
 
 def _tidy(table: dict[str, Any], known: tuple[str, ...]) -> dict[str, Any]:

@@ -24,6 +24,8 @@ from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.job import Job, Source
 from pgarcade.talk.director import Director
 from pgarcade.talk.script import Scene
+from pgarcade.tui.commands import KEY_NAMES, Commands, bind
+from pgarcade.tui.screens.dialogs import Printed
 from pgarcade.tui.screens.framed import Framed
 from pgarcade.tui.screens.picker import Picker
 from pgarcade.tui.screens.stage import Stage
@@ -37,10 +39,17 @@ Opener = Callable[["Arcade"], None]
 
 class Arcade(App[PgarcadeError]):
     CSS_PATH = "arcade.tcss"
-    ENABLE_COMMAND_PALETTE = False
+    COMMANDS: ClassVar = {Commands}
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012 - Textual's own
     VERTICAL_BREAKPOINTS = [(0, "-short"), (38, "-tall")]  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "interrupt", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", "interrupt", show=False, priority=True),
+        Binding("ctrl+p", "command_palette", "commands", False, "?", priority=True),
+        Binding("question_mark", "command_palette", show=False),
+        bind("theme", "t", "switch_theme", "Light or dark"),
+        bind("output", "!", "printed", "What the environment has printed"),
+        bind("quit", "q", "quit", "Quit. A run is saved first", "quit"),
+    ]
 
     def __init__(
         self, first: Opener | None = None, window: bool = True, light: bool = False
@@ -79,11 +88,14 @@ class Arcade(App[PgarcadeError]):
         if self.is_running and self.stage and self.stage.is_mounted:
             self.stage.tick(min(self._ticked_at - before, LONGEST_TICK_SECONDS), heard)
 
-    def switch_theme(self) -> None:
+    def action_printed(self) -> None:
+        self.push_screen(Printed(self.hub.printed()))
+
+    def action_switch_theme(self) -> None:
         self.theme = next(name for name in PALETTES if name != self.theme)
 
     def _window_key(self, key: str) -> None:
-        self.post_message(events.Key(key, key if len(key) == 1 else None))
+        self.post_message(events.Key(KEY_NAMES.get(key, key), key if len(key) == 1 else None))
 
     def _tell(self, text: str) -> None:
         if isinstance(self.screen, Framed):
@@ -99,8 +111,8 @@ class Arcade(App[PgarcadeError]):
         if window:
             self.window.open()
 
-    def _show(self, show: Mode, window: bool = True) -> None:
-        self._put_on(Stage(show, from_command=bool(self._first)), window)
+    def _show(self, mode: Mode, window: bool = True) -> None:
+        self._put_on(Stage(mode, from_command=bool(self._first)), window)
 
     def leave_stage(self) -> None:
         if self.stage:

@@ -62,7 +62,7 @@ async def _scene(app: Arcade, director: Director) -> Timing:
         cut_off = time.monotonic() + LONGEST_TRAINING_SECONDS
         error = error or await _until(app, director, partial(_has_played_out, director, cut_off))
         if director.missed and not error:
-            error = f"The key {director.missed[0]!r} does nothing at this point of the scene."
+            error = f"{director.missed[0]!r} does nothing at this point of the scene."
     director.missed.clear()
     return Timing(director.scene + 1, scene.title, start_seconds, time.monotonic() - began, error)
 

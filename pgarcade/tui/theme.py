@@ -19,5 +19,5 @@ def theme_of(name: str, colours: Palette) -> Theme:
         surface=colours.surface,
         panel=colours.line,
         dark=colours is DARK,
-        variables={"text-muted": colours.muted},
+        variables={"text-muted": colours.muted, "footer-key-foreground": colours.accent},
     )

@@ -47,4 +47,12 @@ LIGHT = Palette(
     accent="#7a2d8f",
     series=("#00629b", "#b86e00", "#007a59", "#b04a85", "#6b6400", "#c23b00", "#4b4bd0", "#14181f"),
 )
+
+
+def mix(first: str, second: str, share: float) -> str:
+    """`share` of the way from one colour to another."""
+    pairs = zip(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]), strict=True)
+    return "#" + bytes(round(a + (b - a) * share) for a, b in pairs).hex()
+
+
 MARKERS = "●■▲◆▼✚✖★"  # so that shape tells series apart as well as colour

@@ -1,4 +1,4 @@
-"""One moment, ready to draw. The window, the terminal and video export all draw from this."""
+"""One moment, whole. Whoever draws it needs nothing else, and it can be sent to any process."""
 
 from dataclasses import dataclass
 
@@ -29,16 +29,48 @@ class Panel:
 
 
 @dataclass(frozen=True)
+class Table:
+    rows: tuple[tuple[str, ...], ...]  # the first holds the headings
+    left: tuple[int, ...] = (0,)  # the columns of words
+    chosen: int | None = None
+    series: int = 0  # this many rows belong to the chart's lines
+
+
+@dataclass(frozen=True)
+class Inspector:
+    """A paused episode, around one step."""
+
+    place: str
+    supposition: str  # set if the numbers are hypothetical
+    step: int
+    columns: dict[str, np.ndarray]  # of the step table, near the step. The most needed are first
+    partial: bool  # the episode has not ended
+    differs: int | None  # the first step where a student's function is not the reward-to-go
+    first: int  # the step at which the timeline starts
+    rewards: np.ndarray
+    weights: np.ndarray
+    formula: str
+    sources: tuple[str, ...]  # one sum, from its longest form to its shortest
+    effect: str
+    remarks: tuple[str, ...]  # the most pressing are first
+
+
+@dataclass(frozen=True)
 class View:
     title: str = "pgarcade"
     status: str = ""
+    tabs: tuple[str, ...] = ()  # the status names the one on show
     panels: tuple[Panel, ...] = ()
     facts: tuple[tuple[str, str], ...] = ()
     chart: Chart | None = None
-    note: str = ""  # under a race's chart: what sets the runners apart
     ratios: tuple[int, ...] = ()  # a histogram from 0 to 2, where batches are reused
     cloud: Cloud | None = None
     lines: tuple[str, ...] = ()  # shown large where there is no game
+    table: Table | None = None
+    inspector: Inspector | None = None
+    note: str = ""  # what a room needs to read the rest rightly
+    footnotes: tuple[str, ...] = ()  # for the terminal only, as many as fit
+    failure: str = ""
     heading: tuple[str, str] | None = None  # in a talk: the scene's title, and its place
     caption: str = ""
     paused: bool = False

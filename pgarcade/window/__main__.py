@@ -55,8 +55,8 @@ class Window:
             self.full_screen = not self.full_screen
             self.window.set_fullscreen(True) if self.full_screen else self.window.set_windowed()
             return ""
-        if event.key == pygame.K_c and event.mod & pygame.KMOD_CTRL:
-            return "ctrl+c"
+        if event.mod & pygame.KMOD_CTRL:
+            return f"ctrl+{pygame.key.name(event.key)}"
         if event.key == pygame.K_TAB and event.mod & pygame.KMOD_SHIFT:
             return "shift+tab"
         return NAMED_KEYS.get(event.key, event.unicode if event.unicode.isprintable() else "")

@@ -1,1 +1,1 @@
-"""The app's child process that holds torch, and the runners in it."""
+"""The app's child process that holds torch, and the runs in it."""

@@ -1,4 +1,4 @@
-"""A runner answers the app's commands about one run: in training, or being replayed."""
+"""A run answers the app's commands about one run: in training, or being replayed."""
 
 import copy
 from collections.abc import Callable
@@ -14,11 +14,9 @@ from pgarcade.learn.policy import Policy
 from pgarcade.learn.replay import Replayer
 from pgarcade.learn.resume import snapshot
 from pgarcade.learn.saliency import overlaid, saliency
-from pgarcade.learn.trainer import Trainer, plan
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.runs.camera import Camera
 from pgarcade.runs.training import COLLAPSED, Training
-from pgarcade.settings.job import Source
 from pgarcade.settings.resolve import caveats
 from pgarcade.store import library
 
@@ -143,7 +141,7 @@ class HostedTraining(HostedRun):
             return
         segment = self._camera.segment(batch, rollout, True, self.grid) if self._camera else None
         self.emit(m.Played(segment, stats, requested))
-        # A race lets a collapsed runner go on: that is its result.
+        # A race lets a collapsed run go on: that is its result.
         if trainer.health.collapsed and not was_collapsed:
             if self.training.job.open_ended and not self.training.finished:
                 self.emit(m.Failed(COLLAPSED, can_go_back=True))
@@ -179,16 +177,10 @@ class HostedTraining(HostedRun):
 
 
 class HostedReplay(HostedRun):
-    def __init__(self, command: m.Load, emit: Emit) -> None:
+    def __init__(self, saved: Snapshot, by_hand: bool, emit: Emit) -> None:
         super().__init__(emit)
-        self._by_hand, self._action = command.by_hand, 0
-        if isinstance(command.source, Source):
-            saved = library.open_run(command.source)
-        else:
-            untrained = Trainer(*plan(command.source))
-            saved = snapshot(untrained)
-            untrained.close()
-        self.replayer = Replayer(saved, command.by_hand)
+        self._by_hand, self._action = by_hand, 0
+        self.replayer = Replayer(saved, by_hand)
         self._camera = Camera(self.replayer.trainer)
         self.announce(replace(saved, info=self.replayer.trainer.info))
 

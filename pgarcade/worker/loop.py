@@ -1,4 +1,4 @@
-"""Take commands, and between them train whichever runner is furthest behind."""
+"""Take commands, and between them train whichever run is furthest behind."""
 
 import _thread
 import contextlib
@@ -9,12 +9,17 @@ import threading
 import time
 import traceback
 from functools import partial
-from typing import IO
+from typing import IO, Any
 
 from pgarcade.errors import PgarcadeError
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.channel import Outbox, receive
+from pgarcade.learn.resume import snapshot
+from pgarcade.learn.trainer import Trainer, plan
+from pgarcade.records.snapshot import Snapshot
 from pgarcade.runs import training
+from pgarcade.settings.job import Source
+from pgarcade.store import library
 from pgarcade.worker import hosted
 
 BACKLOG = 4  # with more messages than this unsent, the grid's pictures are left out
@@ -24,7 +29,7 @@ class Worker:
     def __init__(self, incoming: IO[bytes], outbox: Outbox) -> None:
         self._outbox = outbox
         self._commands: queue.SimpleQueue[tuple[int, object]] = queue.SimpleQueue()
-        self._runners: dict[int, hosted.HostedRun] = {}
+        self._hosted: dict[int, hosted.HostedRun] = {}
         self._busy: hosted.HostedRun | None = None
         self._opening = self._closing = False
         self._incoming = incoming
@@ -60,11 +65,11 @@ class Worker:
                 number, command = self._commands.get()
                 if isinstance(command, m.Save | m.Change):  # the person was promised these
                     self._attempt(number, command)
-            for number in list(self._runners):
+            for number in list(self._hosted):
                 self._attempt(number, m.Close())
 
     def _work(self) -> None:
-        due = [(r.behind, number) for number, r in self._runners.items() if r.behind is not None]
+        due = [(r.behind, number) for number, r in self._hosted.items() if r.behind is not None]
         try:
             self._attempt(*self._commands.get(block=not due, timeout=0.25))
         except queue.Empty:
@@ -85,8 +90,8 @@ class Worker:
                 self._emit(number, m.Notice(str(error), warning=True))
         except Exception as error:
             traceback.print_exc()
-            if runner := self._runners.get(number):
-                runner.allowed = 0
+            if run := self._hosted.get(number):
+                run.allowed = 0
             self._emit(number, m.Failed(f"The trainer failed: {type(error).__name__}: {error}"))
         finally:
             self._busy, self._opening = None, False
@@ -95,15 +100,25 @@ class Worker:
         emit = partial(self._emit, number)
         self._opening = isinstance(command, m.Train | m.Load)
         if isinstance(command, m.Train):
-            self._runners[number] = hosted.HostedTraining(command, emit)
+            self._hosted[number] = hosted.HostedTraining(command, emit)
         elif isinstance(command, m.Load):
-            self._runners[number] = hosted.HostedReplay(command, emit)
+            self._hosted[number] = hosted.HostedReplay(
+                self._saved(command.source), command.by_hand, emit
+            )
         elif isinstance(command, m.Close):
-            closing = self._runners.pop(number, None)
+            closing = self._hosted.pop(number, None)
             emit(m.Closed(closing.close() if closing else ""))
-        elif runner := self._runners.get(number):
-            self._busy = runner
-            runner.advance() if command is None else runner.handle(command)
+        elif run := self._hosted.get(number):
+            self._busy = run
+            run.advance() if command is None else run.handle(command)
+
+    def _saved(self, source: Source | dict[str, Any] | int) -> Snapshot:
+        if isinstance(source, int):
+            return self._hosted[source].snapshot()
+        if isinstance(source, Source):
+            return library.open_run(source)
+        with contextlib.closing(Trainer(*plan(source))) as untrained:
+            return snapshot(untrained)
 
 
 def _interrupt_main_thread() -> None:

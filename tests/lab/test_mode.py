@@ -36,7 +36,7 @@ async def test_escape_just_as_an_update_finishes_goes_back():
             stage.mode.page = "learning"
             stage.mode.tick(0)
             stage.mode._work.result()
-            stage.press("escape")
+            stage.action_back()
             await until(app, "breakout")
 
 
@@ -45,6 +45,6 @@ async def test_a_small_terminal_has_the_angle_and_why_ppo_points_backwards():
     with contextlib.closing(app.hub):
         async with app.run_test(size=(80, 24)) as pilot:
             await pilot.press("right", "up")
-            for text in ("400 episodes", "180°±0", "ppo: the same, and clipped", "still count."):
+            for text in ("episodes 400", "180°±0", "still count."):
                 await until(app, text)
-            assert BACKWARDS in app.stage.mode.view().lines
+            assert app.stage.mode.view().note == BACKWARDS

@@ -156,7 +156,7 @@ def test_the_loss_has_the_terms_of_its_equation():
 def test_the_example_learns_catch_with_only_torch_and_credit():
     example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "catch.py"))
     returns = example["train"](updates=60)
-    assert np.mean(returns[:5]) < -4 and np.mean(returns[-5:]) > -1
+    assert np.mean(returns[:5]) < -4 and np.mean(returns[-5:]) > 2
 
 
 def test_actions_are_sampled_with_their_probabilities():

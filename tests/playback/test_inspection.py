@@ -77,7 +77,7 @@ def test_an_unfinished_episode_is_marked_and_a_whole_episode_what_if_waits():
 def test_a_students_function_is_held_against_reward_to_go(tmp_path):
     (tmp_path / "mine.py").write_text("def f(episode):\n    return [3, 2, 9]")
     inspection, _ = filmed(env=toy("Toy"), gamma=1, advantage=f"{tmp_path}/mine.py:f")
-    assert "at step 2: +9.000, not +1.000" in explain.sources(inspection.reading, 0, 3)
+    assert "at step 2: +9.000, not +1.000" in explain.sources(inspection.reading, 0, 3)[0]
 
 
 def test_the_cursor_jumps_and_the_picture_follows():

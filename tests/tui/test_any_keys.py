@@ -1,5 +1,6 @@
 """No order of keys, at any size, before or after the worker answers, may crash either view."""
 
+import pickle
 import random
 
 import numpy as np
@@ -8,9 +9,11 @@ import pytest
 from pgarcade.envs.games import GAMES
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import Study
+from pgarcade.modes.commands import COMMANDS
 from pgarcade.races.plan import Race
 from pgarcade.settings.job import Job, Source
 from pgarcade.talk import script
+from pgarcade.tui.commands import Ordered
 from pgarcade.window.painter import render_all
 from tests.helpers import toy, until
 
@@ -24,7 +27,6 @@ SHOWS = {
     "lab": lambda app: app.lab(Study(load("FrozenLake-v1")), 400),
     "talk": lambda app: app.talk(script.read(script.SHIPPED_SCRIPT), 3),
 }
-LEAVING = {"q", "escape", "w", "o", "?", "k"}
 
 
 def is_drawn_on(pixels):
@@ -38,9 +40,12 @@ async def test_any_keys(arcade, name, seed=0):
         for size in ((80, 24), (20, 5), (160, 48)):
             await pilot.resize_terminal(*size)
             for _ in range(50):
-                names = {each for key, _ in app.stage.all_keys() for each in key.names} - LEAVING
-                app.stage.press(rng.choice([*sorted(names), "space", "space"]))
-                view = app.stage.moment()
+                working = [each.name for each in COMMANDS if each.works_in(app.stage.mode.front)]
+                order = rng.choice([*working, "pause", "resume", "resume", "click", "unclick"])
+                if name == "talk" and order in ("click", "unclick"):
+                    app.stage.action_direct("forward" if order == "click" else "back")
+                app.stage.on_ordered(Ordered(order))
+                view = pickle.loads(pickle.dumps(app.stage.moment()))
                 frame = next(render_all([view], (4 * size[0], 10 * size[1])))
                 header, body = np.split(frame, [len(frame) // 7])
                 assert is_drawn_on(header)

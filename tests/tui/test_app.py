@@ -14,11 +14,11 @@ async def test_pick_a_game_set_it_up_inspect_save_and_export(arcade, home):
         await pilot.press("left", "tab", "7", "tab", "2", "enter")
         await until(app, "gamma must be a number from 0 to 1")
         await pilot.press("backspace", "enter")
-        await until(app, "steps a second")
+        await until(app, "steps/s")
         assert (app.stage.mode.run.spec.recipe, app.stage.mode.run.spec.seed) == ("to-go", 7)
 
         await pilot.press("space", "home", "r")
-        await until(app, "step 14 of 119")
+        await until(app, "120 steps · step 14")
         reading = app.stage.mode.inspection.reading
         row = next(line for line in screen_text(app).splitlines() if line.startswith("▶"))
         assert float(row.replace("−", "-").split()[8]) == round(reading.steps.weight[14], 2)
@@ -33,7 +33,7 @@ async def test_pick_a_game_set_it_up_inspect_save_and_export(arcade, home):
         assert [float(row["weight"]) for row in exported] == reading.steps.weight.tolist()
 
         await pilot.press("question_mark")
-        await until(app, "The most praised step")
+        await until(app, "Suppose the next estimator")
         await pilot.press("escape", "escape", "escape")
         await until(app, "Eight fruit fall")
 
@@ -61,14 +61,14 @@ async def test_the_library_survives_a_bad_file_and_opens_a_replay(arcade, home):
         await until(app, "2 of")
         await until(app, lambda: "saliency" in app.stage.mode.view().panels[0].note)
         await pilot.press("k")
-        await until(app, "steps a second")
+        await until(app, "steps/s")
 
 
 async def test_outside_text_stays_text(arcade):
     job = Job({"env": toy("Loud")}, open_ended=True)
     async with arcade(lambda app: app.watch_job(job), size=(160, 48)) as (app, pilot):
         await until(app, "[/bold][31m=1")
-        await pilot.press("space", "question_mark")
+        await pilot.press("space", "exclamation_mark")
         await until(app, "not json")
         assert "\x1b" not in screen_text(app)
 
@@ -87,11 +87,11 @@ async def test_a_very_long_episode_formats_only_the_rows_in_sight(arcade, monkey
     options = {"env": toy("Toy"), "env_args": {"length": 27_000}, "recipe": "reinforce", "envs": 1}
     async with arcade(lambda app: app.watch_job(Job(options, open_ended=True))) as (app, pilot):
         await pilot.press("space")
-        await until(app, "of 26,999")
+        await until(app, "27,000 steps")
         formatted, number = [], steps.number
-        monkeypatch.setattr(steps, "number", lambda *given: formatted.append(1) or number(*given))
+        monkeypatch.setattr(steps, "number", lambda *a, **k: formatted.append(1) or number(*a, **k))
         await pilot.press("end")
-        await until(app, "step 26,999 of 26,999")
+        await until(app, "27,000 steps · step 26,999")
         assert 0 < len(formatted) < 500
 
 
@@ -102,7 +102,7 @@ async def test_the_lab_switches_form_and_says_when_one_is_undefined(arcade):
         await until(app, "undefined")
         await pilot.press("f", "right")
         await until(app, "average-reward form")
-        await until(app, "200 episodes")
+        await until(app, "episodes 200")
 
 
 async def test_the_clicker_goes_on_and_back_and_one_key_falls_back(arcade):

@@ -1,4 +1,4 @@
-"""Probability bars, a run's figures, and the row of keys."""
+"""Probability bars, and a run's figures."""
 
 from collections.abc import Sequence
 
@@ -6,13 +6,10 @@ import numpy as np
 from rich.cells import cell_len
 
 from pgarcade.distributions.categorical import Bars
-from pgarcade.records.steps import ReuseStats, UpdateStats
-from pgarcade.text import number
 from pgarcade.tui.draw.lines import Line, beside, fit, span, spread
 from pgarcade.view.palette import Palette
 
 FACT_WIDTH = 20
-ALWAYS_SHOWN = 2  # the footer's last keys: help and quit
 
 
 def bars(
@@ -56,40 +53,12 @@ def facts(pairs: Sequence[tuple[str, str]], width: int, colours: Palette) -> lis
     return beside([cells[column::columns] for column in range(columns)], each)
 
 
-def losses(stats: UpdateStats, colours: Palette) -> Line:
-    """The parts of the loss, apart: the policy's, the entropy's and the critic's."""
-    parts = {"policy": stats.policy_loss, "H": stats.entropy_loss, "V": stats.critic_loss}
-    shown = (f"{name} {number(value, 2)}" for name, value in parts.items() if value is not None)
-    return [span(" loss: " + "  ".join(shown), colours.muted)]
-
-
-def ratios(reuse: ReuseStats, colours: Palette) -> Line:
+def ratios(counts: tuple[int, ...], colours: Palette) -> Line:
     # The square root keeps the tails, which are the lesson, in sight beside the peak.
-    heights = np.sqrt(np.array(reuse.histogram) / max(reuse.histogram))
+    heights = np.sqrt(np.array(counts) / max(counts))
     shape = "".join(" ▁▂▃▄▅▆▇█"[int(np.ceil(8 * height))] for height in heights)
     return [
         span(" π/π′   0 ", colours.muted),
         span(shape, colours.accent, colours.surface),
         span(" 2+", colours.muted),
-    ]
-
-
-def footer(keys: Sequence[tuple[str, str]], width: int, colours: Palette) -> list[Line]:
-    """As many keys as fit, in order."""
-
-    def cells(key: tuple[str, str]) -> int:
-        return len(key[0]) + len(key[1]) + 3
-
-    room, shown = width + 1 - sum(map(cells, keys[-ALWAYS_SHOWN:])), []
-    for key in keys[:-ALWAYS_SHOWN]:
-        if cells(key) <= room:
-            room -= cells(key)
-            shown.append(key)
-    pairs = [*shown, *keys[-ALWAYS_SHOWN:]]
-    return [
-        [
-            segment
-            for cap, label in pairs
-            for segment in (span(f" {cap}", colours.accent, bold=True), span(f" {label} "))
-        ]
     ]

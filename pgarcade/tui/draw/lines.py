@@ -1,7 +1,7 @@
 """Lines of styled text, and ways to arrange them."""
 
 import textwrap
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from rich.cells import cell_len, set_cell_size
@@ -10,6 +10,7 @@ from rich.style import Style
 
 from pgarcade.text import plain
 from pgarcade.view.palette import Palette
+from pgarcade.view.view import Table
 
 Line = list[Segment]
 
@@ -58,22 +59,16 @@ def centred(block: list[Line], width: int) -> list[Line]:
     return [[span(" " * max(margin, 0)), *line] for line in block]
 
 
-def table(
-    rows: Sequence[Sequence[str]],
-    colours: Palette,
-    left: Container[int] = (0,),
-    chosen: int | None = None,
-    inks: Sequence[str] = (),
-    gap: int = 2,
-) -> list[Line]:
-    """The first row holds the headings. `inks` colour the first cell of each of the others."""
+def table(data: Table, colours: Palette, gap: int = 2) -> list[Line]:
+    rows, left, chosen = data.rows, data.left, data.chosen
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     lines = []
     for index, row in enumerate(rows, -1):
         on = colours.surface if index == chosen else None
         line = [] if chosen is None else [span("▶" if on else " ", colours.accent, on)]
         for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
-            ink = inks[index] if inks and column == 0 else colours.by_sign(cell)
+            is_series = column == 0 and index < data.series
+            ink = colours.series[index % 8] if is_series else colours.by_sign(cell)
             text = " " * gap * bool(column) + fit(cell, width, right=column not in left)
             line.append(span(text, colours.muted if index < 0 else ink, on, bold=bool(on)))
         lines.append(line)

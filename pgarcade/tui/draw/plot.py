@@ -4,12 +4,11 @@ import itertools
 
 import numpy as np
 from rich.segment import Segment
-from textual.color import Color
 
 from pgarcade.text import count, number, score
 from pgarcade.tui.draw.lines import Line, fit, span, spread, style
-from pgarcade.view.chart import Chart
-from pgarcade.view.palette import MARKERS, Palette
+from pgarcade.view.chart import Chart, Cloud
+from pgarcade.view.palette import MARKERS, Palette, mix
 
 DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 BRAILLE = 0x2800
@@ -91,7 +90,7 @@ def chart(data: Chart, width: int, height: int, colours: Palette) -> list[Line]:
     for index, series in drawn:
         x, ink = series.points[:, 0] / right, colours.series[index]
         if series.band is not None:
-            tint = Color.parse(colours.background).blend(Color.parse(ink), 0.16).hex
+            tint = mix(colours.background, ink, 0.16)
             dots.band(x, up(series.band[:, 0]), up(series.band[:, 1]), tint)
         dots.line(x, up(series.points[:, 1]), ink)
     for level, name in data.levels:
@@ -106,23 +105,23 @@ def chart(data: Chart, width: int, height: int, colours: Palette) -> list[Line]:
     digits = 1 if high - low > 2 else 2
     ends = {0: high, dots.height - 1: low}
     ticks = {y: number(round(value, digits), digits) for y, value in ends.items()}
+    labels = [fit(ticks.get(y, ""), AXIS_WIDTH - 1, True) for y in range(dots.height)]
     lines = [
-        [
-            span(
-                fit(
-                    ticks.get(y, ""),
-                    AXIS_WIDTH - 1,
-                    True,
-                ),
-                colours.muted,
-            ),
-            span("│", colours.line),
-            *line,
-        ]
+        [span(labels[y], colours.muted), span("│", colours.line), *line]
         for y, line in enumerate(dots.lines())
     ]
     origin, end = " " * (AXIS_WIDTH - 1) + "0", f"{count(right)} {data.unit}"
     return [*lines, spread([span(origin, colours.muted)], [span(end, colours.muted)], width)]
+
+
+def cloud(data: Cloud, width: int, height: int, colours: Palette) -> list[Line]:
+    dots = Dots(width, height - 1)
+    x, y = data.points[:: len(data.points) // (dots.width * dots.height) + 1].T
+    dots.points(x, y, colours.up)
+    dots.write(*data.mean, "◆", colours.down)
+    dots.write(0.5, 0.5, "✚", colours.accent)
+    key = {"✚ true gradient": colours.accent, "◆ mean": colours.down, "⠪ one estimate": colours.up}
+    return [*dots.lines(), [span(f"{text}  ", ink) for text, ink in key.items()]]
 
 
 def sparkline(values: np.ndarray, width: int) -> str:

@@ -1,136 +1,104 @@
 """An episode as a table and as a timeline. Only the rows in sight are ever formatted."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from pgarcade.playback.reading import Reading
-from pgarcade.settings.env_info import EnvInfo
 from pgarcade.text import number, score
 from pgarcade.tui.draw.lines import Line, fit, padded, span
 from pgarcade.view.palette import Palette
+from pgarcade.view.view import Inspector
 
 LABEL_WIDTH = 7
+QUIET = ("step", "log_prob", "baseline")
+# In the order that they are shown: a heading and a width, and then the same where there is room.
+COLUMNS = {
+    "step": ("step", 5, "step", 5),
+    "action_name": ("action", 6, "action", 9),
+    "prob": ("prob", 5, "prob", 5),
+    "after": ("after", 6, "after", 6),
+    "log_prob": ("log-prob", 8, "log-prob", 8),
+    "reward": ("reward", 6, "reward", 6),
+    "paid_reward": ("paid", 6, "paid", 6),
+    "reward_to_go": ("to-go", 7, "reward-to-go", 12),
+    "yours": ("yours", 6, "yours", 7),
+    "credit": ("credit", 6, "credit", 7),
+    "baseline": ("baseline", 8, "baseline", 8),
+    "weight": ("weight", 7, "weight", 7),
+    "ratio": ("ratio", 5, "ratio", 5),
+    "applied_weight": ("applied", 7, "applied", 7),
+}
 
 
-class Column(NamedTuple):
-    heading: str
-    width: int
-    cell: Callable[[int], str]
+def _cell(data: Inspector, name: str, row: int, digits: int) -> str:
+    value: Any = data.columns[name][row]
+    match name:
+        case "step" | "action_name":
+            return str(value)
+        case "prob":
+            return f"{value:.3f}"
+        case "after":
+            change = np.nan_to_num(value - data.columns["prob"][row]).round(6)
+            return number(value, 3, sign=False) + " ↑↓"[int(np.sign(change))]
+        case "reward" | "paid_reward":
+            return score(value)
+        case "reward_to_go":
+            return "~" * data.partial + number(value, digits)
+    return number(value, 3 if name == "log_prob" else digits, sign=name != "ratio")
 
 
-def _columns(reading: Reading, info: EnvInfo, roomy: bool) -> dict[str, Column]:
-    """In the order that they are shown."""
-    steps, digits = reading.episode.steps, 3 if roomy else 2
-    partial, width = "" if reading.episode.end else "~", digits + 4
-
-    def numbers(column: np.ndarray, sign: bool = True) -> Callable[[int], str]:
-        return lambda row: number(float(column[row]), digits, sign)
-
-    def log_prob(row: int) -> float:
-        return float(steps.log_prob[row])
-
-    def after(row: int) -> str:
-        later = float(np.exp(steps.log_prob_after[row]))
-        way = (
-            "↑" if later > np.exp(log_prob(row)) else "↓" if later < np.exp(log_prob(row)) else " "
-        )
-        return number(later, 3, sign=False) + way
-
-    def to_go(row: int) -> str:
-        return partial + number(reading.reward_to_go[row], digits)
-
-    return {
-        "step": Column("step", max(4, len(str(steps.step[-1]))), lambda row: str(steps.step[row])),
-        "action": Column("action", 9 if roomy else 6, lambda row: info.actions[steps.action[row]]),
-        "prob": Column("prob", 5, lambda row: f"{np.exp(log_prob(row)):.3f}"),
-        "after": Column("after", 6, after),
-        "log_prob": Column("log-prob", 8, lambda row: number(log_prob(row), 3)),
-        "reward": Column("reward", 6, lambda row: score(steps.reward[row])),
-        "paid": Column("paid", 6, lambda row: score(steps.paid_reward[row])),
-        "to_go": Column("reward-to-go" if roomy else "to-go", 12 if roomy else 7, to_go),
-        "yours": Column("yours", width, numbers(reading.steps.credit)),
-        "credit": Column("credit", width, numbers(reading.steps.credit)),
-        "baseline": Column("baseline", 8, numbers(reading.steps.baseline)),
-        "weight": Column(
-            "weight?" if reading.supposed else "weight", 7, numbers(reading.steps.weight)
-        ),
-        "ratio": Column("ratio", 5, numbers(steps.ratio, sign=False)),
-        "applied": Column("applied", 7, numbers(steps.applied_weight)),
-    }
+def in_sight(data: Inspector, height: int) -> range:
+    """The rows under the headings."""
+    steps, rows = data.columns["step"], max(height - 1, 1)
+    top = max(0, min(data.step - steps[0] - rows // 2, len(steps) - rows))
+    return range(top, min(top + rows, len(steps)))
 
 
-def _wanted(reading: Reading, step: int, just_updated: bool) -> list[str]:
-    """Most needed first."""
-    spec = reading.spec_at(step)
-    learned = not reading.supposed and not np.isnan(reading.episode.steps.ratio[0])
-    conditions = {
-        **dict.fromkeys(("step", "action", "prob", "reward", "to_go", "weight"), True),
-        "yours": spec.advantage,
-        **({"after": learned} if just_updated else {}),
-        "log_prob": True,
-        "baseline": not spec.advantage,
-        "credit": not spec.advantage and (spec.credit != "to-go" or spec.reward_offset),
-        "paid": spec.reward_offset or spec.clip_rewards,
-        "applied": learned and not spec.on_policy,
-        "ratio": learned and not spec.on_policy,
-        "after": learned,
-    }
-    return [name for name, is_wanted in conditions.items() if is_wanted]
-
-
-def table(
-    reading: Reading,
-    info: EnvInfo,
-    cursor: int,
-    just_updated: bool,
-    size: tuple[int, int],
-    colours: Palette,
-) -> list[Line]:
-    width, height = size
-    step = reading.episode.first + cursor
-    every, room, kept = _columns(reading, info, roomy=width >= 90), width, set()
-    for name in _wanted(reading, step, just_updated):
-        if every[name].width < room:
-            room -= every[name].width + 1
+def table(data: Inspector, width: int, height: int, colours: Palette) -> list[Line]:
+    roomy, room = width >= 90, width
+    every = {name: each[2:] if roomy else each[:2] for name, each in COLUMNS.items()}
+    kept = set()
+    for name in data.columns:
+        if every[name][1] < room:
+            room -= every[name][1] + 1
             kept.add(name)
-    columns = {name: column for name, column in every.items() if name in kept}
-    gap = " " * min(1 + room // len(columns), 3)
+    names = [name for name in every if name in kept]
+    gap = " " * min(1 + room // len(names), 3)
 
     def line(mark: str, cells: list[tuple[str, str]], on: str | None) -> Line:
         texts = [
-            span(gap * bool(i) + fit(text, column.width, name != "action"), ink, on, bool(on))
-            for i, ((name, column), (text, ink)) in enumerate(
-                zip(columns.items(), cells, strict=True)
-            )
+            span(gap * bool(i) + fit(text, every[n][1], n != "action_name"), ink, on, bool(on))
+            for i, (n, (text, ink)) in enumerate(zip(names, cells, strict=True))
         ]
         return padded([span(mark, colours.accent, on), *texts], width)
 
-    def cell(name: str, row: int) -> tuple[str, str]:
-        text = columns[name].cell(row)
-        if name in ("step", "log_prob", "baseline") or text == "0":
-            return text, colours.text if row == cursor else colours.muted
+    def cell(name: str, row: int, is_cursor: bool) -> tuple[str, str]:
+        text = _cell(data, name, row, 2 + roomy)
+        if name in QUIET or text == "0":
+            return text, colours.text if is_cursor else colours.muted
         return text, colours.by_sign(text)
 
-    length, rows = len(reading.episode.steps), max(height - 1, 1)
-    top = max(0, min(cursor - rows // 2, length - rows))
-    differs = reading.first_difference() if reading.spec_at(step).advantage else None
-    lines = [line(" ", [(each.heading, colours.muted) for each in columns.values()], None)]
-    for row in range(top, min(top + rows, length)):
-        mark = "≠" if row == differs else "▶" if row == cursor else " "
-        on = colours.line if row == cursor else None
-        lines.append(line(mark, [cell(name, row) for name in columns], on))
+    asks = {"weight": "?" * bool(data.supposition)}
+    lines = [line(" ", [(every[n][0] + asks.get(n, ""), colours.muted) for n in names], None)]
+    for row in in_sight(data, height):
+        step = data.columns["step"][row]
+        mark = "≠" if step == data.differs else "▶" if step == data.step else " "
+        cells = [cell(name, row, step == data.step) for name in names]
+        lines.append(line(mark, cells, colours.line if step == data.step else None))
     return lines
 
 
-def timeline(
-    rewards: np.ndarray, weights: np.ndarray, cursor: int, size: tuple[int, int], colours: Palette
-) -> list[Line]:
+def column_starts(steps: int, width: int) -> np.ndarray:
+    """The first row in each of the timeline's columns."""
+    columns = max(1, min(width - LABEL_WIDTH, 3 * steps))
+    return np.arange(columns) * steps // columns
+
+
+def timeline(data: Inspector, width: int, height: int, colours: Palette) -> list[Line]:
     """Rewards above; weights up and down from an axis. A crowded column shows its largest."""
-    width, height = size
-    columns = max(1, min(width - LABEL_WIDTH, 3 * len(rewards)))
-    starts = np.arange(columns) * len(rewards) // columns
+    rewards, weights, cursor = data.rewards, data.weights, data.step - data.first
+    starts = column_starts(len(rewards), width)
+    columns = len(starts)
 
     def largest(values: np.ndarray) -> np.ndarray:
         high, low = np.maximum.reduceat(values, starts), np.minimum.reduceat(values, starts)

@@ -1,38 +1,52 @@
 """The shipped and saved runs, with their curves."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.message import Message
 from textual.widgets import OptionList
 from textual.worker import get_current_worker
 
 from pgarcade.errors import UsageError
-from pgarcade.modes.commands import Key, one
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.settings.job import Job, Source
 from pgarcade.store import checkpoint, library
 from pgarcade.text import count, label, number
+from pgarcade.tui.commands import bind
 from pgarcade.tui.draw import plot
 from pgarcade.tui.draw.lines import Line, fit, wrapped
-from pgarcade.tui.screens.framed import Bound, Framed
+from pgarcade.tui.screens.framed import Framed
 from pgarcade.tui.widgets.canvas import Canvas
 from pgarcade.view.chart import Chart, Series
 from pgarcade.view.palette import Palette
 
 
+class Runs(OptionList):
+    BINDINGS: ClassVar = [bind("replay", "enter", "select", "Replay this run", "replay")]
+
+
 class Library(Framed):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("train-on", "k", "train_on", "Keep training it, as a new run", "train on"),
+        bind("back", "escape", "app.pop_screen", "Back to the games", "back"),
+    ]
+
+    @dataclass
+    class Read(Message):
+        index: int
+        run: Snapshot | UsageError
+
     def __init__(self) -> None:
         super().__init__()
-        self._runs: list[tuple[library.Entry, Snapshot | UsageError]] = []
+        self._entries = library.entries()  # all listed at once, so that no key waits for a file
+        self._runs: dict[int, Snapshot | UsageError] = {}
 
     def body(self) -> ComposeResult:
-        yield OptionList(id="runs", markup=False, compact=True)
+        yield Runs(*(each.shelf for each in self._entries), id="runs", markup=False, compact=True)
         yield Canvas("curve")
-
-    def own_keys(self) -> Sequence[Bound]:
-        return [(key, self) for key in LIBRARY_KEYS]
 
     def on_mount(self) -> None:
         self.frame("Library", "game · recipe · steps · curve · training mean")
@@ -40,7 +54,7 @@ class Library(Framed):
 
     @work(thread=True)
     def _read_all(self) -> None:
-        for entry in library.entries():
+        for index, entry in enumerate(self._entries):
             run: Snapshot | UsageError
             try:
                 run = replace(checkpoint.read(entry.path), milestones=[], state={})
@@ -48,11 +62,10 @@ class Library(Framed):
                 run = UsageError(str(error))
             if get_current_worker().is_cancelled:
                 return
-            self.app.call_from_thread(self._add, entry, run)
+            self.post_message(self.Read(index, run))
 
-    def _add(self, entry: library.Entry, run: Snapshot | UsageError) -> None:
-        if not self.is_attached:
-            return
+    def on_library_read(self, message: Read) -> None:
+        entry, run = self._entries[message.index], message.run
         cells = [fit(entry.shelf, 9), f"✖ {label(entry.path.name)}"]
         if isinstance(run, Snapshot):
             cells[1:] = [
@@ -62,13 +75,18 @@ class Library(Framed):
                 plot.sparkline(run.curve.points[:, 1], 14),
                 fit(number(run.progress.mean_return), 7, right=True),
             ]
-        self._runs.append((entry, run))
-        runs = self.query_one(OptionList)
-        runs.add_option("  ".join(cells))
-        runs.highlighted = runs.highlighted or 0
+        self._runs[message.index] = run
+        self.query_one(OptionList).replace_option_prompt_at_index(message.index, "  ".join(cells))
+        self.on_option_list_option_highlighted()
 
-    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        entry, run = self._runs[event.option_index]
+    @property
+    def chosen(self) -> int:
+        return self.query_one(OptionList).highlighted or 0
+
+    def on_option_list_option_highlighted(self) -> None:
+        if not (run := self._runs.get(self.chosen)):
+            return
+        entry = self._entries[self.chosen]
 
         def draw(width: int, height: int, colours: Palette) -> list[Line]:
             if isinstance(run, UsageError):
@@ -80,24 +98,15 @@ class Library(Framed):
         self.canvas("curve").show(draw)
 
     def on_option_list_option_selected(self) -> None:
-        self.press("enter")
+        with self.reporting():
+            self.app.replay(self.source())
 
     def source(self, to_train: bool = False) -> Source:
-        if not self._runs:
-            raise UsageError("There are no runs here yet.")
-        source = Source(str(self._runs[self.query_one(OptionList).highlighted or 0][0].path))
+        source = Source(str(self._entries[self.chosen].path))
         library.open_run(source, to_train)
         return source
 
-    def keep_training(self) -> None:
-        source = self.source(to_train=True)
-        self.app.watch_job(Job(resume=source, autosave=True, in_place=False, open_ended=True))
-
-
-LIBRARY_KEYS = (
-    Key(
-        one("enter"), "replay", "Replay this run", lambda screen: screen.app.replay(screen.source())
-    ),
-    Key(one("k"), "train on", "Keep training it, as a new run", Library.keep_training),
-    Key(one("escape"), "back", "Back to the games", lambda screen: screen.app.pop_screen()),
-)
+    def action_train_on(self) -> None:
+        with self.reporting():
+            source = self.source(to_train=True)
+            self.app.watch_job(Job(resume=source, autosave=True, in_place=False, open_ended=True))

@@ -1,10 +1,13 @@
 """The first screen: choose a game, a recipe and settings."""
 
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
+from textual import on
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
+from textual.message import Message
 from textual.timer import Timer
 from textual.widgets import Input, OptionList
 
@@ -16,14 +19,15 @@ from pgarcade.ipc import messages as m
 from pgarcade.ipc.channel import Child
 from pgarcade.lab.problems import PROBLEMS, load
 from pgarcade.lab.study import Study
-from pgarcade.modes.commands import Key, one, pair
 from pgarcade.races.plan import Race
 from pgarcade.settings.job import Job, Source
 from pgarcade.settings.resolve import resolve
 from pgarcade.settings.spec import EnvSettings
+from pgarcade.talk import script
 from pgarcade.text import label
+from pgarcade.tui.commands import bind
 from pgarcade.tui.screens.dialogs import Menu
-from pgarcade.tui.screens.framed import Bound, Framed
+from pgarcade.tui.screens.framed import Framed
 from pgarcade.tui.screens.library import Library
 from pgarcade.tui.widgets.form import Form
 from pgarcade.tui.widgets.preview import Preview
@@ -33,12 +37,36 @@ PROBE_DELAY_SECONDS = 0.3  # so that scrolling past an environment starts no pro
 RACE_SEEDS = 3
 
 
+class Names(OptionList):
+    BINDINGS: ClassVar = [
+        bind("watch", "enter", "select", "Watch the policy learn this game", "watch"),
+        bind("previous-recipe", "left", "screen.recipe(-1)", "The recipe before"),
+        bind("next-recipe", "right", "screen.recipe(1)", "The next recipe"),
+    ]
+
+
 class Picker(Framed):
     AUTO_FOCUS = "#names"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("play", "p", "play", "Play it yourself, then face the policy", "play"),
+        bind("race", "r", "race", "Race the recipes on it", "race"),
+        bind("talk", "k", "talk", "Give the 20-minute talk", "talk"),
+        bind("lab", "b", "lab", "The policy gradient theorem, computed", "lab"),
+        bind("library", "l", "library", "Shipped and saved runs", "library"),
+        bind("search", "/", "search", "Search what is installed"),
+        bind("clear", "escape", "clear", "Clear the search"),
+        Binding("up,down", "names", show=False),
+    ]
+
+    @dataclass
+    class Answered(Message):
+        name: str | None
+        answer: object
 
     def __init__(self) -> None:
         super().__init__()
-        self._every = [*GAMES, *SUGGESTED]
+        ready = (name for name in SUGGESTED if not (e := extra_for(name)) or is_installed(e))
+        self._featured = self._every = [*GAMES, *ready]
         self._listed: list[str] = []
         self._probed: dict[str, Probed | m.Failed] = {}
         self._prober: Child | None = None
@@ -48,7 +76,7 @@ class Picker(Framed):
         with Horizontal(id="choice"):
             with Vertical(id="shelf"):
                 yield Input(placeholder="/ search", id="search", compact=True, max_length=200)
-                yield OptionList(id="names", markup=False, compact=True)
+                yield Names(id="names", markup=False, compact=True)
             yield Preview()
         yield Form()
 
@@ -56,12 +84,7 @@ class Picker(Framed):
         self._list("")
         self.call_after_refresh(self._ask, None)
 
-    def on_descendant_focus(self) -> None:
         self.frame("pgarcade", "policy gradients that you can watch, pause and inspect")
-
-    def own_keys(self) -> Sequence[Bound]:
-        typing = isinstance(self.focused, Input)
-        return [(key, self) for key in (TYPING_KEYS if typing else PICKER_KEYS)]
 
     @property
     def names(self) -> OptionList:
@@ -74,6 +97,7 @@ class Picker(Framed):
     def _list(self, query: str) -> None:
         was = self.chosen if self._listed else None
         found = [name for name in self._every if query.lower() in name.lower()]
+        found = found if query else self._featured
         self._listed = found or [label(query, 200)]
         self.names.set_options(self._listed)
         self.names.highlighted = self._listed.index(was) if was in found and not query else 0
@@ -90,22 +114,25 @@ class Picker(Framed):
         if name in self._every and not builtin(name) and name not in self._probed:
             self._delay = self.set_timer(PROBE_DELAY_SECONDS, lambda: self._ask(name))
 
-    def on_option_list_option_selected(self) -> None:
-        self.press("enter")
+    def on_picker_answered(self, message: Answered) -> None:
+        name, answer = message.name, message.answer
+        if isinstance(answer, list):
+            # Each Atari game has several older ids, which still work when typed.
+            newest = (each for each in answer if "NoFrameskip" not in each)
+            self._every = list(dict.fromkeys([*self._every, *newest]))
+            self._list(self.query_one("#search", Input).value.strip())
+        elif name and isinstance(answer, Probed | m.Failed):
+            self._probed[name] = answer
+        elif name and isinstance(answer, m.Exited):
+            self._probed.setdefault(name, m.Failed(f"Its process {answer.text}."))
+        if name == self.chosen:
+            self._describe()
 
     def _ask(self, name: str | None) -> None:
         """Have a child process look at an environment or, with None, list them all."""
 
         def hear(answer: object) -> None:
-            if isinstance(answer, list):
-                self._every = list(dict.fromkeys([*self._every, *answer]))
-                self._list(self.query_one("#search", Input).value.strip())
-            elif name and isinstance(answer, Probed | m.Failed):
-                self._probed[name] = answer
-            elif name and isinstance(answer, m.Exited):
-                self._probed.setdefault(name, m.Failed(f"Its process {answer.text}."))
-            if name == self.chosen:
-                self._describe()
+            self.post_message(self.Answered(name, answer))
 
         child = self.app.hub.spawn("pgarcade.worker.prober", hear)
         child.outbox.send(name and EnvSettings(name))
@@ -135,55 +162,49 @@ class Picker(Framed):
     def _options(self) -> dict[str, Any]:
         return {**self.query_one(Form).options(), "env": self.chosen}
 
+    @on(OptionList.OptionSelected)
+    @on(Input.Submitted)
     def watch_it(self) -> None:
-        if info := self.query_one(Form).info:
-            resolve(self._options(), info)
-        self.app.watch_job(Job(self._options(), autosave=True, open_ended=True))
+        with self.reporting():
+            if info := self.query_one(Form).info:
+                resolve(self._options(), info)
+            self.app.watch_job(Job(self._options(), autosave=True, open_ended=True))
 
-    def race_it(self) -> None:
-        if not (info := self.query_one(Form).info):
-            raise UsageError("A race starts once the preview is showing.")
-        options = self._options()
-        options.pop("recipe", None)
-        self.app.race(Race(options, seeds=RACE_SEEDS), info)
+    def action_race(self) -> None:
+        with self.reporting():
+            if not (info := self.query_one(Form).info):
+                raise UsageError("A race starts once the preview is showing.")
+            options = self._options()
+            options.pop("recipe", None)
+            self.app.race(Race(options, seeds=RACE_SEEDS), info)
 
-    def play_it(self) -> None:
-        game, seed = builtin(self.chosen), self._options().get("seed", 0)
-        self.app.play(Source(game.info.name) if game else {"env": self.chosen}, seed)
+    def action_play(self) -> None:
+        with self.reporting():
+            game, seed = builtin(self.chosen), self._options().get("seed", 0)
+            self.app.play(Source(game.info.name) if game else {"env": self.chosen}, seed)
 
-    def clear_search(self) -> None:
+    def action_talk(self) -> None:
+        self.app.talk(script.read(script.SHIPPED_SCRIPT))
+
+    def action_library(self) -> None:
+        self.app.push_screen(Library())
+
+    def action_recipe(self, by: int) -> None:
+        self.query_one(Form).turn_recipe(by)
+
+    def action_search(self) -> None:
+        self.set_focus(self.query_one("#search"))
+
+    def action_names(self) -> None:
+        self.set_focus(self.names)
+
+    def action_clear(self) -> None:
         self.query_one("#search", Input).value = ""
-        self.names.focus()
+        self.action_names()
 
-    def choose_lab(self) -> None:
+    def action_lab(self) -> None:
         def begin(name: str | None) -> None:
             if name:
                 self.app.lab(Study(load(name)))
 
         self.app.push_screen(Menu("The lab: exact gradients", [*PROBLEMS, "FrozenLake-v1"]), begin)
-
-
-# fmt: off
-_WATCH = Key(one("enter"), "watch", "Watch the policy learn this game", Picker.watch_it)
-_FIELD = Key({"tab": 1, "shift+tab": -1}, "settings", "The next field of the form",
-             lambda picker, by: picker.focus_next() if by > 0 else picker.focus_previous())
-_CLEAR = Key(one("escape"), "", "Clear the search", Picker.clear_search)
-PICKER_KEYS = (
-    _WATCH,
-    Key(pair("left", "right"), "", "Another recipe",
-        lambda picker, by: picker.query_one(Form).turn_recipe(by)),
-    _FIELD,
-    Key(one("p"), "play", "Play it yourself, then face the policy", Picker.play_it),
-    Key(one("r"), "race", "Race the recipes on it", Picker.race_it),
-    Key(one("l"), "library", "Shipped and saved runs", lambda p: p.app.push_screen(Library())),
-    Key(one("b"), "lab", "The policy gradient theorem, computed", Picker.choose_lab),
-    Key(one("/"), "search", "Search what is installed", lambda p: p.query_one("#search").focus()),
-    _CLEAR,
-)
-TYPING_KEYS = (
-    _WATCH,
-    _FIELD,
-    Key({"down": None, "up": None}, "games", "Back to the list", lambda p: p.names.focus()),
-    _CLEAR,
-)
-# fmt: on

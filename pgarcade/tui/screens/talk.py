@@ -1,26 +1,40 @@
 """The stage, with a director choosing what is on it."""
 
-from collections.abc import Sequence
+from typing import ClassVar
 
-from pgarcade.modes.commands import Key, one
+from textual.binding import BindingType
+
 from pgarcade.talk.director import Director
-from pgarcade.tui.screens.framed import Bound
+from pgarcade.tui.commands import bind
 from pgarcade.tui.screens.stage import Stage
 from pgarcade.view.view import View
 
-NEXT = Key(one("pagedown"), "next", "The scene's next action, or the next scene", Director.forward)
-BACK = Key(one("pageup"), "", "Undo that click", Director.back)
-FALL_BACK = Key(one("u"), "shipped", "Fall back to the shipped checkpoint", Director.fall_back)
 
+class TalkStage(Stage, inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("next", "pagedown", "direct('forward')", "The next click", "next"),
+        bind("previous", "pageup", "direct('back')", "Undo that click"),
+        bind("fall-back", "u", "direct('fall_back')", "Show the shipped checkpoint", "shipped"),
+        *Stage.BINDINGS,
+    ]
 
-class TalkStage(Stage):
     def __init__(self, director: Director) -> None:
         super().__init__(director.mode)
         self.director = director
 
-    def own_keys(self) -> Sequence[Bound]:
-        mine = [NEXT, BACK, *([FALL_BACK] if self.director.understudy else [])]
-        return [*((key, self.director) for key in mine), *super().own_keys()]
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if parameters == ("fall_back",):
+            return bool(self.director.understudy)
+        return action != "train_on" and super().check_action(action, parameters)
+
+    def action_direct(self, move: str) -> None:
+        with self.reporting():
+            getattr(self.director, move)()
+        self.redraw()
+
+    def action_back(self) -> None:
+        self.mode.back()  # some clickers send escape, which must not end a talk
+        self.redraw()
 
     def advance(self, seconds: float) -> None:
         self.mode = self.director.mode
@@ -29,6 +43,3 @@ class TalkStage(Stage):
 
     def moment(self) -> View:
         return self.director.dress(super().moment())
-
-    def go_back(self) -> None:
-        self.step_back()  # some clickers send escape, which must not end a talk

@@ -1,24 +1,24 @@
-"""A show that is paused: one episode, step by step."""
+"""A mode that is paused: one episode, step by step."""
+
+from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from pgarcade.modes.game import GameMode
-from pgarcade.playback import explain
-from pgarcade.playback.reading import Reading
-from pgarcade.settings.env_info import EnvInfo
+from pgarcade.tui.commands import Ordered
 from pgarcade.tui.draw import gauges, picture, steps
 from pgarcade.tui.draw.lines import Line, centred, fit, span, spread, wrapped
 from pgarcade.tui.widgets.canvas import Canvas, Panes
 from pgarcade.view.palette import Palette
-from pgarcade.view.view import View
+from pgarcade.view.view import Inspector, View
 
 LEAST_PICTURE_ROWS = 4
-SHARE_WIDTH = 22  # what one reward takes in the list of a step's sources
 
 
-class Inspector(Panes):
+class InspectorPanes(Panes):
+    _shown: Inspector
+
     def compose(self) -> ComposeResult:
         yield Canvas("place")
         with Horizontal():
@@ -28,64 +28,53 @@ class Inspector(Panes):
         yield Canvas("why")
 
     def on_mouse_scroll_down(self) -> None:
-        self.screen.post_message(events.Key("down", None))
+        self.post_message(Ordered("step-on"))
 
     def on_mouse_scroll_up(self) -> None:
-        self.screen.post_message(events.Key("up", None))
+        self.post_message(Ordered("step-back"))
 
-    def show(self, mode: GameMode, view: View, reading: Reading, info: EnvInfo) -> None:
-        row, step = mode.run.playhead.row, mode.run.playhead.step
-        played, fresh = reading.episode.steps, mode.just_updated
+    def on_click(self, event: events.Click) -> None:
+        data, pane = self._shown, event.widget
+        if not pane or (at := event.get_content_offset(pane)) is None:
+            return
+        rows = steps.in_sight(data, pane.size.height)
+        starts = steps.column_starts(len(data.rewards), pane.size.width)
+        if pane.id == "table" and 0 < at.y <= len(rows):
+            self.post_message(Ordered(f"go-to {data.columns['step'][rows[at.y - 1]]}"))
+        elif pane.id == "timeline" and 0 <= (column := at.x - steps.LABEL_WIDTH) < len(starts):
+            self.post_message(Ordered(f"go-to {data.first + starts[column]}"))
 
-        def side(width: int, height: int, colours: Palette) -> list[Line]:
-            (panel,) = view.panels
-            most = max(3, height - LEAST_PICTURE_ROWS)
-            bars = gauges.bars(panel.choice, width, most, colours)
-            return [
-                *centred(picture.screen(panel, width, height - len(bars), colours), width),
-                *bars,
-            ]
-
-        self.draw("place", lambda w, _, colours: [_place(mode, view, reading, w, colours)])
-        self.draw("table", lambda w, h, c: steps.table(reading, info, row, fresh, (w, h), c))
-        self.draw("side", side)
-        self.draw(
-            "timeline",
-            lambda w, h, c: steps.timeline(played.reward, reading.steps.weight, row, (w, h), c),
-        )
-        self.draw("why", lambda w, h, c: _why(mode, reading, step, info, (w, h), c))
+    def present(self, view: View) -> None:
+        assert view.inspector
+        self._shown = data = view.inspector
+        self.draw("place", partial(_place, data))
+        self.draw("table", partial(steps.table, data))
+        self.draw("side", partial(_side, view))
+        self.draw("timeline", partial(steps.timeline, data))
+        self.draw("why", partial(_why, data, view.note))
 
 
-def _place(mode: GameMode, view: View, reading: Reading, width: int, colours: Palette) -> Line:
-    episode, step = reading.episode, mode.run.playhead.step
-    extent = f"{episode.last:,}" + ("" if episode.is_over else " so far")
-    parts = [view.panels[0].label, f"episode {episode.number:,}", f"step {step:,} of {extent}"]
-    where = span(" · ".join(filter(None, [*parts, view.panels[0].note])), colours.muted)
-    if not (spec := reading.supposed):
-        return [where]
-    supposition = f" HYPOTHETICAL: {spec.recipe}, γ = {spec.gamma:g} "
-    return spread([where], [span(supposition, colours.background, colours.accent, True)], width)
+def _place(data: Inspector, width: int, height: int, colours: Palette) -> list[Line]:
+    supposition = f" HYPOTHETICAL: {data.supposition} " * bool(data.supposition)
+    badge = span(supposition, colours.background, colours.accent, True)
+    return [spread([span(data.place, colours.muted)], [badge], width)]
 
 
-def _why(
-    mode: GameMode,
-    reading: Reading,
-    step: int,
-    info: EnvInfo,
-    size: tuple[int, int],
-    colours: Palette,
-) -> list[Line]:
-    width, height = size
-    lines = [[span(fit(explain.formula(reading, step), width), colours.accent, bold=True)]]
-    for most in range(width // SHARE_WIDTH + 1, 0, -1):
-        if len(sources := explain.sources(reading, step, most)) <= width:
-            break
-    lines += [[span(fit(text, width))] for text in (sources, explain.effect(reading, step, info))]
-    if obstacle := mode.inspection.obstacle:
-        return [*lines[: height - 2], *wrapped(f"! {obstacle}", width, colours.down, bold=True)]
-    remarks = explain.remarks(reading, step, info)
+def _side(view: View, width: int, height: int, colours: Palette) -> list[Line]:
+    (panel,) = view.panels
+    bars = gauges.bars(panel.choice, width, max(3, height - LEAST_PICTURE_ROWS), colours)
+    return [*centred(picture.screen(panel, width, height - len(bars), colours), width), *bars]
+
+
+def _why(data: Inspector, note: str, width: int, height: int, colours: Palette) -> list[Line]:
+    sources = next((each for each in data.sources if len(each) <= width), data.sources[-1])
+    lines = [[span(fit(data.formula, width), colours.accent, bold=True)]]
+    lines += [[span(fit(text, width))] for text in (sources, data.effect)]
+    if note:
+        return [*lines[: height - 2], *wrapped(note, width, colours.down, bold=True)]
+    remarks = list(data.remarks)
     while len(notes := wrapped(" ".join(remarks), width, colours.muted)) > height - len(lines):
         if len(remarks) <= 1:
             break
-        remarks.pop()  # whole remarks or none, and the most pressing come first
+        remarks.pop()  # whole remarks or none
     return [*lines, *notes]

@@ -1,14 +1,12 @@
-"""A show that is running: the games, the curve and the figures."""
+"""A mode that is running: the games, the curve and the figures."""
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from pgarcade.modes.game import GameMode
-from pgarcade.modes.race import RaceMode
 from pgarcade.tui.draw import gauges, picture, plot
 from pgarcade.tui.draw.lines import Line, beside, span, table, wrapped
 from pgarcade.tui.widgets.canvas import Canvas, Panes
-from pgarcade.view.palette import MARKERS, Palette
+from pgarcade.view.palette import Palette
 from pgarcade.view.view import View
 
 SHORT_BARS, TALL_BARS = 4, 8
@@ -23,19 +21,19 @@ class Live(Panes):
             yield Canvas("chart")
             yield Canvas("figures", "snug")
 
-    def show(self, mode: GameMode, view: View, in_window: bool, thorough: bool) -> None:
+    def show(self, view: View, in_window: bool, thorough: bool) -> None:
         """The curve and the figures are only redrawn when `thorough`."""
         most = TALL_BARS if self.screen.has_class("-tall") else SHORT_BARS
-        racing = isinstance(mode, RaceMode) and len(view.panels) > 1
+        racing = bool(view.table)
         self.set_class(racing, "race")
         self.set_class(not racing and (len(view.panels) > 1 or not view.chart), "pair")
-        self.set_class(racing and (in_window or mode.complete), "curves-first")
+        self.set_class(racing and (in_window or view.status == "finished"), "curves-first")
         self.draw("games", lambda w, h, colours: picture.games(view.panels, w, h, colours))
         self.draw("bars", lambda w, _, colours: _bars(view, w, most, colours))
         if thorough:
             chart = view.chart
             self.draw("chart", lambda w, h, c: plot.chart(chart, w, h, c) if chart else [])
-            self.draw("figures", lambda w, _, colours: _figures(mode, view, w, colours))
+            self.draw("figures", lambda w, _, colours: _figures(view, w, colours))
 
 
 def _bars(view: View, width: int, most: int, colours: Palette) -> list[Line]:
@@ -44,18 +42,11 @@ def _bars(view: View, width: int, most: int, colours: Palette) -> list[Line]:
     return beside(blocks, each)
 
 
-def _figures(mode: GameMode, view: View, width: int, colours: Palette) -> list[Line]:
-    if isinstance(mode, RaceMode):
-        heading, *rows = mode.standings.table()
-        rows = [(f"{MARKERS[i % 8]} {row[0]}", *row[1:]) for i, row in enumerate(rows)]
-        note = wrapped(view.note, width, colours.muted)
-        return note + table([heading, *rows], colours, inks=colours.series * 2)
-    lines, stats = gauges.facts(view.facts, width, colours), mode.run.stats
-    if stats and stats.reuse:
-        lines.append(gauges.ratios(stats.reuse, colours))
-    if stats:
-        lines.append(gauges.losses(stats, colours))
-    if mode.info and not mode.info.on_black:
-        sees = wrapped(f"sees {mode.info.sees}", width - 1, colours.muted)
-        lines += [[span(" "), *line] for line in sees]
-    return lines
+def _figures(view: View, width: int, colours: Palette) -> list[Line]:
+    lines = wrapped(view.note, width, colours.muted)
+    if view.table:
+        return lines + table(view.table, colours)
+    lines += gauges.facts(view.facts, width, colours)
+    lines += [gauges.ratios(view.ratios, colours)] if view.ratios else []
+    notes = [line for text in view.footnotes for line in wrapped(text, width - 1, colours.muted)]
+    return lines + [[span(" "), *line] for line in notes]

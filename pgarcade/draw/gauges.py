@@ -1,0 +1,118 @@
+"""A game's picture, and the instruments around it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pgarcade.distributions.categorical import Bars
+from pgarcade.draw.fonts import font_for, width_of
+from pgarcade.draw.page import Page
+from pgarcade.draw.shapes import Box, Picture
+from pgarcade.text import score
+from pgarcade.view.palette import DARK, mix
+from pgarcade.view.view import Panel, Table
+
+MAX_BARS = 8
+UNLIT = (22, 29, 42)
+LED_LIMIT = 32  # pictures up to this many pixels a side are drawn as LEDs
+
+
+def picture(page: Page, pixels: np.ndarray | None, box: Box) -> Box:
+    """As large as fits. Returns its frame."""
+    if pixels is None:
+        page.paragraph("This picture is no longer kept", box, 28, page.colours.muted)
+        return box.fitted(1, 1)
+    rows, columns, _ = pixels.shape
+    frame = box.fitted(columns, rows)
+    inner, is_small = frame.inset(frame.width / 60), max(rows, columns) <= LED_LIMIT
+    if is_small:
+        pixels = np.where((pixels <= UNLIT).all(axis=2, keepdims=True), UNLIT, pixels)
+    page.rect(frame, "#000000", frame.width / 30)
+    leds = is_small and inner.width * page.scale >= 10 * columns
+    page.shapes.append(Picture(pixels.astype(np.uint8), inner, leds))
+    return frame
+
+
+def game(page: Page, panel: Panel, box: Box) -> None:
+    if panel.crowd is not None:
+        for pixels, tile in zip(panel.crowd, box.tiles(len(panel.crowd), 8), strict=True):
+            picture(page, pixels, tile)
+        return
+    frame, edge = picture(page, panel.picture, box), page.colours.line
+    if panel.flash:
+        ink = DARK.signed(panel.flash)  # the game's screen is dark in both themes
+        edge = mix(edge, ink, panel.flash_strength)
+        page.text(score(panel.flash), frame.at(0.95, 0.1), frame.width / 8, ink, 1, bold=True)
+    page.rect(frame, edge, frame.width / 30, frame.width / (70 if panel.flash else 240))
+
+
+def choice(page: Page, bars: Bars | None, box: Box, largest: float = 27) -> None:
+    if not bars:
+        return
+    colours = page.colours
+    shown, rest = bars.likeliest(MAX_BARS)
+    rows = box.grid(1, len(shown) + bool(rest))
+    size = min(largest, rows[0].height * 0.62)
+    page.text(rest, rows[-1].at(1), size, colours.muted, 1)
+    for action, row in zip(shown, rows, strict=False):
+        chosen, chance = action == bars.chosen, bars.probs[action]
+        ink = colours.text if chosen else colours.muted
+        page.text("▶" * chosen, row.take_left(size).at(0), size * 0.8, colours.accent)
+        name = row.take_left(box.width * 0.25, 6)
+        page.text(bars.names[action], name.at(0), size, ink, room=name.width)
+        track = row.take_left(row.width * (0.38 if bars.after else 0.68), 6)
+        track = track.inset(0, (track.height - size * 0.9) / 2)
+        page.rect(track, colours.surface, size / 5)
+        track.width *= chance
+        page.rect(track, colours.accent if chosen else colours.muted, size / 5)
+        figure = f"{chance:.0%}"
+        if bars.after:
+            figure += f"→{bars.after[action]:.0%}"
+            ink = colours.signed(bars.after[action] - chance)
+        page.text(figure, row.at(1), size, ink, 1, room=row.width)
+
+
+def strip(
+    page: Page, weights: Sequence[float], rewards: Sequence[float], cursor: int, box: Box
+) -> None:
+    """Each step's weight as a bar, up or down, with a triangle on each reward."""
+    page.plate(box)
+    inner, middle, signed = box.inset(6, 0), box.at()[1], page.colours.signed
+    width = inner.width / max(len(weights), 30)
+    reach = box.height * 0.32 / (max(map(abs, weights), default=0) or 1)
+    half = min(box.height * 0.09, max(width, 3) * 1.4)
+    for index, (weight, reward) in enumerate(zip(weights, rewards, strict=True)):
+        x, tall = inner.x + (index + 0.5) * width, max(1.0, abs(weight) * reach)
+        bar = Box(x - width / 2, middle - tall * (weight > 0), max(1, width - 1), tall)
+        page.rect(bar, signed(weight))
+        if reward:
+            tip, base = (middle - np.sign(reward) * box.height * part for part in (0.48, 0.35))
+            page.polygon([(x, tip), (x - half, base), (x + half, base)], signed(reward))
+    page.rect(Box(inner.x + (cursor + 0.5) * width - 1, box.y, 2, box.height), page.colours.text)
+
+
+def facts(page: Page, pairs: Sequence[tuple[str, str]], box: Box) -> None:
+    for (name, value), row in zip(pairs, box.grid(1, max(len(pairs), 1)), strict=False):
+        size, half = min(30, row.height * 0.72), row.width * 0.6
+        taken = page.text(value, row.at(1), size, page.colours.text, 1, bold=True, room=half)
+        page.text(name, row.at(0), size, page.colours.muted, room=row.width - taken - 12)
+
+
+def table(page: Page, data: Table, box: Box) -> None:
+    colours, rows = page.colours, data.rows
+    columns = zip(*rows, strict=True)
+    widths = np.array([max(width_of(c, font_for(c, True)) for c in each) + 1 for each in columns])
+    height = min(box.height / len(rows), 96)
+    size = min(height * 0.62, box.width / widths.sum())
+    gap = (box.width - size * (widths.sum() - 1)) / max(len(widths) - 1, 1)
+    starts = box.x + np.cumsum([0, *(size * widths[:-1] + gap)])
+    for index, row in enumerate(rows, -1):
+        y = box.at()[1] + height * (index + 1.5 - len(rows) / 2)
+        if index == data.chosen:
+            page.plate(Box(box.x - 8, y - height / 2, box.width + 16, height))
+        for column, cell in enumerate(row):
+            ink = colours.muted if index < 0 else colours.by_sign(cell)
+            ink = colours.series[index % 8] if not column and 0 <= index < data.series else ink
+            is_left = column in data.left
+            x = starts[column] + (0 if is_left else size * (widths[column] - 1))
+            page.text(cell, (x, y), size, ink, not is_left, bold=index >= 0 and not is_left)

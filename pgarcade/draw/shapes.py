@@ -1,0 +1,116 @@
+"""All that a picture is made of. Lengths are in units: a page is at least 1024×768 of them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+
+@dataclass
+class Box:
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def right(self) -> float:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.y + self.height
+
+    def at(self, across: float = 0.5, down: float = 0.5) -> tuple[float, float]:
+        return self.x + across * self.width, self.y + down * self.height
+
+    def inset(self, x: float, y: float | None = None) -> "Box":
+        y = x if y is None else y
+        return Box(self.x + x, self.y + y, max(self.width - 2 * x, 1), max(self.height - 2 * y, 1))
+
+    def fitted(self, width: float, height: float) -> "Box":
+        """The largest box of these proportions, in the middle."""
+        scale = min(self.width / width, self.height / height)
+        return self.inset((self.width - width * scale) / 2, (self.height - height * scale) / 2)
+
+    def take_top(self, height: float, gap: float = 0) -> "Box":
+        """Cut a band off this box, which shrinks."""
+        band = Box(self.x, self.y, self.width, height)
+        self.y, self.height = self.y + height + gap, max(self.height - height - gap, 1)
+        return band
+
+    def take_bottom(self, height: float, gap: float = 0) -> "Box":
+        band = Box(self.x, self.bottom - height, self.width, height)
+        self.height = max(self.height - height - gap, 1)
+        return band
+
+    def take_left(self, width: float, gap: float = 0) -> "Box":
+        band = Box(self.x, self.y, width, self.height)
+        self.x, self.width = self.x + width + gap, max(self.width - width - gap, 1)
+        return band
+
+    def grid(self, columns: int, rows: int = 1, gap: float = 0) -> list["Box"]:
+        width, height = (self.width + gap) / columns, (self.height + gap) / rows
+        size = max(width - gap, 1), max(height - gap, 1)
+        return [
+            Box(self.x + x * width, self.y + y * height, *size)
+            for y in range(rows)
+            for x in range(columns)
+        ]
+
+    def tiles(self, count: int, gap: float, aspect: float = 1.0) -> list["Box"]:
+        """The grid that gives the largest tiles."""
+
+        def side(columns: int) -> float:
+            return min(self.width / columns / aspect, self.height / -(-count // columns))
+
+        columns = max(range(1, count + 1), key=side)
+        return self.grid(columns, -(-count // columns), gap)[:count]
+
+
+@dataclass(frozen=True)
+class Rect:
+    box: Box
+    colour: str
+    radius: float = 0
+    outline: float = 0  # the line's width. 0 fills it
+
+
+@dataclass(frozen=True)
+class Line:
+    points: np.ndarray
+    colour: str
+    width: float = 2
+
+
+@dataclass(frozen=True)
+class Polygon:
+    points: np.ndarray
+    colour: str
+
+
+@dataclass(frozen=True)
+class Dots:
+    points: np.ndarray
+    colour: str
+    radius: float
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    x: float  # where its baseline starts
+    y: float
+    size: float
+    colour: str
+    font: Path
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: np.ndarray  # RGB
+    box: Box
+    leds: bool = False  # with a dark gap around each pixel
+
+
+Shape = Rect | Line | Polygon | Dots | Text | Picture
