@@ -137,10 +137,17 @@ def train(
     )
     for remark in training.ignored:
         warnings.warn(remark, stacklevel=2)
-    training.run()
+    training.run(lambda advice: warnings.warn(advice, stacklevel=4))
     return Run(snapshot(training.trainer))
 
 
-def load(path: File, *, env: str | None = None, advantage: str | None = None) -> Run:
+def load(
+    path: File,
+    *,
+    env: str | None = None,
+    advantage: str | None = None,
+    env_args: dict[str, Any] | None = None,
+) -> Run:
     """Open a checkpoint, or a shipped run by name. Code that it names must be named again."""
-    return Run(library.open_run(Source(str(path), env, advantage)), library.locate(str(path)))
+    source = Source(str(path), env, advantage, env_args=env_args or {})
+    return Run(library.open_run(source), library.locate(str(path)))

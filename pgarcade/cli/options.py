@@ -82,12 +82,14 @@ saved_run = together(
     click.option("--greedy", is_flag=True, help="Always take the likeliest action."),
     click.option("--milestone", default=-1, help="Which weights: 0 is untrained, -1 the latest."),
     trusted_env,
+    env_args,
     click.option("--advantage", metavar="FILE.py:FUNCTION", help="Repeat the run's own estimator."),
 )
 
 
 def source_from(flags: dict[str, Any]) -> Source:
-    return Source(flags["checkpoint"], flags["trusted_env"], flags["advantage"], flags["milestone"])
+    code, arguments = (flags["trusted_env"], flags["advantage"]), parse_env_args(flags["env_args"])
+    return Source(flags["checkpoint"], *code, flags["milestone"], arguments)
 
 
 def inputs_of(flags: dict[str, Any], given: dict[str, Any]) -> list[Path]:

@@ -59,6 +59,7 @@ class Experience:
     values: np.ndarray  # V(s_t), with one more row for where play stands afterwards
     final_values: np.ndarray  # V(last observation) where truncated, else 0
     rho: float = 0.0  # the running average reward
+    reward_scale: float = 1.0  # what the environment's rewards were divided by
 
     @property
     def ended(self) -> np.ndarray:
@@ -129,5 +130,5 @@ def _baseline(credit: np.ndarray, seen: Experience, estimator: Estimator) -> np.
             return group_leave_one_out(credit, estimator.group)
         case "critic":
             return seen.values[:-1].astype(np.float64)
-        case constant:
-            return np.full_like(credit, constant)
+        case constant:  # it is given in the environment's units
+            return np.full_like(credit, float(constant) / seen.reward_scale)

@@ -15,6 +15,7 @@ class Bars:
     probs: tuple[float, ...]
     chosen: int
     after: tuple[float, ...] = ()  # once the update was made
+    illegal: tuple[int, ...] = ()  # the actions that a mask ruled out
 
     def likeliest(self, rows: int) -> tuple[list[int], str]:
         """The actions that there is room for, always with the chosen one, and a row for others."""

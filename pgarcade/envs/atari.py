@@ -71,6 +71,7 @@ class Atari(BatchEnv):
             actions=names,
             action_values=tuple(range(len(names))),
             shape=(size, size, stack),
+            frames=stack,
             gymnasium_id=spec.id,
             sees=f"{size}×{size} grey pixels, {stack} frames at once",
             has_own_picture=True,

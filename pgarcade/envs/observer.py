@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from pgarcade.envs.pixels import Layout, fitted, is_picture
+from pgarcade.envs.pixels import Layout, fitted, is_picture, is_plain, is_table
 from pgarcade.errors import UsageError, unknown
 from pgarcade.settings.spec import EnvSettings
 from pgarcade.text import label
@@ -63,26 +63,38 @@ class Observer:
     """Turns observations into frames: a picture in bytes, or a vector of floats."""
 
     def __init__(self, space: spaces.Space, settings: EnvSettings, can_render: bool) -> None:
-        self._settings = settings
-        everything = dict(_leaves(space))
-        parts = self._chosen(everything)
-        pictures = {path: part for path, part in parts.items() if is_picture(part)}
-
+        self._settings, self._everything = settings, dict(_leaves(space))
+        self._offered = self._chosen(self._everything)
+        pictures = {path: part for path, part in self._offered.items() if is_picture(part)}
+        self._pictures = {} if settings.observe == "state" else pictures
         self.renders = settings.observe == "pixels" and not pictures
-        self.sees_pixels = self.renders or (settings.observe != "state" and bool(pictures))
         if self.renders and not can_render:
             raise UsageError(
                 f"{settings.env} has no picture in its observation and no 'rgb_array' render "
                 "mode, so there are no pixels to learn from. Use --observe state."
             )
-        if self.sees_pixels and len(pictures) > 1:
+        self._layout = Layout(False, 0, 255)
+        self._divide(choosing=not self.needs_a_look)
+
+    @property
+    def needs_a_look(self) -> bool:
+        """Only bytes and switches are sure to be a picture, and to keep within their bounds."""
+        return self._settings.adapt and not all(map(is_plain, self._pictures.values()))
+
+    def _divide(self, choosing: bool = True) -> None:
+        """Into a picture, the numbers that are read as a vector, and the rest."""
+        settings, pictures = self._settings, self._pictures
+        if choosing and len(pictures) > 1:
             raise UsageError(
                 f"{settings.env} observes several pictures. Choose one with --observation-key: "
                 f"{', '.join(label(_name(path)) for path in pictures)}."
             )
-        self._parts = pictures if self.sees_pixels else self._numeric(parts)
-        self._ignored = [] if self.renders else [p for p in everything if p not in self._parts]
-        self._layout = Layout(False, 0, 255)
+        self.sees_pixels = self.renders or bool(pictures)
+        others = {path: part for path, part in self._offered.items() if path not in pictures}
+        both = settings.adapt and settings.observe == "auto"
+        self._vectors = self._numeric(others) if both or not self.sees_pixels else {}
+        parts = self._vectors.values()
+        self.beside = sum(map(spaces.flatdim, parts)) if self.sees_pixels else 0
         self.stack = settings.frame_stack or (DEFAULT_FRAME_STACK if self.sees_pixels else 1)
 
     def _chosen(self, parts: dict[Path, spaces.Space]) -> dict[Path, spaces.Space]:
@@ -97,7 +109,7 @@ class Observer:
             path: part for path, part in parts.items() if isinstance(part, NUMERIC)
         }
         features = sum(spaces.flatdim(part) for part in numeric.values())
-        if not features:
+        if not features and not self.sees_pixels:
             kinds = ", ".join(type(part).__name__ for part in parts.values()) or "nothing"
             raise UsageError(
                 f"{self._settings.env} observes {kinds}: neither a picture nor a fixed set of "
@@ -116,17 +128,24 @@ class Observer:
             if np.ndim(picture) not in (2, 3):
                 raise ValueError(f"render() gave {type(picture).__name__}, not a picture")
             return _numbers(picture, None), None
-        ((path, space),) = self._parts.items()
+        ((path, space),) = self._pictures.items()
         return _numbers(_pick(observation, path), space), space
 
-    def settle(self, env: gymnasium.Env, observation: Any) -> None:
-        """Learn the pictures' layout from a first observation."""
+    def settle(self, env: gymnasium.Env, observations: list[Any]) -> None:
+        """Learn from some observations which arrays are pictures, and how they are laid out."""
+        seen: dict[Path, np.ndarray] = {}
+        if self.needs_a_look:
+            for path, space in self._pictures.items():
+                seen[path] = np.array([_numbers(_pick(o, path), space) for o in observations])
+            if self._settings.observe == "auto":
+                self._pictures = {p: s for p, s in self._pictures.items() if not is_table(seen[p])}
+            self._divide()
         if not self.sees_pixels:
             return
-        example, space = self._source(env, observation)
+        example, space = self._source(env, observations[0])
         if example.size > MAX_SOURCE_VALUES:
             raise UsageError(f"{self._settings.env}'s picture is past the limit of 4096×4096.")
-        layout = Layout.of(example, space)
+        layout = Layout.of(example, space, seen.get(next(iter(self._pictures), ())))
         height, width, _ = layout.convert(example).shape
         longest = self._settings.picture_size or min(max(height, width), DEFAULT_PICTURE_SIZE)
         self._layout = replace(layout, size=fitted(height, width, longest))
@@ -134,12 +153,17 @@ class Observer:
     def frame(self, env: gymnasium.Env, observation: Any) -> np.ndarray:
         if self.sees_pixels:
             return self._layout.convert(self._source(env, observation)[0])
+        return self.vector(observation)
+
+    def vector(self, observation: Any) -> np.ndarray:
         features: list[Any] = [
             spaces.flatten(space, _numbers(_pick(observation, path), space))
             if not isinstance(space, spaces.Box)
             else _numbers(_pick(observation, path), space).ravel()
-            for path, space in self._parts.items()
+            for path, space in self._vectors.items()
         ]
+        if len(features) == 1 and features[0].dtype == np.float32:
+            return features[0]
         return _numbers(np.concatenate(features, dtype=np.float32), None)
 
     def describe(self, frame_shape: tuple[int, ...]) -> str:
@@ -150,7 +174,10 @@ class Observer:
             text = f"state, as {math.prod(frame_shape)} numbers"
         if self.stack > 1:
             text += f", {self.stack} frames at once"
-        if self._ignored:
-            used, ignored = (", ".join(map(_name, p)) for p in (self._parts, self._ignored))
+        if self.beside:
+            text += f", with {self.beside} numbers beside them"
+        parts = [*self._pictures, *self._vectors]
+        if not self.renders and (left := [path for path in self._everything if path not in parts]):
+            used, ignored = (", ".join(map(_name, paths)) for paths in (parts, left))
             text += f", from '{label(used)}' (ignoring '{label(ignored)}')"
         return text

@@ -8,6 +8,8 @@ from gymnasium import spaces
 from PIL import Image
 
 COLOUR_COUNTS = (1, 3, 4)
+USUAL_RANGES = ((0.0, 1.0), (-1.0, 1.0), (0.0, 255.0))
+LARGEST_TABLE = 4096
 PLANE_COLOURS = np.array(
     [[40, 170, 255], [255, 190, 0], [235, 50, 60], [255, 255, 255], [0, 190, 0], [190, 90, 255]],
     dtype=np.uint8,
@@ -28,6 +30,25 @@ def is_picture(space: spaces.Space) -> bool:
     )
 
 
+def is_plain(space: spaces.Space) -> bool:
+    if not isinstance(space, spaces.Box) or space.dtype == bool:
+        return True
+    return bool(space.dtype == np.uint8 and space.low.max() == 0 and space.high.min() == 255)
+
+
+def is_table(seen: np.ndarray) -> bool:
+    """Whether arrays that are shaped like pictures hold measurements, which bytes would blur."""
+    if seen[0].size > LARGEST_TABLE or seen.dtype.itemsize == 1:
+        return False
+    values = seen.astype(np.float64)
+    largest, ranges = np.abs(values).max(), np.ptp(values, axis=0)
+    moving = ranges[ranges > 0]
+    if largest > 256 or (seen.ndim == 3 and min(seen.shape[1:]) < 8):
+        return True
+    # A picture's pixels change by much of its brightness. A table's cells each keep near a value.
+    return bool(moving.size and np.median(moving) < largest / 32)
+
+
 @dataclass(frozen=True)
 class Layout:
     """How one environment lays out its pictures."""
@@ -39,10 +60,14 @@ class Layout:
     drop_alpha: bool = False
 
     @classmethod
-    def of(cls, example: np.ndarray, space: spaces.Space | None = None) -> Self:
+    def of(
+        cls, example: np.ndarray, space: spaces.Space | None = None, seen: np.ndarray | None = None
+    ) -> Self:
         shape = example.shape[-3:]
         channels_first = len(shape) == 3 and _channels_come_first(shape)
         low, high = _range(example, space)
+        if seen is not None:
+            low, high = _true_range(seen, (low, high))
         planes = cls(channels_first, low, high).convert(example)
         opaque = planes.shape[-1] == 4 and bool(np.all(planes[..., 3] == 255))
         # Four white frames in a stack look opaque too, but a stack comes channels first.
@@ -79,6 +104,20 @@ def _range(example: np.ndarray, space: spaces.Space | None) -> tuple[float, floa
     if example.dtype == np.uint8 or example.max() > 1:
         return 0, 255
     return (-1 if example.min() < 0 else 0), 1
+
+
+def _true_range(seen: np.ndarray, declared: tuple[float, float]) -> tuple[float, float]:
+    """The first likely range that holds what was seen, and does not leave it nearly black."""
+    least, most = float(seen.min()), float(seen.max())
+    if least == most and declared[0] <= least <= declared[1]:
+        return declared
+    for low, high in (declared, *USUAL_RANGES):
+        span = high - low
+        exact = seen.dtype.kind != "f" and span <= 255  # each whole number gets a byte of its own
+        slack = 0 if exact else span / 4  # for noise that strays past black or white
+        if low - slack <= least <= most <= high + slack and (exact or most - least >= span / 32):
+            return low, high
+    return (least, most) if least < most else declared
 
 
 def fitted(height: int, width: int, longest: int) -> tuple[int, int]:

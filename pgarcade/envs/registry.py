@@ -4,6 +4,7 @@ import importlib
 import importlib.util
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import gymnasium
 from gymnasium.envs.registration import EnvSpec, find_highest_version, parse_env_id
@@ -15,6 +16,7 @@ from pgarcade.errors import UsageError, missing_extra, unknown
 EXTRAS = {
     "atari": ("ale_py", ("ALE/", "NoFrameskip")),
     "minigrid": ("minigrid", ("MiniGrid-", "BabyAI-")),
+    "minatar": ("minatar", ("MinAtar/",)),
 }
 
 
@@ -29,20 +31,31 @@ def is_installed(extra: str) -> bool:
 
 
 def load_extras() -> None:
-    for extra, (package, _) in EXTRAS.items():
-        if is_installed(extra):
-            importlib.import_module(package)
+    for extra in filter(is_installed, EXTRAS):
+        _register(extra)
+
+
+def _register(extra: str) -> None:
+    importlib.import_module(EXTRAS[extra][0])
+    if extra == "minatar" and not any(map(_is_minatar, gymnasium.registry)):
+        importlib.import_module("minatar.gym").register_envs()  # its import registers nothing
+
+
+def _is_minatar(env_id: str) -> bool:
+    return env_id.startswith("MinAtar/")
 
 
 def find_spec(name: str) -> EnvSpec:
-    """The registry's entry for a Gymnasium id or a `module:Id`, which imports that module."""
+    """The registry's entry for an id or a `module:Id`, or a new one for a `module:Class`."""
     module, _, env_id = name.rpartition(":")
     if module:
-        _import_from_here(module.removesuffix(".py"))
-    elif extra := extra_for(env_id):
+        imported = _import_from_here(module.removesuffix(".py"))
+        if not _look_up(env_id) and callable(maker := getattr(imported, env_id, None)):
+            return EnvSpec(env_id, entry_point=maker)
+    if (extra := extra_for(env_id)) and not (module and _look_up(env_id)):
         if not is_installed(extra):
             raise missing_extra(env_id, extra)
-        importlib.import_module(EXTRAS[extra][0])
+        _register(extra)
 
     if not (spec := _look_up(env_id)):
         load_extras()
@@ -52,7 +65,7 @@ def find_spec(name: str) -> EnvSpec:
     return spec
 
 
-def _import_from_here(module: str) -> None:
+def _import_from_here(module: str) -> ModuleType:
     if str(Path.cwd()) not in sys.path:
         sys.path.insert(0, str(Path.cwd()))
     importlib.invalidate_caches()
@@ -60,9 +73,9 @@ def _import_from_here(module: str) -> None:
     if not top or (top not in sys.modules and importlib.util.find_spec(top) is None):
         raise UsageError(
             f"There is no module {module!r}, installed or in this folder. "
-            "For my_game.py here, write my_game:MyGame-v0."
+            "For my_game.py here, write my_game:MyGame-v0 or my_game:MyClass."
         )
-    importlib.import_module(module)
+    return importlib.import_module(module)
 
 
 def _look_up(env_id: str) -> EnvSpec | None:

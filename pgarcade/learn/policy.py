@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from pgarcade.distributions.masked import only_legal
+from pgarcade.learn import units
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.limits import ConvLayer, activations, conv_layers
 from pgarcade.settings.spec import RunSpec
@@ -25,9 +27,10 @@ class Policy(nn.Module):
 
     def __init__(self, spec: RunSpec, info: EnvInfo) -> None:
         super().__init__()
-        self.distribution = info.distribution
+        self.info, self.distribution, self.adapts = info, info.distribution, spec.adapt
         self.actor = nn.Linear(spec.hidden, self.distribution.outputs)
         self.critic = nn.Linear(spec.hidden, 1)
+        self.value_gain = spec.value_gain
         self.centred = not info.on_black
         self.half_precision = spec.precision == "bfloat16"
         self.register_buffer("centre", torch.zeros(info.shape))
@@ -43,6 +46,18 @@ class Policy(nn.Module):
         """
         raise NotImplementedError
 
+    def follow(self, observations: Tensor, earlier: int) -> None:
+        """Keep a vector's centre and gain up to date. Never between acting and the update."""
+
+    def seen(self, observations: Tensor) -> Tensor:
+        """The picture or the state, without the extras that travel with it (envs/packing.py)."""
+        return observations[:, : self.info.shape[0]] if self.info.extras else observations
+
+    def extras(self, observations: Tensor) -> Tensor:
+        tail = observations[:, self.info.shape[0] :].flatten(1)
+        size = self.info.extras * 4 // tail.element_size()
+        return tail[:, :size].clone(memory_format=torch.contiguous_format).view(torch.float32)
+
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         """The parameters of π(·|s), and V(s)."""
         if self.half_precision:
@@ -50,8 +65,15 @@ class Policy(nn.Module):
                 for_actor, for_critic = (each.float() for each in self.features(observations))
         else:
             for_actor, for_critic = self.features(observations)
-        parameters = self.distribution.parameters(self.actor(for_actor))
-        return parameters, self.critic(for_critic).squeeze(1)
+        outputs = self.actor(for_actor)
+        if self.info.masked:
+            outputs = only_legal(outputs, self.extras(observations)[:, self.info.beside :])
+        return self.distribution.parameters(outputs), self.value(for_critic)
+
+    def value(self, features: Tensor) -> Tensor:
+        """Adam moves a weight by about lr a step, so V needs a gain to reach large returns soon."""
+        value = self.critic(features).squeeze(1)
+        return value if self.value_gain == 1 else value * self.value_gain
 
     @torch.inference_mode()
     def judge(self, observations: np.ndarray | Tensor) -> tuple[np.ndarray, np.ndarray]:
@@ -88,6 +110,9 @@ class ConvPolicy(Policy):
 
     convs: Any  # a list of Conv2d
     waves: Tensor | None
+    motion: Tensor | None  # mixes a pixel's planes, so that older frames become differences
+    beside_centre: Tensor
+    beside_gain: Tensor
 
     def __init__(self, spec: RunSpec, info: EnvInfo) -> None:
         super().__init__(spec, info)
@@ -103,6 +128,12 @@ class ConvPolicy(Policy):
         places = last.height * last.width if waves is None else len(waves)
         self.hidden = nn.Linear(places * last.channels, spec.hidden)
         self.register_buffer("gain", torch.tensor(BRIGHTEST / 255))
+        moves = spec.motion and info.frames > 1
+        self.register_buffer("motion", torch.eye(info.shape[-1]) if moves else None)
+        if info.beside:
+            self.beside = nn.Linear(info.beside, spec.hidden, bias=False)
+            self.register_buffer("beside_centre", torch.zeros(info.beside))
+            self.register_buffer("beside_gain", torch.ones(info.beside))
         self.chunk = max(1, CHUNK_NUMBERS // activations(self.shapes))
 
     def convolve(self, x: Tensor, depth: int) -> Tensor:
@@ -110,7 +141,8 @@ class ConvPolicy(Policy):
         return planes_last(self.convs[depth](planes_first).relu_())
 
     def first_maps(self, observations: Tensor) -> Tensor:
-        return self.convolve((observations - self.centre) * self.gain, 0)
+        x = (self.seen(observations) - self.centre) * self.gain
+        return self.convolve(x if self.motion is None else x @ self.motion.T, 0)
 
     def features(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         x = self.first_maps(observations)
@@ -118,20 +150,34 @@ class ConvPolicy(Policy):
             x = self.convolve(x, depth)
         if self.waves is not None:
             x = self.waves @ x.flatten(1, 2)
-        hidden = self.hidden(x.flatten(1)).relu_()
+        hidden = self.hidden(x.flatten(1))
+        if self.info.beside:
+            vector = self.extras(observations)[:, : self.info.beside]
+            hidden += self.beside(units.standardised(vector, self.beside_centre, self.beside_gain))
+        hidden = hidden.relu_()
         return hidden, hidden
+
+    def follow(self, observations: Tensor, earlier: int) -> None:
+        if self.info.beside:
+            vector = self.extras(observations)[:, : self.info.beside]
+            units.follow(self.beside_centre, self.beside_gain, vector, earlier)
 
     def calibrate(self, observations: Tensor) -> None:
         if not self.centred:
             return  # the built-in games are drawn on black
-        sample = observations[:: len(observations) // 256 + 1].float().cpu()
+        self.follow(observations, 0)
+        sample = self.seen(observations)[:: len(observations) // 256 + 1].float().cpu()
         background = sample.median(dim=0).values
-        change = (sample - background).square()
+        change = sample - background
         self.centre.copy_(background)
-        if change.any():
-            # Between the spread of all pixels and of the moving ones: small sprites stand out.
-            spread = (change.mean() * change[change > 0].mean()) ** 0.25
-            self.gain.fill_(1 / max(float(spread), 16))
+        if not change.any():
+            return
+        # A picture that is dim all over is brightened, if it is not to be taken at its word.
+        dim = self.adapts and self.info.outside_code
+        least = min(16, float(change.abs().max()) / 8) if dim else 16
+        self.gain.fill_(1 / max(_spread(change), least))
+        if self.motion is not None:
+            self.motion.copy_(_differences(change, self.info.frames))
 
 
 class StatePolicy(Policy):
@@ -152,10 +198,21 @@ class StatePolicy(Policy):
         self.chunk = max(1, CHUNK_NUMBERS // max(info.shape[0], spec.hidden))
 
     def features(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        x = (observations - self.centre) * self.gain
+        state = self.seen(observations)
+        if self.adapts:
+            x = units.standardised(state, self.centre, self.gain)
+        else:
+            x = (state - self.centre) * self.gain
         return self.towers[0](x), self.towers[1](x)
 
+    def follow(self, observations: Tensor, earlier: int) -> None:
+        if self.adapts:
+            units.follow(self.centre, self.gain, self.seen(observations), earlier)
+
     def calibrate(self, observations: Tensor) -> None:
+        if self.adapts:
+            self.follow(observations, 0)
+            return
         # Only shrink: a feature that barely moves in random play may matter much later.
         self.centre.copy_(observations.mean(dim=0))
         self.gain.copy_(1 / observations.std(dim=0, correction=0).clamp(min=1))
@@ -171,6 +228,26 @@ def cover(x: Tensor, layer: ConvLayer) -> Tensor:
     below = (layer.height - 1) * layer.stride + layer.kernel - x.shape[1]
     beside = (layer.width - 1) * layer.stride + layer.kernel - x.shape[2]
     return functional.pad(x, (0, 0, 0, beside, 0, below)) if below or beside else x
+
+
+def _spread(change: Tensor) -> float:
+    """Between the spread of all pixels and of the moving ones, so that small sprites stand out."""
+    squares = change.square()
+    return float((squares.mean() * squares[squares > 0].mean()) ** 0.25)
+
+
+def _differences(pictures: Tensor, frames: int) -> Tensor:
+    """The mix of planes that keeps the newest frame, and takes each other from the one after it.
+
+    A pole that tilts by a tenth of a pixel is lost in two frames, and plain in their difference,
+    once that is made as bright as the picture.
+    """
+    planes = pictures.shape[-1] // frames
+    same = torch.eye(pictures.shape[-1])
+    steps = same[planes:] - same[:-planes]
+    moved = pictures @ steps.T
+    boost = min(max(_spread(pictures) / _spread(moved), 0.5), 16) if moved.any() else 1
+    return torch.cat([boost * steps, same[-planes:]])
 
 
 def _waves(rows: int, columns: int, count: int) -> Tensor:

@@ -25,6 +25,7 @@ class Replayer:
         spec = replace(spec, envs=copies, lanes=1, threads=1, device="cpu", precision="float32")
         self.trainer = Trainer(spec, current_info(saved), watched)
         self.trainer.progress.rho = saved.progress.rho
+        self.trainer.progress.reward_scale = saved.progress.reward_scale
         self.lane = self.trainer.lanes[0]
 
     def begin(self, milestone: int, seed: int, greedy: bool = False) -> None:

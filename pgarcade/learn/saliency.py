@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pgarcade.distributions.masked import ILLEGAL
 from pgarcade.learn.policy import Policy
 
 SALIENCY_COLOUR = np.array([255, 60, 220])
@@ -13,7 +14,8 @@ def saliency(policy: Policy, observation: np.ndarray, action: int) -> np.ndarray
 
     The logit is measured from the mean logit, since adding a constant to all changes nothing.
     """
-    height, width, _ = observation.shape
+    height, width, _ = policy.info.shape
+    observation, extras = observation[:height], observation[height:]
     stride = -(-max(height, width) // MAX_SPOTS)
     picture = observation.astype(np.float32)
     down, across = _bells(height, 3.0 * stride), _bells(width, 3.0 * stride)
@@ -21,8 +23,9 @@ def saliency(policy: Policy, observation: np.ndarray, action: int) -> np.ndarray
     blurred = np.einsum("ij,kl,jlc->ikc", down, across, picture, optimize=True)
 
     def preference(pictures: np.ndarray) -> np.ndarray:
-        log_probs = policy.judge(np.rint(pictures).astype(np.uint8))[0]
-        return log_probs[:, action] - log_probs.mean(axis=1)
+        tails = np.broadcast_to(extras, (len(pictures), *extras.shape))
+        log_probs = policy.judge(np.hstack([np.rint(pictures).astype(np.uint8), tails]))[0]
+        return log_probs[:, action] - log_probs.mean(axis=1, where=log_probs > ILLEGAL / 2)
 
     rows, columns = (
         _bells(side, 0.7 * stride)[np.minimum(np.arange(0, side, stride) + stride // 2, side - 1)]

@@ -7,11 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
+from torch import Tensor
 
 from pgarcade.credit import Credit, Experience, weigh
 from pgarcade.credit.custom import CustomEstimator
 from pgarcade.envs.catalog import describe_env, open_env
-from pgarcade.learn import device
+from pgarcade.learn import device, units
 from pgarcade.learn.build import build_policy
 from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.health import Health
@@ -38,9 +39,11 @@ class Update(NamedTuple):
 def plan(options: Mapping[str, Any]) -> tuple[RunSpec, EnvInfo]:
     """Look at the environment and the machine, and settle every setting."""
     given = clean(options)
-    info = describe_env(EnvSettings(**only(EnvSettings, given)))
+    asked = EnvSettings(**only(EnvSettings, given))
+    info = describe_env(asked)
     chosen = device.choose_device(given.get("device", "auto"), info)
-    return resolve({**given, "device": chosen}, info), info
+    spec = resolve({**given, "device": chosen}, info)
+    return spec, info if spec.picture_size == asked.picture_size else describe_env(spec)
 
 
 class Trainer:
@@ -65,18 +68,20 @@ class Trainer:
         self.health = Health(info)
         self.interruptible = False  # an update is under way, and can still be undone
         self.milestones = [self.milestone()]
+        self._last: Tensor | None = None  # the last batch's observations
 
     def update(self) -> Update:
         started = time.perf_counter()
         self._apply_changes()
         spec, beta = self.settings, self.settings.entropy_at(self.progress.steps)
         with self._all_or_nothing():
+            self._follow_inputs()
             rollout = self.play()
+            self._fit_units(rollout)
             experience, credit = self.weigh(rollout)
-            if self.progress.updates == 0:
-                self.policy.calibrate(rollout.observations)
             with device.without_denormals():
                 applied = update(self.policy, self.optimizer, rollout, credit, spec, beta, self.rng)
+        self._last = rollout.observations
         self.health.try_out(self.policy, rollout, spec, self.progress.updates)
         batch = self.record(rollout, experience, credit, applied)
         return Update(batch, self._count(batch, applied, time.perf_counter() - started), rollout)
@@ -90,17 +95,33 @@ class Trainer:
             list(run(lambda lane: lane.play(self.policy, length, group), self.lanes))
         )
 
+    def _follow_inputs(self) -> None:
+        """Before acting, so that the policy that learns is exactly the one that acted."""
+        if self._last is not None:
+            self.policy.follow(self._last, self.progress.steps - len(self._last))
+
+    def _fit_units(self, rollout: Rollout) -> None:
+        if self.progress.updates == 0:
+            self.policy.calibrate(rollout.observations)
+        if self.settings.scale_rewards:
+            scale = units.reward_scale(self._rewards(rollout), self.progress.reward_scale)
+            self.progress.reward_scale = scale
+
+    def _rewards(self, rollout: Rollout) -> np.ndarray:
+        return rollout.rewards.clip(-1, 1) if self.settings.clip_rewards else rollout.rewards
+
     def weigh(self, rollout: Rollout) -> tuple[Experience, Credit]:
-        spec = self.settings
-        rewards = rollout.rewards.clip(-1, 1) if spec.clip_rewards else rollout.rewards
+        spec, scale = self.settings, self.progress.reward_scale or 1.0
+        paid = (self._rewards(rollout) + spec.reward_offset) / scale
         experience = Experience(
-            rewards=np.where(rollout.valid, rewards + spec.reward_offset, 0.0),
+            rewards=np.where(rollout.valid, paid, 0.0),
             terminated=rollout.terminated,
             truncated=rollout.truncated,
             valid=rollout.valid,
             values=rollout.values,
             final_values=rollout.final_values,
             rho=self.progress.rho,
+            reward_scale=scale,
         )
         custom = None
         if self._custom:
@@ -125,6 +146,7 @@ class Trainer:
             entropy=self.policy.distribution.entropy(rollout.parameters),
             reward=rollout.rewards,
             paid_reward=seen.rewards,
+            reward_scale=np.full(step.shape, seen.reward_scale),
             end=seen.terminated + 2 * seen.truncated,
             gamma=np.full(step.shape, self.settings.gamma),
             **credit_columns(credit),
@@ -155,7 +177,7 @@ class Trainer:
     @contextlib.contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
         """If an update is interrupted or fails, the run stands as the last one left it."""
-        tensors = [self.optimizer.theta, *self.optimizer.moments.values()]
+        tensors = [self.optimizer.theta, *self.optimizer.moments.values(), *self.policy.buffers()]
         streams = [each.bit_generator for each in (self.rng, *(lane.rng for lane in self.lanes))]
         values, luck = [each.clone() for each in tensors], [each.state for each in streams]
         games = [lane.env.state() for lane in self.lanes]

@@ -80,7 +80,7 @@ def _whole_episodes(episode: WatchedEpisode, history: History, spec: RunSpec) ->
         padded[name] = np.zeros((longest + (name == "values"), len(spans)), dtype=array.dtype)
         for column, (copy, start, stop) in enumerate(spans):
             padded[name][: stop - start, column] = array[start:stop, copy]
-    return Experience(**padded, rho=seen[-1].rho)
+    return Experience(**padded, rho=seen[-1].rho, reward_scale=seen[-1].reward_scale)
 
 
 def _unbroken_stretch(episode: WatchedEpisode, history: History) -> list[Segment]:

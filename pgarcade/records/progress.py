@@ -21,6 +21,7 @@ class Progress:
     rho: float = 0.0
     steps_to_goal: int | None = None
     recent: list[float] = field(default_factory=list)  # the last returns
+    reward_scale: float | None = None  # what rewards are divided by, once one has been seen
 
     @property
     def mean_return(self) -> float | None:

@@ -46,6 +46,7 @@ class Snapshot:
             episodes=there.episodes,
             seconds=self.progress.seconds * there.steps / max(self.progress.steps, 1),
             steps_to_goal=reached if reached and reached <= there.steps else None,
+            reward_scale=self.progress.reward_scale,
         )
         changes = tuple(each for each in self.spec.changes if each["update"] <= there.updates)
         return replace(

@@ -27,7 +27,8 @@ class Steps:
     log_prob: np.ndarray
     entropy: np.ndarray
     reward: np.ndarray  # the environment's own
-    paid_reward: np.ndarray
+    paid_reward: np.ndarray  # (the reward, clipped if asked, + the offset) / reward_scale
+    reward_scale: np.ndarray
     end: np.ndarray  # an index into ENDS
     gamma: np.ndarray
     credit: np.ndarray

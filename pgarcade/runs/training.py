@@ -12,6 +12,7 @@ from pgarcade.ipc.interrupts import handled_by
 from pgarcade.learn import device
 from pgarcade.learn.resume import last_good, resumed, snapshot
 from pgarcade.learn.trainer import Trainer, Update, plan
+from pgarcade.runs.advice import Adviser
 from pgarcade.settings.idle import idle_options, no_effect
 from pgarcade.settings.job import Job, Source, bounded, files_named, target_return
 from pgarcade.settings.resolve import caveats, resolve
@@ -22,7 +23,7 @@ from pgarcade.store.files import check_apart, check_writable, same_file
 from pgarcade.store.saver import Saver
 from pgarcade.store.table import Trace
 
-MACHINE_SETTINGS = ("device", "step_timeout")  # where a run is, not what it learns
+MACHINE_SETTINGS = ("device", "step_timeout", "workers")  # where a run is, not what it learns
 COLLAPSED = (
     "The policy has collapsed: it is certain of every move and plays badly, so it has stopped "
     "exploring. The usual cause is too large a learning rate."
@@ -34,7 +35,7 @@ class Training:
         self.job, self._watched = job, watched
         self.notes: list[str] = []  # for the person; whoever shows them empties the list
         self.saved_to: Path | None = None
-        self._diverged = False
+        self._adviser, self._diverged = Adviser(), False
         self._went_back_to: int | None = None  # if that fails too, go further back
         with contextlib.ExitStack() as undo:
             self._open(undo)
@@ -129,6 +130,7 @@ class Training:
             raise
         for log in self._logs:
             log(update)
+        self.notes += self._adviser.advice(self.trainer, update)
         if self.saver.is_due:
             try:
                 self.saver.keep(snapshot(self.trainer))
@@ -167,11 +169,14 @@ class Training:
         with self._closers:
             self.finish()
 
-    def run(self) -> None:
+    def run(self, tell: Callable[[str], None] = lambda note: None) -> None:
         """Train to the stops. A signal ends the run at its last update, as KeyboardInterrupt."""
         with stop_requests(lambda: self.trainer.interruptible) as stop, contextlib.closing(self):
             while not self.finished:
+                told = len(self.notes)
                 self.step()
+                for note in self.notes[told:]:
+                    tell(note)
                 if stop.is_set():
                     raise KeyboardInterrupt
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from pgarcade.distributions.base import Distribution
 from pgarcade.distributions.categorical import Categorical
+from pgarcade.distributions.masked import Masked
 
 SCORING_STEPS = 100  # a game with no end counts this many steps as an episode, for scoring only
 
@@ -30,6 +31,10 @@ class EnvInfo:
     measured: bool = False  # typical_steps is known, not a guess
     fps: float = 30.0  # a watchable number of steps a second
     rules: int = 0  # a built-in game's rule version
+    frames: int = 1  # how many are stacked in one observation
+    beside: int = 0  # numbers that the policy reads beside a picture
+    masked: bool = False  # it says which actions are legal
+    rendered: bool = False  # the picture was drawn for people, and not made to be observed
 
     # What it can do.
     has_own_picture: bool = False  # it can draw more than the policy sees
@@ -39,6 +44,7 @@ class EnvInfo:
     heavy: bool = False  # its network is worth an accelerator
     on_black: bool = False  # it observes a small colour picture of sprites on black
     outside_code: bool = False  # it may print, hang or be edited, so its calls are guarded
+    isolated: bool = False  # each copy needs a process to itself
 
     @property
     def sees_pixels(self) -> bool:
@@ -46,7 +52,12 @@ class EnvInfo:
 
     @property
     def distribution(self) -> Distribution:
-        return Categorical(self.actions, self.action_values)
+        return (Masked if self.masked else Categorical)(self.actions, self.action_values)
+
+    @property
+    def extras(self) -> int:
+        """The numbers that travel at the end of each observation: those beside it, then a mask."""
+        return self.beside + self.masked * len(self.actions)
 
     @property
     def levels(self) -> tuple[tuple[float, str], ...]:

@@ -23,6 +23,7 @@ class Source:
     env: str | None = None
     advantage: str | None = None
     milestone: int = -1
+    env_args: Mapping[str, Any] = field(default_factory=dict)  # these override the saved ones
 
 
 @dataclass(frozen=True)

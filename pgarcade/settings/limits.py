@@ -39,7 +39,7 @@ def conv_layers(conv: str, shape: tuple[int, ...]) -> list[ConvLayer]:
 
 def step_bytes(info: EnvInfo) -> int:
     observation = math.prod(info.shape) * (1 if info.sees_pixels else 4)
-    return observation + 4 * len(info.actions) + ROW_BYTES
+    return observation + 4 * (len(info.actions) + info.extras) + ROW_BYTES
 
 
 def check_limits(spec: RunSpec, info: EnvInfo) -> None:
@@ -67,7 +67,7 @@ def parameters(spec: RunSpec, info: EnvInfo) -> int:
     filters = sum((each.planes * each.kernel**2 + biased) * each.channels for each in layers)
     last = layers[-1]
     places = math.prod(min(side, spec.pool or side) for side in (last.height, last.width))
-    return heads + filters + (places * last.channels + 1) * spec.hidden
+    return heads + filters + (places * last.channels + info.beside + 1) * spec.hidden
 
 
 def activations(layers: list[ConvLayer]) -> int:

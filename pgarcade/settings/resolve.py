@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
 from pgarcade.credit.estimator import Estimator
@@ -9,8 +10,10 @@ from pgarcade.errors import UsageError
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.limits import check_limits
 from pgarcade.settings.recipes import RECIPES
-from pgarcade.settings.spec import RunSpec, clean, only
-from pgarcade.settings.tuning import ACCELERATED, MONTE_CARLO, tuned
+from pgarcade.settings.spec import FIRST_RELEASE, RunSpec, clean, only
+from pgarcade.settings.tuning import ACCELERATED, CPU_PICTURE_SIZE, MONTE_CARLO, SETTLING, tuned
+
+_UNSETTLING = {"lr", "entropy", "entropy_fade", "envs", "rollout", "optimizer", "adapt"}
 
 
 def default_recipe(info: EnvInfo) -> str:
@@ -22,9 +25,19 @@ def resolve(options: Mapping[str, Any], info: EnvInfo, rivals: Collection[str] =
     """Fill in whatever `options` leave out, and check the whole. `rivals` are raced against it."""
     given = only(RunSpec, clean(options))
     recipe = given.get("recipe", default_recipe(info))
+    accelerated = info.heavy and given.get("device") in ("cuda", "mps")
+    if info.heavy and not accelerated and not given.keys() & {"picture_size", "conv"}:
+        given["picture_size"] = CPU_PICTURE_SIZE
+        info = replace(info, shape=(CPU_PICTURE_SIZE, CPU_PICTURE_SIZE, info.shape[-1]))
     settings = {"recipe": recipe, **tuned(info, recipe, rivals)}
-    if info.heavy and given.get("device") in ("cuda", "mps"):
+    if accelerated:
         settings |= _accelerated(given, {recipe, *rivals})
+    elif info.heavy and {recipe, *rivals} == {"ppo"} and not given.keys() & _UNSETTLING:
+        settings["changes"] = SETTLING
+    if "critic_weight" in given:  # a gain would multiply the weight that was asked for
+        settings.pop("value_gain", None)
+    if not given.get("adapt", True):
+        settings |= FIRST_RELEASE
     if given.get("advantage") and not info.endless:
         settings["credit"] = _in_whole_episodes(settings["credit"])
     if given.get("credit") == "differential":
@@ -84,10 +97,14 @@ def with_recipe(settings: Mapping[str, Any], now: RunSpec, info: EnvInfo) -> dic
     return {**brought, **settings}
 
 
+def usable_cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return usable or 1
+
+
 def spare_cores() -> int:
     """The cores that training may use: all but one, which is left for the screen."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, (usable or 1) - 1)
+    return max(1, usable_cores() - 1)
 
 
 def caveats(spec: RunSpec, info: EnvInfo) -> list[str]:

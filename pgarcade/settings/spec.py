@@ -62,7 +62,7 @@ def setting(default: Any, rule: Rule, help: str, *, live: bool = False) -> Any:
 class EnvSettings:
     """Which environment, and how its observations reach the network."""
 
-    env: str = setting("catch", words, "A built-in game, a Gymnasium id, or module:Id.")
+    env: str = setting("catch", words, "A game, a Gymnasium id, module:Id or module:Class.")
     env_args: Mapping[str, Any] = setting({}, arguments, "Arguments for gymnasium.make.")
     observe: str = setting(
         "auto", one_of("auto", "pixels", "state"), "Learn from: auto, pixels or state."
@@ -75,6 +75,10 @@ class EnvSettings:
     endless: bool = setting(False, switch, "It never ends: score every 100 steps.")
     step_timeout: float = setting(
         30.0, between(0.1, 3600), "Seconds after which a step counts as hung."
+    )
+    adapt: bool = setting(True, switch, "Fit to an outside environment's true ranges and masks.")
+    workers: int = setting(
+        0, between(0, 256, int), "Processes that share an outside environment's copies; 0 chooses."
     )
 
 
@@ -96,6 +100,7 @@ class RunSpec(EnvSettings):
         0.0, between(-(10**6), 10**6), "Added to every reward that the learner is paid.", live=True
     )
     clip_rewards: bool = setting(False, switch, "Pay the learner at most ±1 a step.")
+    scale_rewards: bool = setting(False, switch, "Divide rewards by the largest's power of ten.")
 
     reuse: int = setting(1, between(1, 100, int), "Passes over each batch.", live=True)
     minibatches: int = setting(1, between(1, 256, int), "Gradient steps in a pass.", live=True)
@@ -111,6 +116,7 @@ class RunSpec(EnvSettings):
         live=True,
     )
     critic_weight: float = setting(0.5, between(0, 100), "The critic loss's weight.", live=True)
+    value_gain: float = setting(1.0, between(0.01, 1000), "V is the critic's output times this.")
     max_grad_norm: float = setting(
         0.0, between(0, 10**6), "Shorten longer gradients to this; 0 is off.", live=True
     )
@@ -119,6 +125,7 @@ class RunSpec(EnvSettings):
     rollout: int = setting(32, between(1, 8192, int), "Steps of each copy in a batch.", live=True)
     conv: str = setting("", _layers, "Convolutions, as channels:kernel:stride,…")
     pool: int = setting(0, between(0, 16, int), "Smooth each map to this many waves; 0 is off.")
+    motion: bool = setting(False, switch, "Show older frames as their difference from the newest.")
     hidden: int = setting(128, between(1, 4096, int), "Units in the hidden layer.")
 
     device: str = setting("auto", one_of("auto", "cpu", "cuda", "mps"), "auto, cpu, cuda or mps.")
@@ -222,6 +229,8 @@ class Stops:
 
 SETTINGS = {each.name: each.metadata for each in (*fields(RunSpec), *fields(Stops))}
 LIVE_SETTINGS = frozenset(name for name, about in SETTINGS.items() if about["live"])
+# What a run did before each of these settings existed. Its checkpoint and its export still do.
+FIRST_RELEASE = {"adapt": False, "scale_rewards": False, "motion": False, "value_gain": 1.0}
 
 
 def clean(options: Mapping[str, Any]) -> dict[str, Any]:

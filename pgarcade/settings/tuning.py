@@ -25,10 +25,24 @@ BY_ENV: dict[str, Settings] = {
     "dodge": {"conv": "16:4:2", "gamma": 0.8, "lam": 0.5, "entropy": 0.02},
     "state": {"envs": 16, "rollout": 64, "hidden": 64, "lam": 0.95, "lr": 2e-3, "entropy": 0.005},
     "picture": {"envs": 16, "rollout": 64, "gamma": 0.98, "lam": 0.9, "lr": 7e-4},
-    "atari": {"envs": 16, "rollout": 64, "hidden": 256, "lam": 0.9, "lr": 7e-4,
-              "clip_rewards": True},
+    # Drawn for people, so mostly background: what matters is where a few shapes are, and how they
+    # move. The critic shares the network, and with large returns would drown the policy.
+    "rendered": {"pool": 4, "hidden": 64, "lr": 2e-3, "value_gain": 10.0, "critic_weight": 0.01},
+    # A board of a few cells is cheap to learn from, and bears larger steps.
+    "board": {"envs": 32, "gamma": 0.99, "lr": 2e-3},
+    "atari": {"envs": 16, "rollout": 64, "hidden": 128, "gamma": 0.98, "lam": 0.9, "lr": 1e-3,
+              "critic_weight": 2.0, "clip_rewards": True},
 }
 # fmt: on
+
+BOARD_SIDE = 10
+CPU_PICTURE_SIZE = 42  # for a heavy network with no accelerator: a quarter of the usual pixels
+
+# Once it has found its way, smaller steps make it precise. This suits the default batch and rate.
+SETTLING = (
+    {"update": 300, "step": 307_200, "lr": 5e-4, "entropy": 0.005},
+    {"update": 500, "step": 512_000, "lr": 2e-4, "entropy": 0.003},
+)
 
 # Atari on a GPU: a larger network, and two lanes so that one emulates while the other chooses.
 # These follow common practice. Unlike the rest, they have not been measured.
@@ -60,7 +74,7 @@ BY_RECIPE: list[tuple[tuple[str, ...], tuple[str, ...], Settings]] = [
     (("catch",), ("ppo",), QUICK_CATCH),
     (("dodge",), ("average-reward", "advantage"), LONG_EXPLORING),
     (("builtin", "state", "picture", "atari"), REUSING, {"max_grad_norm": 0.5}),
-    (("state",), REUSING, {"reuse": 8}),
+    (("state",), REUSING, {"reuse": 4, "lr": 4e-3, "value_gain": 3.0, "max_grad_norm": 0.0}),
     (("picture", "atari"), REUSING, {"reuse": 3}),
     (("atari",), MONTE_CARLO, {"envs": 4}),
 ]
@@ -89,6 +103,13 @@ def _halfway(values: Collection[float]) -> float:
 def _common(info: EnvInfo, recipe: str, rivals: Collection[str]) -> Settings:
     keys = [info.family, *([] if info.outside_code else [info.name])]
     settings: Settings = {"conv": _conv_for(info.shape)} if info.sees_pixels else {}
+    if info.rendered:
+        keys.append("rendered")
+        settings["conv"] = settings["conv"].partition(",")[0]  # pooling does the rest
+    elif info.outside_code and info.sees_pixels and max(info.shape[:2]) <= BOARD_SIDE:
+        keys.append("board")
+    if info.outside_code:
+        settings |= {"scale_rewards": True, "motion": info.sees_pixels and info.frames > 1}
     for key in keys:
         settings |= BY_ENV.get(key, {})
     settings |= RECIPES[recipe].parts
@@ -101,7 +122,7 @@ def _common(info: EnvInfo, recipe: str, rivals: Collection[str]) -> Settings:
 def _conv_for(shape: tuple[int, ...]) -> str:
     """Convolutions that bring a picture of this size down to about 9×9 or less."""
     side = max(shape[:2])
-    if side <= 10:
+    if side <= BOARD_SIDE:
         return "16:3:1"
     if side <= 24:
         return "16:4:2"

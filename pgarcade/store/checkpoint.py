@@ -16,14 +16,14 @@ from pgarcade.records.progress import MAX_CURVE_POINTS, Curve, Milestone, Progre
 from pgarcade.records.snapshot import Snapshot, prefixed, under
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.limits import check_limits
-from pgarcade.settings.spec import RunSpec
+from pgarcade.settings.spec import FIRST_RELEASE, RunSpec
 from pgarcade.store.config import from_stored, to_stored
 from pgarcade.store.files import replacing
 from pgarcade.store.schema import MAX_COUNT, MAX_REAL, SavedEnv, SavedRun
 from pgarcade.text import label
 
 FORMAT = "pgarcade"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SUFFIX = ".safetensors"
 MAX_FILE_BYTES = 2**30
 MAX_HEADER_BYTES = 2**21
@@ -124,7 +124,7 @@ def _verified_contents(path: Path) -> tuple[str, dict[str, np.ndarray]]:
 
 
 def _snapshot(saved: SavedRun, arrays: dict[str, np.ndarray]) -> Snapshot:
-    settings = from_stored(saved.spec)
+    settings = FIRST_RELEASE | from_stored(saved.spec)
     spec = msgspec.convert(settings, RunSpec)
     if strange := settings.keys() - vars(spec).keys():
         raise unknown("setting", min(strange), vars(spec))

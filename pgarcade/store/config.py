@@ -10,7 +10,8 @@ import tomli_w
 from pgarcade.errors import UsageError
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.settings import tagged
-from pgarcade.settings.spec import RunSpec, clean
+from pgarcade.settings.idle import EXPORTED
+from pgarcade.settings.spec import FIRST_RELEASE, RunSpec, clean
 from pgarcade.store.files import replacing
 
 MAX_BYTES = 2**20
@@ -42,7 +43,8 @@ def read_toml(path: Path) -> dict[str, Any]:
 def read_config(path: Path) -> dict[str, Any]:
     options = read_toml(path)
     try:
-        return clean(from_stored(options))
+        given = clean(from_stored(options))
+        return FIRST_RELEASE | given if given.keys() >= EXPORTED else given
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from error
 

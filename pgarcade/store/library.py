@@ -77,6 +77,10 @@ def open_run(source: Source, to_train: bool = False) -> Snapshot:
             f"This run's environment is {spec.env!r}{arguments}, and opening it imports code. "
             f"If you trust that code, repeat it: --env {spec.env}"
         )
+    if source.env_args:
+        if builtin(spec.env):
+            raise UsageError(f"{spec.env} takes no arguments. Leave out env_args.")
+        spec = replace(spec, env_args={**spec.env_args, **source.env_args})
     return replace(saved, spec=_with_advantage(spec, source.advantage, to_train))
 
 

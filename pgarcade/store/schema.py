@@ -25,6 +25,9 @@ class SavedEnv(Struct):
     shape: Annotated[tuple[Side, ...], Meta(min_length=1, max_length=3)]
     goal: Real | None
     rules: Count
+    frames: Side = 1
+    beside: Annotated[int, Meta(ge=0, le=2**20)] = 0
+    masked: bool = False
 
 
 class SavedProgress(Struct):
@@ -35,6 +38,7 @@ class SavedProgress(Struct):
     rho: Real
     steps_to_goal: Count | None
     recent: list[Real]
+    reward_scale: Annotated[float, Meta(ge=1 / MAX_REAL, le=MAX_REAL)] | None = None
 
 
 class SavedMilestone(Struct):

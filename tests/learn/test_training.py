@@ -74,14 +74,14 @@ def test_normalising_one_step_keeps_the_network_finite(pay):
 
 def test_an_offset_is_paid_but_never_scored_and_a_baseline_cancels_it():
     plain, offset = (trainer(recipe="to-go", reward_offset=x).update().batch for x in (0, 5))
-    assert np.array_equal(plain.rewards, offset.rewards)
-    assert np.array_equal(offset.experience.rewards, plain.rewards + 5)
-    np.testing.assert_allclose(plain.credit.weight, offset.credit.weight, atol=1e-9)
+    assert np.array_equal(plain.steps.reward, offset.steps.reward)
+    assert np.array_equal(offset.experience.rewards, plain.steps.reward + 5)
+    np.testing.assert_allclose(plain.steps.weight, offset.steps.weight, atol=1e-9)
 
 
 def test_rho_follows_the_reward_for_each_step():
-    run = trainer(toy("Toy"), env_args={"pay": 0.25}, recipe="average-reward", envs=2)
-    assert [run.update().stats.rho for _ in range(3)] == [0, 0.25, 0.25]
+    run = trainer(toy("Toy"), env_args={"pay": 0.5}, recipe="average-reward", envs=2)
+    assert [run.update().stats.rho for _ in range(3)] == [0, 0.5, 0.5]
 
 
 def test_an_endless_game_is_scored_every_hundred_steps():
@@ -125,7 +125,7 @@ def test_a_collapse_is_noticed_and_going_back_cures_it(recipe, lr):
     training = Training(Job({"env": "catch", "recipe": recipe, "lr": lr}, open_ended=True))
     for _ in range(30):
         training.step()
-    assert training.trainer.collapsed
+    assert training.trainer.health.collapsed
     training.go_back()
     assert [training.step().stats for _ in range(40)][-1].mean_return > -2
 

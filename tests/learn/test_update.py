@@ -8,12 +8,14 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pgarcade
+from pgarcade.learn.policy import ConvPolicy
 from pgarcade.settings.recipes import RECIPES
 from tests.helpers import read_csv, trainer
 from tests.learn import walk
 from tests.learn.textbook import Textbook
 
 SMALL = {"env": walk.WALK, "envs": 4, "rollout": 5, "hidden": 8, "frame_stack": 1}
+SMALL |= {"adapt": False}  # the textbook holds its inputs and rewards still
 SGD = {"optimizer": "sgd", "lr": 0.05, "entropy": 0.3, "critic_weight": 0.4, "max_grad_norm": 0}
 REUSED = {"recipe": "ppo", "reuse": 3, "minibatches": 1, "clip": 0.05}
 COLUMNS = ("log_prob", "entropy", "paid_reward", "credit", "baseline", "weight")
@@ -155,6 +157,21 @@ def test_a_picture_loses_its_background_and_a_faint_one_is_not_blown_up(glow, sp
     weights = calibrated(env_args={"glow": glow, "stoppable": False})
     assert (weights["centre"] == walk.GROUND).all()
     assert_allclose(weights["gain"], 1 / spread, 1e-5)
+
+
+def test_an_adapting_state_is_standardised_by_every_step_so_far():
+    run = trainer(**SMALL | {"adapt": True, "recipe": "ppo"})
+    seen = np.concatenate([run.update().rollout.observations for _ in range(4)][:-1])
+    assert_allclose(run.policy.centre, seen.mean(axis=0), 1e-5)
+    assert_allclose(run.policy.gain, 1 / seen.std(axis=0), 1e-5)
+
+
+def test_the_fast_convolution_sees_the_same_motion():
+    run = trainer(**SMALL | {"adapt": True, "frame_stack": 3}, env_args={"glow": 200})
+    pictures = run.update().rollout.observations
+    assert run.policy.motion.min() < 0
+    plain, fast = ConvPolicy.first_maps(run.policy, pictures), run.policy.first_maps(pictures)
+    assert_allclose(fast.detach(), plain.detach(), atol=1e-3)
 
 
 def test_a_built_in_game_is_not_calibrated():

@@ -18,11 +18,13 @@ class FastConvPolicy(ConvPolicy):
         if not observations.is_cpu:
             return super().first_maps(observations)
         conv, shape = self.convs[0], self.shapes[0]
-        x = observations - self.centre if self.centred else observations
+        x = self.seen(observations) - self.centre if self.centred else observations
         windows = torch.from_numpy(_windows(cover(x, shape).numpy(), shape)).float()
         # Scaling the filters is scaling the picture, at a fraction of the work.
-        filters = self.gain * planes_last(conv.weight).flatten(1)
-        sums = functional.linear(windows, filters, conv.bias)
+        filters = self.gain * planes_last(conv.weight)
+        if self.motion is not None:
+            filters = filters @ self.motion
+        sums = functional.linear(windows, filters.flatten(1), conv.bias)
         return sums.relu_().view(-1, shape.height, shape.width, shape.channels)
 
 

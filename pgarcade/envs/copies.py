@@ -1,0 +1,122 @@
+"""Some copies of an outside environment, stepped one after another in this process."""
+
+import contextlib
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from pgarcade.envs import instance, masks, packing, pixels
+from pgarcade.envs.batch import Transition
+from pgarcade.envs.instance import Doing, Luck, keeping_global_luck
+from pgarcade.envs.survey import Survey
+
+SHOWN_SIZE = 300  # the longer side of a rendering kept for watching
+
+
+class Copies:
+    def __init__(self, found: Survey, numbers: range, watched: bool, doing: Doing) -> None:
+        self._found, self._numbers, self._watched, self._doing = found, numbers, watched, doing
+        self._envs: list[gymnasium.Env] = []
+        self._luck = [self._stream(number) for number in numbers]
+        self._spare_luck = Luck(0)
+        self._steps = [0] * len(numbers)  # in each copy's episode
+        self._observations = packing.blank_observations(found.info, len(numbers))
+        self._stacks = self._observations[:, : found.info.shape[0]]
+        self._planes = found.info.shape[-1] // found.info.frames
+
+    def _stream(self, seed: int) -> contextlib.AbstractContextManager:
+        """Gymnasium's own environments draw no global luck, so they are spared the swapping."""
+        spec = self._found.spec
+        stock = str(spec.entry_point).startswith("gymnasium.envs.") and not spec.additional_wrappers
+        return contextlib.nullcontext() if stock else Luck(seed)
+
+    def open(self) -> None:
+        found = self._found
+        with keeping_global_luck():
+            for number in self._numbers:
+                renders = found.observer.renders or (self._watched and number == 0)
+                self._envs.append(instance.make(found.spec, found.settings, renders, self._doing))
+                # Every copy, in training and after it, then shows the policy the same numbers.
+                wrappers = instance.normalisers(self._envs[-1])
+                for wrapper, statistics in zip(wrappers, found.statistics, strict=False):
+                    vars(wrapper).update(statistics)
+                    wrapper.update_running_mean = False
+
+    def reset(self, seeds: list[int] | None) -> np.ndarray:
+        with keeping_global_luck():
+            if seeds:
+                self._luck = [self._stream(seed) for seed in seeds]
+            for copy, luck in enumerate(self._luck):
+                if seeds or self._steps[copy]:
+                    with luck:
+                        self._begin(copy, seeds[copy] if seeds else None)
+        return self._observations.copy()
+
+    def _begin(self, copy: int, seed: int | None = None) -> None:
+        self._doing("reset()")
+        env, observer = self._envs[copy], self._found.observer
+        observation, info = instance.reset(env, seed)
+        # The whole stack is refilled, so that nothing of the last episode shows in this one.
+        self._stacks[copy] = np.tile(observer.frame(env, observation), observer.stack)
+        self._write_extras(copy, observation, info)
+        self._steps[copy] = 0
+
+    def _write_extras(self, copy: int, observation: Any, info: dict[str, Any] | None) -> None:
+        """With no `info`, the episode is over and nothing is left to choose."""
+        about = self._found.info
+        if not about.extras:
+            return
+        extras = packing.extras_of(self._observations[copy], about)
+        if about.beside:
+            extras[: about.beside] = self._found.observer.vector(observation)
+        if about.masked and info is not None:
+            extras[about.beside :] = masks.legal_actions(self._envs[copy], info, len(about.actions))
+
+    def step(self, actions: np.ndarray, active: np.ndarray | None) -> Transition:
+        count, chosen = len(self._envs), actions.tolist()
+        rewards, (terminated, truncated) = np.zeros(count), np.zeros((2, count), dtype=bool)
+        finals = []
+        with keeping_global_luck():
+            for copy in range(count) if active is None else active.nonzero()[0].tolist():
+                with self._luck[copy]:
+                    rewards[copy], ended, timed_out = self._step_one(copy, chosen[copy])
+                    if ended:
+                        terminated[copy] = True
+                    elif timed_out:
+                        truncated[copy] = True
+                        finals.append(self._observations[copy].copy())
+                    if ended or timed_out:
+                        self._begin(copy)
+        final = np.stack(finals) if finals else None
+        return Transition(self._observations.copy(), rewards, terminated, truncated, final)
+
+    def _step_one(self, copy: int, action: int) -> tuple[float, bool, bool]:
+        env, found = self._envs[copy], self._found
+        self._doing(f"step {self._steps[copy]} of an episode (copy {self._numbers[copy]})")
+        observation, reward, terminated, truncated, info = instance.step(env, found.actions[action])
+        stack, planes = self._stacks[copy], self._planes
+        if found.info.frames > 1:
+            stack[..., :-planes] = stack[..., planes:]
+        stack[..., -planes:] = found.observer.frame(env, observation)
+        self._write_extras(copy, observation, None if terminated or truncated else info)
+        self._steps[copy] += 1
+        return reward, terminated, truncated
+
+    def render(self) -> np.ndarray | None:
+        """Watching never changes a run: it draws on nobody's luck, and a failure only ends it."""
+        self._doing("render()")
+        try:
+            with keeping_global_luck(), self._spare_luck:
+                rendered = np.asarray(self._envs[0].render())
+            picture = pixels.to_rgb(pixels.Layout.of(rendered).convert(rendered))
+        except Exception:
+            return None
+        height, width, _ = picture.shape
+        longest = min(max(height, width), SHOWN_SIZE)
+        return pixels.resize(picture, pixels.fitted(height, width, longest)).copy()
+
+    def close(self) -> None:
+        while self._envs:
+            with contextlib.suppress(Exception):  # the run is over either way
+                instance.close(self._envs.pop())

@@ -1,0 +1,157 @@
+"""A look at an outside environment before training. Throwaway instances answer every question."""
+
+import contextlib
+import math
+import time
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.wrappers.utils import RunningMeanStd
+
+from pgarcade.envs import instance, masks
+from pgarcade.envs.actions import action_names, action_values, as_action
+from pgarcade.envs.instance import Doing, Luck
+from pgarcade.envs.minigrid_goal import minigrid_goal
+from pgarcade.envs.observer import Observer
+from pgarcade.envs.registry import find_spec, is_minigrid
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.spec import EnvSettings
+from pgarcade.text import label
+
+TYPICAL_STEPS = {"CartPole-v1": 70_000, "Acrobot-v1": 50_000, "MiniGrid-Empty-5x5-v0": 10_000}
+# Steps of random play: to time a step, to see an array's true range, and to settle a normaliser.
+GLANCE, LOOK, WARM_UP = 3, 100, 2000
+
+
+@dataclass(frozen=True)
+class Survey:
+    spec: EnvSpec
+    settings: EnvSettings
+    info: EnvInfo
+    observer: Observer
+    actions: list[Any]
+    statistics: list[dict[str, RunningMeanStd]]  # for each normalising wrapper, to be held still
+    step_seconds: float
+
+
+@dataclass
+class _Play:
+    observations: list[Any]
+    masked: bool
+    step_seconds: float = math.inf
+
+
+def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing: Doing) -> Survey:
+    """With `in_company`, it also fails if a second instance cannot run beside the first."""
+    doing("its import", patience=4)
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(instance.keeping_global_luck())
+        with Luck(0):
+            spec = spec or find_spec(settings.env)
+        if instance.sees_tiles(spec, settings):  # nothing moves, and the picture is its whole view
+            settings = replace(settings, frame_stack=settings.frame_stack or 1, observe="pixels")
+        trials = stack.enter_context(contextlib.ExitStack())
+
+        def trial(renders: bool) -> gymnasium.Env:
+            env = instance.make(spec, settings, renders, doing)
+            trials.callback(instance.close, env)
+            return env
+
+        env = trial(renders=False)
+        values = action_values(settings.env, env.action_space)
+        actions = [as_action(value, env.action_space) for value in values]
+        can_render = _can_render(env, settings)
+        observer = Observer(env.observation_space, settings, can_render)
+        if observer.renders:
+            trials.close()
+            env = trial(renders=True)
+        normalisers = instance.normalisers(env) if settings.adapt else []
+        steps = WARM_UP if normalisers else LOOK if observer.needs_a_look else GLANCE
+        with Luck(0):
+            play = _play(env, actions, steps, observer.renders, doing)
+            observer.settle(env, play.observations)
+            info = _describe(spec, settings, env, observer, play, can_render)
+        info = replace(info, actions=action_names(env, values), action_values=values)
+        statistics = [
+            {name: each for name, each in vars(wrapper).items() if isinstance(each, RunningMeanStd)}
+            for wrapper in normalisers
+        ]
+        if in_company:
+            second = trial(observer.renders)
+            doing("reset()")
+            instance.reset(second, seed=0)
+        return Survey(spec, settings, info, observer, actions, statistics, play.step_seconds)
+
+
+def _can_render(env: gymnasium.Env, settings: EnvSettings) -> bool:
+    modes = env.metadata.get("render_modes", ())
+    draws = type(env.unwrapped).render is not gymnasium.Env.render
+    return "rgb_array" in modes or (settings.observe == "pixels" and draws and not modes)
+
+
+def _play(env: gymnasium.Env, actions: list[Any], steps: int, renders: bool, doing: Doing) -> _Play:
+    """The same random play every time, so that every opening comes to the same view."""
+    doing("reset()")
+    observation, info = instance.reset(env, seed=0)
+    play = _Play([deepcopy(observation)], masks.gives_mask(env, info))
+    rng = np.random.default_rng(0)
+    with contextlib.suppress(Exception):  # the run will meet the same fault, and say where it lies
+        for count in range(steps):
+            doing(f"step {count} of a trial")
+            legal = np.flatnonzero(masks.legal_actions(env, info, len(actions)))
+            action, began = actions[rng.choice(legal)], time.perf_counter()
+            observation, _, terminated, truncated, info = instance.step(env, action)
+            if renders and count < GLANCE:
+                env.render()
+            play.step_seconds = min(play.step_seconds, time.perf_counter() - began)
+            play.masked |= masks.gives_mask(env, info)
+            if terminated or truncated:
+                observation, info = instance.reset(env, seed=None)
+            if count < LOOK:
+                play.observations.append(deepcopy(observation))
+    doing("a trial")
+    return play
+
+
+def _describe(
+    spec: EnvSpec,
+    settings: EnvSettings,
+    env: gymnasium.Env,
+    observer: Observer,
+    play: _Play,
+    can_render: bool,
+) -> EnvInfo:
+    frame, fps = observer.frame(env, play.observations[0]), env.metadata.get("render_fps")
+    masked = play.masked and settings.adapt
+    return EnvInfo(
+        name=settings.env,
+        title=label(spec.id, 40),
+        family="picture" if observer.sees_pixels else "state",
+        outside_code=True,
+        actions=(),
+        action_values=(),
+        shape=(*frame.shape[:-1], frame.shape[-1] * observer.stack),
+        frames=observer.stack,
+        beside=observer.beside,
+        masked=masked,
+        rendered=observer.renders,
+        gymnasium_id=label(spec.id, 200),
+        sees=observer.describe(frame.shape) + ", and which actions are legal" * masked,
+        has_own_picture=can_render,
+        endless=settings.endless,
+        goal=None if settings.endless else _goal(spec, env),  # a goal is for an episode
+        typical_steps=TYPICAL_STEPS.get(spec.id, EnvInfo.typical_steps),
+        measured=spec.id in TYPICAL_STEPS,
+        fps=min(max(float(fps), 2), 50) if isinstance(fps, int | float) and fps > 0 else 15,
+    )
+
+
+def _goal(spec: EnvSpec, env: gymnasium.Env) -> float | None:
+    goal = spec.reward_threshold
+    if goal is None and is_minigrid(spec):
+        return minigrid_goal(env)
+    return float(goal) if goal is not None and math.isfinite(goal) else None
