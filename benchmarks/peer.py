@@ -1,4 +1,4 @@
-"""Stable-Baselines3's PPO, set up in three ways."""
+"""Stable-Baselines3's PPO, set up in four ways."""
 
 import time
 from typing import Any
@@ -45,6 +45,19 @@ def tuned(game: str, seed: int) -> PPO:
         gamma=0.95,
         gae_lambda=0.8,
         ent_coef=0.01,
+        seed=seed,
+        device="cpu",
+    )
+
+
+def state(game: str, seed: int) -> PPO:
+    """For a task that is learned from a few numbers."""
+    return PPO(
+        "MlpPolicy",
+        make_vec_env(game, n_envs=16, seed=seed),
+        n_steps=64,
+        batch_size=256,
+        learning_rate=1e-3,
         seed=seed,
         device="cpu",
     )
@@ -145,7 +158,7 @@ class UntilGoal(BaseCallback):
         self.goal, self.reached = goal, False
 
     def _on_training_start(self) -> None:
-        self.began = time.perf_counter()
+        self.began = time.process_time()
 
     def _on_rollout_end(self) -> None:
         returns = [episode["r"] for episode in self.model.ep_info_buffer]
@@ -158,5 +171,5 @@ class UntilGoal(BaseCallback):
 def train(model: PPO, goal: float, budget: int) -> dict:
     watch = UntilGoal(goal)
     model.learn(budget, callback=watch, log_interval=None)
-    seconds = time.perf_counter() - watch.began
+    seconds = time.process_time() - watch.began
     return {"reached": watch.reached, "steps": model.num_timesteps, "seconds": seconds}

@@ -18,6 +18,8 @@ class Case(NamedTuple):
     budget: int
     seeds: int = 5
     needed: int = 4
+    score: float | str = "goal"
+    observe: str = "auto"
 
 
 CASES = [
@@ -37,12 +39,16 @@ CASES = [
     Case("CartPole-v1", "discounted", 1_000_000),
     Case("Acrobot-v1", "ppo", 300_000),
     Case("MiniGrid-Empty-5x5-v0", "ppo", 200_000),
+    Case("CartPole-v1", "ppo", 150_000, score=195, observe="pixels"),
+    Case("Taxi-v4", "ppo", 400_000, score=7),
+    Case("MinAtar/Breakout-v1", "ppo", 600_000, score=12),
+    Case("ALE/Pong-v5", "ppo", 800_000, seeds=2, needed=2, score=15),
 ]
 
 
 def run(case: Case, seed: int) -> dict:
-    options = {"env": case.env, "recipe": case.recipe, "seed": seed}
-    training = Training(Job(options, Stops(steps=case.budget, until="goal")))
+    options = {"env": case.env, "recipe": case.recipe, "seed": seed, "observe": case.observe}
+    training = Training(Job(options, Stops(steps=case.budget, until=case.score)))
     training.run()
     return training.result()
 
@@ -61,7 +67,8 @@ def main(only: tuple[str, ...], first_seed: int) -> None:
         steps, seconds = (statistics.median(r[key] for r in runs) for key in ("steps", "seconds"))
         more = ">" * (2 * reached <= case.seeds)
         print(
-            f"| {case.env} | `{case.recipe}` | {count(case.budget)} | {reached} of {case.seeds} "
+            f"| {case.env}{' from pixels' * (case.observe == 'pixels')} | `{case.recipe}` "
+            f"| {count(case.budget)} | {reached} of {case.seeds} "
             f"| {more}{count(steps)} | {more}{seconds:.1f} |",
             flush=True,
         )

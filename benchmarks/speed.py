@@ -1,4 +1,7 @@
-"""Time to the goal against Stable-Baselines3's PPO: in turn, on one core, in fresh processes."""
+"""Time to the goal against Stable-Baselines3's PPO: in turn, on one core, in fresh processes.
+
+Time is each process's CPU time, so that other work on the machine counts against neither.
+"""
 
 import multiprocessing
 import os
@@ -17,13 +20,17 @@ from pgarcade.settings.job import Job
 from pgarcade.settings.spec import Stops
 from pgarcade.store.config import read_config
 
-PEERS = {"catch": ("tuned", "batched"), "pong": ("tuned",), "snake": ("tuned",), "atari": ("zoo",)}
+STATE_GOALS, STATE_BUDGET = {"CartPole-v1": 475, "Acrobot-v1": -100}, 300_000
+PEERS = {
+    **{"catch": ("tuned", "batched"), "pong": ("tuned",), "snake": ("tuned",), "atari": ("zoo",)},
+    **dict.fromkeys(STATE_GOALS, ("state",)),
+}
 ATARI, ATARI_STEPS = "PongNoFrameskip-v4", 10_240  # too slow to race to the goal on one core
 SHIPPED_ATARI = Path(__file__).parent.parent / "scripts" / "atari-pong.toml"
 
 
 def options_for(trainer: str, game: str) -> dict:
-    shipped = read_config(SHIPPED_ATARI) if trainer == "pgarcade, 42×42" else {}
+    shipped = read_config(SHIPPED_ATARI) if trainer == "pgarcade, atari-pong" else {}
     return {**shipped, "env": ATARI if game == "atari" else game, "recipe": "ppo", "device": "cpu"}
 
 
@@ -34,12 +41,14 @@ def one_run(trainer: str, game: str, seed: int) -> dict:
     goal, budget = (18, ATARI_STEPS)
     if game in GAMES:
         goal, budget = GAMES[game].info.goal, GAMES[game].info.budget
+    elif game in STATE_GOALS:
+        goal, budget = STATE_GOALS[game], STATE_BUDGET
     options = {**options_for(trainer, game), "seed": seed}
     if trainer.startswith("pgarcade"):
         training = Training(Job(options, Stops(steps=budget, until=goal)))
-        began = time.perf_counter()
+        began = time.process_time()
         training.run()
-        result = {**training.result(), "seconds": time.perf_counter() - began}
+        result = {**training.result(), "seconds": time.process_time() - began}
     else:
         from benchmarks import peer
 
@@ -56,9 +65,9 @@ def share_of_core(game: str, steps_per_second: float) -> float:
         trainer.update()
     times = []
     for _ in range(8):
-        began = time.perf_counter()
+        began = time.process_time()
         matrix @ matrix
-        times.append(time.perf_counter() - began)
+        times.append(time.process_time() - began)
     used = counter.get_total_flops() / trainer.progress.steps * steps_per_second
     return used / (2 * 1024**3 / min(times))
 
@@ -73,8 +82,8 @@ def fresh(function, *arguments):
 @click.option("--seeds", default=5)
 def main(games: tuple[str, ...], seeds: int) -> None:
     print("| Game | Trainer | At goal | Seconds | Steps a second | Peak MB | pgarcade is |")
-    for game in games or ("catch", "pong", "snake"):
-        names = ["pgarcade", *["pgarcade, 42×42"] * (game == "atari"), *PEERS[game]]
+    for game in games or ("catch", "pong", "snake", *STATE_GOALS):
+        names = ["pgarcade", *["pgarcade, atari-pong"] * (game == "atari"), *PEERS[game]]
         runs: dict[str, list[dict]] = {name: [] for name in names}
         for seed in range(seeds):
             for name in names:
@@ -84,12 +93,12 @@ def main(games: tuple[str, ...], seeds: int) -> None:
             seconds = statistics.median(each["seconds"] for each in results)
             rate = statistics.median(each["steps"] / each["seconds"] for each in results)
             # A median run that stopped at the budget gives only a lower bound.
-            more = ">" * (game in GAMES and 2 * reached <= seeds)
+            more = ">" * (game != "atari" and 2 * reached <= seeds)
             if name == "pgarcade":
                 ours = seconds
                 remark = f"using {fresh(share_of_core, game, rate):.0%} of the core's rate"
             else:
-                remark = f"{more}{seconds / ours:.1f}× {'sooner' if game in GAMES else 'as fast'}"
+                remark = f"{more}{seconds / ours:.1f}× {'as fast' if game == 'atari' else 'sooner'}"
             print(
                 f"| {game} | {name} | {reached} of {seeds} | {more}{seconds:.2f} | {rate:,.0f} "
                 f"| {max(each['megabytes'] for each in results):.0f} | {remark} |",

@@ -62,6 +62,14 @@ QUICK_CATCH = {
     "entropy": 0.005,
     "critic_weight": 2.0,
 }
+QUICK_STATE = {
+    "reuse": 4,
+    "lam": 0.9,
+    "lr": 4e-3,
+    "entropy": 0.002,
+    "value_gain": 3.0,
+    "max_grad_norm": 0.0,  # or the critic's error would set the size of the policy's steps
+}
 LONG_EXPLORING = {"rollout": 8, "lam": 0.7, "entropy": 0.3, "entropy_fade": 100_000}
 
 # For those environments under some recipes. Later rows win.
@@ -74,7 +82,7 @@ BY_RECIPE: list[tuple[tuple[str, ...], tuple[str, ...], Settings]] = [
     (("catch",), ("ppo",), QUICK_CATCH),
     (("dodge",), ("average-reward", "advantage"), LONG_EXPLORING),
     (("builtin", "state", "picture", "atari"), REUSING, {"max_grad_norm": 0.5}),
-    (("state",), REUSING, {"reuse": 4, "lr": 4e-3, "value_gain": 3.0, "max_grad_norm": 0.0}),
+    (("state",), REUSING, QUICK_STATE),
     (("picture", "atari"), REUSING, {"reuse": 3}),
     (("atari",), MONTE_CARLO, {"envs": 4}),
 ]
