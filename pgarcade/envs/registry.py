@@ -50,7 +50,8 @@ def find_spec(name: str) -> EnvSpec:
     module, _, env_id = name.rpartition(":")
     if module:
         imported = _import_from_here(module.removesuffix(".py"))
-        if not _look_up(env_id) and callable(maker := getattr(imported, env_id, None)):
+        maker = getattr(imported, env_id, None)
+        if callable(maker) and not _is_from(imported, maker, _look_up(env_id)):
             return EnvSpec(env_id, entry_point=maker)
     if (extra := extra_for(env_id)) and not (module and _look_up(env_id)):
         if not is_installed(extra):
@@ -63,6 +64,13 @@ def find_spec(name: str) -> EnvSpec:
     if not spec:
         raise unknown("game", env_id, [*([] if module else GAMES), *gymnasium.registry])
     return spec
+
+
+def _is_from(module: ModuleType, maker: object, spec: EnvSpec | None) -> bool:
+    """Whether the module registered this, so that my_file:Taxi is never somebody else's Taxi."""
+    entry = spec.entry_point if spec else None
+    home = entry if isinstance(entry, str) else getattr(entry, "__module__", "")
+    return entry is maker or f"{home}:".startswith((f"{module.__name__}:", f"{module.__name__}."))
 
 
 def _import_from_here(module: str) -> ModuleType:

@@ -36,6 +36,7 @@ BY_ENV: dict[str, Settings] = {
 # fmt: on
 
 BOARD_SIDE = 10
+WIDE_STATE = 100
 CPU_PICTURE_SIZE = 42  # for a heavy network with no accelerator: a quarter of the usual pixels
 
 # Once it has found its way, smaller steps make it precise. This suits the default batch and rate.
@@ -66,7 +67,6 @@ QUICK_STATE = {
     "reuse": 4,
     "lam": 0.9,
     "lr": 4e-3,
-    "entropy": 0.002,
     "value_gain": 3.0,
     "max_grad_norm": 0.0,  # or the critic's error would set the size of the policy's steps
 }
@@ -83,6 +83,8 @@ BY_RECIPE: list[tuple[tuple[str, ...], tuple[str, ...], Settings]] = [
     (("dodge",), ("average-reward", "advantage"), LONG_EXPLORING),
     (("builtin", "state", "picture", "atari"), REUSING, {"max_grad_norm": 0.5}),
     (("state",), REUSING, QUICK_STATE),
+    # With an input for each state, a habit forms in a few visits and is never tried again.
+    (("wide",), REUSING, {"lr": 2e-3, "lam": 0.95, "entropy": 0.1, "entropy_fade": 50_000}),
     (("picture", "atari"), REUSING, {"reuse": 3}),
     (("atari",), MONTE_CARLO, {"envs": 4}),
 ]
@@ -116,6 +118,8 @@ def _common(info: EnvInfo, recipe: str, rivals: Collection[str]) -> Settings:
         settings["conv"] = settings["conv"].partition(",")[0]  # pooling does the rest
     elif info.outside_code and info.sees_pixels and max(info.shape[:2]) <= BOARD_SIDE:
         keys.append("board")
+    elif not info.sees_pixels and info.shape[0] > WIDE_STATE:
+        keys.append("wide")
     if info.outside_code:
         settings |= {"scale_rewards": True, "motion": info.sees_pixels and info.frames > 1}
     for key in keys:

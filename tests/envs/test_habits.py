@@ -172,6 +172,11 @@ def test_a_run_that_learns_gets_no_advice(monkeypatch, recwarn):
     assert not recwarn.list
 
 
+def test_a_class_is_not_mistaken_for_a_registered_namesake():
+    assert trainer(toy("Uneven"), **SMALL).info.shape == (1,)
+    assert trainer(habit("Uneven"), **SMALL).info.shape == (8,)
+
+
 def test_minatar_needs_no_call_to_register():
     assert trainer("MinAtar/Breakout-v1", **SMALL).update().stats.steps == 20
 
