@@ -19,10 +19,12 @@ from pgarcade.ipc import messages as m
 from pgarcade.ipc.channel import Child
 from pgarcade.lab.problems import PROBLEMS, load
 from pgarcade.lab.study import Study
+from pgarcade.modes.aims import halfway_question
 from pgarcade.races.plan import Race
 from pgarcade.settings.job import Job, Source
 from pgarcade.settings.resolve import resolve
 from pgarcade.settings.spec import EnvSettings
+from pgarcade.store.library import shipped_names
 from pgarcade.talk import script
 from pgarcade.text import label
 from pgarcade.tui.commands import bind
@@ -180,8 +182,8 @@ class Picker(Framed):
 
     def action_play(self) -> None:
         with self.reporting():
-            game, seed = builtin(self.chosen), self._options().get("seed", 0)
-            self.app.play(Source(game.info.name) if game else {"env": self.chosen}, seed)
+            name, seed = self.chosen, self._options().get("seed", 0)
+            self.app.play(Source(name) if name in shipped_names() else {"env": name}, seed)
 
     def action_talk(self) -> None:
         self.app.talk(script.read(script.SHIPPED_SCRIPT))
@@ -204,7 +206,11 @@ class Picker(Framed):
 
     def action_lab(self) -> None:
         def begin(name: str | None) -> None:
-            if name:
+            if name == "catch":
+                self.app.aims(Source(name), halfway_question(Source(name)))
+            elif name:
                 self.app.lab(Study(load(name)))
 
-        self.app.push_screen(Menu("The lab: exact gradients", [*PROBLEMS, "FrozenLake-v1"]), begin)
+        self.app.push_screen(
+            Menu("The lab: exact gradients", ["catch", *PROBLEMS, "FrozenLake-v1"]), begin
+        )
