@@ -14,7 +14,7 @@ from textual import events
 from pgarcade.settings.job import Job
 from pgarcade.settings.rules import pace as read_pace
 from pgarcade.tui.app import Arcade
-from pgarcade.tui.widgets.inspector import Inspector
+from pgarcade.tui.widgets.inspector import InspectorPanes
 
 
 def megabytes() -> float:
@@ -47,7 +47,7 @@ async def measure(app: Arcade, seconds: float, window_log: list, report: list[st
     report.append(f"steps a second in each tenth: {' '.join(f'{r:,.0f}' for r in rates)}")
     report.append(f"MB in all after each tenth: {' '.join(f'{size:.0f}' for size in sizes)}")
 
-    waits, inspector = [], app.stage.query_one(Inspector)
+    waits, inspector = [], app.stage.query_one(InspectorPanes)
     for _ in range(9):
         began, drawn = time.monotonic(), asyncio.Event()
         app.post_message(events.Key("space", " "))
@@ -74,7 +74,8 @@ async def measure(app: Arcade, seconds: float, window_log: list, report: list[st
 @click.argument("game", default="catch")
 @click.option("--seconds", default=60.0)
 @click.option("--pace", default="max")
-def main(game: str, seconds: float, pace: str) -> None:
+@click.option("--view", default="game")
+def main(game: str, seconds: float, pace: str, view: str) -> None:
     job, report, rates, logs = Job({"env": game}, autosave=True, open_ended=True), [], [], []
     app = Arcade(lambda app: app.watch_job(job, read_pace("pace", pace)))
     spawn = app.hub.spawn
@@ -87,6 +88,7 @@ def main(game: str, seconds: float, pace: str) -> None:
         return child
 
     async def drive(_) -> None:
+        app.stage.mode.look(view)
         rates.extend(await measure(app, seconds, logs, report))
         app.exit()
 

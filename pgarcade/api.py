@@ -12,7 +12,9 @@ from pgarcade.export import export
 from pgarcade.export.episodes import episode_table
 from pgarcade.learn.evaluate import evaluate as evaluate_policy
 from pgarcade.learn.resume import saved_policy, snapshot
+from pgarcade.playback.deserved import check_solvable
 from pgarcade.records.intervals import mean_interval
+from pgarcade.records.questions import AskAims
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.runs.training import Training
 from pgarcade.settings.job import Job, Source, files_named
@@ -20,6 +22,8 @@ from pgarcade.settings.rules import between
 from pgarcade.settings.spec import LIVE_SETTINGS, SETTINGS, RunSpec, Stops, clean, only
 from pgarcade.store import checkpoint, library
 from pgarcade.store.files import check_apart, check_writable
+from pgarcade.truth.aims import final_aims, report
+from pgarcade.truth.exact import exact_return
 
 MAX_EPISODES = 100_000
 File = str | PathLike[str]
@@ -76,6 +80,26 @@ class Run:
             episodes, float(np.mean(returns)), mean_interval(returns), returns, cut_off
         )
 
+    def exact_return(self, *, milestone: int = -1) -> float:
+        """The expected, undiscounted return of sampled play, where the game can be solved."""
+        check_solvable(self._saved.info)
+        return exact_return(saved_policy(self._saved, self._checked(milestone, 0)[0]))
+
+    def score_estimators(
+        self,
+        *,
+        milestone: int = -1,
+        gamma: float | None = None,
+        batch: int = 16,
+        episodes: int = 1600,
+        seed: int = 0,
+        advantage: str = "",
+    ) -> dict[str, Any]:
+        """Each estimator against the exact gradient: the fields of `lab catch --json`."""
+        milestone, seed = self._checked(milestone, seed)
+        asked = AskAims(milestone % len(self.milestones), gamma, batch, episodes, seed, advantage)
+        return report(final_aims(self._saved, asked))
+
     def step_table(
         self, *, seed: int = 0, greedy: bool = False, milestone: int = -1
     ) -> dict[str, np.ndarray]:
@@ -94,6 +118,10 @@ class Run:
         greedy: bool = False,
         milestone: int = -1,
         progress: bool = False,
+        truth: bool = False,
+        view: str | None = None,
+        step: int | None = None,
+        size: str | None = None,
         overwrite: bool = False,
     ) -> str:
         """Write by extension, as `pgarcade export` does. Returns a remark on the file, or ""."""
@@ -107,6 +135,10 @@ class Run:
             seed=seed,
             greedy=greedy,
             progress=progress,
+            truth=truth,
+            view=view,
+            step=step,
+            size=size,
         )
 
 

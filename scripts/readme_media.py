@@ -4,13 +4,19 @@ import asyncio
 import contextlib
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 
 import pgarcade
-from pgarcade.settings.job import Job
+from pgarcade.export.photograph import write_view
+from pgarcade.export.video import write_gif
+from pgarcade.export.views import Replayed
+from pgarcade.playback import deserved
+from pgarcade.settings.job import Job, Source
+from pgarcade.store import library
 from pgarcade.tui.app import Arcade
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -53,7 +59,19 @@ async def inspector() -> Image.Image:
             return photograph(app)
 
 
+def views() -> None:
+    episode = Replayed(library.open_run(Source("catch")), milestone=3, seed=0, greedy=False)
+    flowing = []
+    for frame in range(120):
+        view = episode.view("credit", 15 + frame // 4)
+        flowing.append(replace(view, figure=replace(view.figure, clock=frame / 15)))
+    write_gif(DOCS / "credit.gif", flowing, 15, (880, 560))
+    unjust = deserved.worst_injustice(episode.truth(), episode.reading)
+    write_view(DOCS / "truth.png", episode.view("truth", unjust), (880, 560))
+
+
 def main() -> None:
+    views()
     pgarcade.load("catch").export(DOCS / "learning.gif", progress=True, overwrite=True)
     with tempfile.TemporaryDirectory() as home:
         os.environ["PGARCADE_HOME"] = home

@@ -1,3 +1,4 @@
+import contextlib
 import sys
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from pgarcade.cli import main
+from pgarcade.ipc.hub import Hub
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
@@ -42,3 +44,9 @@ def cli(monkeypatch, capfd, tmp_path):
         return status, *capfd.readouterr()
 
     return run
+
+
+@pytest.fixture
+def hub():
+    with contextlib.closing(Hub()) as hub:
+        yield hub

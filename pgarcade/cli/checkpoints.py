@@ -31,20 +31,25 @@ def _choices(flags: dict[str, Any]) -> dict[str, Any]:
 @click.command("eval")
 @options.saved_run
 @click.option("--episodes", default=100, help="How many fresh episodes to play.")
+@click.option("--exact", is_flag=True, help="Also solve for the expected return. Catch only.")
 @options.as_json
 def evaluate(**flags: Any) -> None:
     """Score a saved policy."""
     options.disregard("a score depends on no estimator", "advantage")
     with output.quarantine():
-        result = _open(flags).evaluate(flags["episodes"], **_choices(flags))
+        run = _open(flags)
+        exact = run.exact_return(milestone=flags["milestone"]) if flags["exact"] else None
+        result = run.evaluate(flags["episodes"], **_choices(flags))
     if result.cut_off:
         output.say(f"{result.cut_off} episodes would not end, and count as far as they got.")
     if flags["as_json"]:
-        output.print_json(asdict(result))
+        output.print_json(asdict(result) | ({} if exact is None else {"exact_return": exact}))
         return
     text = f"Mean return {number(result.mean_return)} over {result.episodes:,} episodes"
     if result.interval:
         text += f" (95% interval {' to '.join(map(number, result.interval))})"
+    if exact is not None:
+        text += f". The exact return of sampled play is {number(exact, 3)}"
     output.say(f"{text}.", sys.stdout)
 
 
@@ -65,6 +70,10 @@ def replay(**flags: Any) -> None:
 @options.saved_run
 @click.argument("out", type=options.FILE)
 @click.option("--progress", is_flag=True, help="CompressedFrames every milestone, not one episode.")
+@click.option("--truth", is_flag=True, help="Add each step's true Q and advantage to a .csv.")
+@click.option("--view", metavar="NAME", help="Draw network, credit, update, truth or futures.")
+@click.option("--step", type=int, help="The view's step. By default, that of the largest weight.")
+@click.option("--size", metavar="1280x720", help="The view's size.")
 @options.force
 def export(**flags: Any) -> None:
     """Write .gif or .mp4 play, .csv steps, a .png or .svg curve, or .toml settings."""
@@ -72,7 +81,10 @@ def export(**flags: Any) -> None:
         options.disregard("--progress kept every milestone", "milestone")
     with output.quarantine():
         remark = _open(flags).export(
-            flags["out"], progress=flags["progress"], overwrite=flags["force"], **_choices(flags)
+            flags["out"],
+            overwrite=flags["force"],
+            **{name: flags[name] for name in ("progress", "truth", "view", "step", "size")},
+            **_choices(flags),
         )
     output.say(f"Wrote {flags['out']}. {remark}".strip())
 
@@ -92,9 +104,9 @@ def play(env: str, checkpoint: str | None, **flags: Any) -> None:
     }
     if checkpoint:
         opponent = Source(checkpoint, env)
-    elif game or env in library.shipped_names():
-        opponent = Source(game.info.name if game else env)
-    elif ":" not in env:
+    elif (name := game.info.name if game else env) in library.shipped_names():
+        opponent = Source(name)
+    elif ":" not in env and not game:
         with output.quarantine():
             find_spec(env)
     if isinstance(opponent, Source):

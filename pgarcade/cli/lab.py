@@ -1,16 +1,25 @@
 """lab."""
 
 import sys
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from pgarcade.cli import options, output
+from pgarcade.envs.games import builtin
 from pgarcade.lab.mdp import FORMS
 from pgarcade.lab.problems import PROBLEMS, load
 from pgarcade.lab.study import BACKWARDS, EPISODES, LEGEND, Study
+from pgarcade.modes import aims as aims_mode
+from pgarcade.modes.aims import BATCH, ROUNDS, headline, rows_of
+from pgarcade.playback.deserved import check_solvable
+from pgarcade.playback.halfway import halfway
+from pgarcade.records.questions import AskAims
+from pgarcade.settings.job import Source
 from pgarcade.settings.rules import between, one_of
 from pgarcade.settings.spec import SETTINGS
+from pgarcade.store import library
 
 
 @click.command()
@@ -19,26 +28,76 @@ from pgarcade.settings.spec import SETTINGS
 @click.option("--form", callback=options.checked(one_of(*FORMS)), help=" or ".join(FORMS))
 @click.option(
     "--episodes",
-    default=str(EPISODES),
     metavar="N",
     callback=options.checked(between(2, 10**7, int)),
     help="Episodes to sample for each estimator.",
 )
+@click.option("--probs", metavar="P,Q", help="The policy: these probabilities in every state.")
+@click.option("--checkpoint", help="For catch: the network. By default, the shipped one.")
+@click.option("--milestone", type=int, help="For catch: which weights.")
+@click.option(
+    "--batch", type=click.IntRange(2, 1024), default=BATCH, help="For catch: episodes to a batch."
+)
+@click.option("--advantage", metavar="FILE.py:FUNCTION", help="For catch: score your own too.")
 @options.seed
 @options.env_args
-@options.light
+@options.screens
 @options.as_json
 def lab(mdp: str, **flags: Any) -> None:
-    """Exact gradients beside sampled ones: corridor, gridworld, queue, or FrozenLake-v1."""
+    """Exact gradients beside sampled ones: catch, bandit, corridor, gridworld, queue, or an id."""
+    flags["live"] = output.on_a_terminal() and not flags["as_json"]
+    if not flags["live"]:
+        options.disregard("this lab is not shown live", "light", "no_window")
+    _network(mdp, flags) if builtin(mdp) else _table(mdp, flags)
+
+
+def _network(game: str, flags: dict[str, Any]) -> None:
+    options.disregard("the policy is a network, and Catch is as it is", "form", "probs", "env_args")
+    source = Source(flags["checkpoint"] or game.lower(), game)
+    saved = library.open_run(replace(source, milestone=flags["milestone"] or 0))
+    check_solvable(saved.info)
+    means = [each.mean_return for each in saved.milestones]
+    milestone = -1 if flags["checkpoint"] else halfway(means, saved.info)
+    milestone = (milestone if flags["milestone"] is None else flags["milestone"]) % len(means)
+    episodes, own = flags["episodes"] or ROUNDS * flags["batch"], flags["advantage"] or ""
+    asked = AskAims(
+        milestone,
+        flags["gamma"],
+        flags["batch"],
+        episodes,
+        flags["seed"],
+        own,
+        trade=flags["as_json"],
+    )
+    if flags["live"]:
+        output.open_app(lambda app: app.aims(source, asked), flags)
+        return
+    from pgarcade.truth.aims import final_aims, report
+
+    with output.quarantine():
+        aims = final_aims(saved, asked)
+    if flags["as_json"]:
+        output.print_json(report(aims))
+        return
+    output.say(headline(aims), sys.stdout)
+    output.print_table(rows_of(aims), right=range(1, 5))
+    output.say(aims_mode.LEGEND, sys.stdout)
+
+
+def _table(mdp: str, flags: dict[str, Any]) -> None:
+    options.disregard("it is for lab catch", "checkpoint", "milestone", "batch", "advantage")
+    flags["episodes"] = flags["episodes"] or EPISODES
+    probs = [
+        between(0, 1)("Each of probs", p) for p in (flags["probs"] or "").split(",") if p.strip()
+    ]
     with output.quarantine():
         problem = load(mdp, options.parse_env_args(flags["env_args"]))
     if mdp.lower() in PROBLEMS:
         options.disregard(f"{mdp} takes no arguments", "env_args")
-    study = Study(problem.posed(flags["form"], flags["gamma"]), flags["seed"])
-    if output.on_a_terminal() and not flags["as_json"]:
+    study = Study(problem.posed(flags["form"], flags["gamma"]), flags["seed"], probs)
+    if flags["live"]:
         output.open_app(lambda app: app.lab(study, flags["episodes"], flags["seed"]), flags)
         return
-    options.disregard("this lab is not shown live", "light")
     while study.episodes < flags["episodes"]:
         study.sample_more(flags["episodes"] - study.episodes)
     if flags["as_json"]:

@@ -1,15 +1,14 @@
-"""envs, doctor and talk."""
+"""envs and doctor."""
 
 import sys
-from pathlib import Path
 
 import click
 
 from pgarcade.cli import options, output
+from pgarcade.cli.talk import talk
 from pgarcade.envs.games import GAMES
-from pgarcade.errors import RunError, UsageError
+from pgarcade.errors import RunError
 from pgarcade.settings.resolve import default_recipe
-from pgarcade.settings.rules import between
 from pgarcade.text import score
 
 
@@ -72,54 +71,6 @@ def doctor(as_json: bool) -> None:
                 output.say(f"{'':18} → {finding.remedy}", sys.stdout)
     if any(finding.verdict == "fault" for finding in findings):
         raise RunError("Something needs mending: see above.")
-
-
-@click.command()
-@click.argument("script", required=False, type=options.FILE)
-@click.option("--rehearse", is_flag=True, help="Run every scene with no UI, and time it.")
-@click.option("--copy", type=options.FILE, help="Write the shipped script here, to edit.")
-@click.option("--scene", default=1, help="The scene to start from.")
-@options.screens
-@options.as_json
-def talk(
-    script: Path | None,
-    rehearse: bool,
-    copy: Path | None,
-    scene: int,
-    as_json: bool,
-    **flags: bool,
-) -> None:
-    """Give a talk with only a clicker: PageDown goes on, and PageUp goes back."""
-    from pgarcade.talk import script as scripts
-
-    if copy:
-        if script:
-            raise UsageError("--copy writes the shipped script, so it takes no other.")
-        options.disregard("--copy only writes a file", "rehearse", "scene", "as_json", *flags)
-        scripts.copy_shipped(copy)
-        output.say(f"Wrote {copy}. Edit it, then run: pgarcade talk {copy}")
-        return
-    with output.quarantine():
-        scenes = scripts.read(script or scripts.SHIPPED_SCRIPT)
-    first = between(1, len(scenes), int)("scene", scene) - 1
-    if not (rehearse or as_json):
-        output.open_app(lambda app: app.talk(scenes, first), flags)
-        return
-
-    options.disregard("a rehearsal has no screen", *flags)
-    from pgarcade.tui.rehearsal import Timing, rehearse_all
-
-    def show(timing: Timing) -> None:
-        times = f"{timing.start_seconds:4.1f} s to start, {timing.seconds:5.1f} s in all"
-        line = f"{timing.scene:2} {'FAILED' if timing.error else 'ok':6} {times}  {timing.title}"
-        output.say(line + f"\n   {timing.error}" * bool(timing.error), terminal)
-
-    terminal = sys.stderr if as_json else sys.stdout  # Textual takes both over while it runs
-    timings = rehearse_all(scenes, first, show)
-    if as_json:
-        output.print_json({"scenes": [vars(timing) for timing in timings]})
-    if failed := [str(timing.scene) for timing in timings if timing.error]:
-        raise RunError(f"These scenes failed: {', '.join(failed)}.")
 
 
 COMMANDS = (envs, doctor, talk)

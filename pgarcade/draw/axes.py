@@ -1,6 +1,7 @@
 """Plots, each with labelled axes."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,12 +10,14 @@ from pgarcade.draw.page import Page
 from pgarcade.draw.shapes import Box
 from pgarcade.text import count, score
 from pgarcade.view.chart import Chart, Cloud
+from pgarcade.view.figures import Ratios
 from pgarcade.view.palette import MARKERS, mix
 
 SIZE = 18
 MAX_LINE_POINTS = 200
 MAX_DOTS = 600
 Range = tuple[float, float]
+Key = Sequence[tuple[str, str]]  # pairs of text and colour
 
 
 def ticks(low: float, high: float, most: float) -> list[float]:
@@ -22,7 +25,9 @@ def ticks(low: float, high: float, most: float) -> list[float]:
     rough = (high - low) / max(most, 1.5)
     power = 10 ** math.floor(math.log10(rough))
     step = next(power * each for each in (1, 2, 5, 10) if power * each >= rough)
-    return [step * n for n in range(math.ceil(low / step - 1e-9), int(high // step) + 1)]
+    return [
+        step * n for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    ]
 
 
 def _tick(value: float) -> str:
@@ -30,29 +35,44 @@ def _tick(value: float) -> str:
 
 
 class Axes:
-    def __init__(
-        self, page: Page, box: Box, x: Range, y: Range | None, across: str, up: str
-    ) -> None:
-        """With no range for y, heights run from 0 to 1 and have no ticks."""
-        muted = page.colours.muted
-        page.plate(box)
-        self.page, self.area = page, box.inset(14, 6)
-        title, name = self.area.take_top(28, 10), self.area.take_bottom(22, 24)
-        self.area.take_left(52 if y else 12)
-        self.area.width -= 12
+    def __init__(self, page: Page, area: Box, x: Range, y: Range) -> None:
+        self.page, self.area = page, area
         self.x, self.y = (
             (low, high) if high - low > 1e-9 * abs(high) else (low - 1, high + 1)
-            for low, high in (x, y or (0, 1))
+            for low, high in (x, y)
         )
-        page.text(up, title.at(0), 20, page.colours.text, room=title.width)
-        page.text(across, name.at(), SIZE, muted, 0.5, room=name.width)
-        for value in ticks(*self.x, self.area.width / 90):
-            page.text(_tick(value), (self.at(value, 0)[0], self.area.bottom + 14), SIZE, muted, 0.5)
-        for value in ticks(*self.y, self.area.height / 36) if y else ():
-            self.level(value, mix(page.colours.surface, page.colours.line, 0.5), 1)
-            page.text(
-                _tick(value), (self.area.x - 8, self.at(0, value)[1]), SIZE, muted, 1, room=54
-            )
+
+    @classmethod
+    def bare(cls, page: Page, box: Box, x: Range, y: Range) -> "Axes":
+        page.plate(box)
+        return cls(page, box.inset(14, 4), x, y)
+
+    @classmethod
+    def labelled(
+        cls, page: Page, box: Box, x: Range, y: Range | None, across: str, up: str, key: Key = ()
+    ) -> "Axes":
+        """With no range for y, heights run from 0 to 1 and have no ticks."""
+        axes, colours = cls.bare(page, box, x, y or (0, 1)), page.colours
+        area = axes.area
+        page.text(up, area.take_top(30).at(0), 20, colours.text, room=area.width)
+        if key:
+            page.spans(key, area.take_top(28), 22)
+        area.take_top(10)
+        area.take_left(52 if y else 12)
+        area.width -= 12
+        axes.label_across(across, area.take_bottom(22, 26).at()[1])
+        for value in ticks(*axes.y, area.height / 36) if y else ():
+            axes.level(value, mix(colours.surface, colours.line, 0.5), 1)
+            at = (area.x - 10, axes.at(0, value)[1])
+            page.text(_tick(value), at, SIZE, colours.muted, 1, room=54)
+        return axes
+
+    def label_across(self, name: str, y: float) -> None:
+        page, area = self.page, self.area
+        page.text(name, (area.at()[0], y), SIZE, page.colours.muted, 0.5, room=area.width + 50)
+        for value in ticks(*self.x, area.width / 80):
+            at = (self.at(value, 0)[0], area.bottom + 17)
+            page.text(_tick(value), at, SIZE, page.colours.muted, 0.5)
 
     def place(self, x: ArrayLike, y: ArrayLike) -> np.ndarray:
         across, up = (
@@ -83,7 +103,13 @@ class Axes:
 def chart(page: Page, data: Chart, box: Box) -> Axes:
     colours = page.colours
     right, low, high = data.bounds()
-    axes = Axes(page, box, (0, right), (low, high), data.unit, data.measure)
+    key = [
+        (f"{MARKERS[index % 8]} {each.label}   ", colours.series[index % 8])
+        for index, each in enumerate(data.series)
+    ]
+    axes = Axes.labelled(
+        page, box, (0, right), (low, high), data.unit, data.measure, key * data.legend
+    )
     drawn = [(index % 8, each) for index, each in enumerate(data.series) if len(each.points) > 1]
     for index, series in drawn:
         if series.band is not None:
@@ -93,8 +119,8 @@ def chart(page: Page, data: Chart, box: Box) -> Axes:
         axes.level(level, colours.muted, 1)
         is_high = level > (low + high) / 2  # curves rise, so these two corners stay empty
         x, y = axes.at(0 if is_high else right, level)
-        at = (x + 4, y + 13) if is_high else (x, y - 13)
-        page.text(f"{name} {score(level)}", at, SIZE, colours.muted, not is_high)
+        at = (x + 4, y + 13) if is_high else (x - 14, y - 13)
+        page.text(f"{name} {score(level)}" * bool(name), at, SIZE, colours.muted, not is_high)
     for place, _ in data.marks:
         axes.mark(place, colours.accent)
     for index, series in drawn:
@@ -119,8 +145,12 @@ def cloud(page: Page, data: Cloud, box: Box) -> None:
     page.text("✚", area.at(), 40, colours.accent, 0.5)
 
 
-def ratios(page: Page, counts: tuple[int, ...], clip: float, box: Box) -> None:
-    axes = Axes(page, box, (0, 2), None, "ratio π/π′", "how far reused steps have moved")
+def ratios(page: Page, data: Ratios, colour: str, box: Box) -> None:
+    counts, clip = data.counts, data.clip
+    title = f"steps, with {data.label}" if data.label else "reused steps"
+    axes = Axes.labelled(
+        page, box, (0, 2), None, "ratio π/π′: 1 is unmoved", f"{title} (√ of the count)"
+    )
     if clip:
         (left, top), (right, _) = axes.at(1 - clip, 1), axes.at(1 + clip, 1)
         tint = mix(page.colours.surface, page.colours.accent, 0.2)
@@ -128,4 +158,4 @@ def ratios(page: Page, counts: tuple[int, ...], clip: float, box: Box) -> None:
         page.text(f"clip 1 ± {clip:g}", axes.at(2, 0.9), SIZE, page.colours.accent, 1)
     # The square root keeps the tails, which are the lesson, in sight beside the peak.
     heights = np.sqrt(np.array(counts) / max(counts))
-    axes.bars(np.linspace(0, 2, len(counts) + 1), heights, page.colours.up)
+    axes.bars(np.linspace(0, 2, len(counts) + 1), heights, colour)

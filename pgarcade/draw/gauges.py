@@ -35,10 +35,22 @@ def picture(page: Page, pixels: np.ndarray | None, box: Box) -> Box:
 
 def game(page: Page, panel: Panel, box: Box) -> None:
     if panel.crowd is not None:
-        for pixels, tile in zip(panel.crowd, box.tiles(len(panel.crowd), 8), strict=True):
+        tiles = box.tiles(len(panel.crowd), 8, 0.8 if panel.ranks else 1)
+        for index, (pixels, tile) in enumerate(zip(panel.crowd, tiles, strict=True)):
+            if panel.ranks:
+                tile = tile.fitted(1, 1.25)
+                below, (paid, weight) = (
+                    tile.take_bottom(tile.width / 4),
+                    panel.ranks[index].split("\t"),
+                )
+                inks = (f"{paid}   ", page.colours.text), (weight, page.colours.by_sign(weight[2:]))
+                page.spans(inks, below, 26)
             picture(page, pixels, tile)
         return
     frame, edge = picture(page, panel.picture, box), page.colours.line
+    if panel.series is not None:  # here a colour names the runner, and not a reward's sign
+        page.rect(frame, page.colours.series[panel.series % 8], frame.width / 30, 3)
+        return
     if panel.flash:
         ink = DARK.signed(panel.flash)  # the game's screen is dark in both themes
         edge = mix(edge, ink, panel.flash_strength)
@@ -73,14 +85,21 @@ def choice(page: Page, bars: Bars | None, box: Box, largest: float = 27) -> None
 
 
 def strip(
-    page: Page, weights: Sequence[float], rewards: Sequence[float], cursor: int, box: Box
+    page: Page,
+    weights: Sequence[float],
+    rewards: Sequence[float],
+    cursor: int,
+    box: Box,
+    margin: float = 6,
 ) -> None:
     """Each step's weight as a bar, up or down, with a triangle on each reward."""
     page.plate(box)
-    inner, middle, signed = box.inset(6, 0), box.at()[1], page.colours.signed
-    width = inner.width / max(len(weights), 30)
-    reach = box.height * 0.32 / (max(map(abs, weights), default=0) or 1)
+    inner, middle, signed = box.inset(margin, 0), box.at()[1], page.colours.signed
+    width = inner.width / max(len(weights), 30 if margin else 1)
+    reach = box.height * (0.32 if any(rewards) else 0.45) / (max(map(abs, weights), default=0) or 1)
     half = min(box.height * 0.09, max(width, 3) * 1.4)
+    band = Box(inner.x + (cursor + 0.5) * width - 6, box.y, 12, box.height)
+    page.rect(band, mix(page.colours.surface, page.colours.accent, 0.45), 3)
     for index, (weight, reward) in enumerate(zip(weights, rewards, strict=True)):
         x, tall = inner.x + (index + 0.5) * width, max(1.0, abs(weight) * reach)
         bar = Box(x - width / 2, middle - tall * (weight > 0), max(1, width - 1), tall)
@@ -88,7 +107,6 @@ def strip(
         if reward:
             tip, base = (middle - np.sign(reward) * box.height * part for part in (0.48, 0.35))
             page.polygon([(x, tip), (x - half, base), (x + half, base)], signed(reward))
-    page.rect(Box(inner.x + (cursor + 0.5) * width - 1, box.y, 2, box.height), page.colours.text)
 
 
 def facts(page: Page, pairs: Sequence[tuple[str, str]], box: Box) -> None:

@@ -13,6 +13,7 @@ from pgarcade.view.palette import Palette
 LEAST = (1024, 768)
 MIDDLE = 0.35  # of a text's size, from its baseline up to its middle
 LEADING = 1.25
+WORDS = r"[\u2e80-\ud7af] *|[^ \u2e80-\ud7af]+ *"  # Chinese and Japanese break anywhere
 Point = tuple[float, float]
 
 
@@ -91,9 +92,9 @@ class Page:
 
 
 def wrap(text: str, room: float) -> list[str]:
-    """Lines no wider than `room` at a size of 1. Chinese and Japanese break between any letters."""
+    """Lines no wider than `room` at a size of 1."""
     font, lines, used = font_for(text), [""], 0.0
-    for word in re.findall(r"[\u2e80-\ud7af] *|[^ \u2e80-\ud7af]+ *", text):
+    for word in re.findall(WORDS, text):
         if used and used + width_of(word.rstrip(), font) > room:
             lines, used = [*lines, ""], 0
         lines[-1] += word

@@ -112,5 +112,13 @@ class Picture:
     box: Box
     leds: bool = False  # with a dark gap around each pixel
 
+    def enlarged(self) -> np.ndarray:
+        """For a file, whose viewer would blur a small picture and knows nothing of LEDs."""
+        times = 8 if self.leds else max(1, 64 // max(self.pixels.shape[:2]))
+        large = self.pixels.repeat(times, 0).repeat(times, 1)
+        if self.leds:
+            large[::times] = large[:, ::times] = 0
+        return large
+
 
 Shape = Rect | Line | Polygon | Dots | Text | Picture

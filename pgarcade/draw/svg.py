@@ -9,7 +9,7 @@ from PIL import Image
 
 from pgarcade.draw.fonts import face
 from pgarcade.draw.page import Page
-from pgarcade.draw.shapes import Box, Dots, Line, Picture, Polygon, Rect, Shape, Text
+from pgarcade.draw.shapes import Dots, Line, Picture, Polygon, Rect, Shape, Text
 
 
 def to_svg(page: Page) -> str:
@@ -56,10 +56,10 @@ def _element(shape: Shape) -> tuple[str, dict[str, str | float]]:
         case Dots(points, colour, radius):
             stroke = {"stroke": colour, "stroke_width": 2 * radius, "stroke_linecap": "round"}
             return "path", {"d": _listed(points, "M{:.1f} {:.1f}h0"), **stroke}
-        case Picture(pixels, Box() as box):
+        case Picture(_, box):
             return "image", {
                 **vars(box),
-                "href": png_address(pixels),
+                "href": png_address(shape.enlarged()),
                 "preserveAspectRatio": "none",
                 "image_rendering": "optimizeSpeed",
                 "style": "image-rendering:pixelated",

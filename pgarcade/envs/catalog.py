@@ -18,7 +18,7 @@ def open_env(
         _refuse_adapting(settings)
         env = game(copies)
         if settings.endless and not env.info.endless:  # its goal is for an episode
-            env.info = replace(env.info, endless=True, goal=None)
+            env.info = replace(env.info, endless=True, goal=None, solvable=False)
         return env
     name = settings.env.removeprefix("ale_py:")
     # A `module:Id` runs its own code, so only the adapter, which guards it, looks it up.

@@ -19,12 +19,22 @@ def export(
     seed: int = 0,
     greedy: bool = False,
     progress: bool = False,
+    truth: bool = False,
+    view: str | None = None,
+    step: int | None = None,
+    size: str | None = None,
 ) -> str:
     """Write by the path's extension. Returns anything that the person should be told.
 
     Each branch imports its own libraries, which are slow to load.
     """
+    replay, remark, used = (run, milestone, seed, greedy), "", ""
     match path.suffix.lower():
+        case ".png" | ".svg" if view:
+            from pgarcade.export.views import export_view
+
+            export_view(path, replay, view, step, size)
+            used = "milestone seed view size" + " greedy step" * (view.lower() != "update")
         case ".toml":
             write_config(path, run)
         case ".png" | ".svg":
@@ -34,16 +44,19 @@ def export(
             write_chart(path, chart, f"{run.info.title}, {run.recipe}")
         case ".csv":
             from pgarcade.export.episodes import episode_table
+            from pgarcade.export.views import truth_columns
 
-            write_table(path, episode_table(run, milestone, seed, greedy))
+            columns, remark = truth_columns(*replay) if truth else ({}, "")
+            write_table(path, episode_table(*replay) | columns)
+            used = "milestone seed greedy truth"
         case ".gif" | ".mp4":
             from pgarcade.export.video import write_video
 
-            return write_video(path, run, None if progress else milestone, seed, greedy)
+            remark = write_video(path, run, None if progress else milestone, seed, greedy)
+            used = "milestone seed greedy progress"
         case _:
             raise UsageError(f"Cannot export {path.name}: end it in one of {' '.join(SUFFIXES)}.")
-    unused = {"progress": progress}
-    if path.suffix.lower() != ".csv":
-        unused |= {"milestone": milestone != -1, "seed": seed != 0, "greedy": greedy}
-    names = ", ".join(f"--{name}" for name, is_given in unused.items() if is_given)
-    return f"No effect on a {path.suffix} file: {names}." if names else ""
+    given = {"progress": progress, "milestone": milestone != -1, "seed": seed, "greedy": greedy}
+    given |= {"truth": truth, "view": bool(view), "step": step is not None, "size": bool(size)}
+    names = ", ".join(f"--{name}" for name, x in given.items() if x and name not in used.split())
+    return f"{remark} No effect on a {path.suffix} file: {names}.".strip() if names else remark

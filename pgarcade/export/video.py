@@ -41,7 +41,7 @@ def write_video(path: Path, run: Snapshot, milestone: int | None, seed: int, gre
             limit = min(round(MILESTONE_SECONDS * fps), MAX_GIF_FRAMES // len(chosen))
         views = [v for each in chosen for v in _views(replayer, camera, each, seed, greedy, limit)]
         if is_gif:
-            _write_gif(scratch, views, fps)
+            write_gif(scratch, views, fps)
         else:
             _write_mp4(scratch, views, fps)
     cut = is_gif and milestone is not None and len(views) == MAX_GIF_FRAMES
@@ -68,13 +68,13 @@ def _views(
         watched.playhead.move(1)
 
 
-def _write_gif(path: Path, views: list[View], fps: float) -> None:
+def write_gif(path: Path, views: list[View], fps: float, size: tuple[int, int] = GIF_SIZE) -> None:
     # One palette for all, from a sample: choosing one for each frame takes ten times as long.
-    sample = np.vstack(list(render_all(views[:: len(views) // 12 + 1], GIF_SIZE)))
+    sample = np.vstack(list(render_all(views[:: len(views) // 12 + 1], size)))
     palette = Image.fromarray(sample).quantize(255, Image.Quantize.MAXCOVERAGE)
     frames = (
         Image.fromarray(frame).quantize(palette=palette, dither=Image.Dither.NONE)
-        for frame in render_all(views, GIF_SIZE)
+        for frame in render_all(views, size)
     )
     delay = max(20, round(1000 / fps, -1))
     next(frames).save(

@@ -86,6 +86,21 @@ class Explain:
 
 
 @dataclass(frozen=True)
+class Ask:
+    """One of records.questions, which takes the place of any that is still being answered."""
+
+    key: object
+    question: object
+
+
+@dataclass(frozen=True)
+class Solve:
+    """Whether to report the exact return after each update."""
+
+    wanted: bool
+
+
+@dataclass(frozen=True)
 class Save:
     pass
 
@@ -128,6 +143,7 @@ class Played:
     segment: Segment | None  # None if the run is not watched
     stats: UpdateStats | None = None  # None in a replay
     requested: bool = False  # the answer to an Advance
+    collapsed: bool = False
 
 
 @dataclass(frozen=True)
@@ -142,6 +158,19 @@ class Explained:
     where: tuple[int, int]
     update: int  # of the policy that was asked
     picture: np.ndarray  # the step's own, with the map laid over it
+
+
+@dataclass(frozen=True)
+class Answer:
+    key: object
+    answer: object
+    final: bool
+
+
+@dataclass(frozen=True)
+class Solved:
+    steps: int
+    exact_return: float
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The app's end of the window."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.channel import Child
@@ -25,6 +26,16 @@ class WindowLink:
         self._view = view
         if self._child and self.visible:
             self._child.outbox.send(view, droppable=True)
+
+    def photograph(self, view: View, stem: Path) -> None:
+        """Another process draws it, so that it needs no window and holds up no key."""
+
+        def hear(said: object) -> None:
+            if isinstance(said, m.Notice):
+                self._tell(said.text)
+
+        child = self._hub.spawn("pgarcade.export.photograph", hear)
+        child.outbox.send((view, stem))
 
     def open(self) -> None:
         if self.wanted and not self._child:

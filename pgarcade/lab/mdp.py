@@ -31,6 +31,7 @@ class MDP:
     labels: tuple[str, ...]
     gamma: float
     form: str = "start-state"
+    columns: int = 0  # states to a row, where it is drawn. 0 makes a square
 
     @classmethod
     def from_table(
@@ -83,6 +84,15 @@ class MDP:
 
     def uniform_logits(self) -> np.ndarray:
         return np.zeros((self.observation.max() + 1, len(self.actions)))
+
+    def logits_for(self, probs: Sequence[float]) -> np.ndarray:
+        """The policy that has these probabilities in every state."""
+        if len(probs) != len(self.actions) or min(probs) < 1e-6 or abs(sum(probs) - 1) > 1e-3:
+            raise UsageError(
+                f"probs must be {len(self.actions)} numbers, each at least 0.000001, that sum to "
+                f"1: one for each of {', '.join(self.actions)}."
+            )
+        return self.uniform_logits() + np.log(probs)
 
     def posed(self, form: str | None, gamma: float | None) -> Self:
         """The same MDP under another objective."""

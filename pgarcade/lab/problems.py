@@ -1,4 +1,4 @@
-"""The lab's MDPs. The first three are examples from Sutton and Barto's book."""
+"""The lab's MDPs. All but the bandit are examples from Sutton and Barto's book."""
 
 import contextlib
 import math
@@ -23,7 +23,12 @@ def corridor() -> MDP:
     leads_to = [(0, 1), (2, 0), (1, 3)]
     table = [[[(1.0, to % 3, -1.0, to == 3)] for to in row] for row in leads_to]
     mdp = MDP.from_table("corridor", table, np.array([1.0, 0, 0]), ("left", "right"), gamma=1.0)
-    return replace(mdp, observation=np.zeros(3, dtype=int), labels=("start", "swapped", "last"))
+    return replace(
+        mdp,
+        observation=np.zeros(3, dtype=int),
+        labels=("start", "swapped", "by the exit"),
+        columns=3,
+    )
 
 
 def gridworld() -> MDP:
@@ -66,10 +71,17 @@ def queue() -> MDP:
     start = np.array([(free == servers) / 4 for free, _ in states])
     mdp = MDP.from_table("queue", table, start, ("reject", "accept"), gamma=1.0)
     labels = tuple(f"{free} free,${pay}" for free, pay in states)
-    return replace(mdp, labels=labels, form="average-reward")
+    return replace(mdp, labels=labels, form="average-reward", columns=4)
 
 
-PROBLEMS = {"corridor": corridor, "gridworld": gridworld, "queue": queue}
+def bandit() -> MDP:
+    """The smallest problem: one choice. The left arm pays 1 one time in five, the right four."""
+    arms = [[(p, 0, 1.0, True), (1 - p, 0, 0.0, True)] for p in (0.2, 0.8)]
+    mdp = MDP.from_table("bandit", [arms], np.ones(1), ("left", "right"), gamma=1.0)
+    return replace(mdp, labels=("choose an arm",))
+
+
+PROBLEMS = {"bandit": bandit, "corridor": corridor, "gridworld": gridworld, "queue": queue}
 
 
 def load(name: str, env_args: dict[str, Any] | None = None) -> MDP:
@@ -97,7 +109,8 @@ def _from_gymnasium(name: str, env_args: dict[str, Any]) -> MDP:
         values = action_values(name, env.action_space)
         table = [[inner.P[state][action] for action in values] for state in range(len(inner.P))]
         start = np.asarray(inner.initial_state_distrib, dtype=np.float64)
-        return MDP.from_table(name, table, start, action_names(env, values), GYMNASIUM_GAMMA)
+        mdp = MDP.from_table(name, table, start, action_names(env, values), GYMNASIUM_GAMMA)
+        return replace(mdp, columns=int(getattr(inner, "ncol", getattr(inner, "shape", [0])[-1])))
 
 
 def _has_no_table(name: str) -> UsageError:

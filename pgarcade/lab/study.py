@@ -1,5 +1,6 @@
 """Every estimator's sampled gradients, held against the exact one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from pgarcade.credit import Estimator
 from pgarcade.lab import sample
 from pgarcade.lab.exact import Solver, softmax
 from pgarcade.lab.mdp import MDP
+from pgarcade.lab.natural import compatible_critic, natural_gradient
 from pgarcade.text import label
 from pgarcade.view.chart import Cloud
 
@@ -87,6 +89,7 @@ class Tally:
         self.count, self._total, self._squares = 0, np.zeros_like(exact), 0.0
         self._squares_along = 0.0
         self.cloud = np.zeros((0, 2))
+        self.last_logit = np.zeros(0)  # of the same episodes
 
     def add(self, gradients: np.ndarray) -> None:
         self.count += len(gradients)
@@ -95,6 +98,8 @@ class Tally:
         points = self.project(gradients)
         self._squares_along += float(np.square(points[:, 0]).sum())
         self.cloud = np.vstack([self.cloud, points])[:CLOUD_POINTS]
+        lasts = gradients.reshape(len(gradients), -1)[:, -1]
+        self.last_logit = np.append(self.last_logit, lasts)[:CLOUD_POINTS]
 
     def project(self, gradients: np.ndarray) -> np.ndarray:
         return gradients.reshape(-1, self.exact.size) @ self._axes.T
@@ -169,12 +174,16 @@ class Tally:
 
 
 class Study:
-    def __init__(self, mdp: MDP, seed: int = 0) -> None:
-        self.mdp, self.solver = mdp, Solver(mdp)
-        self.logits = mdp.uniform_logits()
+    def __init__(self, mdp: MDP, seed: int = 0, probs: Sequence[float] = ()) -> None:
+        self.mdp, self.solver, self.probs = mdp, Solver(mdp), tuple(probs)
+        self.logits = mdp.logits_for(probs) if probs else mdp.uniform_logits()
         self.old_logits = self.logits + OLD_POLICY_SHIFT * (np.arange(len(mdp.actions)) == 0)
         self.exact, self._old = map(self.solver.solve, (self.logits, self.old_logits))
         self.gradient = self.solver.gradient(self.logits)
+        self.natural_gradient = natural_gradient(mdp, self.exact, self.gradient)
+        self.critic_weights, fitted = compatible_critic(mdp, self.exact)
+        with_critic = self.solver.theorem(self.exact.d, self.exact.policy, fitted)
+        self.critic_error = float(np.abs(with_critic - self.gradient).max())
         self.optimum, best_logits = self.solver.optimum()
         self.best_policy = softmax(best_logits)
         self.off_policy_errors = self.solver.off_policy_errors(self.logits, self.old_logits)
@@ -215,9 +224,8 @@ class Study:
 
     @property
     def headline(self) -> str:
-        return (
-            f"The uniform policy's value is {self.exact.value:.6g}. The best is {self.optimum:.6g}."
-        )
+        which = "This" if self.probs else "The uniform"
+        return f"{which} policy's value is {self.exact.value:.6g}. The best is {self.optimum:.6g}."
 
     def table(self) -> list[tuple[str, ...]]:
         """The estimators in words, after a row of headings."""
@@ -268,6 +276,8 @@ class Study:
             "value": self.exact.value,
             "optimum": self.optimum,
             "gradient": self.gradient.tolist(),
+            "natural_gradient": self.natural_gradient.tolist(),
+            "compatible_critic": {"w": self.critic_weights.tolist(), "error": self.critic_error},
             "d": self.exact.d.tolist(),
             "v": self.exact.v.tolist(),
             "q": self.exact.q.tolist(),

@@ -1,4 +1,4 @@
-"""The algorithm, and the only part of pgarcade that imports torch.
+"""The algorithm.
 
 Read loss.py, then update.py, then `Trainer.update`: play, weigh, update. Skip fast/.
 """

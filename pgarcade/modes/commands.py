@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from pgarcade.modes.aims import AimsMode
 from pgarcade.modes.game import GameMode
 from pgarcade.modes.lab import LabMode
 from pgarcade.modes.mode import Mode
@@ -12,6 +13,8 @@ from pgarcade.modes.race import RaceMode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.modes.rewards import RewardsMode
 from pgarcade.modes.train import LearningMode, TrainMode
+from pgarcade.playback import deserved
+from pgarcade.playback.lens import VIEWS
 
 FAR = 10**9
 Test = Callable[[Any], object]
@@ -31,6 +34,10 @@ def _live(mode: GameMode) -> bool:
 
 def _supposing(mode: GameMode) -> bool:
     return mode.paused and bool(mode.inspection.what_if)
+
+
+def _solvable(mode: GameMode) -> bool:
+    return bool(mode.info and mode.info.solvable)
 
 
 def _unfinished(mode: GameMode) -> bool:
@@ -117,8 +124,28 @@ COMMANDS = (
         C("next-episode", "]", "The next episode", lambda m: m.step_episode(1))),
     *_inspecting(LearningMode,
         C("update", "n", "One update, with probabilities before and after",
-          LearningMode.one_update, "update"),
-        featured=_live),
+          LearningMode.one_update)),
+    *_of(GameMode,
+        *(C(f"view-{name}", str(key), f"Show the {name} view in the window",
+            lambda m, name=name: m.look(name), "views" * (key in (2, 3, 4)), featured=_live)
+          for key, name in enumerate(VIEWS[:5], 1)),
+        C("truth", "d", "What each action deserved", lambda m: m.look("truth"), "truth",
+          featured=_paused),
+        C("futures", "D", "Replay this step many times", lambda m: m.look("futures"))),
+    *_inspecting(GameMode,
+        C("injustice", "j", "The step whose weight was the most wrong",
+          lambda m: m.seek_by_truth(deserved.worst_injustice)),
+        C("decisive", "J", "The step that decided the episode",
+          lambda m: m.seek_by_truth(deserved.decisive))),
+    *_of(TrainMode,
+        C("lower-lr", "<", "Halve the learning rate", lambda m: m.scale("lr", 0.5)),
+        C("raise-lr", ">", "Double the learning rate", lambda m: m.scale("lr", 2)),
+        C("lower-entropy", "{", "Halve the entropy bonus", lambda m: m.scale("entropy", 0.5)),
+        C("raise-entropy", "}", "Double the entropy bonus", lambda m: m.scale("entropy", 2)),
+        C("exact", "X", "The exact return, as a second curve", TrainMode.toggle_exact,
+          when=_solvable)),
+    *_inspecting(TrainMode,
+        C("lab", "L", "Score each estimator on this network", TrainMode.open_lab, when=_solvable)),
     *_of(GameMode,
         C("next-game", "tab", "The next runner, or the other game", lambda m: m.turn_focus(1),
           "next"),
@@ -144,6 +171,19 @@ COMMANDS = (
         C("raise-gamma", ".", "A higher γ", lambda m: m.slide_gamma(1), "γ"),
         C("again", "r", "Start again, on the next seed", LabMode.restart),
         C("pause", "space", "Pause, or resume", LabMode.toggle_pause)),
+    *_of(LabMode,
+        C("less-likely", "[", "Make the last action less likely", lambda m: m.lean(-1), "policy"),
+        C("more-likely", "]", "Make the last action likelier", lambda m: m.lean(1), "policy"),
+        C("natural", "n", "Race the natural gradient, or Q-learning", LabMode.switch_rival)),
+    *_of(AimsMode,
+        C("previous-page", "left shift+tab", "The page before", lambda m: m.turn_page(-1), "page"),
+        C("next-page", "right tab", "The next page", lambda m: m.turn_page(1), "page"),
+        C("page", "home", "The first page, or the one given", AimsMode.open_page,
+          takes_number=True),
+        C("lower-gamma", ",", "A lower γ", lambda m: m.slide_gamma(-1), "γ"),
+        C("raise-gamma", ".", "A higher γ", lambda m: m.slide_gamma(1), "γ"),
+        C("smaller-batch", "-", "Half the batch", lambda m: m.slide_batch(-1), "batch"),
+        C("larger-batch", "+ =", "Twice the batch", lambda m: m.slide_batch(1), "batch")),
     *_of(RewardsMode,
         C("step-back", "left", "The step before", lambda m: m.move(-1), "step"),
         C("step-on", "right", "The next step", lambda m: m.move(1), "step"),

@@ -1,8 +1,9 @@
 """What every live mode shares: runs, pause, pace and the view of the moment."""
 
+import contextlib
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from pgarcade.errors import UsageError
@@ -12,9 +13,11 @@ from pgarcade.modes.mode import Mode
 from pgarcade.playback.explain import no_push
 from pgarcade.playback.inspection import Inspection
 from pgarcade.playback.inspector import inspector_of
+from pgarcade.playback.lens import FUTURES_SECONDS, WHEN_PAUSED, Lens
 from pgarcade.playback.panel import panel_of
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.watched import WatchedRun
+from pgarcade.records.questions import AskPushes, Truth
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.store import library
 from pgarcade.store.table import step_table, write_table
@@ -24,6 +27,10 @@ from pgarcade.view.view import Panel, View
 
 PACES = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, math.inf)
 FASTEST_PLAYBACK = 2.0
+GROUPS = (
+    "One start, many tries, each judged against the rest. For a language model the start is the "
+    "prompt and an action is a token; but its policy starts out trained, and is paid only once."
+)
 EXPORTS = {
     "GIF of one episode": (".gif", False),
     "GIF of the progress across milestones": (".gif", True),
@@ -52,8 +59,11 @@ class GameMode(Mode):
         self.own_picture = True
         self.running_on = False  # paused, but training until this episode's numbers are final
         self.just_updated = False  # the episode on screen came from one requested update
+        self.lens = Lens()
+        self._seek: Callable[[Truth, Reading], int] | None = None  # waiting for the truth
         self._inspection: Inspection | None = None
         self._asked: tuple[WatchedRun, int, int] | None = None
+        self._asked_of: WatchedRun | None = None
         self._explaining = False
         self._allowed: dict[WatchedRun, float] = {}
 
@@ -68,6 +78,8 @@ class GameMode(Mode):
             self.notices.append(event)
         elif isinstance(event, m.Explained):
             self._explaining = False
+        elif isinstance(event, m.Answer):
+            self.lens.hear(event)
         elif isinstance(event, m.Ready):
             self._send_grid(run)
         self.heard(run, event)
@@ -116,11 +128,17 @@ class GameMode(Mode):
     @property
     def settled(self) -> bool:
         busy = self.running_on or self._explaining or any(run.waiting for run in self.shown)
-        return bool(self.run.playhead.episode) and not busy
+        return bool(self.run.playhead.episode) and not busy and not self._seek and self._answered
 
     @property
     def moving(self) -> bool:
-        return not self.paused
+        return not self.paused or self.lens.name in ("credit", "futures")
+
+    @property
+    def _answered(self) -> bool:
+        """In live play the question changes with each step, so any answer will do."""
+        key, got = self._question()[0], self.run.answer
+        return not key or bool(got and (got.key == key or not self.paused)) or bool(self.failure)
 
     def fps(self, info: EnvInfo) -> float:
         return info.fps * min(self.pace, FASTEST_PLAYBACK)
@@ -132,13 +150,57 @@ class GameMode(Mode):
             self._ask_saliency()
         if not self.paused:
             self.play(seconds)
+        self.lens.clock += seconds
+        self._ask()
+
+    def pushes_question(self) -> tuple[object, AskPushes]:
+        return None, AskPushes()
+
+    def _question(self) -> tuple[object, object]:
+        if (
+            self.lens.name != "game"
+            and self.run in self.handles
+            and (read := self.inspection.reading)
+        ):
+            with contextlib.suppress(UsageError):  # the view says why
+                return self.lens.question(self.run, read, self.pushes_question())
+        return None, None
+
+    def _ask(self) -> None:
+        (key, question), got, last = self._question(), self.run.answer, self.lens.key
+        still_due = bool(last) and not (got and got.key == last)
+        hurried = not self.paused and still_due and key and self._asked_of is self.run
+        if key != last and not hurried:
+            self._asked_of = self.run
+            self.lens.ask(key, self.run)
+            self.send(m.Ask(key, question))
+        reading = self.inspection.reading if self._seek else None
+        if self._seek and reading and (not key or (got and got.key == key)):
+            seek, self._seek = self._seek, None
+            if isinstance(truth := self.lens.answer(self.run), Truth):
+                self.go_to(reading.episode.first + seek(truth, reading))
+
+    def look(self, name: str) -> None:
+        if name in WHEN_PAUSED:
+            self.pause()
+        self.lens.name = "game" if name == self.lens.name and name in WHEN_PAUSED else name
+        self.lens.clock, self._seek = 0.0, None
+
+    def seek_by_truth(self, rule: Callable[[Truth, Reading], int]) -> None:
+        self.lens.name, self._seek = "truth", rule
 
     def play(self, seconds: float) -> None:
         raise NotImplementedError
 
     def set_paused(self, paused: bool) -> None:
         self.paused, self.running_on, self.just_updated = paused, False, False
-        self.inspection.what_if = {}
+        self.inspection.what_if, self._seek = {}, None
+        if not paused and self.lens.name in WHEN_PAUSED:
+            self.lens.name = "game"
+        self.hold()
+
+    def hold(self) -> None:
+        """Train no further until the next tick allows it."""
         for run in self.handles:
             self.allow(run, 0)
             run.reset_speed()
@@ -281,7 +343,23 @@ class GameMode(Mode):
         )
 
     def view(self) -> View:
-        runs = [self.run] if self.paused or self.grid else self.shown
+        view = self._game_view()
+        if self.lens.name != "game" and view.panels and (reading := self.inspection.reading):
+            return self.lens.dress(view, [r for r in self.shown if r.info], self.run, reading)
+        return view
+
+    def portrait(self) -> View:
+        self.lens.clock = max(self.lens.clock, FUTURES_SECONDS)
+        if not self.paused and self.lens.name == "game":
+            for run in self.shown:  # the end of an episode shows its score
+                if kept := run.history.episodes:
+                    ended = [each for each in kept if each.is_over and not self.grid] or kept
+                    run.playhead.go(ended[-1], ended[-1].last)
+        return replace(self.view(), status="")
+
+    def _game_view(self) -> View:
+        alone = self.paused or self.grid or self.lens.name not in ("game", "health")
+        runs = [self.run] if alone else self.shown
         panels = tuple(panel for run in runs if (panel := self.panel(run)))
         view = View(self.title, self.status, panels=panels, failure=self._trouble())
         if not panels or not self.info:
@@ -303,6 +381,7 @@ class GameMode(Mode):
             view,
             facts=tuple(self.facts()),
             ratios=stats.reuse.histogram if stats and stats.reuse else (),
+            note=GROUPS * bool(panels[0].ranks),
             footnotes=tuple(self._footnotes(self.info)),
         )
 

@@ -8,17 +8,23 @@ from typing import Any
 import numpy as np
 
 from pgarcade.errors import UsageError
-from pgarcade.lab.learners import UPDATES, Learners
+from pgarcade.lab.exact import softmax
+from pgarcade.lab.learners import UPDATES, Climbers, Learners
+from pgarcade.lab.scenery import Hillside, walk, world
 from pgarcade.lab.study import BACKWARDS, LEGEND, SHORT_GAMMA, Study
 from pgarcade.modes.mode import Mode
 from pgarcade.playback.inspection import next_gamma
 from pgarcade.text import figure
 from pgarcade.view.chart import Chart, Series
+from pgarcade.view.figures import World
+from pgarcade.view.palette import MARKERS
 from pgarcade.view.view import Table, View
 
 PAGES = ("theorem", "estimators", "learning")
 THEOREM = "∂ρ/∂θ = Σₛ d(s) Σₐ ∂π(s,a)/∂θ · Q(s,a)"
-THEOREM_ROWS = 12
+THEOREM_ROWS = 8
+WALK_SECONDS = 0.4
+MOST_LEAN = 4
 ROUND = 200  # episodes sampled between two redraws
 LOOK_AHEAD = 60  # rows below the cursor whose finite difference is worked out
 
@@ -28,18 +34,28 @@ class LabMode(Mode):
         super().__init__()
         self.wanted, self.seed = episodes, seed
         self.page = "theorem"
-        self.paused = False
+        self.paused = self.natural = False
+        self._rng, self._walked = np.random.default_rng(seed), 0.0
         self._thread, self._closed = ThreadPoolExecutor(1), False
         self._begin(study)
 
     def _begin(self, study: Study) -> None:
-        self.study, self.learners = study, Learners(study.solver, self.seed)
+        start = study.logits if study.probs else None
+        self.study = study
+        self.learners: Learners | Climbers = (Climbers if self.natural else Learners)(
+            study.solver, self.seed, start
+        )
+        self.hillside = Hillside(study) if study.logits.size == 2 else None
+        self.walker = int(study.mdp.start.argmax())
         self.pairs = [
             (state, action)
             for state in np.flatnonzero(study.solver.live).tolist()
             for action in range(len(study.mdp.actions))
         ]
-        self.top = self.chosen = 0  # the theorem's first row, and the estimator in the cloud
+        steepest = np.abs(study.gradient[study.mdp.observation]).max(axis=1) * study.solver.live
+        first = (int(steepest.argmax()), 0)
+        self.top = self.pairs.index(first) if first in self.pairs else 0  # the theorem's first row
+        self.chosen = 0  # the estimator in the cloud
         self._differences: dict[tuple[int, int], float] = {}
         self._work: Future[Any] | None = None
         self._publish()
@@ -49,7 +65,9 @@ class LabMode(Mode):
         self.sampled, self.table = study.episodes, study.table()
         self.backwards = (study.tallies["ppo"].angle or 0) > 90
         self.clouds = study.clouds() if self.sampled else []
-        self.values, self.chances = np.array(self.learners.values), self.learners.chances[-1]
+        self.values, self.chances = np.array(self.learners.values), np.array(self.learners.chances)
+        learning = self.page == "learning"
+        self._walked_in = study.solver.solve(self.learners.logits) if learning else study.exact
 
     def _next_work(self) -> Callable[[], object] | None:
         study, differences = self.study, self._differences
@@ -69,6 +87,10 @@ class LabMode(Mode):
         return None
 
     def tick(self, seconds: float) -> None:
+        self._walked += seconds * (not self.paused)
+        if self._walked > WALK_SECONDS:
+            self._walked = 0
+            self.walker = walk(self.study.mdp, self._walked_in, self.walker, self._rng)
         if self._work and self._work.done():
             self._work.result()
             self._work = None
@@ -78,17 +100,17 @@ class LabMode(Mode):
 
     @property
     def moving(self) -> bool:
-        return bool(self._work or (not self.paused and self._next_work()))
+        return not (self._closed or (self.paused and not self._work))
 
     @property
     def complete(self) -> bool:
-        return not self.moving
+        return not self._work and (self.paused or not self._next_work())
 
     def turn_page(self, by: int) -> None:
-        self.page = PAGES[(PAGES.index(self.page) + by) % len(PAGES)]
+        self.open_page(PAGES.index(self.page) + by)
 
     def open_page(self, page: int = 0) -> None:
-        self.page = PAGES[page % len(PAGES)]
+        self.page, self._walked_in = PAGES[page % len(PAGES)], self.study.exact
 
     def scroll(self, by: int) -> None:
         if self.page == "theorem":
@@ -101,31 +123,48 @@ class LabMode(Mode):
 
     def restart(self) -> None:
         self.seed += 1
-        self._begin(Study(self.study.mdp, self.seed))
+        self._begin(Study(self.study.mdp, self.seed, self.study.probs))
+
+    def switch_rival(self) -> None:
+        self.natural, self.page = not self.natural, "learning"
+        self._begin(self.study)
+
+    def lean(self, direction: int) -> None:
+        logits = self.study.logits[0].copy()
+        logits[-1] = np.clip(
+            logits[-1] + direction / 2, logits[0] - MOST_LEAN, logits[0] + MOST_LEAN
+        )
+        self._begin(Study(self.study.mdp, self.seed, softmax(logits).clip(1e-6).tolist()))
 
     def switch_form(self) -> None:
         mdp = self.study.mdp
         if not mdp.is_average:
-            self._begin(Study(mdp.posed("average-reward", None), self.seed))
+            self._begin(Study(mdp.posed("average-reward", None), self.seed, self.study.probs))
         else:
             gamma = SHORT_GAMMA if mdp.gamma == 1 and not mdp.done.any() else None
-            self._begin(Study(mdp.posed("start-state", gamma), self.seed))
+            self._begin(Study(mdp.posed("start-state", gamma), self.seed, self.study.probs))
 
     def slide_gamma(self, direction: int) -> None:
         mdp = self.study.mdp
         if mdp.is_average:
             raise UsageError("The average-reward form has no discount. Press f for the other form.")
-        self._begin(Study(mdp.posed(None, next_gamma(mdp.gamma, direction)), self.seed))
+        self._begin(
+            Study(mdp.posed(None, next_gamma(mdp.gamma, direction)), self.seed, self.study.probs)
+        )
 
     def theorem_rows(self, most: int) -> list[tuple[str, ...]]:
         """After a row of headings. States that share their logits show the gradient once."""
         study, mdp = self.study, self.study.mdp
         rows: list[tuple[str, ...]] = [
-            ("state", "d(s)", "action", "Q(s,a)", "theorem", "finite diff.")
+            ("state", "d(s)", "action", "Q(s,a)", "theorem", "finite diff.", "natural")
         ]
         for state, action in self.pairs[self.top : self.top + most]:
             logit = (int(mdp.observation[state]), action)
-            slopes = (figure(study.gradient[logit]), figure(self._differences.get(logit)))
+            slopes = (
+                figure(study.gradient[logit]),
+                figure(self._differences.get(logit)),
+                figure(study.natural_gradient[logit]),
+            )
             is_first = state == np.argmax(mdp.observation == logit[0])
             place = (mdp.labels[state], figure(study.exact.d[state]).lstrip("+"))
             rows.append(
@@ -133,35 +172,45 @@ class LabMode(Mode):
                     *(place if action == 0 else ("", "")),
                     mdp.actions[action],
                     figure(study.exact.q[state, action]),
-                    *(slopes if is_first else ("as above", "as above")),
+                    *(slopes if is_first else ("″",) * 3),
                 )
             )
         return rows
 
+    def theorem_error(self) -> float:
+        """The largest gap between the theorem and a finite difference, of those worked out."""
+        return max(abs(self.study.gradient[at] - slope) for at, slope in self._differences.items())
+
     def learning_rows(self) -> list[tuple[str, ...]]:
         values = (*self.values[-1], self.study.optimum)
-        names = ("● policy gradient", "■ ε-greedy Q-learning", "the optimum")
+        names = (*map("{} {}".format, MARKERS, self.learners.names), "the optimum")
         rows = [("", "value"), *zip(names, map(figure, values), strict=True)]
-        if not self.learners.is_corridor:
+        if not self.hillside:
             return list(rows)
-        chances = (f"{p:.3f}" for p in (*self.chances, self.study.best_policy[0, -1]))
+        chances = (f"{p:.3f}" for p in (*self.chances[-1], self.study.best_policy[0, -1]))
         return [(*row, cell) for row, cell in zip(rows, ("p(right)", *chances), strict=True)]
 
     def chart(self) -> Chart:
         updates = np.arange(len(self.values))
         series = tuple(Series("", np.column_stack([updates, each])) for each in self.values.T)
-        return Chart(
-            series, ((self.study.optimum, "optimum"),), (), UPDATES, "updates", "exact value"
-        )
+        levels = ((self.study.optimum, "optimum"),)
+        return Chart(series, levels, (), UPDATES, "updates", measure="exact value")
 
     def view(self) -> View:
         exact, best = figure(self.study.exact.value), figure(self.study.optimum)
         status = f"{self.page} · paused" if self.paused else self.page
         view = View(self.study.title, status, PAGES, facts=(("value", exact), ("best", best)))
+        if self.study.probs:
+            last = f"p({self.study.mdp.actions[-1]})", f"{self.study.probs[-1]:.2f}"
+            view = replace(view, facts=(last, *view.facts))
         if self.page == "learning":
             table = Table(tuple(self.learning_rows()), series=2)
-            return replace(view, chart=self.chart(), table=table)
+            scenery = self.hillside.hill(chances=self.chances) if self.hillside else self._world()
+            return replace(view, chart=self.chart(), table=table, figure=scenery)
         return self._theorem(view) if self.page == "theorem" else self._estimators(view)
+
+    def _world(self) -> World:
+        return world(self.study.mdp, self._walked_in, self.walker)
 
     def _theorem(self, view: View) -> View:
         mdp = self.study.mdp
@@ -174,7 +223,19 @@ class LabMode(Mode):
         shared = " These states look alike, so they share their logits."
         nudge += shared * (len(self.study.logits) < mdp.states)
         table = Table(tuple(self.theorem_rows(THEOREM_ROWS)), left=(0, 2))
-        return replace(view, lines=(THEOREM,), table=table, note=terms, footnotes=(nudge,))
+        critic = (
+            "With the compatible critic in place of Q, the gradient differs by "
+            f"{self.study.critic_error:.0e}, and the critic's weights are the natural gradient."
+        )
+        scenery = self.hillside.hill() if self.hillside and mdp.states == 1 else self._world()
+        return replace(
+            view,
+            lines=(THEOREM,),
+            table=table,
+            figure=scenery,
+            note=terms,
+            footnotes=(nudge, critic),
+        )
 
     def _estimators(self, view: View) -> View:
         if not self.clouds:
@@ -192,6 +253,7 @@ class LabMode(Mode):
             facts=(*view.facts, ("episodes", f"{self.sampled:,}")),
             table=Table(tuple(row[:-1] for row in self.table), chosen=self.chosen),
             cloud=self.clouds[self.chosen],
+            figure=self.hillside.hill(name) if self.hillside else None,
             note=BACKWARDS if name == "ppo" and self.backwards else f"{name}: {note}",
             footnotes=tuple(footnotes[name == "ppo" and self.backwards :]),
         )

@@ -21,6 +21,10 @@ class Mode(ABC):
     @abstractmethod
     def view(self) -> View: ...
 
+    def portrait(self) -> View:
+        """The View for a printed page, where nothing is left to move."""
+        return self.view()
+
     @property
     def failure(self) -> m.Failed | None:
         return None

@@ -158,6 +158,11 @@ class PlayMode(ReplayingMode):
             raise UsageError("Only you can finish this episode. Press space to play on.")
         super().run_on()
 
+    def look(self, name: str) -> None:
+        if name in ("update", "health"):
+            raise UsageError("Nothing is learning here. That view is for training and replays.")
+        super().look(name)
+
     def turn_focus(self, by: int) -> None:
         if self.phase == "duel":
             super().turn_focus(by)

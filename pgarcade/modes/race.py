@@ -81,6 +81,8 @@ class RaceMode(LearningMode):
         self.standings = Standings(self._info, runners, self.steps, over, self._differences)
         self._chart, self._age = self.standings.chart(), 0.0
         heading, *rows = self.standings.table()
+        if len(self.runs) == self.variants:  # one seed has no median and no interval
+            heading, rows = ("", "steps to the goal", heading[-1]), [row[::2] for row in rows]
         rows = [(f"{MARKERS[i % 8]} {row[0]}", *row[1:]) for i, row in enumerate(rows)]
         self._table = Table((heading, *rows), series=len(rows))
         while over and self._out:
@@ -119,6 +121,10 @@ class RaceMode(LearningMode):
         except RunError as error:
             self.notices.append(m.Notice(str(error), warning=True))
 
+    def _collapsed(self) -> str:
+        names = dict.fromkeys(run.label for run in self.runs if run.collapsed)
+        return f"Collapsed (sure of every move, and wrong): {', '.join(names)}. " * bool(names)
+
     def panel(self, run: WatchedRun) -> Panel | None:
         panel = super().panel(run)
         return panel and replace(panel, series=self.runs.index(run) % self.variants)
@@ -127,7 +133,12 @@ class RaceMode(LearningMode):
         view = super().view()
         if len(view.panels) < 2:
             return view
-        return replace(view, table=self._table, note=in_brief(self._differences), footnotes=())
+        return replace(
+            view,
+            table=self._table,
+            note=self._collapsed() + in_brief(self._differences),
+            footnotes=(),
+        )
 
     @property
     def title(self) -> str:

@@ -7,6 +7,7 @@ from pgarcade.ipc.hub import Hub
 from pgarcade.modes.game import GameMode
 from pgarcade.playback.halfway import halfway
 from pgarcade.playback.watched import WatchedRun
+from pgarcade.records.questions import AskPushes
 from pgarcade.settings.job import Job, Source
 from pgarcade.text import count, number
 from pgarcade.view.chart import Chart
@@ -85,6 +86,12 @@ class ReplayMode(ReplayingMode):
             self._milestones[self.run] = there
             self._restart()
 
+    @property
+    def complete(self) -> bool:
+        """The episode's score is known."""
+        over = [e.is_over for run in self.shown if (e := run.playhead.episode)]
+        return self.settled and (self.paused or all(over) or bool(self.info and self.info.endless))
+
     def go_halfway(self) -> None:
         if info := self.run.info:
             means = [mark.mean_return for mark in self.run.marks]
@@ -106,6 +113,10 @@ class ReplayMode(ReplayingMode):
     def turn_focus(self, by: int) -> None:
         if self.comparing:
             super().turn_focus(by)
+
+    def pushes_question(self) -> tuple[object, AskPushes]:
+        asked = AskPushes(self._milestones[self.run], self.seed)
+        return asked, asked
 
     def export_choices(self) -> dict[str, object]:
         return {"milestone": self._milestones[self.run], "seed": self.seed, "greedy": self.greedy}

@@ -1,17 +1,27 @@
 """Watching a run learn."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
 
 from pgarcade.errors import UsageError
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Hub
+from pgarcade.modes.aims import AimsMode
 from pgarcade.modes.game import GameMode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.races.differences import in_words
+from pgarcade.records.questions import AskPushes
 from pgarcade.settings.job import Job
+from pgarcade.settings.spec import Stops
 from pgarcade.text import count, number
+from pgarcade.view.chart import Chart, Series
+from pgarcade.view.view import View
 
+READING_SECONDS = 3
 STORY_SECONDS = 30  # at pace ×1, a game's usual steps to its goal take this long
 
 
@@ -62,14 +72,18 @@ class LearningMode(GameMode):
 
     def change_pace(self, direction: int) -> None:
         super().change_pace(direction)
-        for run in self.handles:
-            self.allow(run, 0)
-            run.reset_speed()
+        self.hold()
 
     def set_paused(self, paused: bool) -> None:
         super().set_paused(paused)
         if paused and not self.run.playhead.episode and self.run in self.handles:
             self.request(self.run, m.Advance())  # so that there is something to inspect
+
+    def pushes_question(self) -> tuple[object, AskPushes]:
+        """While it trains, each picture stays up for long enough to be read."""
+        updates = self.run.stats.updates if self.run.stats else 0
+        still = self.paused or self.run.finished or not updates
+        return (updates if still else -(self.lens.clock // READING_SECONDS) - 1), AskPushes()
 
     def save(self) -> None:
         self.send(m.Save())
@@ -103,9 +117,11 @@ class LearningMode(GameMode):
 
 class TrainMode(LearningMode):
     earlier = ReplayMode.earlier
+    solving = False  # the exact return is wanted after each update
 
     def __init__(self, hub: Hub, job: Job, pace: float = 1.0) -> None:
         super().__init__(hub, pace)
+        self._has_stop = job.stops != Stops()
         self.add(WatchedRun(), m.Train(job))
 
     @property
@@ -114,13 +130,11 @@ class TrainMode(LearningMode):
 
     @property
     def complete(self) -> bool:
-        stats = self.run.stats
-        return self.settled and bool(
-            self.paused or self.run.finished or (stats and stats.steps_to_goal)
-        )
+        reached = not self._has_stop and self.run.stats and self.run.stats.steps_to_goal
+        return self.settled and bool(self.paused or self.run.finished or reached)
 
-    def apply(self, settings: dict[str, object]) -> None:
-        self.send(m.Change(settings))
+    def apply(self, settings: Mapping[str, object]) -> None:
+        self.send(m.Change(dict(settings)))
 
     def apply_what_if(self) -> None:
         """Change what the what-if names, from the run's settings as they are now."""
@@ -138,6 +152,42 @@ class TrainMode(LearningMode):
         self.cover.pause()
         self.cover.notices.append(m.Notice("An earlier milestone of this run. Esc goes back."))
 
+    def scale(self, name: str, factor: float) -> None:
+        """Change the learning rate or the entropy bonus, from the next update on."""
+        self._refuse_if_finished()
+        if self.run.spec:
+            change = {
+                name: float(f"{getattr(self.run.spec, name) * factor or 0.001 * (factor > 1):.3g}")
+            }
+            self.apply(change)
+            self.notices.append(m.Notice(f"From the next update on: {in_words(change)}."))
+
+    def toggle_exact(self) -> None:
+        self.solving = not self.solving
+        self.run.exact = []
+        self.send(m.Solve(self.solving))
+
+    def open_lab(self) -> None:
+        self.cover = AimsMode(self.hub, self.handles[self.run].number)
+
+    def chart(self) -> Chart | None:
+        chart = super().chart()
+        if not chart or not self.solving:
+            return chart
+        exact = Series("exact return", np.array(self.run.exact, float).reshape(-1, 2))
+        return replace(
+            chart, series=(replace(chart.series[0], label="sampled"), exact), legend=True
+        )
+
+    def view(self) -> View:
+        view, spec = super().view(), self.run.spec
+        if self.lens.name != "health" or not spec:
+            return view
+        keys = (
+            f"learning rate {spec.lr:g} (keys < >)  ·  entropy bonus {spec.entropy:g} (keys {{ }})"
+        )
+        return replace(view, note=keys)
+
     def go_back(self) -> None:
         self.send(m.GoBack())
         self._horizon = 0.0
@@ -152,6 +202,12 @@ class TrainMode(LearningMode):
             ("steps/s", count(self.run.speed) if self.run.speed else "·"),
             ("entropy", f"{stats.entropy:.2f}"),
         ]
+        if self.solving and len(self.run.exact) > 1:
+            gains = np.diff([value for _, value in self.run.exact])
+            facts[2:2] = [
+                ("this update " + ("helped" if gains[-1] > 0 else "hurt"), number(gains[-1], 3)),
+                ("updates that helped", f"{(gains > 0).mean():.0%}"),
+            ]
         if reuse := stats.reuse:
             facts += [
                 ("ratios", f"{reuse.ratio_low:.2f} to {reuse.ratio_high:.2f}"),

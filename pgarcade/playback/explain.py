@@ -32,17 +32,22 @@ def _term(value: float) -> str:
     return f"({number(value, 3)})" if value < 0 else number(value, 3, sign=False)
 
 
+def credit_symbol(spec: RunSpec) -> str:
+    if spec.advantage:
+        return f"{spec.advantage.rpartition(':')[2]}(episode)"
+    if spec.credit == "gae" and not spec.lam:
+        return "r + γV′"
+    return "Σ γᵏr" if spec.credit == "to-go" and spec.gamma < 1 else CREDIT_SYMBOLS[spec.credit]
+
+
 def formula(reading: Reading, step: int) -> str:
     """w = symbols = numbers = result."""
     spec, row = reading.spec_at(step), step - reading.episode.first
     if np.isnan(reading.steps.weight[row]):
         return "No estimator weighed this move: it was played by hand."
     numbers = number(reading.steps.credit[row], 3)
-    if spec.advantage:
-        symbols = f"{spec.advantage.rpartition(':')[2]}(episode)"
-    else:
-        discounted = spec.credit == "to-go" and spec.gamma < 1
-        symbols = "Σ γᵏr" if discounted else CREDIT_SYMBOLS[spec.credit]
+    symbols = credit_symbol(spec)
+    if not spec.advantage:
         symbols += BASELINE_SYMBOLS.get(str(spec.baseline), " − b")
         if spec.baseline != "none":
             numbers += f" − {_term(reading.steps.baseline[row])}"
@@ -168,7 +173,8 @@ def remarks(reading: Reading, step: int, info: EnvInfo) -> list[str]:
         notes.insert(0, "This run trained no critic, so V is 0 here.")
     if segment.seen is None:
         notes.append("This step's picture is no longer kept. Its numbers are.")
-    return [*notes, *caveats(spec, info), *_lesson(spec, segment.experience.rho)]
+    lesson = [] if np.isnan(episode.steps.weight[row]) else _lesson(spec, segment.experience.rho)
+    return [*notes, *caveats(spec, info), *lesson]
 
 
 def _lesson(spec: RunSpec, rho: float) -> list[str]:

@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from pgarcade.credit import weigh
 from pgarcade.playback.history import WatchedEpisode
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.watched import WatchedRun
+from pgarcade.records.segment import Segment
 from pgarcade.settings.env_info import SCORING_STEPS
+from pgarcade.text import number, score
 from pgarcade.view.view import Panel
 
 STRIP_STEPS = 120
@@ -46,6 +49,10 @@ def panel_of(
     updated = reading and not reading.supposed and not np.isnan(steps.ratio[row])
     after = steps.parameters_after[row] if updated else None
     strip = slice(start, start + STRIP_STEPS)
+    crowd = segment.crowd[frame] if grid and segment.crowd is not None else None
+    ranks: tuple[str, ...] = ()
+    if crowd is not None and segment.spec.sharing > 1:
+        crowd, ranks = _ranked(crowd, segment)
     return Panel(
         label=run.label,
         note=note,
@@ -58,7 +65,8 @@ def panel_of(
         weights=tuple(np.nan_to_num(steps.weight[strip]).tolist()),
         rewards=tuple(steps.reward[strip].tolist()),
         cursor=row - start,
-        crowd=segment.crowd[frame] if grid and segment.crowd is not None else None,
+        crowd=crowd,
+        ranks=ranks,
         focused=focused,
     )
 
@@ -68,3 +76,11 @@ def _score(episode: WatchedEpisode, step: int, endless: bool) -> float:
         return episode.score(step)
     since = max(0, step // SCORING_STEPS * SCORING_STEPS - episode.first)
     return float(episode.steps.reward[since : step - episode.first + 1].sum())
+
+
+def _ranked(crowd: np.ndarray, segment: Segment) -> tuple[np.ndarray, tuple[str, ...]]:
+    """The first group, from its best episode to its worst."""
+    seen, size = segment.experience, min(segment.spec.sharing, len(crowd))
+    returns, weights = seen.rewards.sum(axis=0), weigh(seen, segment.spec.estimator).weight[0]
+    order = np.argsort(-returns[:size], kind="stable")
+    return crowd[order], tuple(f"R {score(returns[i])}\tw {number(weights[i], 1)}" for i in order)

@@ -7,7 +7,8 @@ import numpy as np
 from pgarcade.ipc import messages as m
 from pgarcade.playback.history import History
 from pgarcade.playback.playhead import Playhead
-from pgarcade.records.progress import Curve
+from pgarcade.playback.vitals import Vitals
+from pgarcade.records.progress import MAX_CURVE_POINTS, Curve
 from pgarcade.records.steps import UpdateStats
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.spec import RunSpec
@@ -24,11 +25,14 @@ class WatchedRun:
         self.marks: tuple[m.Mark, ...] = ()
         self.changes: tuple[tuple[float, str], ...] = ()
         self.stats: UpdateStats | None = None
-        self.steps = 0
+        self.steps, self.collapsed = 0, False
         self.finished: m.Finished | None = None
         self.failure: m.Failed | None = None
         self.saliency: m.Explained | None = None
         self.standing: np.ndarray | None = None  # shown in place of the playhead's picture
+        self.answer: m.Answer | None = None
+        self.exact: list[tuple[int, float]] = []  # steps, and the exact return then
+        self.vitals = Vitals()
         self.waiting = 0  # requests not yet answered
         self._recent: deque[tuple[float, int]] = deque(maxlen=40)
 
@@ -52,8 +56,10 @@ class WatchedRun:
                 if segment:
                     self.spec = segment.spec
                     self.playhead.add(segment)
+                if stats and segment:
+                    self.vitals.add(stats, segment, self.info)
                 if stats:
-                    self.stats, self.steps = stats, stats.steps
+                    self.stats, self.steps, self.collapsed = stats, stats.steps, event.collapsed
                     self.curve.add(stats.steps, stats.mean_return)
                     self._recent.append((now, stats.steps))
             case m.Changed(spec, changes):
@@ -62,6 +68,10 @@ class WatchedRun:
                 self.standing = picture
             case m.Explained():
                 self.saliency = event
+            case m.Answer():
+                self.answer = event
+            case m.Solved(steps, value):
+                self.exact = [*self.exact[1 - MAX_CURVE_POINTS :], (steps, value)]
             case m.Finished():
                 self.finished = event
             case m.Failed():
@@ -74,4 +84,5 @@ class WatchedRun:
         self.stats = self.failure = self.finished = None
         self.changes = ready.spec.change_marks()
         self.history.abandon()
+        self.exact, self.vitals = [], Vitals()
         self.reset_speed()

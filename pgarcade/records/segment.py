@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from pgarcade.credit import Experience
 from pgarcade.records.frames import Frames
 from pgarcade.records.steps import Steps
@@ -20,3 +22,5 @@ class Segment:
     seen: Frames | None = None  # the same, as colour pictures
     own: Frames | None = None  # the environment's own pictures
     crowd: Frames | None = None  # up to 16 copies at each step, for the grid
+    start: dict[str, np.ndarray] | None = None  # copy 0's state, where it can be restored
+    greedy: bool = False  # the actions were not sampled

@@ -19,10 +19,12 @@ class Camera:
     def __init__(self, trainer: Trainer) -> None:
         self._trainer, self._env = trainer, trainer.lanes[0].env
         self._own = CompressedFrames()
-        if trainer.info.has_own_picture:
-            trainer.lanes[0].before_step = self._shoot
+        self._start: dict[str, np.ndarray] | None = None
+        trainer.lanes[0].before_step = self._shoot
 
     def _shoot(self) -> None:
+        if self._start is None and self._trainer.info.restorable:
+            self._start = {name: array[:1] for name, array in self._env.state().items()}
         if (picture := self._env.own_picture()) is not None:
             self._own.append(picture)
 
@@ -31,6 +33,7 @@ class Camera:
         observations = rollout.observations.cpu().numpy()
         inputs = observations[rollout.rows[:length, 0]]
         own, self._own = self._own, CompressedFrames()
+        start, self._start = self._start, None
         steps = batch.of_copy(0)
         if learned:
             after = self._trainer.policy.judge(inputs)[0]
@@ -54,6 +57,8 @@ class Camera:
             else CompressedFrames(self._env.view(each[None])[0] for each in inputs),
             own=own if len(own) >= length else None,
             crowd=crowd_frames,
+            start=start,
+            greedy=self._trainer.lanes[0].choose is not None,
         )
 
     def _crowd(self, observations: np.ndarray, rows: np.ndarray) -> Frames:

@@ -106,8 +106,12 @@ def _with_advantage(spec: RunSpec, repeated: str | None, to_train: bool) -> RunS
 def new_path(shelf: str, spec: RunSpec, suffix: str = SUFFIX) -> Path:
     """A name that no other run, and no other app, will choose."""
     game = re.sub(r"[^A-Za-z0-9]+", "-", spec.env.rpartition(":")[2]).strip("-")[:40]
+    return stamped(shelf, f"{game}-{spec.recipe}", suffix)
+
+
+def stamped(shelf: str, name: str, suffix: str) -> Path:
     stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
-    return paths.home() / shelf / f"{game}-{spec.recipe}-{stamp}{suffix}"
+    return paths.home() / shelf / f"{name}-{stamp}{suffix}"
 
 
 def prune_autosaves() -> None:

@@ -1,5 +1,6 @@
 """Plays a script: which scene and cue are on, and what is still to be pressed."""
 
+import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,10 +10,13 @@ from pgarcade.errors import UsageError
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Hub
 from pgarcade.modes import commands
+from pgarcade.modes.game import GameMode
 from pgarcade.modes.mode import Mode
 from pgarcade.modes.play import PlayMode
 from pgarcade.modes.replay import ReplayMode
+from pgarcade.modes.still import StillMode
 from pgarcade.modes.train import TrainMode
+from pgarcade.playback.lens import SAYS
 from pgarcade.settings.job import Source
 from pgarcade.store import library
 from pgarcade.talk.script import Scene
@@ -32,7 +36,7 @@ class Volunteer:
 
 
 class Director:
-    mode: Mode
+    _live: Mode
     staging: Staging
 
     def __init__(
@@ -43,11 +47,20 @@ class Director:
         self.missed: list[str] = []  # scripted keys that meant nothing when their turn came
         self._pace = pace  # in place of each scene's own
         self._pending: deque[tuple[Callable[[Mode, Any], bool], Any]] = deque()
+        self._began = time.monotonic()
+        self._seen: list[tuple[int, int, View]] = []  # each click as it last stood
+        self._looking_back: list[tuple[int, int, View]] = []  # the clicks to go forward through
+        self._still: Mode | None = None
         self.go(first)
+
+    @property
+    def mode(self) -> Mode:
+        return self._still or self._live
 
     def go(self, scene: int, cue: int = 0) -> None:
         """Any moment can be rebuilt, by running its cues again from the last opening."""
-        self.scene, self.cue = scene, cue
+        self.scene, self.cue, self._still, self._looking_back = scene, cue, None, []
+        self._seen = [each for each in self._seen if each[:2] < (scene, cue)]
         cues = self.scenes[scene].cues
         opening = max(index for index in range(cue + 1) if cues[index].staging)
         for index in range(opening, cue + 1):
@@ -58,6 +71,7 @@ class Director:
         if cue.staging:
             self._open(cue.staging)
         self._pending += [(_change, cue.settings)] if cue.settings else []
+        self._pending += [(_look, cue.view)] if cue.view else []
         self._pending += [(commands.press, key) for key in cue.keys]
         self._pending += [(commands.run, order) for order in cue.commands]
 
@@ -67,9 +81,9 @@ class Director:
         volunteer, pace = self.volunteer, self._pace or staging.pace
         played_this = volunteer and staging.info and volunteer.game == staging.info.name
         if staging.rematch and staging.source and not played_this:
-            self.mode = ReplayMode(self.hub, staging.source, pace=pace)
+            self._live = ReplayMode(self.hub, staging.source, pace=pace)
             return
-        self.mode = mode = staging.open(self.hub, pace)
+        self._live = mode = staging.open(self.hub, pace)
         if isinstance(mode, PlayMode):
             mode.reveals, mode.person.label = staging.rematch, "Volunteer"
             if staging.rematch and volunteer:
@@ -79,27 +93,42 @@ class Director:
 
     def _clear_stage(self) -> None:
         self._pending.clear()
-        if hasattr(self, "show"):
-            self.mode.close()
+        if hasattr(self, "_live"):
+            self._live.close()
 
     @property
     def at_end(self) -> bool:
         return (self.scene + 1, self.cue + 1) == (len(self.scenes), len(self.scenes[-1].cues))
 
+    def _leave(self) -> tuple[int, int, View]:
+        return self.scene, self.cue, self.mode.front.view()
+
     def forward(self) -> None:
         if self.at_end:
             raise UsageError("That was the last scene. Press q to quit.")
-        if self.cue + 1 < len(self.scenes[self.scene].cues):
+        self._seen.append(self._leave())
+        if self._looking_back:
+            self.scene, self.cue, view = self._looking_back.pop()
+            self._still = StillMode(view) if self._looking_back else None
+        elif self.cue + 1 < len(self.scenes[self.scene].cues):
             self.cue += 1
             self._run(self.cue)
         else:
             self.go(self.scene + 1)
 
     def back(self) -> None:
-        if self.cue:
-            self.go(self.scene, self.cue - 1)
-        else:
-            self.go(max(self.scene - 1, 0))
+        """Show the click before as it was left. What is live waits, and is not trained again."""
+        if not self._seen:
+            self.go(*((self.scene, self.cue - 1) if self.cue else (max(self.scene - 1, 0), 0)))
+            return
+        if isinstance(self._live, GameMode):
+            self._live.hold()
+        self._looking_back.append(self._leave())
+        self.scene, self.cue, view = self._seen.pop()
+        self._still = StillMode(view)
+
+    def restage(self) -> None:
+        self.go(self.scene, self.cue)
 
     @property
     def understudy(self) -> str | None:
@@ -112,7 +141,7 @@ class Director:
     def fall_back(self) -> None:
         if name := self.understudy:
             self._clear_stage()
-            self.mode, self.fell_back = ReplayMode(self.hub, Source(name)), name
+            self._live, self.fell_back = ReplayMode(self.hub, Source(name)), name
 
     @property
     def busy(self) -> bool:
@@ -124,7 +153,7 @@ class Director:
         if isinstance(mode, PlayMode) and mode.phase == "over" and mode.info:
             total = mode.total(mode.person) or 0.0
             self.volunteer = Volunteer(mode.info.name, mode.seed, list(mode.moves), total)
-        while self._pending and mode.front.settled:
+        while self._pending and not self._still and mode.front.settled:
             do, what = self._pending.popleft()
             if not do(mode.front, what):
                 self.missed.append(what)
@@ -134,13 +163,28 @@ class Director:
         scene = self.scenes[self.scene]
         clicks = "●" * self.cue + "○" * (len(scene.cues) - 1 - self.cue)
         place = [f"{self.scene + 1}/{len(self.scenes)} {clicks}".strip()]
-        if self.volunteer:
+        if self.volunteer and isinstance(self.mode, PlayMode):
             place.insert(0, f"volunteer {score(self.volunteer.score)}")
         caption = scene.cues[self.cue].caption
-        if self.fell_back:
+        if self.fell_back and not self._still:
             caption = f"This is the shipped checkpoint {self.fell_back!r}, not a live run."
             view = replace(view, status=f"shipped checkpoint · {view.status}")
-        return replace(view, heading=(scene.title, " · ".join(place)), caption=caption)
+        if self._still and view.panels:
+            view = replace(view, status="as it was")
+        clock = f"{(time.monotonic() - self._began) // 60:.0f} min"
+        return replace(
+            view,
+            heading=(scene.title, " · ".join(place)),
+            caption=caption,
+            note="" if caption and view.note in SAYS.values() else view.note,
+            speaker=" · ".join(filter(None, (clock, scene.cues[self.cue].notes))),
+        )
+
+
+def _look(mode: Mode, view: str) -> bool:
+    if isinstance(mode, GameMode) and mode.lens.name != view:
+        mode.look(view)
+    return True
 
 
 def _change(mode: Mode, settings: dict[str, Any]) -> bool:

@@ -10,16 +10,20 @@ from typing import Any
 from pgarcade import paths
 from pgarcade.errors import UsageError, unknown
 from pgarcade.modes.commands import commands_of
-from pgarcade.settings.rules import between, words
+from pgarcade.modes.game import GameMode
+from pgarcade.playback.lens import VIEWS
+from pgarcade.settings.rules import between, one_of, words
 from pgarcade.store.config import read_toml
-from pgarcade.store.files import check_writable, replacing
+from pgarcade.store.files import check_apart, check_writable, replacing
+from pgarcade.talk.claims import Claim, read_claim
 from pgarcade.talk.staging import STAGING_KEYS, Staging, listed, read_staging
 from pgarcade.text import label
 
 SHIPPED_SCRIPT = paths.ASSETS / "talk.toml"
 MAX_SCENES = 200
 MAX_CAPTION = 240
-CUE_KEYS = ("caption", "keys", "commands", "set")
+CLAIM_KEYS = ("of", "at_least", "at_most")
+CUE_KEYS = ("caption", "keys", "commands", "set", "view", "notes", "claims")
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,9 @@ class Cue:
     staging: Staging | None = None  # something new to put on stage
     keys: tuple[str, ...] = ()
     commands: tuple[str, ...] = ()
+    view: str = ""
+    notes: str = ""  # for the speaker
+    claims: tuple[Claim, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict)  # changes to the live run
 
 
@@ -39,7 +46,8 @@ class Scene:
     cues: tuple[Cue, ...]
 
 
-def read(path: Path) -> list[Scene]:
+def read(path: Path, seed: int = 0) -> list[Scene]:
+    """`seed` is added to each scene's own."""
     with _at(str(path)):
         script = _tidy(read_toml(path), ("scene",))
         tables = listed("[[scene]]", script.get("scene", []), dict, MAX_SCENES)
@@ -49,29 +57,31 @@ def read(path: Path) -> list[Scene]:
     for number, table in enumerate(tables, 1):
         title = next((f" ({label(v)})" for key, v in table.items() if key.lower() == "title"), "")
         with _at(f"{path}, scene {number}{title}"):
-            scenes.append(_scene(table, path.parent))
+            scenes.append(_scene(table, path.parent, seed))
     return scenes
 
 
-def copy_shipped(path: Path) -> None:
-    check_writable(path)
+def copy_shipped(path: Path, overwrite: bool = False) -> None:
+    check_apart([path], [SHIPPED_SCRIPT])
+    check_writable(path, overwrite)
     with replacing(path) as scratch:
         shutil.copyfile(SHIPPED_SCRIPT, scratch)
 
 
-def _scene(table: dict[str, Any], folder: Path) -> Scene:
+def _scene(table: dict[str, Any], folder: Path, seed: int) -> Scene:
     table = _tidy(table, ("title", "action", *CUE_KEYS, *STAGING_KEYS))
     for needed in ("title", "caption", "show"):
-        if needed not in table:
+        if needed not in table and (needed, table.get("show")) != ("caption", "slide"):
             raise UsageError(f"It needs a {needed}.")
-    staging = read_staging(table, folder)
+    staging = read_staging(table, folder, seed)
     cues = [_cue(table, staging, staging, "")]
     for number, action in enumerate(listed("[[scene.action]]", table.get("action", []), dict), 1):
         with _at(f"action {number}"):
             action = _tidy(action, (*CUE_KEYS, *STAGING_KEYS))
-            fresh = read_staging(action, folder) if action.keys() & {*STAGING_KEYS} else None
+            fresh = read_staging(action, folder, seed) if action.keys() & {*STAGING_KEYS} else None
             staging = fresh or staging
-            cues.append(_cue(action, fresh, staging, cues[-1].caption))
+            kept = "" if fresh and fresh.show == "slide" else cues[-1].caption
+            cues.append(_cue(action, fresh, staging, kept))
     return Scene(label(words("title", table["title"])), tuple(cues))
 
 
@@ -85,7 +95,19 @@ def _cue(table: dict[str, Any], fresh: Staging | None, staging: Staging, caption
     if strange := [key for key in keys if key not in known]:
         raise unknown(f"key for a {staging.show} scene", strange[0], sorted(known))
     orders = listed("commands", table.get("commands", []), str)
-    cue = Cue(caption, fresh, keys, tuple(_order(each, staging) for each in orders))
+    view = one_of(*VIEWS)("view", table["view"]) if "view" in table else ""
+    if view and not issubclass(staging.kind, GameMode):
+        raise UsageError(f"A {staging.show} scene takes no view.")
+    claims = listed("claims", table.get("claims", []), dict)
+    cue = Cue(
+        caption,
+        fresh,
+        keys,
+        commands=tuple(_order(each, staging) for each in orders),
+        view=view,
+        notes=label(words("notes", table.get("notes", "")), 1000),
+        claims=tuple(read_claim(_tidy(each, CLAIM_KEYS), staging.kind) for each in claims),
+    )
     return replace(cue, settings=staging.checked_change(table["set"])) if "set" in table else cue
 
 

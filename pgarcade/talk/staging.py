@@ -15,13 +15,16 @@ from pgarcade.ipc.hub import Hub
 from pgarcade.lab.mdp import FORMS
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import EPISODES, Study
+from pgarcade.modes.aims import INKS, AimsMode, halfway_question
 from pgarcade.modes.lab import LabMode
 from pgarcade.modes.mode import Mode
 from pgarcade.modes.play import PlayMode
 from pgarcade.modes.race import RaceMode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.modes.rewards import MAX_REWARD, MAX_STEPS, RewardsMode
+from pgarcade.modes.still import StillMode
 from pgarcade.modes.train import TrainMode
+from pgarcade.playback.deserved import check_solvable
 from pgarcade.races.plan import Race
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.job import Job, Source, target_return
@@ -29,7 +32,9 @@ from pgarcade.settings.resolve import resolve, with_recipe
 from pgarcade.settings.rules import between, one_of, pace, switch, words
 from pgarcade.settings.spec import EnvSettings, RunSpec, Stops, clean, only
 from pgarcade.store import library
+from pgarcade.talk.slides import read_slide
 
+AIM_ROUNDS = 80  # batches: enough to tell the estimators apart, in a few seconds
 _RUN = ("env", "options", "pace", "fallback")
 _SAVED = ("checkpoint", "milestone")
 # For each kind of show: its class, and the keys that it takes.
@@ -37,8 +42,9 @@ SHOWS: dict[str, tuple[type[Mode], tuple[str, ...]]] = {
     "train": (TrainMode, (*_RUN, *_SAVED)),
     "replay": (ReplayMode, (*_RUN, *_SAVED)),
     "play": (PlayMode, (*_RUN, "checkpoint", "rematch")),
-    "race": (RaceMode, (*_RUN, "recipes", "seeds")),
-    "lab": (LabMode, ("mdp", "form", "options")),
+    "race": (RaceMode, (*_RUN, "recipes", "seeds", "vary")),
+    "lab": (LabMode, ("mdp", "form", "options", "probs", "estimators", *_SAVED)),
+    "slide": (StillMode, ("text", "maths", "image")),
     "rewards": (RewardsMode, ("rewards", "options")),
 }
 STAGING_KEYS = tuple({key: 0 for _, keys in SHOWS.values() for key in ("show", *keys)})
@@ -58,7 +64,7 @@ class Staging:
 
     @property
     def kind(self) -> type[Mode]:
-        return SHOWS[self.show][0]
+        return AimsMode if self.show == "lab" and self.source else SHOWS[self.show][0]
 
     def checked_change(self, table: object) -> dict[str, Any]:
         if self.show != "train" or not self.spec or not self.info or not isinstance(table, dict):
@@ -79,7 +85,7 @@ def listed(name: str, value: object, kind: Any, most: int = 100) -> list[Any]:
     return value
 
 
-def read_staging(table: dict[str, Any], folder: Path) -> Staging:
+def read_staging(table: dict[str, Any], folder: Path, seed: int = 0) -> Staging:
     if "show" not in table:
         raise UsageError("To put something new on stage, it needs a show.")
     show = one_of(*SHOWS)("show", table["show"])
@@ -88,6 +94,13 @@ def read_staging(table: dict[str, Any], folder: Path) -> Staging:
     if not isinstance(table.get("options", {}), dict):
         raise UsageError("options must be a table, as in: options = { gamma = 0.9 }")
     options = clean(table.get("options", {}))
+    if seed and (show != "train" or not table.keys() & {*_SAVED}):  # a saved run keeps its own
+        options["seed"] = (options.get("seed", 0) + seed) % 2**32
+    if show == "slide":
+        view = read_slide(table, folder)
+        return Staging(show, lambda *_: StillMode(view))
+    if show == "lab" and builtin(words("mdp", table.get("mdp", ""))):
+        return _aims(table, options, folder)
     if show == "rewards":
         return _rewards(table, options)
     if show == "lab":
@@ -107,8 +120,32 @@ def _lab(table: dict[str, Any], options: dict[str, Any]) -> Staging:
     form = one_of(*FORMS)("form", table["form"]) if "form" in table else None
     mdp = load(words("mdp", table.get("mdp", "corridor")), options.get("env_args"))
     mdp, seed = mdp.posed(form, options.get("gamma")), options.get("seed", 0)
-    Study(mdp)  # refuses a form that is undefined
-    return Staging("lab", lambda *_: LabMode(Study(mdp, seed), EPISODES, seed))
+    if misplaced := table.keys() & {"estimators", *_SAVED}:
+        raise UsageError(f"Only the lab on catch takes {min(misplaced)}.")
+    probs = listed("probs", table.get("probs", []), int | float)
+    Study(mdp, seed, probs)  # refuses a form that is undefined
+    return Staging("lab", lambda *_: LabMode(Study(mdp, seed, probs), EPISODES, seed))
+
+
+def _aims(table: dict[str, Any], options: dict[str, Any], folder: Path) -> Staging:
+    if misplaced := table.keys() & {"form", "probs"}:
+        raise UsageError(f"The lab on catch takes no {min(misplaced)}.")
+    source = _source("replay", table, table["mdp"], options, folder)
+    assert source
+    check_solvable(library.open_run(source).info)
+    names = listed("estimators", table.get("estimators", []), str)
+    only = tuple(one_of(*INKS)("estimator", each) for each in names)
+    asked = halfway_question(source)
+    asked = replace(
+        asked,
+        milestone=source.milestone if table.keys() & {*_SAVED} else asked.milestone,
+        gamma=options.get("gamma"),
+        episodes=AIM_ROUNDS * asked.batch,
+        only=only,
+        seed=options.get("seed", 0),
+        advantage=options.get("advantage", ""),
+    )
+    return Staging("lab", lambda hub, _: AimsMode(hub, source, asked), source=source)
 
 
 def _game(show: str, table: dict[str, Any], options: dict[str, Any], folder: Path) -> Staging:
@@ -120,7 +157,7 @@ def _game(show: str, table: dict[str, Any], options: dict[str, Any], folder: Pat
     if (extra := extra_for(env)) and not is_installed(extra):
         fallback = table["fallback"]
         kept: dict[str, Any] = {
-            key: table[key] for key in ("recipes", "seeds", "rematch") if key in table
+            key: table[key] for key in ("recipes", "seeds", "vary", "rematch") if key in table
         }
         if source and show != "play":
             kept |= {"checkpoint": fallback, "milestone": min(source.milestone, 0)}
@@ -136,7 +173,12 @@ def _game(show: str, table: dict[str, Any], options: dict[str, Any], folder: Pat
     target_return(stops, info)
     if show == "race":
         recipes = tuple(listed("recipes", table.get("recipes", []), str))
-        race = Race(settings, recipes, table.get("seeds", 3), stops=stops, fresh=True)
+        if not isinstance(vary := table.get("vary", {}), dict):
+            raise UsageError("vary must be a table, as in: vary = { gamma = [0.9, 1] }")
+        vary = {
+            name: listed(f"vary's {name}", each, str | int | float) for name, each in vary.items()
+        }
+        race = Race(settings, recipes, table.get("seeds", 3), vary, stops, fresh=True)
         race.live_entrants(info)
         return Staging(show, lambda hub, speed: RaceMode(hub, race, info, speed), info=info)
     if show == "train":

@@ -13,6 +13,7 @@ from pgarcade.errors import INTERRUPTED, PgarcadeError
 from pgarcade.ipc.hub import Hub
 from pgarcade.ipc.window_link import WindowLink
 from pgarcade.lab.study import EPISODES, Study
+from pgarcade.modes.aims import AimsMode
 from pgarcade.modes.lab import LabMode
 from pgarcade.modes.mode import Mode
 from pgarcade.modes.play import PlayMode
@@ -20,6 +21,7 @@ from pgarcade.modes.race import RaceMode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.modes.train import TrainMode
 from pgarcade.races.plan import Race
+from pgarcade.records.questions import AskAims
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.job import Job, Source
 from pgarcade.talk.director import Director
@@ -105,14 +107,13 @@ class Arcade(App[PgarcadeError]):
         self.push_screen(Picker())
         self.call_after_refresh(self.hub.worker)  # torch loads while the person chooses
 
-    def _put_on(self, stage: Stage, window: bool = True) -> None:
+    def _put_on(self, stage: Stage) -> None:
         self.stage = stage
         self.push_screen(stage)
-        if window:
-            self.window.open()
+        self.window.open()
 
-    def _show(self, mode: Mode, window: bool = True) -> None:
-        self._put_on(Stage(mode, from_command=bool(self._first)), window)
+    def _show(self, mode: Mode) -> None:
+        self._put_on(Stage(mode, from_command=bool(self._first)))
 
     def leave_stage(self) -> None:
         if self.stage:
@@ -141,7 +142,10 @@ class Arcade(App[PgarcadeError]):
         self._show(RaceMode(self.hub, race, info, pace, out))
 
     def lab(self, study: Study, episodes: int = EPISODES, seed: int = 0) -> None:
-        self._show(LabMode(study, episodes, seed), window=False)
+        self._show(LabMode(study, episodes, seed))
+
+    def aims(self, source: Source, asked: AskAims) -> None:
+        self._show(AimsMode(self.hub, source, asked))
 
     def talk(self, scenes: list[Scene], first: int = 0, pace: float | None = None) -> None:
         self.hub.worker()

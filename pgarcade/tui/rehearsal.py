@@ -7,7 +7,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
+from pgarcade.draw.fonts import missing_letters
 from pgarcade.modes.play import PlayMode
 from pgarcade.modes.train import TrainMode
 from pgarcade.talk.director import Director
@@ -15,6 +17,7 @@ from pgarcade.talk.script import Scene
 from pgarcade.tui.app import Arcade
 from pgarcade.tui.lifeline import lifeline
 from pgarcade.tui.screens.talk import TalkStage
+from pgarcade.view.view import View
 
 PATIENCE_SECONDS = 600  # for one cue
 LONGEST_TRAINING_SECONDS = 60  # a run that may never reach a goal is cut off here
@@ -27,6 +30,16 @@ class Timing:
     start_seconds: float  # until there is something on screen
     seconds: float
     error: str
+    claims: list[dict[str, Any]]
+    warnings: list[str]
+    pages: list[View]  # each click, once it has played out
+
+    def fields(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "pages"}
+
+    @property
+    def false_claims(self) -> list[dict[str, Any]]:
+        return [each for each in self.claims if not each["holds"]]
 
 
 def rehearse_all(scenes: list[Scene], first: int, report: Callable[[Timing], None]) -> list[Timing]:
@@ -51,27 +64,49 @@ async def _scene(app: Arcade, director: Director) -> Timing:
     scene, began = director.scenes[director.scene], time.monotonic()
     error = await _until(app, director, lambda: director.mode.settled)
     start_seconds = time.monotonic() - began
-    for cue in range(len(scene.cues)):
-        if error:
-            break
-        if cue:
+    claims, pages = [], []
+    for index, cue in enumerate(scene.cues):
+        if index and not error:
             director.forward()
-        error = await _until(app, director, lambda: not director.busy and director.mode.settled)
+        error = error or await _until(
+            app, director, lambda: not director.busy and director.mode.settled
+        )
         if isinstance(director.mode, PlayMode) and director.mode.phase == "ready":
             director.mode.press("left")  # in place of the volunteer
         cut_off = time.monotonic() + LONGEST_TRAINING_SECONDS
         error = error or await _until(app, director, partial(_has_played_out, director, cut_off))
         if director.missed and not error:
             error = f"{director.missed[0]!r} does nothing at this point of the scene."
+        if not error:
+            pages.append(director.dress(director.mode.front.portrait()))
+        claims += [claim.check(director.mode.front) for claim in cue.claims]
     director.missed.clear()
-    return Timing(director.scene + 1, scene.title, start_seconds, time.monotonic() - began, error)
+    seconds = time.monotonic() - began
+    return Timing(
+        director.scene + 1,
+        scene.title,
+        start_seconds,
+        seconds,
+        error,
+        claims,
+        _unprintable(pages),
+        pages,
+    )
+
+
+def _unprintable(pages: list[View]) -> list[str]:
+    texts = (text for p in pages for text in (p.caption, *(p.heading or ()), *p.lines))
+    letters = "".join(dict.fromkeys("".join(map(missing_letters, texts))))
+    remedy = "Install one that has them, such as Noto Sans CJK."
+    return [f"No font here has {letters[:20]}, so the window shows boxes. {remedy}"] * bool(letters)
 
 
 def _has_played_out(director: Director, cut_off: float) -> bool:
-    """Training only has to run its course on a scene's last cue: earlier, a lecturer clicks on."""
-    mode, later = director.mode, director.scenes[director.scene].cues[director.cue + 1 :]
+    """Training runs its course for a claim, or if it is not carried on by the next click."""
+    mode, (cue, *later) = director.mode.front, director.scenes[director.scene].cues[director.cue :]
     if isinstance(mode, TrainMode):
-        return bool(later) or mode.complete or time.monotonic() > cut_off
+        goes_on = later and not later[0].staging and not cue.claims
+        return bool(goes_on) or mode.complete or time.monotonic() > cut_off
     return mode.complete
 
 

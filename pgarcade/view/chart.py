@@ -21,6 +21,7 @@ class Chart:
     marks: tuple[tuple[float, str], ...] = ()  # labelled vertical lines
     least_width: float = 1.0
     unit: str = "steps"
+    legend: bool = False
     measure: str = "training mean"  # what is plotted
 
     def bounds(self) -> tuple[float, float, float]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from pgarcade.distributions.categorical import Bars
 from pgarcade.view.chart import Chart, Cloud
+from pgarcade.view.figures import Figure
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Panel:
     rewards: tuple[float, ...] = ()
     cursor: int = 0  # this step's place in the strip
     crowd: np.ndarray | None = None
+    ranks: tuple[str, ...] = ()  # of the crowd, where it is a group
     focused: bool = False
     series: int | None = None  # its line in the chart
 
@@ -68,10 +70,12 @@ class View:
     lines: tuple[str, ...] = ()  # shown large where there is no game
     table: Table | None = None
     inspector: Inspector | None = None
+    figure: Figure | None = None
     note: str = ""  # what a room needs to read the rest rightly
     footnotes: tuple[str, ...] = ()  # for the terminal only, as many as fit
     failure: str = ""
     heading: tuple[str, str] | None = None  # in a talk: the scene's title, and its place
     caption: str = ""
+    speaker: str = ""  # notes and the clock, for the terminal only
     paused: bool = False
     light: bool = False

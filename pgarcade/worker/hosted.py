@@ -1,7 +1,7 @@
 """A run answers the app's commands about one run: in training, or being replayed."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,11 +14,16 @@ from pgarcade.learn.policy import Policy
 from pgarcade.learn.replay import Replayer
 from pgarcade.learn.resume import snapshot
 from pgarcade.learn.saliency import overlaid, saliency
+from pgarcade.learn.trainer import Update
+from pgarcade.records.questions import AskPushes, Refusal
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.runs.camera import Camera
 from pgarcade.runs.training import COLLAPSED, Training
 from pgarcade.settings.resolve import caveats
 from pgarcade.store import library
+from pgarcade.truth.answers import Answerer
+from pgarcade.truth.exact import exact_return
+from pgarcade.truth.inside import pushes
 
 Emit = Callable[[object], None]
 
@@ -29,6 +34,8 @@ class HostedRun:
 
     def __init__(self, emit: Emit) -> None:
         self.emit = emit
+        self.answering: tuple[object, Iterator[object]] | None = None
+        self._answer: object = None
 
     @property
     def behind(self) -> float | None:
@@ -45,6 +52,9 @@ class HostedRun:
                 self.allowed = steps
             case m.Grid(wanted):
                 self.grid = wanted
+            case m.Ask(key, question):
+                self.answering = (key, self.answers(question)) if question else None
+                self._answer = None
             case m.Explain(where, update, inputs, picture, action):
                 policy, used = self.policy_at(update)
                 self.emit(
@@ -56,7 +66,25 @@ class HostedRun:
                 remark = export(run, path, **choices)
                 self.emit(m.Notice(f"Exported {path} {remark}"))
 
+    def answers(self, question: object) -> Iterator[object]:
+        return self._answerer.answers(question)
+
+    def answer_more(self) -> None:
+        assert self.answering
+        (key, answers), self.answering = self.answering, None
+        try:
+            answer = next(answers)
+        except StopIteration:
+            self.emit(m.Answer(key, self._answer, final=True))
+        except PgarcadeError as error:
+            self.emit(m.Answer(key, Refusal(str(error)), final=True))
+        else:
+            self.answering, self._answer = (key, answers), answer or self._answer
+            if answer:
+                self.emit(m.Answer(key, answer, final=False))
+
     def announce(self, run: Snapshot) -> None:
+        self._answerer = Answerer(run.info, self.policy_at, self.snapshot)
         marks = tuple(m.Mark(each.updates, each.steps, each.mean_return) for each in run.milestones)
         self.emit(m.Ready(run.spec, run.info, run.curve.points, marks))
 
@@ -85,7 +113,8 @@ class HostedTraining(HostedRun):
         trainer = self.training.trainer
         self._camera = Camera(trainer) if self._watched else None
         self._past = PastPolicies(trainer)
-        self._failed = self._reported = False
+        self._failed = self._reported = self._solving = False
+        self._last: Update | None = None
         self.announce(self.snapshot())
         self._report()
 
@@ -110,6 +139,9 @@ class HostedTraining(HostedRun):
                 now = trainer.spec.at(trainer.progress.updates)
                 self.emit(m.Changed(now, trainer.spec.change_marks()))
                 self.training.notes += caveats(now, trainer.info) * ("reward_offset" in settings)
+            case m.Solve(wanted):
+                self._solving = wanted
+                self._solve()
             case m.Save():
                 self.emit(m.Notice(f"Saved {self.training.save()}"))
                 self._report()
@@ -134,13 +166,15 @@ class HostedTraining(HostedRun):
         if self._watched:
             self._past.remember()
         try:
-            batch, stats, rollout = self.training.step()
+            self._last = None
+            self._last = batch, stats, rollout = self.training.step()
         except PgarcadeError as error:
             self._failed = True
             self.emit(m.Failed(str(error), isinstance(error, DivergedError)))
             return
         segment = self._camera.segment(batch, rollout, True, self.grid) if self._camera else None
-        self.emit(m.Played(segment, stats, requested))
+        self.emit(m.Played(segment, stats, requested, trainer.health.collapsed))
+        self._solve()
         # A race lets a collapsed run go on: that is its result.
         if trainer.health.collapsed and not was_collapsed:
             if self.training.job.open_ended and not self.training.finished:
@@ -148,6 +182,21 @@ class HostedTraining(HostedRun):
             elif self.training.job.open_ended or not self._watched:
                 self.training.notes.append(COLLAPSED)
         self._report()
+
+    def _solve(self) -> None:
+        if self._solving:
+            trainer = self.training.trainer
+            self.emit(m.Solved(trainer.progress.steps, exact_return(trainer.policy)))
+
+    def answers(self, question: object) -> Iterator[object]:
+        if not isinstance(question, AskPushes):
+            yield from super().answers(question)
+        elif self._last:
+            before, update = self.policy_at(self._last.stats.updates - 1)
+            is_kept = update == self._last.stats.updates - 1
+            yield pushes(self.training.trainer, self._last, before if is_kept else None)
+        else:
+            raise UsageError("No update has been made yet. Press n for one.")
 
     def _report(self) -> None:
         while self.training.notes:

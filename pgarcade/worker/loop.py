@@ -22,6 +22,7 @@ from pgarcade.settings.job import Source
 from pgarcade.store import library
 from pgarcade.worker import hosted
 
+ANSWER = object()  # in place of a command: do a little more towards an answer
 BACKLOG = 4  # with more messages than this unsent, the grid's pictures are left out
 
 
@@ -70,9 +71,12 @@ class Worker:
 
     def _work(self) -> None:
         due = [(r.behind, number) for number, r in self._hosted.items() if r.behind is not None]
+        asked = [number for number, run in self._hosted.items() if run.answering]
         try:
-            self._attempt(*self._commands.get(block=not due, timeout=0.25))
+            self._attempt(*self._commands.get(block=not (due or asked), timeout=0.25))
         except queue.Empty:
+            for number in asked:
+                self._attempt(number, ANSWER)
             if due:
                 self._attempt(min(due)[1], None)
 
@@ -110,7 +114,10 @@ class Worker:
             emit(m.Closed(closing.close() if closing else ""))
         elif run := self._hosted.get(number):
             self._busy = run
-            run.advance() if command is None else run.handle(command)
+            if command is ANSWER:
+                run.answer_more()
+            else:
+                run.advance() if command is None else run.handle(command)
 
     def _saved(self, source: Source | dict[str, Any] | int) -> Snapshot:
         if isinstance(source, int):

@@ -7,11 +7,11 @@ import pytest
 
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import UsageError
-from pgarcade.races.differences import differences, in_brief
+from pgarcade.races.differences import in_brief
 from pgarcade.races.plan import Race
 from pgarcade.settings.recipes import RECIPES
 from pgarcade.settings.resolve import resolve, with_recipe
-from pgarcade.talk import script
+from pgarcade.talk import script, staging
 
 CATCH = GAMES["catch"].info
 OUTSIDE = [
@@ -91,10 +91,10 @@ def test_a_students_function_gets_whole_episodes_however_it_comes_in(recipe):
         assert replace(now, **with_recipe(change, now, CATCH)).estimator.whole_episodes
 
 
-def test_each_pair_in_the_talk_differs_in_what_its_caption_names():
-    found = {}
+def test_each_race_in_the_talk_differs_in_one_thing(monkeypatch):
+    found = []
+    monkeypatch.setattr(staging, "RaceMode", lambda _, race, info, pace: race.differences(info))
     for scene in script.read(script.SHIPPED_SCRIPT):
-        specs = [cue.staging.spec for cue in scene.cues if cue.staging and cue.staging.spec]
-        if len(specs) > 1:
-            found[scene.title] = set(differences(dict(enumerate(specs)))[0]) - {"recipe"}
-    assert found == {"Make every reward positive": {"baseline"}, "Reusing a batch": {"clip"}}
+        races = [cue.staging for cue in scene.cues if cue.staging and cue.staging.show == "race"]
+        found += [[*each] for race in races for each in race.open(None, 1).values()]
+    assert found == [["baseline"]] * 2 + [["gamma"]] * 2 + [["clip"]] * 2

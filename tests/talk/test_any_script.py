@@ -13,9 +13,18 @@ from tests.fuzz import edits, put
 CUES = [
     {"show": "rewards", "rewards": [1, 2], "options": {"gamma": 0.5}},
     {"show": "lab", "mdp": "corridor", "form": "start-state", "options": {"gamma": 0.9}},
-    {"show": "race", "env": "catch", "recipes": ["ppo"], "seeds": 1, "options": {"until": 1}},
+    {"show": "race", "env": "catch", "vary": {"lr": [1]}, "seeds": 1, "options": {"until": 1}},
+    {"show": "slide", "text": "a", "maths": ["x"], "image": "", "notes": "b"},
     {"show": "play", "env": "catch", "checkpoint": "", "rematch": True, "fallback": "pong"},
-    {"show": "replay", "checkpoint": "catch", "milestone": 0, "pace": 2},
+    {
+        "show": "replay",
+        "checkpoint": "catch",
+        "milestone": 0,
+        "pace": 2,
+        "view": "credit",
+        "commands": ["go-to 1"],
+        "claims": [{"of": "score", "at_most": 1}],
+    },
     {
         "show": "train",
         "env": "catch",

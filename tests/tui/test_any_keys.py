@@ -11,6 +11,7 @@ from pgarcade.lab.problems import load
 from pgarcade.lab.study import Study
 from pgarcade.modes.commands import COMMANDS
 from pgarcade.races.plan import Race
+from pgarcade.records.questions import AskAims
 from pgarcade.settings.job import Job, Source
 from pgarcade.talk import script
 from pgarcade.tui.commands import Ordered
@@ -25,7 +26,9 @@ SHOWS = {
     "play": lambda app: app.play(Source("snake"), seed=0, pace=4),
     "race": lambda app: app.race(Race({"env": "catch"}, seeds=2), GAMES["catch"].info),
     "lab": lambda app: app.lab(Study(load("FrozenLake-v1")), 400),
-    "talk": lambda app: app.talk(script.read(script.SHIPPED_SCRIPT), 3),
+    "bandit": lambda app: app.lab(Study(load("bandit")), 400),
+    "network": lambda app: app.aims(Source("catch"), AskAims(3, None, 4, 8, 0)),
+    "talk": lambda app: app.talk(script.read(script.SHIPPED_SCRIPT), 5),
 }
 
 
@@ -41,15 +44,18 @@ async def test_any_keys(arcade, name, seed=0):
             await pilot.resize_terminal(*size)
             for _ in range(50):
                 working = [each.name for each in COMMANDS if each.works_in(app.stage.mode.front)]
+                working = [each for each in working if each != "raise-lr"]  # that may wreck a run
                 order = rng.choice([*working, "pause", "resume", "resume", "click", "unclick"])
                 if name == "talk" and order in ("click", "unclick"):
                     app.stage.action_direct("forward" if order == "click" else "back")
                 app.stage.on_ordered(Ordered(order))
+                if rng.random() < 0.2:
+                    app.stage.mode.back()
                 view = pickle.loads(pickle.dumps(app.stage.moment()))
                 frame = next(render_all([view], (4 * size[0], 10 * size[1])))
                 header, body = np.split(frame, [len(frame) // 7])
                 assert is_drawn_on(header)
                 assert is_drawn_on(body) or not (view.panels or view.lines)
                 await pilot.pause(0)
-            await until(app, lambda: app.stage.mode.settled)
+            await until(app, lambda: app.stage.mode.front.settled)
             assert not app.stage.mode.failure

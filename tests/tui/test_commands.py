@@ -77,3 +77,11 @@ async def test_a_weight_of_zero_is_explained_and_an_earlier_milestone_offered(ar
 def test_only_a_near_name_is_suggested():
     assert "Did you mean 'catch'" in str(unknown("game", "cach", ["catch", "pong"]))
     assert "Did you mean" not in str(unknown("game", "chess", ["catch", "pong"]))
+
+
+async def test_one_key_saves_the_view_with_no_window(arcade, home):
+    async with arcade(untrained) as (app, pilot):
+        await until(app, lambda: app.stage.mode.settled)
+        await pilot.press("space", "3", "S")
+        await until(app, "Saved")
+        assert "reward-to-go" in next((home / "exports").glob("*.svg")).read_text("utf-8")

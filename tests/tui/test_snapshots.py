@@ -41,6 +41,18 @@ def test_lab(snap_compare):
 
 
 def test_edited_rewards(snap_compare):
-    app = Arcade(lambda app: app.talk(script.read(script.SHIPPED_SCRIPT), 4), window=False)
-    keys = ("pagedown", "pagedown", "pagedown", "right", "up", "up")
+    app = Arcade(lambda app: app.talk(script.read(script.SHIPPED_SCRIPT), 8), window=False)
+    keys = ("pagedown", "e", "right", "up", "up")
     assert compare(snap_compare, app, (80, 24), lambda pilot: pilot.press(*keys))
+
+
+def test_truth(snap_compare):
+    app = Arcade(lambda app: app.replay(Source("catch", milestone=0)), window=False)
+
+    async def drive(pilot):
+        await pilot.press("space")
+        await until(app, "log-prob")
+        await pilot.press("j")
+        await until(app, ", but it was")
+
+    assert compare(snap_compare, app, (80, 24), drive)

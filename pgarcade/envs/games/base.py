@@ -33,6 +33,7 @@ def describe(
     fps: float,
     endless: bool = False,
     rules: int = 1,
+    solvable: bool = False,
 ) -> EnvInfo:
     return EnvInfo(
         name=name,
@@ -53,6 +54,7 @@ def describe(
         fps=fps,
         rules=rules,
         restorable=True,
+        solvable=solvable,
         cheap=True,
         on_black=True,
     )

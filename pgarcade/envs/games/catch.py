@@ -17,6 +17,7 @@ class Catch(Game):
         budget=250_000,
         typical_steps=100_000,
         fps=24,
+        solvable=True,
     )
 
     def __init__(self, copies: int) -> None:

@@ -94,7 +94,9 @@ def column_starts(steps: int, width: int) -> np.ndarray:
     return np.arange(columns) * steps // columns
 
 
-def timeline(data: Inspector, width: int, height: int, colours: Palette) -> list[Line]:
+def timeline(
+    data: Inspector, truth: np.ndarray | None, width: int, height: int, colours: Palette
+) -> list[Line]:
     """Rewards above; weights up and down from an axis. A crowded column shows its largest."""
     rewards, weights, cursor = data.rewards, data.weights, data.step - data.first
     starts = column_starts(len(rewards), width)
@@ -105,10 +107,12 @@ def timeline(data: Inspector, width: int, height: int, colours: Palette) -> list
         return np.where(high >= -low, high, low)
 
     first_of_step = np.diff(starts, prepend=-1) > 0
-    paid, weight = largest(rewards) * first_of_step, largest(np.nan_to_num(weights))
+    paid = largest(rewards) * first_of_step
     here = int(np.flatnonzero(first_of_step & (starts <= cursor))[-1])
-    reach = max(1, (height - 2) // 2)
-    tall = weight * reach / (np.abs(weight).max() or 1)
+    bands = {"weight": weights}
+    if truth is not None:
+        bands["truth"] = np.pad(truth, (0, len(weights) - len(truth)))
+    reach = max(1, ((height - 1) // len(bands) - 1) // 2)
 
     def row(label: str, glyphs: list[str], inks: list[str]) -> Line:
         cells = enumerate(zip(glyphs, inks, strict=True))
@@ -122,11 +126,12 @@ def timeline(data: Inspector, width: int, height: int, colours: Palette) -> list
         return row(label, [glyphs[level] for level in levels], [ink] * columns)
 
     axis = ["●" if x == here else "─" for x in range(columns)]
-    return [
-        row("reward", [" ▲▼"[int(np.sign(r))] for r in paid], [colours.signed(r) for r in paid]),
-        *(blocks("", tall - y, " ▁▂▃▄▅▆▇█", colours.up) for y in reversed(range(reach))),
-        row(
-            "weight", axis, [colours.accent if x == here else colours.line for x in range(columns)]
-        ),
-        *(blocks("", -tall - y, " ▔▔▀▀▀███", colours.down) for y in range(reach)),
-    ]
+    axis_inks = [colours.accent if x == here else colours.line for x in range(columns)]
+    lines = [row("reward", [" ▲▼"[int(np.sign(r))] for r in paid], list(map(colours.signed, paid)))]
+    for label, values in bands.items():
+        peaks = largest(np.nan_to_num(values))
+        tall = peaks * reach / (np.abs(peaks).max() or 1)
+        lines += [blocks("", tall - y, " ▁▂▃▄▅▆▇█", colours.up) for y in reversed(range(reach))]
+        lines += [row(label, axis, axis_inks)]
+        lines += [blocks("", -tall - y, " ▔▔▀▀▀███", colours.down) for y in range(reach)]
+    return lines

@@ -16,6 +16,7 @@ from pgarcade.modes.game import GameMode
 from pgarcade.modes.mode import Mode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.modes.train import TrainMode
+from pgarcade.store import library
 from pgarcade.text import plain
 from pgarcade.tui.commands import Ordered, bind, mode_bindings
 from pgarcade.tui.screens.dialogs import Menu
@@ -38,6 +39,7 @@ class Stage(Framed):
         bind("train-on", "k", "train_on", "Keep training from this milestone"),
         bind("window", "w", "window", "The window, on or off. F in it fills the screen"),
         bind("export", "o", "export", "Export video, steps, the curve or the settings"),
+        bind("picture-file", "S", "save_view", "Save the window's picture as SVG and PNG"),
         bind("back", "escape", "back", "Back", "back"),
     ]
 
@@ -54,6 +56,7 @@ class Stage(Framed):
         yield Live()
         yield InspectorPanes()
         yield Sheet("sheet")
+        yield Static(id="speaker", markup=False)
         yield Static(id="failure", markup=False)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -77,10 +80,16 @@ class Stage(Framed):
     def on_ordered(self, message: Ordered) -> None:
         with self.reporting():
             commands.run(self.mode.front, message.order)
+        if message.order.startswith("view-") and not self.app.window.visible:
+            self.say("That view is drawn in the window, which w opens. S saves it as a picture.")
         self.redraw()
 
     def action_back(self) -> None:
         self.redraw() if self.mode.back() else self.app.leave_stage()
+
+    def action_save_view(self) -> None:
+        view = replace(self.moment(), light=PALETTES[self.app.theme] is LIGHT)
+        self.app.window.photograph(view, library.stamped("exports", "view", ""))
 
     def action_window(self) -> None:
         self.app.window.toggle()
@@ -152,7 +161,7 @@ class Stage(Framed):
             title, status = view.heading[0], " · ".join(filter(None, (status, view.heading[1])))
         self.frame(title, status, alert=view.paused)
         texts = {"caption": _balanced(view.caption, self.size.width - 8), "failure": view.failure}
-        for name, text in texts.items():
+        for name, text in (texts | {"speaker": view.speaker}).items():
             banner = self.get_widget_by_id(name, Static)
             if banner.content != plain(text):
                 banner.update(plain(text))

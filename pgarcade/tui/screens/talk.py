@@ -14,6 +14,7 @@ class TalkStage(Stage, inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("next", "pagedown", "direct('forward')", "The next click", "next"),
         bind("previous", "pageup", "direct('back')", "Undo that click"),
+        bind("restage", "ctrl+r", "direct('restage')", "Start this click again, live"),
         bind("fall-back", "u", "direct('fall_back')", "Show the shipped checkpoint", "shipped"),
         *Stage.BINDINGS,
     ]

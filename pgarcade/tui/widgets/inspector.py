@@ -2,16 +2,19 @@
 
 from functools import partial
 
+import numpy as np
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from pgarcade.text import number
 from pgarcade.tui.commands import Ordered
 from pgarcade.tui.draw import gauges, picture, steps
-from pgarcade.tui.draw.lines import Line, centred, fit, span, spread, wrapped
+from pgarcade.tui.draw.lines import Line, centred, fit, span, spread, table, wrapped
 from pgarcade.tui.widgets.canvas import Canvas, Panes
+from pgarcade.view.figures import Deserved, ManyFutures
 from pgarcade.view.palette import Palette
-from pgarcade.view.view import Inspector, View
+from pgarcade.view.view import Inspector, Table, View
 
 LEAST_PICTURE_ROWS = 4
 
@@ -50,8 +53,15 @@ class InspectorPanes(Panes):
         self.draw("place", partial(_place, data))
         self.draw("table", partial(steps.table, data))
         self.draw("side", partial(_side, view))
-        self.draw("timeline", partial(steps.timeline, data))
-        self.draw("why", partial(_why, data, view.note))
+        truth = view.figure if isinstance(view.figure, Deserved) else None
+        self.set_class(bool(truth), "truth")
+        self.draw("timeline", partial(steps.timeline, data, truth.advantages if truth else None))
+        if truth:
+            self.draw("why", partial(_deserved, truth))
+        elif isinstance(view.figure, ManyFutures):
+            self.draw("why", partial(_futures, view.figure))
+        else:
+            self.draw("why", partial(_why, data, "" if view.figure else view.note))
 
 
 def _place(data: Inspector, width: int, height: int, colours: Palette) -> list[Line]:
@@ -78,3 +88,30 @@ def _why(data: Inspector, note: str, width: int, height: int, colours: Palette) 
             break
         remarks.pop()  # whole remarks or none
     return [*lines, *notes]
+
+
+def _deserved(truth: Deserved, width: int, height: int, colours: Palette) -> list[Line]:
+    verdict = span(f"{truth.verdict} ", colours.accent, bold=True)
+    given = span(f"w = {number(truth.weight, 3)} · truth: {truth.method}", colours.muted)
+    by_action = tuple(zip(*truth.rows, strict=True))  # across, since lines are scarce
+    return [[verdict, given], *table(Table(by_action), colours, gap=3)]
+
+
+def _futures(shown: ManyFutures, width: int, height: int, colours: Palette) -> list[Line]:
+    data, lines = shown.futures, []
+    every = np.append(data.returns, [] if shown.happened is None else shown.happened)
+    edges = np.histogram_bin_edges(every, max(width - 30, 4))
+    landed = max(1, round(shown.progress * data.returns.shape[1]))
+    for action, name in enumerate(shown.actions):
+        counts = np.histogram(data.returns[action, :landed], edges)[0]
+        piles = [span(" ▁▂▃▄▅▆▇█"[n], colours.up) for n in -(-8 * counts // counts.max())]
+        if action == shown.chosen and shown.happened is not None:
+            piles[np.histogram(shown.happened, edges)[0].argmax()] = span("▼", colours.accent)
+        q = f" Q {number(data.q[action], 3)}" + f" ±{data.q_error[action]:.3f}" * bool(
+            data.q_error[action]
+        )
+        lines.append([span(fit(name, 8)), *piles, span(q)])
+    ends = (
+        f"{landed} futures each, from {number(edges[0])} to {number(edges[-1])}. ▼ is this episode."
+    )
+    return [*lines, [span(ends, colours.muted)]]

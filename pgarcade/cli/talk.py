@@ -1,0 +1,79 @@
+"""talk."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+import click
+
+from pgarcade.cli import options, output
+from pgarcade.errors import RunError, UsageError
+from pgarcade.settings.rules import between
+from pgarcade.store.files import check_apart, check_writable
+
+if TYPE_CHECKING:
+    from pgarcade.tui.rehearsal import Timing
+
+
+@click.command()
+@click.argument("script", required=False, type=options.FILE)
+@click.option("--rehearse", is_flag=True, help="Run every scene with no UI, and check its claims.")
+@click.option("--export", type=options.FILE, help="Write a .pdf, with a page for each click.")
+@click.option("--copy", type=options.FILE, help="Write the shipped script here, to edit.")
+@click.option("--scene", default=1, help="The scene to start from.")
+@options.seed
+@options.force
+@options.screens
+@options.as_json
+def talk(script: Path | None, copy: Path | None, export: Path | None, **flags: Any) -> None:
+    """Give a talk with only a clicker: PageDown goes on, and PageUp goes back."""
+    from pgarcade.export import handout
+    from pgarcade.talk import script as scripts
+
+    if copy:
+        if script:
+            raise UsageError("--copy writes the shipped script, so it takes no other.")
+        options.disregard("--copy only writes a file", "export", *flags.keys() - {"force"})
+        scripts.copy_shipped(copy, flags["force"])
+        output.say(f"Wrote {copy}. Edit it, then run: pgarcade talk {copy}")
+        return
+    if export:
+        handout.check_suffix(export)
+        check_apart([export], [script or scripts.SHIPPED_SCRIPT])
+        check_writable(export, flags["force"])
+    else:
+        options.disregard("no file is written", "force")
+    with output.quarantine():
+        scenes = scripts.read(script or scripts.SHIPPED_SCRIPT, flags["seed"])
+    first = between(1, len(scenes), int)("scene", flags["scene"]) - 1
+    if not (flags["rehearse"] or flags["as_json"] or export):
+        output.open_app(lambda app: app.talk(scenes, first), flags)
+        return
+    options.disregard("a rehearsal has no screen", "no_window", *["light"] * (not export))
+    from pgarcade.tui.rehearsal import rehearse_all
+
+    terminal = sys.stderr if flags["as_json"] else sys.stdout  # Textual takes both over as it runs
+    timings = rehearse_all(scenes, first, lambda timing: _report(timing, terminal))
+    if flags["as_json"]:
+        output.print_json({"scenes": [timing.fields() for timing in timings]})
+    if failed := [str(each.scene) for each in timings if each.error or each.false_claims]:
+        raise RunError(f"These scenes failed: {', '.join(failed)}.")
+    if export:
+        handout.write(export, [replace(p, light=flags["light"]) for t in timings for p in t.pages])
+        output.say(f"Wrote {export}.")
+
+
+def _report(timing: "Timing", terminal: TextIO) -> None:
+    faults = [timing.error] if timing.error else []
+    for claim in timing.false_claims:
+        bounds = (
+            f"{k.replace('_', ' ')} {claim[k]:g}"
+            for k in ("at_least", "at_most")
+            if claim[k] is not None
+        )
+        value = "unknown" if claim["value"] is None else f"{claim['value']:.4g}"
+        faults.append(f"A claim is false: {claim['of']} is {value}, not {' and '.join(bounds)}.")
+    times = f"{timing.start_seconds:4.1f} s to start, {timing.seconds:5.1f} s in all"
+    line = f"{timing.scene:2} {'FAILED' if faults else 'ok':6} {times}  {timing.title}"
+    output.say("\n   ".join([line, *faults, *timing.warnings]), terminal)

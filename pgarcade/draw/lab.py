@@ -1,0 +1,134 @@
+"""The lab's figures: a small world, the hill J(θ), and estimates around the true gradient."""
+
+import numpy as np
+
+from pgarcade.draw import axes as plots
+from pgarcade.draw import gauges
+from pgarcade.draw.axes import Axes
+from pgarcade.draw.page import Page
+from pgarcade.draw.shapes import Box
+from pgarcade.view.figures import Compass, Hill, World
+from pgarcade.view.palette import MARKERS, mix
+from pgarcade.view.view import Table, View
+
+WAYS = {
+    **dict.fromkeys(("left", "west"), (-1, 0)),
+    **dict.fromkeys(("right", "east"), (1, 0)),
+    **dict.fromkeys(("up", "north", "accept"), (0, -1)),
+    **dict.fromkeys(("down", "south", "reject"), (0, 1)),
+}
+
+
+def _beside(page: Page, view: View, box: Box, rows: int) -> None:
+    """Take room for the View's formula, its table and its chart."""
+    for text in view.lines:
+        page.paragraph(text, box.take_top(54, 4), 38, page.colours.accent)
+    if view.table:
+        table = view.table
+        if table.chosen is not None:  # the first, to compare with, and the chosen
+            kept = sorted({0, table.chosen})
+            table = Table((table.rows[0], *(table.rows[i + 1] for i in kept)), chosen=len(kept) - 1)
+        table = Table(table.rows[: rows + 1], table.left, table.chosen, table.series)
+        gauges.table(page, table, box.take_bottom(33 * len(table.rows), 8).inset(8, 0))
+    if view.chart:
+        plots.chart(page, view.chart, box.take_left(box.width / 2, 10))
+
+
+def world(page: Page, figure: World, view: View, box: Box) -> None:
+    _beside(page, view, box, 6 if len(figure.d) < 5 else 4)
+    colours = page.colours
+    named = [
+        f"{'↑' if WAYS[a][1] < 0 else '↓'} {a}" for a in figure.actions if a in ("accept", "reject")
+    ]
+    key = [
+        (f"arrows: π {' '.join(named)}   ", colours.text),
+        ("shading: d, the visits   ", colours.up),
+    ]
+    page.spans([*key, ("● a walker", colours.accent)], box.take_bottom(28, 4), 21)
+    if any(figure.axes):
+        page.spans(
+            [("columns: " + " · ".join(figure.axes), colours.muted)], box.take_bottom(24), 19
+        )
+    columns, rows = (figure.places.max(axis=0) + 1).tolist()
+    cells = box.fitted(columns * (1.3 if rows == 1 else 1), rows).grid(columns, rows, 4)
+    for state, (column, row) in enumerate(figure.places.tolist()):
+        cell, share = cells[row * columns + column], max(figure.d[state], 0) / figure.d.max()
+        page.rect(cell, mix(colours.surface, colours.up, 0.55 * share), cell.height / 12)
+        if figure.labels[state]:
+            name = cell.take_top(cell.height * 0.22)
+            page.text(figure.labels[state], name.at(), 25, colours.text, 0.5, room=name.width)
+        middle, reach = np.array(cell.at()), min(cell.width, cell.height * (1 + (rows == 1))) * 0.47
+        for action, chance in zip(figure.actions, figure.probs[state], strict=True):
+            if action in WAYS and figure.d[state] > 0:
+                tip = middle + np.multiply(WAYS[action], reach * chance**0.5)
+                page.arrow(middle, tip, colours.text, max(1.5, min(reach / 12, 6)))
+        if state == figure.walker:
+            page.dots(middle, colours.accent, min(cell.height / 7, 20))
+
+
+def hill(page: Page, figure: Hill, view: View, box: Box) -> None:
+    _beside(page, view, box, 4)
+    colours, (theta, value), curve = page.colours, figure.here, figure.curve
+    low, high = float(curve[:, 1].min()), float(curve[:, 1].max())
+    key = [] if figure.paths else [("━ true slope    ", colours.accent)]
+    key += [("─ slopes sampled from 16 episodes", colours.up)] * bool(len(figure.samples))
+    key += [(f"→ {name}    ", colours.series[i]) for i, (name, _) in enumerate(figure.steps)]
+    heights = (low, high + 0.3 * (high - low))
+    across = (float(curve[0, 0]), float(curve[-1, 0]))
+    axes = Axes.labelled(
+        page, box, across, heights, figure.across, "J(θ): the expected return", key
+    )
+    page.line(axes.place(*curve.T), colours.text, 4)
+    for index, path in enumerate(figure.paths):
+        page.dots(axes.place(*path[:: len(path) // 60 + 1].T), colours.series[index], 5)
+        page.text(MARKERS[index], axes.at(*path[-1]), 36, colours.series[index], 0.5)
+    if figure.paths:
+        return
+
+    def tangent(slope: float, colour: str, width: float) -> None:
+        room = min(value - heights[0], heights[1] - value) / max(abs(slope), 1e-12)
+        moves = np.array([-1, 1]) * min(1.3, room, theta - across[0], across[1] - theta)
+        page.line(axes.place(theta + moves, value + slope * moves), colour, width)
+
+    for slope in figure.samples.tolist():
+        tangent(slope, colours.up, 1.5)
+    tangent(figure.slope, colours.accent, 5)
+    x, y = axes.at(theta, value)
+    for index, (_, move) in enumerate(figure.steps):
+        above = y - 34 - 26 * index
+        page.arrow((x, above), (axes.at(theta + move, 0)[0], above), colours.series[index], 5)
+    page.dots((x, y), colours.accent, 10)
+
+
+def compass(page: Page, figure: Compass, view: View, box: Box) -> None:
+    """The true gradient points up. Each estimator's arrow is at its typical angle from it."""
+    colours = page.colours
+    dial = box.take_left(box.width * 0.42, 20).fitted(1, 1.12)
+    page.text("true gradient", dial.take_top(dial.height / 9).at(0), 25, colours.text, bold=True)
+    origin, reach = np.array(dial.at(0.04, 0.9)), dial.height * 0.88
+
+    def tip(degrees: float, share: float = 1) -> np.ndarray:
+        return origin + share * reach * np.array(
+            [np.sin(np.radians(degrees)), -np.cos(np.radians(degrees))]
+        )
+
+    page.polygon([origin, *map(tip, np.linspace(0, 90, 31))], colours.surface)
+    page.text("90°: no use at all", dial.at(1, 0.97), 20, colours.muted, 1)
+    page.arrow(origin, tip(0), colours.text, 7)
+    inks = {name: colours.series[index] for name, index in figure.inks.items()}
+    for name, aim in figure.aims.items():
+        page.arrow(origin, tip(min(aim.angle, 95), 0.97), inks[name], 6)
+    rows = box.inset(0, max(0, box.height - 100 * len(inks) - 40) / 2)
+    heads = rows.take_top(40)
+    places = (1,) if figure.brief else (0.62, 0.8, 1)
+    for words, at in zip(("angle", "cosine", "right sign"), places, strict=False):
+        page.text(words, heads.at(at), 21, colours.muted, 1, room=heads.width * 0.19)
+    for (name, aim), row in zip(figure.aims.items(), rows.grid(1, len(inks)), strict=True):
+        size, room = min(34, row.height * 0.45), row.width * 0.48
+        page.text(name, row.at(0, 0.3), size, inks[name], bold=True, room=room)
+        page.text(aim.note, row.at(0, 0.74), min(size * 0.75, 22), colours.muted, room=row.width)
+        sign = "·" if aim.right_sign is None else f"{aim.right_sign:.0%}"
+        for words, at in zip(
+            (f"{aim.angle:.0f}°", f"{aim.cosine:.2f}", sign), places, strict=False
+        ):
+            page.text(words, row.at(at, 0.3), size, colours.text, 1, room=row.width * 0.17)

@@ -1,0 +1,80 @@
+"""From the pixels to the action, layer by layer."""
+
+import math
+
+import numpy as np
+
+from pgarcade.distributions.categorical import Bars
+from pgarcade.draw import gauges
+from pgarcade.draw.page import Page
+from pgarcade.draw.shapes import Box, Picture
+from pgarcade.view.figures import Network
+from pgarcade.view.palette import DARK, mix
+from pgarcade.view.view import View
+
+MOST_MAPS = 32
+MOST_UNITS = 256
+GLOW = np.array([list(bytes.fromhex(each[1:])) for each in (DARK.surface, DARK.up, DARK.down)])
+
+
+def draw(page: Page, figure: Network, view: View, box: Box) -> None:
+    colours, (panel,), maps = page.colours, view.panels, figure.activity.maps
+    hidden = figure.activity.hidden
+    dice = box.take_bottom(box.height * 0.26, 14)
+    stages = {"what it sees": 0.3}
+    if maps is not None:
+        stages[_some(maps.shape[2], MOST_MAPS, "feature maps")] = 0.25
+    stages |= {_some(len(hidden), MOST_UNITS, "hidden units"): 0.17, "probabilities": 0.33}
+    room, places = (box.width - 40 * (len(stages) - 1)) / sum(stages.values()), []
+    box = box.inset(0, max(0, box.height - 0.3 * room - 70) / 2)
+    for index, (name, share) in enumerate(stages.items()):
+        place = box.take_left(share * room, 40)
+        page.text(name, place.take_top(36, 6).at(), 24, colours.text, 0.5, room=place.width + 24)
+        if index:
+            y = place.at()[1]
+            page.arrow((place.x - 34, y), (place.x - 6, y), colours.muted)
+        places.append(place)
+    gauges.game(page, panel, places[0])
+    if maps is not None:
+        shown = _glowing(maps[..., :MOST_MAPS].transpose(2, 0, 1))
+        area = places[1].fitted(1, 1.2)
+        for pixels, tile in zip(shown, area.tiles(len(shown), 6), strict=True):
+            page.shapes.append(Picture(pixels, tile.fitted(*pixels.shape[1::-1])))
+    units = _glowing(hidden[:MOST_UNITS])
+    columns = math.ceil((len(units) / 2) ** 0.5)
+    rows = math.ceil(len(units) / columns)
+    cells = places[-2].fitted(columns, rows).grid(columns, rows, 3)
+    for unit, cell in zip(units, cells, strict=False):
+        page.rect(cell, f"#{bytes(unit).hex()}", cell.width / 2)
+    gauges.choice(page, panel.choice, places[-1].fitted(1, 0.8))
+    if isinstance(panel.choice, Bars):
+        _the_draw(page, panel.choice, dice)
+
+
+def _some(count: int, most: int, name: str) -> str:
+    return f"{count} {name}" if count <= most else f"{most} of {count} {name}"
+
+
+def _glowing(values: np.ndarray) -> np.ndarray:
+    """Brighter for more, up to the largest. Negative values take the other colour."""
+    share = (np.abs(values) / (np.abs(values).max() or 1))[..., None] ** 0.7
+    return (GLOW[0] + share * (GLOW[1 + (values < 0)] - GLOW[0])).astype(np.uint8)
+
+
+def _the_draw(page: Page, bars: Bars, box: Box) -> None:
+    """Each action gets a stretch as long as its probability."""
+    colours, above = page.colours, box.take_top(box.height * 0.55)
+    x = box.x
+    for action, chance in enumerate(bars.probs):
+        part, chosen = Box(x, box.y, chance * box.width, box.height), action == bars.chosen
+        grey = mix(colours.surface, colours.muted, 0.2 + 0.2 * (action % 2))
+        page.rect(part, colours.accent if chosen else grey)
+        if part.width > 70:
+            ink = colours.background if chosen else colours.text
+            page.text(bars.names[action], part.at(), 26, ink, 0.5, room=part.width - 8)
+        if chosen:
+            middle, lean = part.at()[0], (part.at()[0] - box.x) / box.width
+            page.arrow((middle, above.bottom - 30), (middle, above.bottom - 2), colours.accent, 5)
+            words = f"drawn by chance: {bars.names[action]}"
+            page.text(words, (middle, above.bottom - 48), 26, colours.accent, lean)
+        x += part.width

@@ -1,0 +1,36 @@
+"""A View as a picture file. Run as a child process, it saves one for the app and exits."""
+
+from pathlib import Path
+
+from PIL import Image
+
+from pgarcade.draw.layout import lay_out
+from pgarcade.draw.svg import to_svg
+from pgarcade.errors import PgarcadeError
+from pgarcade.ipc.channel import connect_to_parent, receive
+from pgarcade.ipc.messages import Notice
+from pgarcade.store.files import replacing
+from pgarcade.view.view import View
+from pgarcade.window.painter import render_all
+
+SIZE = (1280, 720)
+
+
+def write_view(path: Path, view: View, size: tuple[int, int] = SIZE) -> None:
+    with replacing(path) as scratch:
+        if path.suffix.lower() == ".svg":
+            scratch.write_text(to_svg(lay_out(view, size)), encoding="utf-8")
+        else:
+            Image.fromarray(next(render_all([view], size))).save(scratch, "PNG")
+
+
+if __name__ == "__main__":
+    incoming, outbox = connect_to_parent()
+    moment, stem = next(receive(incoming))
+    try:
+        for suffix in (".svg", ".png"):
+            write_view(stem.with_suffix(suffix), moment)
+        outbox.send(Notice(f"Saved {stem}.svg and .png"))
+    except PgarcadeError as error:
+        outbox.send(Notice(str(error)))
+    outbox.close(wait=2)

@@ -1,0 +1,109 @@
+"""One fresh episode of a saved run, as the app would show it: a view, or the truth."""
+
+import contextlib
+import re
+from collections import deque
+from pathlib import Path
+
+import numpy as np
+
+from pgarcade.errors import UsageError
+from pgarcade.export.episodes import batches, episode_limit
+from pgarcade.export.photograph import SIZE, write_view
+from pgarcade.ipc.messages import Answer
+from pgarcade.learn.replay import Replayer
+from pgarcade.learn.resume import saved_policy
+from pgarcade.playback import deserved
+from pgarcade.playback.lens import FUTURES_SECONDS, VIEWS, Lens
+from pgarcade.playback.panel import panel_of
+from pgarcade.playback.reading import Reading, actual
+from pgarcade.playback.watched import WatchedRun
+from pgarcade.records.progress import Curve
+from pgarcade.records.questions import AskPushes, Truth
+from pgarcade.records.snapshot import Snapshot
+from pgarcade.runs.camera import Camera
+from pgarcade.settings.rules import between, one_of
+from pgarcade.text import count
+from pgarcade.truth.answers import Answerer
+from pgarcade.truth.episode import EpisodeTruth
+from pgarcade.view.view import View
+
+FUTURES = 32  # of each action at each step, where the truth is not exact
+
+
+class Replayed:
+    def __init__(self, saved: Snapshot, milestone: int, seed: int, greedy: bool) -> None:
+        self.saved, self.milestone, self.seed = saved, milestone, seed
+        self.run, self.policy = WatchedRun(share=8), saved_policy(saved, milestone)
+        with contextlib.closing(Replayer(saved)) as replayer:
+            self.run.info = self.info = replayer.trainer.info
+            camera = Camera(replayer.trainer)
+            for batch, rollout in batches(replayer, milestone, seed, greedy, episode_limit(saved)):
+                self.run.playhead.add(camera.segment(batch, rollout, learned=False, crowd=False))
+        self.run.curve = Curve(saved.curve.points)
+        self.reading: Reading = actual(self.run.history.episodes[0])
+
+    def truth(self, futures: int = FUTURES) -> Truth:
+        asked = deserved.question(self.reading, 0, self.info)
+        work = EpisodeTruth(asked, self.info, lambda update: (self.policy, update))
+        (truth,) = deque(filter(None, work.refine(-1, futures)), maxlen=1)
+        return truth
+
+    def view(self, name: str, step: int | None) -> View:
+        """With no step, the one whose weight is the largest."""
+        lens, episode = Lens(), self.reading.episode
+        lens.name = name
+        if step is None:
+            step = episode.first + int(np.abs(self.reading.steps.weight).argmax())
+        self.run.playhead.go(episode, between(0, episode.last, int)("step", step))
+        key, question = lens.question(
+            self.run, self.reading, (0, AskPushes(self.milestone, self.seed))
+        )
+        lens.ask(key, self.run)
+        if name == "truth":
+            self.run.answer = Answer(key, self.truth(), True)
+        elif question:
+            answerer = Answerer(self.info, lambda update: (self.policy, update), lambda: self.saved)
+            self.run.answer = Answer(key, next(filter(None, answerer.answers(question))), True)
+        if self.run.answer:
+            lens.hear(self.run.answer)
+        lens.clock = FUTURES_SECONDS
+        panel = panel_of(self.run, paused=True, reading=self.reading)
+        assert panel
+        steps = self.saved.milestones[self.milestone].steps
+        status = f"after {count(steps)} steps" if steps else "untrained"
+        view = View(f"{self.info.title} · {self.saved.recipe}", status, panels=(panel,))
+        return lens.dress(view, [self.run], self.run, self.reading)
+
+
+def truth_columns(
+    saved: Snapshot, milestone: int, seed: int, greedy: bool
+) -> tuple[dict[str, np.ndarray], str]:
+    """Of the actions taken, with a remark on how they were had."""
+    replayed = Replayed(saved, milestone, seed, greedy)
+    truth = replayed.truth()
+    named = {"true_q": truth.q, "true_advantage": truth.advantage, "standard_error": truth.error}
+    columns = {
+        name: deserved.of_actions_taken(values, replayed.reading)[: episode_limit(saved)]
+        for name, values in named.items()
+    }
+    cut = f", each cut at {truth.cut_at} steps" * bool(truth.cut_at)
+    return columns, f"The truth is from {FUTURES} futures of each action{cut}." * (not truth.exact)
+
+
+def export_view(
+    path: Path,
+    replay: tuple[Snapshot, int, int, bool],
+    name: str,
+    step: int | None,
+    size: str | None,
+) -> None:
+    name, sides = one_of(*VIEWS)("view", name), SIZE
+    if size:
+        if not (found := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", size)):
+            raise UsageError(
+                f"size must be a width and a height, as in 1280x720, not {size[:40]!r}."
+            )
+        width, height = (between(240, 7680, int)("A side of size", each) for each in found.groups())
+        sides = width, height
+    write_view(path, Replayed(*replay).view(name, step), sides)

@@ -1,0 +1,141 @@
+"""What the app asks of a run's networks, and the answers. pgarcade.truth works them out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Steps of one episode that one policy played, with the means to go back to each."""
+
+    update: int
+    greedy: bool
+    start: dict[str, np.ndarray]
+    actions: np.ndarray  # from `start` on
+    rows: slice  # those of the actions that belong to the episode
+
+
+@dataclass(frozen=True)
+class AskTruth:
+    episode: int  # its number, so that earlier rollouts of it are added to
+    stretches: tuple[Stretch, ...]
+    gamma: float
+    row: int  # the step to work on first
+
+
+@dataclass(frozen=True)
+class AskFutures(AskTruth):
+    pass
+
+
+@dataclass(frozen=True)
+class AskActivity:
+    update: int
+    inputs: np.ndarray
+
+
+@dataclass(frozen=True)
+class AskPushes:
+    """Of the latest update or, in a replay, of a fresh one made on a copy of this milestone."""
+
+    milestone: int = -1
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class AskAims:
+    milestone: int
+    gamma: float | None  # None is the run's own
+    batch: int  # episodes
+    episodes: int
+    seed: int
+    advantage: str = ""
+    only: tuple[str, ...] = ()  # the estimators wanted, if not all
+    trade: bool = True  # whether to try every γ too
+
+
+@dataclass(frozen=True)
+class Refusal:
+    text: str
+
+
+@dataclass(frozen=True)
+class Truth:
+    """Arrays are [step, action], and NaN where nothing is known yet."""
+
+    q: np.ndarray
+    q_error: np.ndarray  # standard errors, which are 0 where it is exact
+    advantage: np.ndarray
+    error: np.ndarray
+    futures: np.ndarray  # for each step: how many were played of each action. 0 if exact
+    exact: bool
+    cut_at: int = 0  # the futures' length, if what lies beyond is not negligible
+    gone: tuple[int, ...] = ()  # the rows whose policy is no longer kept
+
+
+@dataclass(frozen=True)
+class Futures:
+    returns: np.ndarray  # [action, future]
+    q: np.ndarray
+    q_error: np.ndarray
+    frames: np.ndarray  # [step, action, copy, …] of the first few futures
+    so_far: np.ndarray  # [step, action, copy]: their discounted rewards up to then
+    cut_at: int
+
+
+@dataclass(frozen=True)
+class Activity:
+    update: int  # of the policy that was asked
+    maps: np.ndarray | None  # [row, column, channel], after the first convolution
+    hidden: np.ndarray
+
+
+@dataclass(frozen=True)
+class Push:
+    picture: np.ndarray
+    action: str
+    weight: float
+    before: float  # the action's probability
+    after: float
+
+
+@dataclass(frozen=True)
+class Pushes:
+    update: int
+    on_a_copy: bool
+    steps: int
+    up: tuple[Push, ...]  # the hardest pushes that moved their action the way that they pushed
+    down: tuple[Push, ...]
+    rise: float  # the mean change of log π over the steps pushed up, weighted by the push
+    fall: float
+    lost: float  # the share of pushes whose action went the other way
+    exact: tuple[float, float] | None  # the return before and after, where it can be solved
+
+
+@dataclass(frozen=True)
+class Aim:
+    """One estimator, held against the true gradient."""
+
+    cosine: float
+    cosine_error: float
+    variance: float | None  # the trace of the covariance of one batch's estimate
+    right_sign: float | None
+    note: str
+
+    @property
+    def angle(self) -> float:
+        return float(np.degrees(np.arccos(np.clip(self.cosine, -1, 1))))
+
+
+@dataclass(frozen=True)
+class Aims:
+    milestone: int
+    value: float
+    optimum: float
+    weights: int
+    gamma: float
+    batch: int
+    episodes: int
+    estimators: dict[str, Aim]
+    trade: np.ndarray  # rows of γ, one batch's cosine, and the cosine of the estimator's mean

@@ -1,0 +1,159 @@
+"""Each estimator's batches, held against the exact gradient of a real network on Catch."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pgarcade.credit import Estimator, Experience, weigh
+from pgarcade.credit.custom import CustomEstimator
+from pgarcade.envs.games.catch import FLOOR, Catch
+from pgarcade.learn.policy import Policy
+from pgarcade.learn.resume import saved_policy
+from pgarcade.playback.deserved import check_solvable
+from pgarcade.records.questions import Aim, Aims, AskAims
+from pgarcade.records.snapshot import Snapshot
+from pgarcade.settings.rules import between
+from pgarcade.settings.spec import MAX_COPIES
+from pgarcade.truth.exact import STEPS, Slopes, Solution, gradients, place, probabilities
+
+GAMMAS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 1.0)
+LAMBDA = 0.5
+GROUP = 8
+MAX_EPISODES = 1_000_000
+MATTERS = 0.05  # a step with a smaller true advantage has no sign worth getting right
+Cells = tuple[np.ndarray, ...]  # step, paddle, column and action, each [step, episode]
+
+
+class Episodes(NamedTuple):
+    cells: Cells
+    seen: Experience
+    slopes: Slopes
+
+
+def cosine(first: np.ndarray, second: np.ndarray) -> float:
+    """An estimate of zero points nowhere, and counts as 0."""
+    return float(first @ second / (np.linalg.norm(first) * np.linalg.norm(second) or np.inf))
+
+
+def _play(
+    policy: Policy,
+    probs: np.ndarray,
+    v: np.ndarray,
+    copies: int,
+    group: int,
+    rng: np.random.Generator,
+) -> Episodes:
+    game, rows = Catch(copies), []
+    game.reset(int(rng.integers(2**62)), group)
+    for _ in range(STEPS):
+        t, paddle, column = place(vars(game))
+        chances = probs[t % FLOOR, paddle, column].cumsum(axis=1)
+        action = (chances[:, :-1] < rng.random((copies, 1))).sum(axis=1)
+        rows.append((t, paddle, column.copy(), action, *game.advance(action)))
+    *cells, rewards, ended, never = map(np.array, zip(*rows, strict=True))
+    values = np.vstack([v[tuple(cells[:3])], np.zeros(copies)])
+    seen = Experience(rewards, ended, never, ~never, values, 0 * rewards)
+    return Episodes(tuple(cells), seen, Slopes(policy, tuple(cells)))
+
+
+class _Tally:
+    def __init__(self) -> None:
+        self.cosines: list[float] = []
+        self.total, self.squares, self.right, self.mattered = np.zeros(1), 0.0, 0, 0
+
+    def add(self, estimate: np.ndarray, true: np.ndarray, signs: np.ndarray) -> None:
+        self.cosines.append(cosine(estimate, true))
+        self.total, self.squares = self.total + estimate, self.squares + estimate @ estimate
+        self.right, self.mattered = self.right + signs.sum(), self.mattered + len(signs)
+
+    def aim(self, note: str) -> Aim:
+        n = len(self.cosines)
+        variance = float(self.squares - self.total @ self.total / n) / (n - 1) if n > 1 else None
+        error = float(np.std(self.cosines)) / max(n - 1, 1) ** 0.5
+        right = float(self.right / self.mattered) if self.mattered else None
+        return Aim(float(np.mean(self.cosines)), error, variance, right, note)
+
+
+def aims(saved: Snapshot, asked: AskAims) -> Iterator[Aims | None]:
+    """One more batch each time. Every estimator is given the same episodes, but for `group`."""
+    check_solvable(saved.info)
+    own_gamma = saved.spec.at(saved.milestones[asked.milestone].updates).gamma
+    policy = saved_policy(saved, asked.milestone)
+    gamma = own_gamma if asked.gamma is None else between(0, 1)("gamma", asked.gamma)
+    batch = between(2, MAX_COPIES, int)("batch", asked.batch)
+    episodes = between(2, MAX_EPISODES, int)("episodes", asked.episodes)
+    probs, rng, means = (
+        probabilities(policy),
+        np.random.default_rng(asked.seed),
+        gradients(policy, GAMMAS),
+    )
+    solved, critic, true = Solution(probs), Solution(probs, gamma).v, means[-1]
+    advantage, optimum = solved.advantage, Solution(None).value
+    expected = [cosine(mean, true) for mean in means]
+    group = next(size for size in range(min(GROUP, batch), 0, -1) if not batch % size)
+    trials = {
+        "reinforce": (Estimator("episode", "none"), "w = R"),
+        "baseline": (Estimator("episode", "mean"), "w = R − b"),
+        "to-go": (Estimator("to-go", "mean"), "w = Σ r − b"),
+        "discounted": (Estimator("to-go", "mean", gamma), f"w = Σ γᵏr − b, γ = {gamma:g}"),
+        "advantage": (Estimator("gae", "critic", gamma, LAMBDA), "w from a perfect critic"),
+    }
+    notes = {name: note for name, (_, note) in trials.items()}
+    notes |= {"group": f"w = R − b, in groups of {group}"} if group > 1 else {}
+    notes |= {"yours": asked.advantage.rpartition(":")[2]} if asked.advantage else {}
+    notes["exact"] = "w = the true advantage: the best w"
+    notes = {name: note for name, note in notes.items() if name in asked.only or not asked.only}
+    gammas = GAMMAS if asked.trade else ()
+    own = CustomEstimator(asked.advantage) if asked.advantage else None
+    group_rng = rng.spawn(1)[0]  # so that leaving it out changes no other figure
+    tallies: dict[str | float, _Tally] = defaultdict(_Tally)
+
+    def score(name: str | float, played: Episodes, weight: np.ndarray) -> None:
+        if name not in (*notes, *gammas):
+            return
+        deserved = advantage[played.cells]
+        signs = (weight * deserved > 0)[abs(deserved) > MATTERS]
+        tallies[name].add(played.slopes.of(weight / batch), true, signs)
+
+    for rounds in range(1, -(-episodes // batch) + 1):
+        cells, seen, _ = played = _play(policy, probs, critic, batch, 1, rng)
+        score("exact", played, advantage[cells])
+        for name, (estimator, _) in trials.items():
+            score(name, played, weigh(seen, estimator).weight)
+        for each in gammas:
+            score(each, played, weigh(seen, Estimator("to-go", "mean", each)).weight)
+        if own:
+            log_prob = np.log(probs[(cells[0] % FLOOR, *cells[1:])])
+            score("yours", played, own.weights(seen, cells[3], log_prob, gamma))
+        if "group" in notes:
+            played, rloo = (
+                _play(policy, probs, critic, batch, group, group_rng),
+                Estimator("episode", "group", group=group),
+            )
+            score("group", played, weigh(played.seen, rloo).weight)
+        sampled = [np.mean(tallies[each].cosines) for each in gammas]
+        yield Aims(
+            milestone=asked.milestone,
+            value=solved.value,
+            optimum=optimum,
+            weights=len(true),
+            gamma=gamma,
+            batch=batch,
+            episodes=rounds * batch,
+            estimators={name: tallies[name].aim(note) for name, note in notes.items()},
+            trade=np.column_stack([gammas, sampled, expected[: len(gammas)]]),
+        )
+
+
+def final_aims(saved: Snapshot, asked: AskAims) -> Aims:
+    return deque(filter(None, aims(saved, asked)), maxlen=1)[0]
+
+
+def report(found: Aims) -> dict[str, Any]:
+    """The fields of `lab catch --json`."""
+    estimators = {name: vars(aim) | {"angle": aim.angle} for name, aim in found.estimators.items()}
+    names = ("gamma", "cosine", "cosine_of_mean")
+    trade = [dict(zip(names, row, strict=True)) for row in found.trade.tolist()]
+    return {"mdp": "catch", **vars(found), "estimators": estimators, "trade": trade}

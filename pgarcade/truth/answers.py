@@ -1,0 +1,38 @@
+"""From a question about a run to its answers, which may sharpen one after another."""
+
+from collections.abc import Callable, Iterator
+
+from pgarcade.learn.resume import saved_policy
+from pgarcade.records import questions as q
+from pgarcade.records.snapshot import Snapshot
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.truth.aims import aims
+from pgarcade.truth.episode import EpisodeTruth, PolicyAt
+from pgarcade.truth.inside import activity, fresh_pushes
+
+
+class Answerer:
+    def __init__(self, info: EnvInfo, policy_at: PolicyAt, saved: Callable[[], Snapshot]) -> None:
+        self._info, self._policy_at, self._saved = info, policy_at, saved
+        self._episode: tuple[object, EpisodeTruth] | None = None
+
+    def answers(self, asked: object) -> Iterator[object]:
+        """None means only that the work can be left here for a moment."""
+        match asked:
+            case q.AskFutures():
+                yield from self._truth_of(asked).futures(asked.row)
+            case q.AskTruth():
+                yield from self._truth_of(asked).refine(asked.row)
+            case q.AskActivity(update, inputs):
+                yield activity(*self._policy_at(update), inputs)
+            case q.AskPushes(milestone, seed):
+                saved = self._saved()
+                yield fresh_pushes(saved, milestone, seed, saved_policy(saved, milestone))
+            case q.AskAims():
+                yield from aims(self._saved(), asked)
+
+    def _truth_of(self, asked: q.AskTruth) -> EpisodeTruth:
+        subject = (asked.episode, asked.gamma, [(s.update, s.rows) for s in asked.stretches])
+        if not self._episode or self._episode[0] != subject:
+            self._episode = subject, EpisodeTruth(asked, self._info, self._policy_at)
+        return self._episode[1]

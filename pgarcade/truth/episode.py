@@ -1,0 +1,128 @@
+"""The truth about each step of one episode. Slow work yields often, so keys never wait for it."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from pgarcade.learn.policy import Policy
+from pgarcade.records.questions import AskTruth, Futures, Truth
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.truth import exact
+from pgarcade.truth.futures import horizon, play_out, states_of
+
+FIRST_FUTURES, FOCUS_FUTURES, MOST_FOR_FOCUS = 32, 128, 2048
+ROUND_FUTURES, ROUND_ROWS, MOST_FOR_OTHERS = 16, 24, 256
+HISTOGRAM_FUTURES, SHOWN_FUTURES, SHOWN_STEPS = 200, 4, 120
+PolicyAt = Callable[[int], tuple[Policy, int]]  # the policy of an update or, if gone, another
+
+
+class EpisodeTruth:
+    def __init__(self, asked: AskTruth, info: EnvInfo, policy_at: PolicyAt) -> None:
+        self.asked, self._info, self._policy_at = asked, info, policy_at
+        self._rng = np.random.default_rng([asked.episode])
+        lengths = [each.rows.stop - each.rows.start for each in asked.stretches]
+        self._stretch = np.arange(len(lengths)).repeat(lengths)  # of each row
+        self._begins = np.cumsum([0, *lengths])
+        self._gone = np.zeros(len(self._stretch), bool)
+        self._count = np.zeros(len(self._stretch), int)
+        # Of Q and of the advantage: the sum, and the sum of squares.
+        self._sums = np.zeros((2, 2, len(self._stretch), len(info.actions)))
+
+    def _setting(self, rows: np.ndarray) -> tuple[Policy, exact.State, bool] | None:
+        """The policy and the states of rows of one stretch, and whether it played greedily."""
+        index = self._stretch[rows[0]]
+        stretch = self.asked.stretches[index]
+        policy, update = self._policy_at(stretch.update)
+        if update != stretch.update:
+            self._gone[self._stretch == index] = True
+            return None
+        states = states_of(self._info.name, stretch)
+        return policy, {k: a[rows - self._begins[index]] for k, a in states.items()}, stretch.greedy
+
+    def refine(self, focus: int, most: int = MOST_FOR_OTHERS) -> Iterator[Truth | None]:
+        if self._info.solvable:
+            yield self._solved()
+            return
+        distance = np.abs(np.arange(len(self._count)) - focus)
+        while True:
+            counted = self._count[focus]
+            sharpen = focus >= 0 and counted < MOST_FOR_FOCUS and not self._gone[focus]
+            if sharpen:
+                yield from self._add(np.array([focus]), FOCUS_FUTURES if counted else FIRST_FUTURES)
+            wanting = np.flatnonzero((self._count < most) & ~self._gone)
+            order = wanting[np.lexsort((distance[wanting], self._count[wanting]))]
+            if len(order):
+                rows = order[self._stretch[order] == self._stretch[order[0]]][:ROUND_ROWS]
+                yield from self._add(rows, ROUND_FUTURES)
+            elif not sharpen:
+                yield self._estimated()
+                return
+
+    def _solved(self) -> Truth:
+        q, advantage = np.full_like(self._sums[0], np.nan)
+        for index in range(len(self.asked.stretches)):
+            if setting := self._setting(rows := np.flatnonzero(self._stretch == index)):
+                policy, states, greedy = setting
+                solution = exact.Solution(exact.probabilities(policy, greedy), self.asked.gamma)
+                q[rows] = solution.q[exact.place(states)]
+                advantage[rows] = q[rows] - solution.v[exact.place(states)][:, None]
+        return Truth(
+            q,
+            np.zeros_like(q),
+            advantage,
+            np.zeros_like(q),
+            self._count,
+            True,
+            gone=self._gone_rows,
+        )
+
+    @property
+    def _gone_rows(self) -> tuple[int, ...]:
+        return tuple(np.flatnonzero(self._gone).tolist())
+
+    def _add(self, rows: np.ndarray, futures: int) -> Iterator[Truth | None]:
+        if setting := self._setting(rows):
+            policy, states, greedy = setting
+            gamma, name = self.asked.gamma, self._info.name
+            for out in play_out(name, policy, states, futures, gamma, greedy, self._rng):  # noqa: B007
+                yield None
+            returns = out.returns.transpose(1, 0, 2)
+            both = np.stack([returns, returns - (out.probs[..., None] * returns).sum(1)[:, None]])
+            self._sums[:, :, rows] += np.stack([both.sum(-1), np.square(both).sum(-1)], axis=1)
+            self._count[rows] += futures
+        yield self._estimated()
+
+    def _estimated(self) -> Truth:
+        n = np.where(self._count, self._count, np.nan)[:, None]
+        mean = self._sums[:, 0] / n
+        error = np.sqrt(np.maximum(self._sums[:, 1] / n - mean**2, 0) / (n - 1))
+        length, is_cut = horizon(self.asked.gamma)
+        counts = self._count.copy()
+        return Truth(
+            mean[0], error[0], mean[1], error[1], counts, False, length * is_cut, self._gone_rows
+        )
+
+    def futures(self, row: int) -> Iterator[Futures | Truth | None]:
+        """If the step's policy is gone, the Truth that says so."""
+        if not (setting := self._setting(np.array([row]))):
+            yield self._estimated()
+            return
+        policy, states, greedy = setting
+        gamma, name = self.asked.gamma, self._info.name
+        frames: list[np.ndarray] = []
+        so_far = []
+        for out in play_out(name, policy, states, HISTOGRAM_FUTURES, gamma, greedy, self._rng):
+            shown = (slice(None), 0, slice(SHOWN_FUTURES))
+            if len(frames) < SHOWN_STEPS and out.active[shown].any():
+                now = out.pictures.reshape(*out.active.shape, *self._info.shape)[shown]
+                playing = out.active[shown][..., None, None, None]
+                frames.append(np.where(playing, now, frames[-1] if frames else now))
+                so_far.append(out.returns[shown].copy())
+            yield None
+        returns = out.returns[:, 0]
+        q, error = returns.mean(axis=1), returns.std(axis=1, ddof=1) / HISTOGRAM_FUTURES**0.5
+        if self._info.solvable:
+            q, error = self._solved().q[row], 0 * error
+        cut_at = horizon(gamma)[0] * bool(horizon(gamma)[1] and out.active.any())
+        film, sums = np.array([*frames, frames[-1]]), np.array([*so_far, out.returns[shown]])
+        yield Futures(returns, q, error, film, sums, cut_at)

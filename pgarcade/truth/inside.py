@@ -1,0 +1,69 @@
+"""Looking inside a network, and at what an update did to it."""
+
+import contextlib
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from pgarcade.learn.policy import ConvPolicy, Policy
+from pgarcade.learn.resume import resumed
+from pgarcade.learn.trainer import Trainer, Update
+from pgarcade.records.questions import Activity, Push, Pushes
+from pgarcade.records.snapshot import Snapshot
+from pgarcade.truth.exact import exact_return
+
+SHOWN_PUSHES = 4
+STRIDE = 4  # a fresh step is this many learning rates long
+
+
+@torch.inference_mode()
+def activity(policy: Policy, update: int, inputs: np.ndarray) -> Activity:
+    batch = policy.tensor(inputs[None].copy())
+    maps = policy.first_maps(batch)[0].numpy(force=True) if isinstance(policy, ConvPolicy) else None
+    return Activity(update, maps, policy.features(batch)[0][0].numpy(force=True))
+
+
+def pushes(trainer: Trainer, last: Update, before: Policy | None) -> Pushes:
+    """Of the trainer's latest update, over every copy's steps."""
+    batch, _, rollout = last
+    pi, valid, steps = trainer.policy.distribution, rollout.valid, batch.steps
+    parameters = trainer.policy.judge(rollout.observations)[0][rollout.rows[valid]]
+    action, weight, old = steps.action[valid], steps.weight[valid], steps.log_prob[valid]
+    new, copy = pi.log_prob(parameters, action), valid.nonzero()[1]
+
+    won = weight * (new - old) > 0
+
+    def side(sign: int) -> tuple[tuple[Push, ...], float]:
+        """Neighbouring steps look alike, so each copy gives only its hardest push."""
+        push = np.maximum(sign * weight, 0)
+        order = np.argsort(-push * won, kind="stable")[: np.count_nonzero(push * won)]
+        rows = order[np.sort(np.unique(copy[order], return_index=True)[1])][:SHOWN_PUSHES]
+        seen = rollout.observations[rollout.rows[valid][rows]].numpy(force=True)
+        pictures = trainer.lanes[0].env.view(seen) if len(rows) else ()
+        names = pi.columns(parameters[rows], action[rows])["action_name"].tolist()
+        columns = (weight[rows].tolist(), np.exp(old[rows]).tolist(), np.exp(new[rows]).tolist())
+        return tuple(map(Push, pictures, names, *columns)), float(
+            push @ (new - old) / (push.sum() or 1)
+        )
+
+    (up, rise), (down, fall) = side(1), side(-1)
+    solved = None
+    if before and trainer.info.solvable:
+        solved = exact_return(before), exact_return(trainer.policy)
+    lost = 1 - won.sum() / max(np.count_nonzero(weight), 1)
+    return Pushes(last.stats.updates, False, len(weight), up, down, rise, fall, lost, solved)
+
+
+def fresh_pushes(saved: Snapshot, milestone: int, seed: int, before: Policy) -> Pushes:
+    """One short, plain gradient step on a copy of a milestone. Adam's averages are not kept."""
+    there = saved.rewound(milestone)
+    spec = there.spec.at(there.progress.updates)
+    plain = {"optimizer": "sgd", "lr": 1e3, "max_grad_norm": STRIDE * spec.lr / 1e3, "entropy": 0}
+    spec = replace(spec, **plain, reuse=1, minibatches=1, device="cpu", precision="float32")  # type: ignore[arg-type]
+    there = replace(there, spec=spec, state={})
+    with contextlib.closing(resumed(there)) as trainer:
+        for index, lane in enumerate(trainer.lanes):
+            lane.reseed([seed, 1 + index])
+        trainer.ledger.abandon()
+        return replace(pushes(trainer, trainer.update(), before), on_a_copy=True)
