@@ -108,6 +108,8 @@ ACTIONS = {
     "several": spaces.MultiDiscrete([2, 3]),
     "buttons": spaces.MultiBinary(2),
     "continuous": spaces.Box(-1, 1, (1,)),
+    "words": spaces.Text(5),
+    "whole": spaces.Box(-1, 1, (1,), np.int64),
     "vast": spaces.Discrete(10**9),
 }
 
@@ -179,3 +181,23 @@ class Loud(Toy):
 
 for each in (Toy, Uneven, Fork, Timed, Blinking, Shaped, Drawn, Faulty, Old, Loud):
     gymnasium.register(f"{each.__name__}-v0", each)
+
+
+class Dial(gymnasium.Env):
+    """Turn a dial to `best`, five times. It refuses any action outside its bounds."""
+
+    observation_space = spaces.Box(0, 1, (1,))
+
+    def __init__(self, low=-1.0, high=1.0, best=0.5, unit=1.0):
+        self.action_space, self.best, self.unit = spaces.Box(low, high, (1, 2)), best, unit
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.t = 0
+        return np.zeros(1, np.float32), {}
+
+    def step(self, action):
+        assert self.action_space.contains(action)
+        self.t += 1
+        miss = float(np.abs(action - self.best).mean()) / self.unit
+        return np.float32([self.t / 5]), -miss, self.t == 5, False, {}

@@ -20,9 +20,18 @@ class Distribution(ABC):
     def outputs(self) -> int:
         """How many numbers the network gives for each state."""
 
+    @property
+    def shared(self) -> tuple[float, ...]:
+        """The first values of any parameters that are learned, but are the same in every state."""
+        return ()
+
     @abstractmethod
     def parameters(self, outputs: Array) -> Array:
-        """From the network's outputs, in torch."""
+        """From the network's outputs followed by the shared parameters, in torch."""
+
+    @abstractmethod
+    def at_random(self, rng: np.random.Generator, copies: int) -> np.ndarray:
+        """What an untrained policy might do."""
 
     @abstractmethod
     def sample(self, parameters: np.ndarray, rng: np.random.Generator) -> np.ndarray:

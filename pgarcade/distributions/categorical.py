@@ -42,6 +42,9 @@ class Categorical(Distribution):
         """The largest log-probability after Gumbel noise is an exact sample."""
         return (parameters + rng.gumbel(size=parameters.shape)).argmax(axis=-1)
 
+    def at_random(self, rng: np.random.Generator, copies: int) -> np.ndarray:
+        return rng.integers(self.outputs, size=copies)
+
     def greedy(self, parameters: np.ndarray) -> np.ndarray:
         return parameters.argmax(axis=-1)
 

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Callable, Mapping
 from enum import EnumMeta
 from typing import Any
 
@@ -9,11 +10,13 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from pgarcade.distributions.gaussian import Gaussian
 from pgarcade.errors import UsageError
+from pgarcade.settings.env_info import EnvInfo
 from pgarcade.text import label
 
 MAX_ACTIONS = 1024
-KNOWN_NAMES = {
+KNOWN_NAMES: dict[str, tuple[str, ...]] = {
     "CartPole": ("left", "right"),
     "Acrobot": ("torque −1", "none", "torque +1"),
     "MountainCar": ("left", "coast", "right"),
@@ -23,6 +26,54 @@ KNOWN_NAMES = {
     "Blackjack": ("stick", "hit"),
     "LunarLander": ("none", "left", "main", "right"),
 }
+KNOWN_DIMENSIONS = {
+    "Pendulum": ("torque",),
+    "MountainCarContinuous": ("push",),
+    "InvertedPendulum": ("push",),
+    "InvertedDoublePendulum": ("push",),
+    "LunarLander": ("main", "side"),
+    "LunarLanderContinuous": ("main", "side"),
+    "BipedalWalker": ("hip 1", "knee 1", "hip 2", "knee 2"),
+    "CarRacing": ("steer", "gas", "brake"),
+    "Hopper": ("thigh", "leg", "foot"),
+    "HalfCheetah": (
+        "back thigh",
+        "back shin",
+        "back foot",
+        "front thigh",
+        "front shin",
+        "front foot",
+    ),
+}
+
+
+def is_continuous(space: spaces.Space) -> bool:
+    return isinstance(space, spaces.Box) and np.issubdtype(space.dtype, np.floating)
+
+
+def describe_actions(name: str, env: gymnasium.Env) -> dict[str, Any]:
+    """The fields of EnvInfo that say what can be done."""
+    space: Any = env.action_space
+    if not is_continuous(space):
+        values = action_values(name, space)
+        return {"actions": action_names(env, values), "action_values": values}
+    if not 1 <= space.low.size <= MAX_ACTIONS:
+        raise UsageError(f"{name}'s action must have from 1 to {MAX_ACTIONS:,} dimensions.")
+    numbered = tuple(f"a{index}" for index in range(space.low.size))
+    return {
+        "actions": action_names(env, numbered, KNOWN_DIMENSIONS),
+        "action_values": (),
+        "bounds": tuple(zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True)),
+    }
+
+
+def translator(info: EnvInfo, space: spaces.Space) -> Callable[[np.ndarray], Any]:
+    """From a batch of the policy's choices to what the environment takes for each."""
+    pi, shape = info.distribution, space.shape or ()
+    if isinstance(pi, Gaussian):
+        return lambda choices: pi.clipped(choices).astype(space.dtype).reshape(-1, *shape)
+    actions = [as_action(value, space) for value in info.action_values]
+    return lambda choices: [actions[index] for index in choices.tolist()]
 
 
 def action_values(name: str, space: spaces.Space) -> tuple[Any, ...]:
@@ -34,11 +85,16 @@ def action_values(name: str, space: spaces.Space) -> tuple[Any, ...]:
         ranges = [range(int(start), int(start) + int(n)) for start, n in pairs]
     elif isinstance(space, spaces.MultiBinary):
         ranges = [range(2)] * math.prod(space.shape)
+    elif isinstance(space, spaces.Box) and not is_continuous(space):
+        pairs = zip(space.low.flat, space.high.flat, strict=True)
+        ranges = [
+            range(int(low), min(int(high), int(low) + MAX_ACTIONS) + 1) for low, high in pairs
+        ]
     else:
         kind = "continuous" if isinstance(space, spaces.Box) else type(space).__name__
         raise UsageError(
-            f"{name} has {kind} actions, {label(space)}. A softmax policy needs discrete ones: "
-            "Discrete, MultiDiscrete or MultiBinary."
+            f"{name} has {kind} actions, {label(space)}. A softmax needs Discrete, MultiDiscrete "
+            "or MultiBinary ones, and a Gaussian needs a Box."
         )
     if math.prod(map(len, ranges)) > MAX_ACTIONS:
         raise UsageError(f"{name} has more actions than the limit of {MAX_ACTIONS:,}.")
@@ -53,9 +109,11 @@ def as_action(value: Any, space: spaces.Space) -> Any:
     return np.array(value, dtype=space.dtype).reshape(space.shape or ())
 
 
-def action_names(env: gymnasium.Env, values: tuple[Any, ...]) -> tuple[str, ...]:
+def action_names(
+    env: gymnasium.Env, values: tuple[Any, ...], known: Mapping[str, tuple[str, ...]] = KNOWN_NAMES
+) -> tuple[str, ...]:
     inner: Any = env.unwrapped
-    names: Any = KNOWN_NAMES.get(env.spec.name if env.spec else "", ())
+    names: Any = known.get(env.spec.name if env.spec else "", ())
     if hasattr(inner, "get_action_meanings"):
         names = list(inner.get_action_meanings())
     elif isinstance(getattr(inner, "actions", None), EnumMeta):

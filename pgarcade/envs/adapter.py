@@ -1,4 +1,4 @@
-"""Any Gymnasium environment with discrete actions, as a batch."""
+"""Any Gymnasium environment, as a batch."""
 
 import contextlib
 import itertools

@@ -28,7 +28,7 @@ class BatchEnv(ABC):
 
     @abstractmethod
     def step(self, actions: np.ndarray, active: np.ndarray | None = None) -> Transition:
-        """Step by action index. What it returns for a copy that is not `active` means nothing."""
+        """Step by the policy's choices. What a copy that is not `active` returns means nothing."""
 
     def view(self, observations: np.ndarray) -> np.ndarray:
         """Observations as RGB pictures: what the policy sees."""

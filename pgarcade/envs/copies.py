@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 
 from pgarcade.envs import instance, masks, packing, pixels
+from pgarcade.envs.actions import translator
 from pgarcade.envs.batch import Transition
 from pgarcade.envs.instance import Doing, Luck, keeping_global_luck
 from pgarcade.envs.survey import Survey
@@ -20,6 +21,7 @@ class Copies:
         self._envs: list[gymnasium.Env] = []
         self._luck = [self._stream(number) for number in numbers]
         self._spare_luck = Luck(0)
+        self._translate = translator(found.info, found.action_space)
         self._steps = [0] * len(numbers)  # in each copy's episode
         self._observations = packing.blank_observations(found.info, len(numbers))
         self._stacks = self._observations[:, : found.info.shape[0]]
@@ -74,7 +76,7 @@ class Copies:
             extras[about.beside :] = masks.legal_actions(self._envs[copy], info, len(about.actions))
 
     def step(self, actions: np.ndarray, active: np.ndarray | None) -> Transition:
-        count, chosen = len(self._envs), actions.tolist()
+        count, chosen = len(self._envs), self._translate(actions)
         rewards, (terminated, truncated) = np.zeros(count), np.zeros((2, count), dtype=bool)
         finals = []
         with keeping_global_luck():
@@ -91,10 +93,10 @@ class Copies:
         final = np.stack(finals) if finals else None
         return Transition(self._observations.copy(), rewards, terminated, truncated, final)
 
-    def _step_one(self, copy: int, action: int) -> tuple[float, bool, bool]:
+    def _step_one(self, copy: int, action: Any) -> tuple[float, bool, bool]:
         env, found = self._envs[copy], self._found
         self._doing(f"step {self._steps[copy]} of an episode (copy {self._numbers[copy]})")
-        observation, reward, terminated, truncated, info = instance.step(env, found.actions[action])
+        observation, reward, terminated, truncated, info = instance.step(env, action)
         stack, planes = self._stacks[copy], self._planes
         if found.info.frames > 1:
             stack[..., :-planes] = stack[..., planes:]

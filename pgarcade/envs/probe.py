@@ -17,8 +17,8 @@ from pgarcade.text import label
 
 PREVIEW_STEPS = 80
 PREVIEW_SECONDS = 1.0
-# Gymnasium's own families that have continuous actions, or need a package that we do not name.
-UNPLAYABLE = ("mujoco", "phys2d", "tabular", "pendulum", "continuous", "bipedal", "car_racing")
+# Gymnasium's own families that need a package that we do not name.
+UNPLAYABLE = ("phys2d", "tabular")
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,6 @@ def probe(settings: EnvSettings) -> Probed:
             own = env.own_picture()
             frames.append(env.view(observations)[0] if own is None else own)
             before = time.perf_counter()
-            observations = env.step(rng.integers(len(env.info.actions), size=1)).observations
+            observations = env.step(env.info.distribution.at_random(rng, 1)).observations
             stepping += time.perf_counter() - before
         return Probed(env.info, frames, len(frames) / stepping)

@@ -13,7 +13,7 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.wrappers.utils import RunningMeanStd
 
 from pgarcade.envs import instance, masks
-from pgarcade.envs.actions import action_names, action_values, as_action
+from pgarcade.envs.actions import as_action, describe_actions, is_continuous
 from pgarcade.envs.instance import Doing, Luck
 from pgarcade.envs.minigrid_goal import minigrid_goal
 from pgarcade.envs.observer import Observer
@@ -33,7 +33,7 @@ class Survey:
     settings: EnvSettings
     info: EnvInfo
     observer: Observer
-    actions: list[Any]
+    action_space: gymnasium.Space
     statistics: list[dict[str, RunningMeanStd]]  # for each normalising wrapper, to be held still
     step_seconds: float
 
@@ -62,8 +62,8 @@ def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing:
             return env
 
         env = trial(renders=False)
-        values = action_values(settings.env, env.action_space)
-        actions = [as_action(value, env.action_space) for value in values]
+        about_actions, space = describe_actions(settings.env, env), env.action_space
+        actions = [as_action(value, space) for value in about_actions["action_values"]]
         can_render = _can_render(env, settings)
         observer = Observer(env.observation_space, settings, can_render)
         if observer.renders:
@@ -75,7 +75,7 @@ def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing:
             play = _play(env, actions, steps, observer.renders, doing)
             observer.settle(env, play.observations)
             info = _describe(spec, settings, env, observer, play, can_render)
-        info = replace(info, actions=action_names(env, values), action_values=values)
+        info = replace(info, **about_actions)
         statistics = [
             {name: each for name, each in vars(wrapper).items() if isinstance(each, RunningMeanStd)}
             for wrapper in normalisers
@@ -84,7 +84,7 @@ def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing:
             second = trial(observer.renders)
             doing("reset()")
             instance.reset(second, seed=0)
-        return Survey(spec, settings, info, observer, actions, statistics, play.step_seconds)
+        return Survey(spec, settings, info, observer, space, statistics, play.step_seconds)
 
 
 def _can_render(env: gymnasium.Env, settings: EnvSettings) -> bool:
@@ -98,12 +98,18 @@ def _play(env: gymnasium.Env, actions: list[Any], steps: int, renders: bool, doi
     doing("reset()")
     observation, info = instance.reset(env, seed=0)
     play = _Play([deepcopy(observation)], masks.gives_mask(env, info))
-    rng = np.random.default_rng(0)
+    rng, space = np.random.default_rng(0), deepcopy(env.action_space)
+    space.seed(0)
     with contextlib.suppress(Exception):  # the run will meet the same fault, and say where it lies
         for count in range(steps):
             doing(f"step {count} of a trial")
-            legal = np.flatnonzero(masks.legal_actions(env, info, len(actions)))
-            action, began = actions[rng.choice(legal)], time.perf_counter()
+            if is_continuous(space):
+                action = space.sample()
+            else:
+                action = actions[
+                    rng.choice(masks.legal_actions(env, info, len(actions)).nonzero()[0])
+                ]
+            began = time.perf_counter()
             observation, _, terminated, truncated, info = instance.step(env, action)
             if renders and count < GLANCE:
                 env.render()
@@ -126,7 +132,7 @@ def _describe(
     can_render: bool,
 ) -> EnvInfo:
     frame, fps = observer.frame(env, play.observations[0]), env.metadata.get("render_fps")
-    masked = play.masked and settings.adapt
+    masked = play.masked and settings.adapt and not is_continuous(env.action_space)
     return EnvInfo(
         name=settings.env,
         title=label(spec.id, 40),

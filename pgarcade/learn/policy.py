@@ -30,6 +30,8 @@ class Policy(nn.Module):
         self.info, self.distribution, self.adapts = info, info.distribution, spec.adapt
         self.actor = nn.Linear(spec.hidden, self.distribution.outputs)
         self.critic = nn.Linear(spec.hidden, 1)
+        shared = self.distribution.shared
+        self.shared = nn.Parameter(torch.tensor(shared)) if shared else None  # a Gaussian's log σ
         self.value_gain = spec.value_gain
         self.centred = not info.on_black
         self.half_precision = spec.precision == "bfloat16"
@@ -68,6 +70,8 @@ class Policy(nn.Module):
         outputs = self.actor(for_actor)
         if self.info.masked:
             outputs = only_legal(outputs, self.extras(observations)[:, self.info.beside :])
+        if self.shared is not None:
+            outputs = torch.cat([outputs, self.shared.expand(len(outputs), -1)], dim=1)
         return self.distribution.parameters(outputs), self.value(for_critic)
 
     def value(self, features: Tensor) -> Tensor:

@@ -63,6 +63,10 @@ def current_info(saved: Snapshot) -> EnvInfo:
             f"{saved.info.shape} and {len(saved.info.actions)} actions, and now has {info.shape} "
             f"and {len(info.actions)}."
         )
+    if info.bounds != saved.info.bounds:
+        raise UsageError(
+            f"{info.title} has changed since this run was saved: its actions have other bounds."
+        )
     if (info.beside, info.masked) != (saved.info.beside, saved.info.masked):
         raise UsageError(
             f"{info.title} has changed since this run was saved: the policy saw "

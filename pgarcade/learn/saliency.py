@@ -9,10 +9,11 @@ SALIENCY_COLOUR = np.array([255, 60, 220])
 MAX_SPOTS = 21  # across the longer side
 
 
-def saliency(policy: Policy, observation: np.ndarray, action: int) -> np.ndarray:
+def saliency(policy: Policy, observation: np.ndarray, action: int | np.ndarray) -> np.ndarray:
     """For each pixel, how far the chosen action's logit moves when the spot there is blurred.
 
     The logit is measured from the mean logit, since adding a constant to all changes nothing.
+    For a continuous action it is how far the means move.
     """
     height, width, _ = policy.info.shape
     observation, extras = observation[:height], observation[height:]
@@ -24,8 +25,11 @@ def saliency(policy: Policy, observation: np.ndarray, action: int) -> np.ndarray
 
     def preference(pictures: np.ndarray) -> np.ndarray:
         tails = np.broadcast_to(extras, (len(pictures), *extras.shape))
-        log_probs = policy.judge(np.hstack([np.rint(pictures).astype(np.uint8), tails]))[0]
-        return log_probs[:, action] - log_probs.mean(axis=1, where=log_probs > ILLEGAL / 2)
+        parameters = policy.judge(np.hstack([np.rint(pictures).astype(np.uint8), tails]))[0]
+        if policy.info.continuous:
+            return policy.distribution.greedy(parameters)
+        mean = parameters.mean(axis=1, where=parameters > ILLEGAL / 2)
+        return (parameters[:, action] - mean)[:, None]
 
     rows, columns = (
         _bells(side, 0.7 * stride)[np.minimum(np.arange(0, side, stride) + stride // 2, side - 1)]
@@ -35,7 +39,7 @@ def saliency(policy: Policy, observation: np.ndarray, action: int) -> np.ndarray
     scores = [
         np.abs(
             preference(picture + (row[:, None] * columns[:, None])[..., None] * change) - original
-        )
+        ).sum(axis=1)
         for row in rows
     ]
     return np.array(scores).repeat(stride, axis=0).repeat(stride, axis=1)[:height, :width]

@@ -5,6 +5,7 @@ from typing import Any
 
 from pgarcade.distributions.base import Distribution
 from pgarcade.distributions.categorical import Categorical
+from pgarcade.distributions.gaussian import Gaussian
 from pgarcade.distributions.masked import Masked
 
 SCORING_STEPS = 100  # a game with no end counts this many steps as an episode, for scoring only
@@ -17,7 +18,7 @@ class EnvInfo:
     name: str
     title: str
     family: str  # whose defaults it takes: builtin, atari, picture or state
-    actions: tuple[str, ...]
+    actions: tuple[str, ...]  # their names or, if they are continuous, those of the dimensions
     action_values: tuple[Any, ...]  # what the environment receives for each action
     shape: tuple[int, ...]  # the network's input: height, width, planes; or (features,)
     gymnasium_id: str = ""
@@ -35,6 +36,7 @@ class EnvInfo:
     beside: int = 0  # numbers that the policy reads beside a picture
     masked: bool = False  # it says which actions are legal
     rendered: bool = False  # the picture was drawn for people, and not made to be observed
+    bounds: tuple[tuple[float, float], ...] = ()  # of each dimension of a continuous action
 
     # What it can do.
     has_own_picture: bool = False  # it can draw more than the policy sees
@@ -51,7 +53,13 @@ class EnvInfo:
         return len(self.shape) == 3
 
     @property
+    def continuous(self) -> bool:
+        return bool(self.bounds)
+
+    @property
     def distribution(self) -> Distribution:
+        if self.continuous:
+            return Gaussian(self.actions, *zip(*self.bounds, strict=True))
         return (Masked if self.masked else Categorical)(self.actions, self.action_values)
 
     @property

@@ -39,7 +39,7 @@ def conv_layers(conv: str, shape: tuple[int, ...]) -> list[ConvLayer]:
 
 def step_bytes(info: EnvInfo) -> int:
     observation = math.prod(info.shape) * (1 if info.sees_pixels else 4)
-    return observation + 4 * (len(info.actions) + info.extras) + ROW_BYTES
+    return observation + 4 * (len(info.actions) + 2 * len(info.bounds) + info.extras) + ROW_BYTES
 
 
 def check_limits(spec: RunSpec, info: EnvInfo) -> None:
@@ -60,7 +60,7 @@ def check_limits(spec: RunSpec, info: EnvInfo) -> None:
 
 def parameters(spec: RunSpec, info: EnvInfo) -> int:
     """The numbers that the network learns, biases included."""
-    heads = (spec.hidden + 1) * (len(info.actions) + 1)
+    heads = (spec.hidden + 1) * (len(info.actions) + 1) + len(info.distribution.shared)
     if not info.sees_pixels:
         return heads + 2 * (info.shape[0] + 1 + spec.hidden + 1) * spec.hidden
     layers, biased = conv_layers(spec.conv, info.shape), not info.on_black

@@ -23,6 +23,7 @@ BY_ENV: dict[str, Settings] = {
     "breakout": {"conv": "32:8:4", "envs": 128, "rollout": 32, "gamma": 0.99, "lam": 0.9,
                  "entropy": 0.15, "entropy_fade": 200_000, "critic_weight": 0.2},
     "dodge": {"conv": "16:4:2", "gamma": 0.8, "lam": 0.5, "entropy": 0.02},
+    "slalom": {"conv": "16:4:4", "pool": 3, "rollout": 24, "entropy": 0.0},
     "state": {"envs": 16, "rollout": 64, "hidden": 64, "lam": 0.95, "lr": 2e-3, "entropy": 0.005},
     "picture": {"envs": 16, "rollout": 64, "gamma": 0.98, "lam": 0.9, "lr": 7e-4},
     # Drawn for people, so mostly background: what matters is where a few shapes are, and how they
@@ -30,6 +31,8 @@ BY_ENV: dict[str, Settings] = {
     "rendered": {"pool": 4, "hidden": 64, "lr": 2e-3, "value_gain": 10.0, "critic_weight": 0.01},
     # A board of a few cells is cheap to learn from, and bears larger steps.
     "board": {"envs": 32, "gamma": 0.99, "lr": 2e-3},
+    # σ is learned, and a bonus would widen it without end, since clipping hides the cost.
+    "continuous": {"entropy": 0.0},
     "atari": {"envs": 16, "rollout": 64, "hidden": 128, "gamma": 0.98, "lam": 0.9, "lr": 1e-3,
               "critic_weight": 2.0, "clip_rewards": True},
 }
@@ -70,6 +73,7 @@ QUICK_STATE = {
     "value_gain": 3.0,
     "max_grad_norm": 0.0,  # or the critic's error would set the size of the policy's steps
 }
+QUICK_CONTROL = {"reuse": 6, "lr": 2e-3, "gamma": 0.98, "lam": 0.9, "value_gain": 10.0}
 LONG_EXPLORING = {"rollout": 8, "lam": 0.7, "entropy": 0.3, "entropy_fade": 100_000}
 
 # For those environments under some recipes. Later rows win.
@@ -83,6 +87,7 @@ BY_RECIPE: list[tuple[tuple[str, ...], tuple[str, ...], Settings]] = [
     (("dodge",), ("average-reward", "advantage"), LONG_EXPLORING),
     (("builtin", "state", "picture", "atari"), REUSING, {"max_grad_norm": 0.5}),
     (("state",), REUSING, QUICK_STATE),
+    (("control",), REUSING, QUICK_CONTROL),
     # With an input for each state, a habit forms in a few visits and is never tried again.
     (("wide",), REUSING, {"lr": 2e-3, "lam": 0.95, "entropy": 0.1, "entropy_fade": 50_000}),
     (("picture", "atari"), REUSING, {"reuse": 3}),
@@ -118,8 +123,10 @@ def _common(info: EnvInfo, recipe: str, rivals: Collection[str]) -> Settings:
         settings["conv"] = settings["conv"].partition(",")[0]  # pooling does the rest
     elif info.outside_code and info.sees_pixels and max(info.shape[:2]) <= BOARD_SIDE:
         keys.append("board")
-    elif not info.sees_pixels and info.shape[0] > WIDE_STATE:
+    elif not info.sees_pixels and info.shape[0] > WIDE_STATE and not info.continuous:
         keys.append("wide")
+    if info.continuous:
+        keys += ["continuous"] if info.sees_pixels else ["continuous", "control"]
     if info.outside_code:
         settings |= {"scale_rewards": True, "motion": info.sees_pixels and info.frames > 1}
     for key in keys:

@@ -164,4 +164,8 @@ def _env_info(saved: SavedEnv, spec: RunSpec) -> EnvInfo:
     about |= {name: label(text, 200) for name, text in about.items() if isinstance(text, str)}
     about["actions"] = tuple(label(name, 24) for name in saved.actions)
     about |= {"family": about.pop("kind"), "heavy": saved.kind == "atari"}
-    return EnvInfo(**about, action_values=tuple(range(len(saved.actions))), endless=spec.endless)
+    in_order = all(low <= high for low, high in saved.bounds)
+    if saved.bounds and (len(saved.bounds) != len(saved.actions) or not in_order):
+        raise UsageError(_DAMAGED.format("its actions' bounds do not fit them"))
+    values = () if saved.bounds else tuple(range(len(saved.actions)))
+    return EnvInfo(**about, action_values=values, endless=spec.endless)

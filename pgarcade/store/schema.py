@@ -28,6 +28,7 @@ class SavedEnv(Struct):
     frames: Side = 1
     beside: Annotated[int, Meta(ge=0, le=2**20)] = 0
     masked: bool = False
+    bounds: Annotated[tuple[tuple[float, float], ...], Meta(max_length=MAX_ACTIONS)] = ()
 
 
 class SavedProgress(Struct):

@@ -34,6 +34,11 @@ COLUMNS = (
     "applied_weight",
     "end",
 )
+GAUSSIAN_COLUMNS = ("mean", "std", "sampled")
+
+
+def columns_for(info: EnvInfo) -> tuple[str, ...]:
+    return COLUMNS + GAUSSIAN_COLUMNS * info.continuous
 
 
 def step_table(steps: Steps, info: EnvInfo) -> dict[str, np.ndarray]:
@@ -47,7 +52,10 @@ def step_table(steps: Steps, info: EnvInfo) -> dict[str, np.ndarray]:
         else steps.gamma * np.nan,
         "end": np.array(ENDS)[steps.end],
     }
-    return {name: derived[name] if name in derived else getattr(steps, name) for name in COLUMNS}
+    return {
+        name: derived[name] if name in derived else getattr(steps, name)
+        for name in columns_for(info)
+    }
 
 
 def write_rows(file: TextIO, table: dict[str, np.ndarray], header: bool = False) -> None:
@@ -63,6 +71,8 @@ def write_table(path: Path, table: dict[str, np.ndarray]) -> None:
 
 
 def _cells(column: np.ndarray) -> list[Any]:
+    if column.ndim == 2 and column.dtype.kind == "f":  # a continuous action's dimensions
+        return [" ".join(map(str, row)) for row in column.tolist()]
     if column.dtype.kind == "U":
         return [csv_cell(text) for text in column.tolist()]
     return ["" if cell != cell else cell for cell in column.tolist()]  # NaN is an empty cell
@@ -76,7 +86,7 @@ class Trace:
         self._waiting: dict[int, list[Steps]] = {}  # by copy
         with self._reporting():
             self._file = path.open("w", newline="", encoding="utf-8")
-            csv.writer(self._file).writerow(COLUMNS)
+            csv.writer(self._file).writerow(columns_for(info))
 
     def add(self, batch: Batch) -> None:
         for copy in range(batch.spec.envs):

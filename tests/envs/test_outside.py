@@ -54,7 +54,12 @@ def test_two_pictures_need_a_choice():
 
 @pytest.mark.parametrize(
     ("acts", "values"),
-    [("shifted", {-1, 0, 1}), ("single", {0}), ("buttons", {(0, 0), (0, 1), (1, 0), (1, 1)})],
+    [
+        ("shifted", {-1, 0, 1}),
+        ("single", {0}),
+        ("whole", {(-1,), (0,), (1,)}),
+        ("buttons", {(0, 0), (0, 1), (1, 0), (1, 1)}),
+    ],
 )
 def test_the_environment_receives_its_own_action_values(acts, values):
     run = trainer(**shaped(acts=acts), envs=2)
@@ -79,7 +84,7 @@ def test_autoreset_adds_no_step(recipe):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (shaped(acts="continuous"), "continuous actions"),
+        (shaped(acts="words"), "Text actions"),
         (shaped(acts="vast"), "limit of 1,024"),
         (shaped(sees="text"), "neither a picture nor"),
         (shaped(nonsense=1), "constructor.*nonsense"),
@@ -87,7 +92,6 @@ def test_autoreset_adds_no_step(recipe):
         ({"env": toy("Toy"), "observe": "pixels"}, "no pixels to learn from"),
         ({"env": "nowhere:Thing-v0"}, "no module 'nowhere'"),
         ({"env": "CartPol-v1"}, "Did you mean 'CartPole-v1'"),
-        ({"env": "Pendulum-v1"}, "continuous actions"),
         ({**shaped(sees="large"), "picture_size": 256, "envs": 1024}, "limit of 2 GB"),
     ],
 )

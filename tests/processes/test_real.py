@@ -114,8 +114,8 @@ def test_a_hung_environment_does_not_stop_a_person_from_quitting(terminal):
 
 
 def test_an_environment_that_cannot_run_is_refused_by_watch_too(terminal):
-    terminal.start("watch", "Pendulum-v1")
-    terminal.see("continuous actions")
+    terminal.start("watch", "CartPole-v1", "--conv", "16:4:2")
+    terminal.see("conv needs a picture")
     terminal.see("status 2")
 
 
