@@ -30,6 +30,7 @@ CASES = [
     Case("breakout", "ppo", 2_000_000),
     Case("dodge", "ppo", 1_000_000),
     Case("dodge", "average-reward", 1_000_000),
+    Case("slalom", "ppo", 250_000),
     *(
         Case("catch", recipe, 1_000_000, needed=0 if recipe == "reinforce" else 4)
         for recipe in RECIPES
@@ -42,6 +43,9 @@ CASES = [
     Case("CartPole-v1", "ppo", 150_000, score=195, observe="pixels"),
     Case("Taxi-v4", "ppo", 400_000, score=7),
     Case("MinAtar/Breakout-v1", "ppo", 600_000, score=12),
+    Case("Pendulum-v1", "ppo", 300_000, score=-250),
+    Case("InvertedPendulum-v5", "ppo", 200_000, score=950),
+    Case("HalfCheetah-v5", "ppo", 1_000_000, seeds=1, needed=1, score=1500),
     Case("ALE/Pong-v5", "ppo", 800_000, seeds=2, needed=2, score=15),
 ]
 

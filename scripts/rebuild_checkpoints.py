@@ -24,6 +24,7 @@ RUNS: dict[str, dict[str, Any]] = {
         "changes": [{"update": 400, "step": 1_638_400, "lr": 7e-4}],
     },
     "dodge": {"env": "dodge", "until": 25, "steps": 1_000_000},
+    "slalom": {"env": "slalom", "until": 7.2, "steps": 1_000_000},
     "atari-pong": read_config(Path(__file__).with_name("atari-pong.toml")),
 }
 

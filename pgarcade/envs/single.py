@@ -8,7 +8,7 @@ import numpy as np
 from pgarcade.envs.games import GAMES
 
 
-class SingleGame(gymnasium.Env[np.ndarray, np.int64]):
+class SingleGame(gymnasium.Env[np.ndarray, Any]):
     metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012 - Gymnasium reads it off the class
 
     def __init__(self, name: str, render_mode: str | None = None) -> None:
@@ -18,6 +18,8 @@ class SingleGame(gymnasium.Env[np.ndarray, np.int64]):
         self.render_mode = render_mode
         self.observation_space = gymnasium.spaces.Box(0, 255, info.shape, np.uint8)
         self.action_space = gymnasium.spaces.Discrete(len(info.actions))
+        if info.continuous:
+            self.action_space = gymnasium.spaces.Box(-1, 1, (len(info.actions),))
         self._seeded = False
 
     def get_action_meanings(self) -> list[str]:
@@ -32,10 +34,12 @@ class SingleGame(gymnasium.Env[np.ndarray, np.int64]):
         self._seeded = True
         return self.game.reset(seed)[0], {}
 
-    def step(self, action: np.int64) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        if self.game.info.continuous:  # as in Gymnasium's own, too much counts as the most
+            action = np.clip(action, -1, 1).astype(np.float32)
         if not self.action_space.contains(action):
             raise ValueError(f"{action!r} is not an action of {self.action_space}")
-        rewards, terminated, timed_out = self.game.advance(np.array([int(action)]))
+        rewards, terminated, timed_out = self.game.advance(np.array([action]))
         truncated = timed_out[0] and not terminated[0]
         return self.game.pictures()[0], float(rewards[0]), bool(terminated[0]), bool(truncated), {}
 

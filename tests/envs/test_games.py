@@ -24,7 +24,7 @@ def first_returns(game, choose):
 def test_it_passes_gymnasiums_checker(kind):
     env = gymnasium.make(f"pgarcade:{kind.info.gymnasium_id}", render_mode="rgb_array")
     check_env(env.unwrapped)
-    assert len(env.unwrapped.get_action_meanings()) == env.action_space.n
+    assert len(env.unwrapped.get_action_meanings()) == gymnasium.spaces.flatdim(env.action_space)
 
 
 @every_game
@@ -33,7 +33,7 @@ def test_the_single_and_batched_forms_agree(kind):
     singles = [gymnasium.make(kind.info.gymnasium_id) for _ in range(3)]
     assert np.array_equal(batch.reset(7), [s.reset(seed=7 + i)[0] for i, s in enumerate(singles)])
     for _ in range(400):
-        actions = rng.integers(len(kind.info.actions), size=3)
+        actions = kind.info.distribution.at_random(rng, 3)
         step = batch.step(actions)
         for copy, single in enumerate(singles):
             picture, *outcome, _ = single.step(actions[copy])
@@ -45,7 +45,7 @@ def test_the_single_and_batched_forms_agree(kind):
 @every_game
 def test_the_stated_random_return_is_the_measured_one(kind):
     rng = np.random.default_rng(0)
-    returns, _ = first_returns(kind(2000), lambda: rng.integers(len(kind.info.actions), size=2000))
+    returns, _ = first_returns(kind(2000), lambda: kind.info.distribution.at_random(rng, 2000))
     assert abs(returns.mean() - kind.info.random_return) < 4 * returns.std() / 2000**0.5
 
 

@@ -117,8 +117,8 @@ def test_good_and_bad_play_stay_within_the_ranges_of_a_saved_game(name):
     policy, pictures = saved_policy(saved), game.reset(0)
     assert RANGES[name].keys() == game.state().keys() - {"streams"}
     for _ in range(400):
-        actions = policy.judge(pictures)[0].argmax(axis=1)
-        actions[:32] = rng.integers(len(game.info.actions), size=32)
+        actions = policy.distribution.greedy(policy.judge(pictures)[0])
+        actions[:32] = game.info.distribution.at_random(rng, 32)
         pictures = game.step(actions).observations
         for array, (low, high) in RANGES[name].items():
             assert low <= getattr(game, array).min() <= getattr(game, array).max() <= high
@@ -138,7 +138,7 @@ def test_any_state_within_the_ranges_that_can_be_drawn_can_be_played(name):
             continue
         played += 1
         for _ in range(20):
-            game.step(rng.integers(len(game.info.actions), size=1))
+            game.step(game.info.distribution.at_random(rng, 1))
     assert played > 50
 
 

@@ -34,13 +34,15 @@ def describe(
     endless: bool = False,
     rules: int = 1,
     solvable: bool = False,
+    continuous: bool = False,  # each of `actions` is then a number from −1 to 1
 ) -> EnvInfo:
     return EnvInfo(
         name=name,
         title=name.title(),
         family="builtin",
         actions=actions,
-        action_values=tuple(range(len(actions))),
+        action_values=() if continuous else tuple(range(len(actions))),
+        bounds=((-1.0, 1.0),) * len(actions) if continuous else (),
         shape=(SIZE, SIZE, 3),
         gymnasium_id=f"pgarcade/{name.title()}-v{rules - 1}",
         description=description,

@@ -3,7 +3,7 @@
 A saved game is held to these, because the games index by their state without checking it.
 """
 
-from pgarcade.envs.games import breakout, catch, dodge, pong, snake
+from pgarcade.envs.games import breakout, catch, dodge, pong, slalom, snake
 from pgarcade.envs.games.base import SIZE
 
 _DIRECTION = (-1, 1)
@@ -38,4 +38,10 @@ RANGES: dict[str, dict[str, tuple[float, float]]] = {
         "idle": (0, breakout.IDLE_LIMIT - 1),
     },
     "dodge": {"sky": (dodge.EMPTY, dodge.ROCK), "ship": (0, dodge.SIDE - 1)},
+    "slalom": {
+        "skier": (0, SIZE - 1),
+        "row": (slalom.SKIER_ROW + 1, SIZE - 1),
+        "gate": (slalom.FLAG, SIZE - 1 - slalom.FLAG),
+        "passed": (0, slalom.GATES - 1),
+    },
 }
