@@ -49,8 +49,8 @@ def test_it_learns_within_any_bounds_and_they_survive_a_save(dial, tmp_path):
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_every_recipe_moves_the_mean_toward_the_better_action(recipe):
-    run = trainer(DIAL, recipe=recipe, rollout=10, envs=32, lr=0.02)
-    for _ in range(8):
+    run = trainer(DIAL, recipe=recipe, rollout=10, envs=32, lr=0.01, hidden=4)
+    for _ in range(30):
         last = run.update()
     assert (last.rollout.parameters[..., :2].mean(axis=(0, 1)) > 0.1).all()
 
