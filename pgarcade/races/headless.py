@@ -2,19 +2,16 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 
-from pgarcade.errors import RunError, UsageError, missing_extra
+from pgarcade.errors import RunError, UsageError
 from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Handle, Hub
 from pgarcade.races import kept
+from pgarcade.races.cluster import Finishing, on_cluster
 from pgarcade.races.plan import Entrant
 from pgarcade.settings.job import Job
 from pgarcade.settings.resolve import spare_cores
-from pgarcade.text import label
-
-CONNECT_SECONDS = 10
-Finishing = Generator[tuple[int, m.Finished, str], None, None]  # index, run, code's fingerprint
 
 
 def run_all(
@@ -28,7 +25,7 @@ def run_all(
         on_done(True)
     jobs = {i: each.job for i, each in enumerate(entrants) if i not in results}
     threads = max(each.spec.threads for each in entrants)
-    finishing = _on_cluster(jobs, scheduler) if scheduler else _on_local_cores(jobs, threads)
+    finishing = on_cluster(jobs, scheduler) if scheduler else _on_local_cores(jobs, threads)
     with contextlib.closing(finishing):
         for index, run, code in finishing:
             kept.keep(entrants[index], run, code)
@@ -66,37 +63,3 @@ def _on_local_cores(jobs: dict[int, Job], threads: int) -> Finishing:
                     if waiting:
                         start(slot)
                     yield index, event, code
-
-
-def run_job(job: Job) -> tuple[m.Finished, str]:
-    """What a cluster's worker runs."""
-    from pgarcade.runs.training import Training
-
-    training = Training(job)
-    training.run()
-    return m.Finished(training.result(), training.trainer.curve.points), kept.fingerprint()
-
-
-def _on_cluster(jobs: dict[int, Job], address: str) -> Finishing:
-    """Dask gives a lost worker's run to another."""
-    try:
-        import distributed
-    except ImportError as error:
-        raise missing_extra("--scheduler", "cluster") from error
-    try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise UsageError(f"No Dask scheduler answered at {address}: {label(error, 200)}") from error
-    with client:
-        futures = {client.submit(run_job, job, pure=False): index for index, job in jobs.items()}
-        for future in distributed.as_completed(futures, loop=client.loop):
-            try:
-                run, code = future.result()
-                yield futures[future], run, code
-            except (
-                distributed.KilledWorker,
-                distributed.CancelledError,
-                OSError,
-                ImportError,
-            ) as error:
-                raise RunError(f"The cluster failed a run: {label(error, 300)}") from error
