@@ -103,6 +103,12 @@ class Axes:
 def chart(page: Page, data: Chart, box: Box) -> Axes:
     colours = page.colours
     right, low, high = data.bounds()
+    room = (
+        (high - low)
+        * min(22 / max(box.height - 150, 1), 0.3)
+        * any(name for _, name in data.levels)
+    )
+    low, high = low - room, high + room  # for the levels' names, clear of the curves
     key = [
         (f"{MARKERS[index % 8]} {each.label}   ", colours.series[index % 8])
         for index, each in enumerate(data.series)
@@ -117,9 +123,9 @@ def chart(page: Page, data: Chart, box: Box) -> Axes:
             page.polygon([*lower, *upper[::-1]], mix(colours.surface, colours.series[index], 0.16))
     for level, name in data.levels:
         axes.level(level, colours.muted, 1)
-        is_high = level > (low + high) / 2  # curves rise, so these two corners stay empty
+        is_high = level > (low + high) / 2
         x, y = axes.at(0 if is_high else right, level)
-        at = (x + 4, y + 13) if is_high else (x - 14, y - 13)
+        at = (x + 4, y - 12) if is_high else (x - 14, y + 16)
         page.text(f"{name} {score(level)}" * bool(name), at, SIZE, colours.muted, not is_high)
     for place, _ in data.marks:
         axes.mark(place, colours.accent)

@@ -74,6 +74,15 @@ def choice(page: Page, bars: Bars | None, box: Box, largest: float = 27) -> None
         page.text(bars.names[action], name.at(0), size, ink, room=name.width)
         track = row.take_left(row.width * (0.38 if bars.after else 0.68), 6)
         track = track.inset(0, (track.height - size * 0.9) / 2)
+        if action in bars.illegal:
+            page.text(
+                "✖ illegal",
+                (track.x, row.at()[1]),
+                size,
+                colours.muted,
+                room=track.width + row.width,
+            )
+            continue
         page.rect(track, colours.surface, size / 5)
         track.width *= chance
         page.rect(track, colours.accent if chosen else colours.muted, size / 5)

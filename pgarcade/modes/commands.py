@@ -120,6 +120,7 @@ COMMANDS = (
         C("previous-reward", "R", "The reward before", lambda m: m.seek_reward(-1)),
         C("most-praised", "p", "The most praised step", lambda m: m.inspection.seek_extreme(1)),
         C("most-blamed", "b", "The most blamed step", lambda m: m.inspection.seek_extreme(-1)),
+        C("newest-episode", "N", "The newest episode that has ended", GameMode.newest_episode),
         C("previous-episode", "[", "The episode before", lambda m: m.step_episode(-1)),
         C("next-episode", "]", "The next episode", lambda m: m.step_episode(1))),
     *_inspecting(LearningMode,

@@ -229,6 +229,10 @@ class GameMode(Mode):
             raise UsageError("This is the newest episode." if by > 0 else "None earlier is kept.")
         self.just_updated = False
 
+    def newest_episode(self) -> None:
+        if kept := self.run.history.episodes:
+            self.run.playhead.go(([each for each in kept if each.end] or kept)[-1], 0)
+
     def seek_reward(self, direction: int) -> None:
         if not self.run.playhead.seek_reward(direction):
             raise UsageError(f"No reward comes {'after' if direction > 0 else 'before'} this step.")
@@ -407,6 +411,7 @@ class GameMode(Mode):
         return [
             ("log-prob", number(float(steps.log_prob[row]), 3)),
             ("reward", score(steps.reward[row])),
+            *([("÷ scale", f"{scale:.4g}")] if (scale := steps.reward_scale[row]) != 1 else []),
             ("reward-to-go", partial + number(reading.reward_to_go[row], 3)),
             *([("credit", number(reading.steps.credit[row], 3))] if differs else []),
             ("baseline", number(reading.steps.baseline[row], 3)),

@@ -9,7 +9,7 @@ from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.resolve import caveats
 from pgarcade.settings.spec import RunSpec
 from pgarcade.store.table import step_table
-from pgarcade.text import number, score
+from pgarcade.text import figure, number, score
 
 CREDIT_SYMBOLS = {"episode": "R", "to-go": "Σ r", "gae": "Gλ", "differential": "Gλ"}
 BASELINE_SYMBOLS = {"none": "", "mean": " − b", "critic": " − V", "group": " − b"}
@@ -153,6 +153,19 @@ def effect(reading: Reading, step: int, info: EnvInfo) -> str:
     return " · ".join([applied, *([pushed] if sometimes_clipped else []), outcome])
 
 
+def payment(reading: Reading, step: int) -> str:
+    """From the environment's own reward to what the learner was paid, where they differ."""
+    spec, steps, row = reading.spec_at(step), reading.steps, step - reading.episode.first
+    reward, scale = steps.reward[row], steps.reward_scale[row]
+    how = [
+        f"reward {figure(reward)}",
+        *["clipped to ±1"] * bool(spec.clip_rewards and abs(reward) > 1),
+    ]
+    how += [f"plus the offset {spec.reward_offset:g}"] * bool(spec.reward_offset)
+    how += [f"÷ {scale:.4g} for scale"] * bool(scale != 1)
+    return f"{figure(steps.paid_reward[row])}: {', '.join(how)}"
+
+
 def remarks(reading: Reading, step: int, info: EnvInfo) -> list[str]:
     """Whatever would mislead if it went unsaid, most pressing first."""
     episode, spec = reading.episode, reading.spec_at(step)
@@ -160,8 +173,11 @@ def remarks(reading: Reading, step: int, info: EnvInfo) -> list[str]:
     row, notes = step - episode.first, []
     paid, reward = episode.steps.paid_reward[row], episode.steps.reward[row]
     if paid != reward:
-        how = "clipped" if spec.clip_rewards and abs(reward) > 1 else "with the offset"
-        notes.append(f"The learner was paid {score(paid)} ({how}), not {score(reward)}.")
+        notes.append(f"The learner was paid {payment(reading, step)}.")
+    elif (scale := episode.steps.reward_scale[row]) != 1:
+        notes.append(
+            f"The learner is paid each reward ÷ {scale:.4g}, so its credit is in those units."
+        )
     if not episode.end:
         why = "the episode was abandoned" if episode.abandoned else "f runs on to its end"
         why = "this game never ends" if info.endless else why

@@ -25,6 +25,8 @@ def flow(reading: Reading, step: int, clock: float = 0.0) -> CreditFlow:
     )
     rows = slice(first - episode.first, first - episode.first + span)
     rewards = steps.paid_reward[rows]
+    scale = steps.reward_scale[step - episode.first]
+    units = f"rewards ÷ {scale:.4g} · " * bool(scale != 1)
     return CreditFlow(
         step=step,
         first=first,
@@ -35,7 +37,9 @@ def flow(reading: Reading, step: int, clock: float = 0.0) -> CreditFlow:
         decay=spec.gamma * (1 if spec.estimator.whole_episodes else spec.lam),
         cuts=() if spec.estimator.whole_episodes else tuple(p.first for p in episode.pieces),
         pays_later_steps=spec.credit == "episode",
-        sources=explain.sources(reading, step, 8 if spec.gamma == 1 else 3),
+        sources=tuple(
+            units + each for each in explain.sources(reading, step, 8 if spec.gamma == 1 else 3)
+        ),
         terms=tuple(_terms(reading, step)),
         clock=clock,
     )

@@ -47,11 +47,14 @@ def _columns(reading: Reading, step: int, info: EnvInfo, fresh: bool) -> dict[st
     wanted = {
         **dict.fromkeys(("step", "action_name", "prob", "reward", "reward_to_go", "weight"), True),
         "yours": spec.advantage,
+        **({"paid_reward": True} if (steps.reward_scale != 1).any() else {}),
         **({"after": learned} if fresh else {}),
         "log_prob": True,
         "baseline": not spec.advantage,
         "credit": not spec.advantage and (spec.credit != "to-go" or spec.reward_offset),
-        "paid_reward": spec.reward_offset or (steps.paid_reward != steps.reward).any(),
+        "paid_reward": spec.reward_offset
+        or (steps.reward_scale != 1).any()
+        or (steps.paid_reward != steps.reward).any(),
         "applied_weight": learned and not spec.on_policy,
         "ratio": learned and not spec.on_policy,
         "after": learned,

@@ -88,7 +88,7 @@ class Lens:
         if isinstance(figure, q.Pushes):
             note = (
                 f"Shown: the hardest pushes that took. All steps share one network, so "
-                f"{figure.lost:.0%} of them moved the other way."
+                f"{figure.lost:.0%} of the batch moved the other way."
             )
         return replace(view, figure=figure, note=note)
 

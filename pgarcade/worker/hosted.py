@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pgarcade.distributions.masked import ILLEGAL
 from pgarcade.errors import DivergedError, PgarcadeError, UsageError
 from pgarcade.export import export
 from pgarcade.ipc import messages as m
@@ -237,7 +238,7 @@ class HostedReplay(HostedRun):
         match command:
             case m.Take(milestone, seed, _) if self._by_hand:
                 self.replayer.begin(milestone, seed)
-                self.replayer.lane.choose = lambda rows: np.array([self._action] * len(rows))
+                self.replayer.lane.choose = self._by_the_person
                 self.emit(m.Standing(self._camera.standing()))
             case m.Take(milestone, seed, greedy):
                 self.replayer.begin(milestone, seed, greedy)
@@ -249,6 +250,16 @@ class HostedReplay(HostedRun):
                 raise UsageError("This is a replay: nothing is being learned, changed or lost.")
             case _:
                 super().handle(command)
+
+    def _by_the_person(self, parameters: np.ndarray) -> np.ndarray:
+        """An illegal move gives way to the policy's likeliest."""
+        pi, actions = (
+            self.replayer.trainer.policy.distribution,
+            np.array([self._action] * len(parameters)),
+        )
+        illegal = pi.log_prob(parameters, actions) < ILLEGAL / 2
+        actions[illegal] = pi.greedy(parameters)[illegal]
+        return actions
 
     def advance(self, requested: bool = False) -> None:
         try:

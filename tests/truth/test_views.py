@@ -8,6 +8,8 @@ import pytest
 from PIL import Image
 
 import pgarcade
+from pgarcade.draw.layout import lay_out
+from pgarcade.draw.svg import to_svg
 from pgarcade.modes.commands import run
 from pgarcade.modes.play import PlayMode
 from pgarcade.modes.replay import ReplayMode
@@ -127,3 +129,17 @@ def test_a_view_is_saved_with_the_steps_own_numbers_as_text(cli, tmp_path):
 )
 def test_a_wrong_choice_is_named(cli, options, message):
     assert message in cli("export", "catch", *options.split())[2]
+
+
+def test_masks_and_scaling_are_on_screen_and_a_person_cannot_move_illegally(hub):
+    mode = TrainMode(hub, Job({"env": "Taxi-v4"}, open_ended=True))
+    play_until(hub, mode, lambda: mode.settled)
+    view = do(hub, mode, "pause")
+    scale = mode.inspection.reading.steps.reward_scale[0]
+    assert scale != 1 and f"reward −1, ÷ {scale:.4g} for scale" in view.inspector.remarks[0]
+    assert "✖ illegal" in to_svg(lay_out(view, (1024, 768)))
+    assert do(hub, mode, "view-network").figure.activity.maps is None
+    person = PlayMode(hub, {"env": "Taxi-v4"})
+    person.rerun(0, [5] * 3)  # to drop off nobody
+    play_until(hub, person, lambda: person.run.playhead.step >= 2)
+    assert person.run.playhead.episode.steps.reward[:3].tolist() == [-1] * 3

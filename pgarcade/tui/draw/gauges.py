@@ -36,7 +36,12 @@ def bars(
         whole, eighths = divmod(round(chance * room * 8), 8)
         bar = fit("█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip(), room)
         name = span(f"{'▶' if chosen else ' '}{fit(choice.names[action], name_width)} ", ink)
-        lines.append([name, span(bar, ink, colours.surface), *figures])
+        is_legal = action not in choice.illegal
+        lines.append(
+            [name, span(bar, ink, colours.surface), *figures]
+            if is_legal
+            else [name, span("✖ illegal", ink)]
+        )
     return lines + [[span(f" {rest}", colours.muted)]] * bool(rest)
 
 
