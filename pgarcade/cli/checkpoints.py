@@ -76,7 +76,7 @@ def replay(**flags: Any) -> None:
 @click.option("--size", metavar="1280x720", help="The view's size.")
 @options.force
 def export(**flags: Any) -> None:
-    """Write .gif or .mp4 play, .csv steps, a .png or .svg curve, or .toml settings."""
+    """Write an .html page, .gif or .mp4 play, .csv steps, a .png or .svg, or .toml settings."""
     if flags["progress"]:
         options.disregard("--progress kept every milestone", "milestone")
     with output.quarantine():

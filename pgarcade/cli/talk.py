@@ -1,7 +1,6 @@
 """talk."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -19,7 +18,8 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("script", required=False, type=options.FILE)
 @click.option("--rehearse", is_flag=True, help="Run every scene with no UI, and check its claims.")
-@click.option("--export", type=options.FILE, help="Write a .pdf, with a page for each click.")
+@click.option("--export", type=options.FILE, help="Write each click to a .pdf or an .html file.")
+@click.option("--notes", is_flag=True, help="Put the speaker's notes in the .html too.")
 @click.option("--copy", type=options.FILE, help="Write the shipped script here, to edit.")
 @click.option("--scene", default=1, help="The scene to start from.")
 @options.seed
@@ -44,23 +44,29 @@ def talk(script: Path | None, copy: Path | None, export: Path | None, **flags: A
         check_writable(export, flags["force"])
     else:
         options.disregard("no file is written", "force")
+    as_page = bool(export and export.suffix.lower() == ".html")
+    if not as_page:
+        options.disregard("only an exported .html holds notes", "notes")
     with output.quarantine():
         scenes = scripts.read(script or scripts.SHIPPED_SCRIPT, flags["seed"])
     first = between(1, len(scenes), int)("scene", flags["scene"]) - 1
     if not (flags["rehearse"] or flags["as_json"] or export):
         output.open_app(lambda app: app.talk(scenes, first), flags)
         return
-    options.disregard("a rehearsal has no screen", "no_window", *["light"] * (not export))
+    options.disregard(
+        "a rehearsal has no screen", "no_window", *["light"] * (as_page or not export)
+    )
     from pgarcade.tui.rehearsal import rehearse_all
 
     terminal = sys.stderr if flags["as_json"] else sys.stdout  # Textual takes both over as it runs
-    timings = rehearse_all(scenes, first, lambda timing: _report(timing, terminal))
+    timings = rehearse_all(scenes, first, lambda timing: _report(timing, terminal), as_page)
     if flags["as_json"]:
         output.print_json({"scenes": [timing.fields() for timing in timings]})
     if failed := [str(each.scene) for each in timings if each.error or each.false_claims]:
         raise RunError(f"These scenes failed: {', '.join(failed)}.")
     if export:
-        handout.write(export, [replace(p, light=flags["light"]) for t in timings for p in t.pages])
+        clicks = [each for timing in timings for each in timing.clicks]
+        handout.write(export, clicks, flags["light"], flags["notes"])
         output.say(f"Wrote {export}.")
 
 

@@ -22,13 +22,19 @@ def to_svg(page: Page) -> str:
         style="white-space:pre;stroke-linejoin:round",
     )
     for shape in page.shapes:
-        tag, attributes = _element(shape)
-        texts = {
-            name.replace("_", "-"): value if isinstance(value, str) else f"{round(value, 1):g}"
-            for name, value in attributes.items()
-        }
-        ElementTree.SubElement(root, tag, texts).text = getattr(shape, "text", None)
+        tag, attributes, text = element(shape)
+        ElementTree.SubElement(root, tag, attributes).text = text
     return ElementTree.tostring(root, encoding="unicode")
+
+
+def element(shape: Shape) -> tuple[str, dict[str, str], str]:
+    """Its tag, its attributes and its text."""
+    tag, attributes = _element(shape)
+    texts = {
+        name.replace("_", "-"): value if isinstance(value, str) else f"{round(value, 1):g}"
+        for name, value in attributes.items()
+    }
+    return tag, texts, getattr(shape, "text", "")
 
 
 def png_address(pixels: np.ndarray) -> str:

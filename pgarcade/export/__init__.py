@@ -5,10 +5,11 @@ from pathlib import Path
 from pgarcade.errors import UsageError
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.store.config import write_config
+from pgarcade.store.files import replacing
 from pgarcade.store.table import write_table
 from pgarcade.view.chart import Chart, Series
 
-SUFFIXES = (".gif", ".mp4", ".csv", ".png", ".svg", ".toml")
+SUFFIXES = (".gif", ".mp4", ".csv", ".png", ".svg", ".toml", ".html")
 
 
 def export(
@@ -35,6 +36,12 @@ def export(
 
             export_view(path, replay, view, step, size)
             used = "milestone seed view size" + " greedy step" * (view.lower() != "update")
+        case ".html":
+            from pgarcade.export.run_page import run_page
+
+            with replacing(path) as scratch:
+                scratch.write_text(run_page(*replay), encoding="utf-8")
+            used = "milestone seed greedy"
         case ".toml":
             write_config(path, run)
         case ".png" | ".svg":

@@ -43,10 +43,10 @@ class Replayed:
         self.run.curve = Curve(saved.curve.points)
         self.reading: Reading = actual(self.run.history.episodes[0])
 
-    def truth(self, futures: int = FUTURES) -> Truth:
-        asked = deserved.question(self.reading, 0, self.info)
+    def truth(self, reading: Reading | None = None) -> Truth:
+        asked = deserved.question(reading or self.reading, 0, self.info)
         work = EpisodeTruth(asked, self.info, lambda update: (self.policy, update))
-        (truth,) = deque(filter(None, work.refine(-1, futures)), maxlen=1)
+        (truth,) = deque(filter(None, work.refine(-1, FUTURES)), maxlen=1)
         return truth
 
     def view(self, name: str, step: int | None) -> View:

@@ -14,7 +14,7 @@ from pgarcade.playback.explain import no_push
 from pgarcade.playback.inspection import Inspection
 from pgarcade.playback.inspector import inspector_of
 from pgarcade.playback.lens import FUTURES_SECONDS, WHEN_PAUSED, Lens
-from pgarcade.playback.panel import panel_of
+from pgarcade.playback.panel import STRIP_STEPS, panel_of
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.records.questions import AskPushes, Truth
@@ -39,6 +39,7 @@ EXPORTS = {
     "CSV of the steps on screen": (".csv", False),
     "PNG of the curve": (".png", False),
     "SVG of the curve": (".svg", False),
+    "HTML page to take home": (".html", False),
     "TOML of the settings": (".toml", False),
 }
 
@@ -360,6 +361,11 @@ class GameMode(Mode):
                     ended = [each for each in kept if each.is_over and not self.grid] or kept
                     run.playhead.go(ended[-1], ended[-1].last)
         return replace(self.view(), status="")
+
+    def rewind(self) -> None:
+        self.lens.clock, self.pace = 0.0, 0.5
+        for run in () if self.paused else self.shown:
+            run.playhead.move(-STRIP_STEPS)
 
     def _game_view(self) -> View:
         alone = self.paused or self.grid or self.lens.name not in ("game", "health")

@@ -25,6 +25,9 @@ class Mode(ABC):
         """The View for a printed page, where nothing is left to move."""
         return self.view()
 
+    def rewind(self) -> None:  # noqa: B027 - most have nothing to wind
+        """Show what moves again, slowly, for a film."""
+
     @property
     def failure(self) -> m.Failed | None:
         return None

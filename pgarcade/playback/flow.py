@@ -32,7 +32,7 @@ def flow(reading: Reading, step: int, clock: float = 0.0) -> CreditFlow:
         first=first,
         rewards=rewards,
         weights=steps.weight[rows],
-        film=tuple((t, _picture(reading, t)) for t in _filmed(step, first, steps.reward[rows])),
+        film=tuple((t, picture(reading, t)) for t in _filmed(step, first, steps.reward[rows])),
         shares=tuple((s.step, s.reward, s.factor) for s in explain.shares(reading, step)[0]),
         decay=spec.gamma * (1 if spec.estimator.whole_episodes else spec.lam),
         cuts=() if spec.estimator.whole_episodes else tuple(p.first for p in episode.pieces),
@@ -40,7 +40,7 @@ def flow(reading: Reading, step: int, clock: float = 0.0) -> CreditFlow:
         sources=tuple(
             units + each for each in explain.sources(reading, step, 8 if spec.gamma == 1 else 3)
         ),
-        terms=tuple(_terms(reading, step)),
+        terms=tuple(terms(reading, step)),
         clock=clock,
     )
 
@@ -55,26 +55,26 @@ def _filmed(step: int, first: int, rewards: np.ndarray) -> list[int]:
     ]
 
 
-def _picture(reading: Reading, step: int) -> np.ndarray | None:
+def picture(reading: Reading, step: int) -> np.ndarray | None:
     segment, row = reading.episode.locate(step)
     frames = segment.seen if segment.own is None else segment.own
     return None if frames is None else frames[row]
 
 
-def _terms(reading: Reading, step: int) -> list[Term]:
+def terms(reading: Reading, step: int) -> list[Term]:
     spec, steps, row = reading.spec_at(step), reading.steps, step - reading.episode.first
 
-    def term(symbol: str, column: np.ndarray, name: str, role: str = "muted") -> Term:
-        return Term(symbol, number(column[row], 3), name, role)
+    def term(symbol: str, column: str, name: str, role: str = "muted") -> Term:
+        return Term(symbol, number(getattr(steps, column)[row], 3), name, role, column)
 
     name = "your function" if spec.advantage else CREDIT_NAMES.get(spec.credit, "what followed")
-    terms = [term(explain.credit_symbol(spec), steps.credit, name, "text")]
+    parts = [term(explain.credit_symbol(spec), "credit", name, "text")]
     if spec.baseline != "none" and not spec.advantage:
         symbol, name = ("V", "what V expected") if spec.baseline == "critic" else ("b", "baseline")
-        terms += [Term("−"), term(symbol, steps.baseline, name)]
+        parts += [Term("−"), term(symbol, "baseline", name)]
     if spec.normalize:
         if spec.baseline != "group":
-            terms += [Term("−"), term("μ", steps.shift, "batch mean")]
-        terms = [Term("("), *terms, Term(") /"), term("σ", steps.scale, "spread")]
+            parts += [Term("−"), term("μ", "shift", "batch mean")]
+        parts = [Term("("), *parts, Term(") /"), term("σ", "scale", "spread")]
     name = "what-if weight" if reading.supposed else "weight"
-    return [*terms, Term("="), term("w", steps.weight, name, "accent")]
+    return [*parts, Term("="), term("w", "weight", name, "accent")]

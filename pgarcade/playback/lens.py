@@ -16,7 +16,7 @@ from pgarcade.view.view import Panel, View
 
 VIEWS = ("game", "network", "credit", "update", "health", "truth", "futures")
 WHEN_PAUSED = ("truth", "futures")
-FUTURES_SECONDS = 6
+FUTURES_SECONDS = 4
 SAYS = {
     "network": "Pixels go in, a probability for each action comes out, and one action is drawn.",
     "credit": "Each reward pays the steps before it.",

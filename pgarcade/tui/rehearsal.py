@@ -5,11 +5,12 @@ import contextlib
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from pgarcade.draw.fonts import missing_letters
+from pgarcade.modes.game import GameMode
 from pgarcade.modes.play import PlayMode
 from pgarcade.modes.train import TrainMode
 from pgarcade.talk.director import Director
@@ -17,9 +18,11 @@ from pgarcade.talk.script import Scene
 from pgarcade.tui.app import Arcade
 from pgarcade.tui.lifeline import lifeline
 from pgarcade.tui.screens.talk import TalkStage
-from pgarcade.view.view import View
+from pgarcade.view.view import Click, View
 
 PATIENCE_SECONDS = 600  # for one cue
+MOST_FRAMES = 30
+ENCORE_SECONDS = 5
 LONGEST_TRAINING_SECONDS = 60  # a run that may never reach a goal is cut off here
 
 
@@ -32,17 +35,19 @@ class Timing:
     error: str
     claims: list[dict[str, Any]]
     warnings: list[str]
-    pages: list[View]  # each click, once it has played out
+    clicks: list[Click]
 
     def fields(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "pages"}
+        return {name: value for name, value in vars(self).items() if name != "clicks"}
 
     @property
     def false_claims(self) -> list[dict[str, Any]]:
         return [each for each in self.claims if not each["holds"]]
 
 
-def rehearse_all(scenes: list[Scene], first: int, report: Callable[[Timing], None]) -> list[Timing]:
+def rehearse_all(
+    scenes: list[Scene], first: int, report: Callable[[Timing], None], filmed: bool = False
+) -> list[Timing]:
     app = Arcade(lambda app: app.talk(scenes, first, math.inf), window=False)
 
     async def run() -> list[Timing]:
@@ -52,7 +57,7 @@ def rehearse_all(scenes: list[Scene], first: int, report: Callable[[Timing], Non
             for index in range(first, len(scenes)):
                 if index > first:
                     app.stage.director.go(index)
-                timings.append(await _scene(app, app.stage.director))
+                timings.append(await _scene(app, app.stage.director, filmed))
                 report(timings[-1])
         return timings
 
@@ -60,11 +65,11 @@ def rehearse_all(scenes: list[Scene], first: int, report: Callable[[Timing], Non
         return asyncio.run(run())
 
 
-async def _scene(app: Arcade, director: Director) -> Timing:
+async def _scene(app: Arcade, director: Director, filmed: bool) -> Timing:
     scene, began = director.scenes[director.scene], time.monotonic()
     error = await _until(app, director, lambda: director.mode.settled)
     start_seconds = time.monotonic() - began
-    claims, pages = [], []
+    claims, clicks = [], []
     for index, cue in enumerate(scene.cues):
         if index and not error:
             director.forward()
@@ -74,12 +79,21 @@ async def _scene(app: Arcade, director: Director) -> Timing:
         if isinstance(director.mode, PlayMode) and director.mode.phase == "ready":
             director.mode.press("left")  # in place of the volunteer
         cut_off = time.monotonic() + LONGEST_TRAINING_SECONDS
+        before: list[View] = []
+        camera = asyncio.create_task(_film(director, before, math.inf if filmed else 0))
         error = error or await _until(app, director, partial(_has_played_out, director, cut_off))
+        camera.cancel()
         if director.missed and not error:
             error = f"{director.missed[0]!r} does nothing at this point of the scene."
+        mode = director.mode.front
+        claims += [claim.check(mode) for claim in cue.claims]
         if not error:
-            pages.append(director.dress(director.mode.front.portrait()))
-        claims += [claim.check(director.mode.front) for claim in cue.claims]
+            still, after = (
+                director.dress(mode.portrait()),
+                await _encore(director) if filmed else [],
+            )
+            thinned = before[:: len(before) // MOST_FRAMES + 1]
+            clicks.append(Click(still, cue.notes, tuple(thinned), tuple(after)))
     director.missed.clear()
     seconds = time.monotonic() - began
     return Timing(
@@ -89,9 +103,26 @@ async def _scene(app: Arcade, director: Director) -> Timing:
         seconds,
         error,
         claims,
-        _unprintable(pages),
-        pages,
+        _unprintable([each.still for each in clicks]),
+        clicks,
     )
+
+
+async def _film(director: Director, frames: list[View], most: float) -> None:
+    while len(frames) < most:
+        frames.append(director.dress(replace(director.mode.front.view(), status="")))
+        await asyncio.sleep(1 / Click.FPS)
+
+
+async def _encore(director: Director) -> list[View]:
+    """A few more seconds of whatever moves, at a pace for people."""
+    mode, frames = director.mode.front, list[View]()
+    if mode.moving:
+        mode.rewind()
+        await _film(director, frames, ENCORE_SECONDS * Click.FPS)
+    if isinstance(mode, GameMode):
+        mode.pace = math.inf
+    return frames
 
 
 def _unprintable(pages: list[View]) -> list[str]:

@@ -22,6 +22,7 @@ class Term:
     number: str = ""
     name: str = ""
     role: str = "text"  # its colour in the palette
+    column: str = ""  # of Steps, which holds the number
 
 
 @dataclass(frozen=True)

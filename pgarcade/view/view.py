@@ -79,3 +79,15 @@ class View:
     speaker: str = ""  # notes and the clock, for the terminal only
     paused: bool = False
     light: bool = False
+
+
+@dataclass(frozen=True)
+class Click:
+    """One click of a talk, as it was rehearsed."""
+
+    FPS = 12
+
+    still: View  # once it had played out
+    notes: str
+    before: tuple[View, ...] = ()  # on the way there
+    after: tuple[View, ...] = ()  # playing on

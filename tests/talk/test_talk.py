@@ -32,7 +32,7 @@ def test_the_shipped_talk_plays_through_with_its_work_cut_short(cli, tmp_path, m
     scenes = read(tmp_path, text)
     timings = rehearsal.rehearse_all(scenes, 0, lambda timing: None)
     assert [timing.error for timing in timings] == [""] * len(scenes)
-    pages = [page for timing in timings for page in timing.pages]
+    pages = [each.still for timing in timings for each in timing.clicks]
     assert 30 <= len(pages) == sum(len(scene.cues) for scene in scenes) <= 40
     assert sum(claim["value"] is not None for each in timings for claim in each.claims) >= 12
     assert {type(page.figure) for page in pages} == {*FIGURES, type(None)}

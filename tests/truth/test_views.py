@@ -135,10 +135,12 @@ def test_masks_and_scaling_are_on_screen_and_a_person_cannot_move_illegally(hub)
     mode = TrainMode(hub, Job({"env": "Taxi-v4"}, open_ended=True))
     play_until(hub, mode, lambda: mode.settled)
     view = do(hub, mode, "pause")
-    scale = mode.inspection.reading.steps.reward_scale[0]
-    assert scale != 1 and f"reward −1, ÷ {scale:.4g} for scale" in view.inspector.remarks[0]
     assert "✖ illegal" in to_svg(lay_out(view, (1024, 768)))
     assert do(hub, mode, "view-network").figure.activity.maps is None
+    rich = TrainMode(hub, Job({"env": "tests.habits:Cue", "env_args": {"pay": 2000}}))
+    play_until(hub, rich, lambda: rich.settled)
+    assert "÷ 1000" in do(hub, rich, "pause").inspector.remarks[0]
+    assert "rewards ÷ 1000" in do(hub, rich, "view-credit").figure.sources[0]
     person = PlayMode(hub, {"env": "Taxi-v4"})
     person.rerun(0, [5] * 3)  # to drop off nobody
     play_until(hub, person, lambda: person.run.playhead.step >= 2)

@@ -1,0 +1,190 @@
+// A run's inspector. Every weight comes from Python: this only draws them.
+const SPAN = 60; // steps in the picture of credit
+const at = { milestone: data.first, step: 0, estimator: data.recipe, gamma: data.gamma, playing: !stillness };
+const sheets = data.milestones.map(({ frames }) => Object.assign(new Image(), { src: frames, onload: () => draw() }));
+
+const episode = () => data.milestones[at.milestone];
+const choices = () => episode().readings.filter((each) => each.estimator === at.estimator);
+const reading = () => choices().find((each) => each.gamma === at.gamma) ?? choices()[0];
+const signed = (x, digits = 3) => (x > 0 ? "+" : x < 0 ? "−" : "") + Math.abs(x).toFixed(digits);
+const brief = (x) => signed(x, Number.isInteger(x) ? 0 : 2);
+const tone = (x) => (x > 0 ? "up" : x < 0 ? "down" : "muted");
+const ink = (x) => `var(--${tone(x)})`;
+
+// The rewards that make up a step's credit, as [step, reward, factor].
+function shares(step) {
+  const { paid, cuts } = episode(), { decay, whole, rollouts, own } = reading();
+  const start = whole ? 0 : step, stop = (rollouts && cuts.find((cut) => cut > step)) || paid.length;
+  const each = own ? [] : paid.slice(start, stop).map((reward, k) => [start + k, reward, decay ** k]);
+  return each.filter(([, reward]) => reward);
+}
+
+function show(canvas, step) {
+  const [width, height] = data.size, across = data.across;
+  Object.assign(canvas, { width, height });
+  const from = [(step % across) * width, Math.floor(step / across) * height, width, height];
+  canvas.getContext("2d").drawImage(sheets[at.milestone], ...from, 0, 0, width, height);
+  return canvas;
+}
+
+function drawChoice() {
+  const { choice, actions } = episode(), truth = episode().truths[reading().gamma];
+  const cells = (tag, texts) => texts.map((text) => make(tag, {}, text));
+  const rows = choice[at.step].map((numbers, index) => {
+    if (data.continuous) return make("tr", {}, ...cells("td", [data.actions[index], ...numbers.map((x) => signed(x))]));
+    const known = truth ? [truth.q[at.step][index], truth.advantage[at.step][index]].map((x) => signed(x)) : [];
+    const bar = make("td", { class: "bar" }, make("div", { style: `width: ${100 * numbers}%` }));
+    const chance = numbers === null ? "illegal" : `${(100 * numbers).toFixed(1)}%`;
+    const row = make("tr", { class: index === actions[at.step] ? "accent" : "" });
+    row.append(...cells("td", [data.actions[index]]), bar, ...cells("td", [chance, ...known]));
+    return row;
+  });
+  const headings = data.continuous ? ["", "mean", "spread", "sampled"] : ["", "", "chance"];
+  $("choice").replaceChildren(make("tr", {}, ...cells("th", [...headings, ...(truth ? ["true Q", "advantage"] : [])])), ...rows);
+  $("verdict").textContent = reading().verdicts ? data.verdicts[reading().verdicts[at.step]] : "";
+}
+
+function drawFacts() {
+  const { log_prob, reward, ended } = episode(), { to_go, weight, supposed } = reading();
+  const facts = {
+    [data.continuous ? "log-density" : "log-prob"]: signed(log_prob[at.step]),
+    reward: brief(reward[at.step]),
+    [ended ? "reward-to-go" : "reward-to-go so far"]: signed(to_go[at.step]),
+    [supposed ? "what-if weight" : "weight"]: signed(weight[at.step]),
+  };
+  $("facts").replaceChildren(...Object.entries(facts).flatMap(([name, x]) => [make("dt", {}, name), make("dd", {}, x)]));
+}
+
+function drawFormula() {
+  const terms = reading().terms.map(({ symbol, name, role, column }) =>
+    make("div", { class: role }, make("span", {}, symbol),
+      make("b", {}, column ? signed(reading()[column][at.step]) : symbol), make("small", {}, name)));
+  $("formula").replaceChildren(...terms);
+  const largest = shares(at.step).sort((a, b) => Math.abs(b[1] * b[2]) - Math.abs(a[1] * a[2]));
+  const named = largest.slice(0, 3).map(([step, reward, factor]) => `${brief(reward)} × ${factor.toFixed(3)} at step ${step}`);
+  const more = largest.length > 3 ? `, and ${largest.length - 3} more` : "";
+  $("sum").textContent = episode().units + (named.length ? named.join(", ") + more : reading().own ? "" : "No reward pays this step.");
+}
+
+function drawFlow() {
+  const { paid, actions } = episode(), { weight } = reading(), truth = episode().truths[reading().gamma];
+  const width = $("flow").clientWidth, floor = 96, count = Math.min(SPAN, weight.length);
+  const first = clamp(Math.floor((at.step - 12) / 30) * 30, 0, weight.length - count);
+  const steps = Array.from({ length: count }, (_, k) => first + k), gap = (width - 28) / count;
+  const x = (step) => 14 + (step - first + 0.5) * gap;
+  const strips = { weight, ...(truth && { "true advantage": actions.map((a, t) => truth.advantage[t][a]) }) };
+  const height = floor + 24 + 70 * Object.keys(strips).length;
+  const shapes = [
+    make("svg:line", { x1: 0, x2: width, y1: floor, y2: floor, stroke: "var(--line)" }),
+    make("svg:line", { x1: x(at.step), x2: x(at.step), y1: floor, y2: height, stroke: "var(--accent)", "stroke-width": 2 }),
+  ];
+  const largest = Math.max(...steps.map((step) => Math.abs(paid[step])));
+  for (const [step, reward, factor] of shares(at.step).filter(([t, , f]) => steps.includes(t) && f > 0.004).slice(0, 12)) {
+    const top = floor - 50 - Math.min(70, Math.abs(x(step) - x(at.step)) / 4);
+    shapes.push(make("svg:path", {
+      d: `M${x(step)} ${floor} C${x(step)} ${top} ${x(at.step)} ${top} ${x(at.step)} ${floor}`,
+      fill: "none", stroke: ink(reward), "stroke-width": 1 + (7 * factor * Math.abs(reward)) / largest,
+    }));
+  }
+  const rewarded = steps.filter((step) => paid[step]), roomy = rewarded.length * 56 < width;
+  for (const step of rewarded) {
+    shapes.push(make("svg:circle", { cx: x(step), cy: floor, r: roomy ? 13 : 3, class: tone(paid[step]) }));
+    if (roomy) shapes.push(make("svg:text", { x: x(step), y: floor + 4, fill: "var(--background)" }, brief(paid[step])));
+  }
+  Object.entries(strips).forEach(([name, values], row) => {
+    const axis = floor + 66 + 70 * row, reach = 24 / (Math.max(...steps.map((step) => Math.abs(values[step]))) || 1);
+    shapes.push(make("svg:text", { x: 14, y: axis - 28, class: "muted", style: "text-anchor: start" }, name));
+    for (const step of steps) {
+      const tall = Math.max(1, Math.abs(values[step]) * reach), y = values[step] > 0 ? axis - tall : axis;
+      shapes.push(make("svg:rect", { x: x(step) - gap / 2, y, width: Math.max(1, gap - 1), height: tall, class: tone(values[step]) }));
+    }
+  });
+  $("flow").style.height = `${height}px`;
+  $("flow").replaceChildren(...shapes);
+  $("flow").onpointerdown = $("flow").onpointermove = (event) => {
+    const place = (event.clientX - $("flow").getBoundingClientRect().left - 14) / gap;
+    if (event.buttons) goTo(first + clamp(Math.floor(place), 0, count - 1));
+  };
+  const part = Math.ceil(count / 6);
+  $("film").replaceChildren(...steps.filter((_, k) => k % part === 0).map((start) => {
+    const here = start <= at.step && at.step < start + part;
+    const step = here ? at.step : rewarded.find((t) => start <= t && t < start + part) ?? start;
+    return make("div", { class: here ? "accent" : "muted" }, show(make("canvas"), step), `step ${step}`);
+  }));
+}
+
+function drawCurve() {
+  const width = $("curve").clientWidth, { right, low, high, points, levels, end } = data.curve;
+  const x = (steps) => 12 + ((width - 24) * steps) / right, y = (value) => 150 - (130 * (value - low)) / (high - low);
+  const label = (text, left, top, anchor) => make("svg:text", { x: left, y: top, class: "muted", style: `text-anchor: ${anchor}` }, text);
+  $("curve").style.height = "176px";
+  $("curve").replaceChildren(
+    ...levels.flatMap(([value, name]) => [
+      make("svg:line", { x1: 0, x2: width, y1: y(value), y2: y(value), stroke: "var(--line)" }),
+      label(`${name} ${brief(value)}`, name === "goal" ? 12 : width - 12, y(value) - 5, name === "goal" ? "start" : "end"),
+    ]),
+    make("svg:polyline", { points: points.map(([s, v]) => `${x(s)},${y(v)}`).join(" "), fill: "none", stroke: "var(--up)", "stroke-width": 2.5 }),
+    ...data.milestones.map(({ steps, height }, index) =>
+      make("svg:circle", { cx: x(steps), cy: y(height), r: index === at.milestone ? 8 : 4, class: index === at.milestone ? "accent" : "up" })),
+    label("0", 12, 172, "start"), label(end, width - 12, 172, "end"),
+  );
+  $("curve").onclick = (event) => {
+    const gaps = data.milestones.map(({ steps }) => Math.abs(x(steps) + $("curve").getBoundingClientRect().left - event.clientX));
+    choose(gaps.indexOf(Math.min(...gaps)));
+  };
+}
+
+function draw() {
+  const names = [...new Set(episode().readings.map((each) => each.estimator))];
+  if (!names.includes(at.estimator)) at.estimator = data.recipe;
+  if ($("estimator").length !== names.length) $("estimator").replaceChildren(...names.map((name) => make("option", {}, name)));
+  $("estimator").value = at.estimator;
+  Object.assign($("step"), { max: episode().log_prob.length - 1, value: at.step });
+  Object.assign($("milestone"), { max: data.milestones.length - 1, value: at.milestone });
+  Object.assign($("gamma"), { max: choices().length - 1, value: choices().indexOf(reading()), disabled: choices().length < 2 });
+  $("gamma-label").textContent = `γ = ${reading().gamma}`;
+  $("play").textContent = at.playing ? "❚❚" : "▶";
+  $("where").textContent = `Step ${at.step} · score ${brief(episode().score[at.step])} · ${episode().about}`;
+  $("lesson").textContent = `${reading().supposed ? "What if" : "The run's own estimator"}: ${data.lessons[at.estimator]}`;
+  show($("screen"), at.step);
+  for (const part of [drawChoice, drawFacts, drawFormula, drawFlow, drawCurve]) part();
+}
+
+function change(news) {
+  Object.assign(at, news);
+  at.step = clamp(at.step, 0, episode().log_prob.length - 1);
+  draw();
+}
+const goTo = (step) => change({ step, playing: false });
+const choose = (index) => change({ milestone: clamp(index, 0, data.milestones.length - 1) });
+const setGamma = (index) => change({ gamma: choices()[clamp(index, 0, choices().length - 1)].gamma });
+const playOrPause = () => change({ playing: !at.playing });
+
+$("title").textContent = data.title;
+$("play").onclick = playOrPause;
+$("back").onclick = () => goTo(at.step - 1);
+$("on").onclick = () => goTo(at.step + 1);
+$("step").oninput = (event) => goTo(+event.target.value);
+$("milestone").oninput = (event) => choose(+event.target.value);
+$("gamma").oninput = (event) => setGamma(+event.target.value);
+$("estimator").onchange = (event) => change({ estimator: event.target.value });
+$("screen").onpointerdown = (down) => {
+  const from = at.step;
+  $("screen").onpointermove = (event) => event.buttons && goTo(from + Math.round((event.clientX - down.clientX) / 12));
+};
+listen({
+  " ": playOrPause,
+  ArrowLeft: $("back").onclick,
+  ArrowRight: $("on").onclick,
+  Home: () => goTo(0),
+  End: () => goTo(Infinity),
+  "[": () => choose(at.milestone - 1),
+  "]": () => choose(at.milestone + 1),
+  ",": () => setGamma(+$("gamma").value - 1),
+  ".": () => setGamma(+$("gamma").value + 1),
+  e: () => change({ estimator: $("estimator")[($("estimator").selectedIndex + 1) % $("estimator").length].value }),
+  t: switchTheme,
+});
+addEventListener("resize", draw);
+setInterval(() => at.playing && change({ step: (at.step + 1) % episode().log_prob.length }), 2000 / data.fps);
+draw();

@@ -1,0 +1,169 @@
+"""A run as a page: one fresh episode of each milestone, weighed by each estimator."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from pgarcade.distributions.categorical import Bars
+from pgarcade.draw.svg import png_address
+from pgarcade.errors import UsageError
+from pgarcade.export.page import page
+from pgarcade.export.views import Replayed
+from pgarcade.playback import deserved, flow
+from pgarcade.playback.halfway import halfway
+from pgarcade.playback.inspection import Inspection
+from pgarcade.playback.reading import Reading
+from pgarcade.records.questions import Truth
+from pgarcade.records.snapshot import Snapshot
+from pgarcade.settings.recipes import RECIPES
+from pgarcade.text import count, number
+from pgarcade.view.chart import Chart, Series
+
+GAMMAS = (0.5, 0.8, 0.9, 0.99, 1.0)
+MOST_STEPS = 300  # of an episode. Its numbers still count all of it
+MOST_PIXELS = 5_000_000  # in an episode's pictures
+MOST_CURVE_POINTS = 200
+ACROSS = 20  # pictures to a row of the sheet
+
+
+def _short(values: Any) -> Any:
+    """To the three decimals that the page shows."""
+    return np.round(np.asarray(values, float), 3).tolist()
+
+
+def run_page(saved: Snapshot, milestone: int = -1, seed: int = 0, greedy: bool = False) -> str:
+    """It opens at `milestone` or, by default, halfway to the goal, where there is most to see."""
+    spec, info, points = saved.spec.at(saved.progress.updates), saved.info, saved.curve.points
+    means = [each.mean_return for each in saved.milestones]
+    right, low, high = Chart((Series("", points),), info.levels).bounds()
+    verdicts: dict[str, int] = {}
+    episodes = []
+    for index, there in enumerate(saved.milestones):
+        replayed = Replayed(saved, index, seed, greedy)
+        episodes.append(_episode(replayed, verdicts))
+        learned = f"after {count(there.steps)} steps, training mean {number(there.mean_return)}"
+        episodes[-1]["about"] = (learned if there.steps else "untrained") + episodes[-1]["about"]
+        height = np.interp(there.steps, *points.T) if len(points) else low
+        episodes[-1] |= {"steps": there.steps, "height": float(height)}
+    thinned = points[:: len(points) // MOST_CURVE_POINTS + 1]
+    right = max(right, saved.progress.steps)
+    curve = {"right": right, "low": low, "high": high, "levels": info.levels}
+    title = f"{info.title} · {spec.recipe}"
+    data = {
+        "title": title,
+        "recipe": spec.recipe,
+        "gamma": spec.gamma,
+        "first": halfway(means, info) if milestone == -1 else milestone % len(means),
+        "actions": info.actions,
+        "continuous": info.continuous,
+        "fps": info.fps,
+        "size": episodes[0]["size"],
+        "across": ACROSS,
+        "curve": curve | {"points": _short(thinned), "end": f"{count(right)} steps"},
+        "lessons": {name: f"{each.formula}. {each.lesson}" for name, each in RECIPES.items()},
+        "verdicts": list(verdicts),
+        "milestones": episodes,
+    }
+    return page("run", title, data)
+
+
+def _episode(replayed: Replayed, verdicts: dict[str, int]) -> dict[str, Any]:
+    episode, info = replayed.reading.episode, replayed.info
+    steps, first = episode.steps, flow.picture(replayed.reading, episode.first)
+    assert first is not None
+    length = min(len(steps), MOST_STEPS, MOST_PIXELS // math.prod(first.shape[:2]))
+    sheet = np.zeros((math.ceil(length / ACROSS) * ACROSS, *first.shape), np.uint8)
+    sheet[:length] = np.array(
+        [flow.picture(replayed.reading, episode.first + t) for t in range(length)]
+    )
+    truths: dict[float, Truth] = {}
+    readings = []
+    for name, reading in _readings(replayed):
+        gamma = reading.spec_at(episode.first).gamma
+        if info.solvable and gamma not in truths:
+            truths[gamma] = replayed.truth(reading=reading)
+        readings.append(_reading(name, reading, length))
+        if gamma in truths:
+            true = deserved.of_actions_taken(truths[gamma].advantage, reading)
+            said = (
+                deserved.verdict(w, a, 0)[0]
+                for w, a in zip(reading.steps.weight, true, strict=True)
+            )
+            readings[-1]["verdicts"] = [verdicts.setdefault(each, len(verdicts)) for each in said]
+    scale = steps.reward_scale[0]
+    return {
+        "about": f" · the first {length} of {len(steps):,} steps" * (length < len(steps)),
+        "units": f"Rewards ÷ {scale:.4g}: " * bool(scale != 1),
+        "ended": bool(episode.end),
+        "size": first.shape[1::-1],
+        "frames": png_address(
+            np.vstack([np.hstack(list(row)) for row in np.split(sheet, len(sheet) // ACROSS)])
+        ),
+        "choice": [
+            _choice(info.distribution.show(steps.parameters[t], steps.action[t]))
+            for t in range(length)
+        ],
+        "actions": [] if info.continuous else steps.action[:length].tolist(),
+        "log_prob": _short(steps.log_prob[:length]),
+        "reward": _short(steps.reward[:length]),
+        "score": _short(steps.reward.cumsum()[:length]),
+        "paid": _short(steps.paid_reward),
+        "cuts": [piece.first - episode.first for piece in episode.pieces],
+        "truths": {
+            f"{g:g}": {"q": _short(t.q), "advantage": _short(t.advantage)}
+            for g, t in truths.items()
+        },
+        "readings": readings,
+    }
+
+
+def _choice(shown: Any) -> list[Any]:
+    if isinstance(shown, Bars):
+        return [None if a in shown.illegal else round(p, 3) for a, p in enumerate(shown.probs)]
+    rows: list[Any] = _short([*zip(shown.mean, shown.std, shown.sampled, strict=True)])
+    return rows
+
+
+def _readings(replayed: Replayed) -> Iterator[tuple[str, Reading]]:
+    """The run's own, and each what-if that makes sense for it, by the inspector's own code."""
+    inspection, own = (
+        Inspection(replayed.run),
+        replayed.reading.spec_at(replayed.reading.episode.first),
+    )
+    others = [
+        "reinforce",
+        "baseline",
+        "to-go",
+        "discounted",
+        *["advantage"] * own.estimator.uses_critic,
+    ]
+    for name in (each for each in RECIPES if each in (*others, own.recipe)):
+        fixed = RECIPES[name].parts.get("gamma") if name != own.recipe or own.gamma == 1 else None
+        for gamma in [fixed] if fixed else sorted({*GAMMAS, own.gamma}):
+            try:
+                inspection.suppose({"recipe": name, "gamma": gamma})
+            except UsageError:
+                continue
+            if (name, gamma) == (own.recipe, own.gamma):
+                yield name, replayed.reading
+            elif (reading := inspection.reading) and not inspection.obstacle:
+                yield name, reading
+
+
+def _reading(name: str, reading: Reading, length: int) -> dict[str, Any]:
+    spec, terms = reading.spec_at(reading.episode.first), flow.terms(reading, reading.episode.first)
+    whole_episodes = spec.estimator.whole_episodes
+    return {
+        "estimator": name,
+        "gamma": spec.gamma,
+        "supposed": bool(reading.supposed),
+        "own": bool(spec.advantage),
+        "whole": spec.credit == "episode",
+        "rollouts": not whole_episodes,
+        "decay": spec.gamma * (1 if whole_episodes else spec.lam),
+        "terms": [{k: v for k, v in vars(term).items() if k != "number"} for term in terms],
+        "to_go": _short(reading.reward_to_go[:length]),
+        **{t.column: _short(getattr(reading.steps, t.column)[:length]) for t in terms if t.column},
+    }

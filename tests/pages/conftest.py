@@ -1,0 +1,35 @@
+import contextlib
+import functools
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+
+@pytest.fixture
+def browse():
+    """Opens a file in a real browser. It must ask for nothing else, and raise no error."""
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), "")
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not installed")
+    troubles = []
+    with contextlib.ExitStack() as closing:
+
+        @functools.cache
+        def launch():
+            """Only when wanted: no other event loop can run beside Playwright's."""
+            playwright = closing.enter_context(sync_playwright())
+            return closing.enter_context(playwright.chromium.launch(executable_path=program))
+
+        def open_page(path, **options):
+            page = launch().new_page(**{"reduced_motion": "reduce", "offline": True, **options})
+            page.on("pageerror", lambda error: troubles.append(str(error)))
+            page.on("console", lambda message: troubles.append(message.text))
+            own = (path.as_uri(), "data:")
+            page.on("request", lambda r: r.url.startswith(own) or troubles.append(r.url))
+            page.goto(path.as_uri())
+            return page
+
+        yield open_page
+    assert troubles == []
