@@ -32,6 +32,32 @@ class Bells:
     mean_after: tuple[float, ...] = ()  # once the update was made
     std_after: tuple[float, ...] = ()
 
+    def reach(self, index: int) -> tuple[float, float]:
+        """A stretch to draw over: a little past the bounds, and always with the sample in it."""
+        mean, std, low, high = self.mean[index], self.std[index], self.low[index], self.high[index]
+        if max(-low, high) >= UNBOUNDED:
+            low, high = mean - 3 * std, mean + 3 * std
+        margin, marks = (high - low) / 8 or std, (mean, self.sampled[index])
+        return min(low, *marks) - margin, max(high, *marks) + margin
+
+    def density(self, index: int, at: np.ndarray, after: bool = False) -> np.ndarray:
+        mean, std = (self.mean_after, self.std_after) if after else (self.mean, self.std)
+        return np.exp(-0.5 * ((at - mean[index]) / std[index]) ** 2 - LOG_ROOT_TAU) / std[index]
+
+    def figures(self, index: int) -> list[str]:
+        """The sample, μ and σ, in enough digits to show an update in any units."""
+        digits = min(max(2 - math.floor(math.log10(self.std[index])), 0), 12)
+
+        def written(sign: str, *rows: tuple[float, ...]) -> str:
+            return "→".join(f"{row[index]:{sign}.{digits}f}" for row in rows if row)
+
+        texts = (
+            written("+", self.sampled),
+            f"μ {written('+', self.mean, self.mean_after)}",
+            f"σ {written('', self.std, self.std_after)}",
+        )
+        return [text.replace("-", "−") for text in texts]
+
 
 @dataclass(frozen=True)
 class Gaussian(Distribution):

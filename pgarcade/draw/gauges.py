@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from pgarcade.distributions.categorical import Bars
+from pgarcade.distributions.gaussian import Bells
+from pgarcade.draw import bells
 from pgarcade.draw.fonts import font_for, width_of
 from pgarcade.draw.page import Page
 from pgarcade.draw.shapes import Box, Picture
@@ -58,13 +60,18 @@ def game(page: Page, panel: Panel, box: Box) -> None:
     page.rect(frame, edge, frame.width / 30, frame.width / (70 if panel.flash else 240))
 
 
-def choice(page: Page, bars: Bars | None, box: Box, largest: float = 27) -> None:
-    if not bars:
-        return
+def choice(page: Page, shown: Bars | Bells | None, box: Box) -> None:
+    if isinstance(shown, Bells):
+        bells.draw(page, shown, box)
+    elif shown:
+        _bars(page, shown, box)
+
+
+def _bars(page: Page, bars: Bars, box: Box) -> None:
     colours = page.colours
     shown, rest = bars.likeliest(MAX_BARS)
     rows = box.grid(1, len(shown) + bool(rest))
-    size = min(largest, rows[0].height * 0.62)
+    size = min(27, rows[0].height * 0.62)
     page.text(rest, rows[-1].at(1), size, colours.muted, 1)
     for action, row in zip(shown, rows, strict=False):
         chosen, chance = action == bars.chosen, bars.probs[action]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from pgarcade.distributions.gaussian import Bells
 from pgarcade.draw import axes, flow, gauges, lab, network, slide, truth, update
 from pgarcade.draw.page import Page
 from pgarcade.draw.shapes import Box
@@ -86,7 +87,9 @@ def _solo(page: Page, view: View, body: Box) -> None:
     page.text("score", top.at(0), 28, colours.muted)
     page.text(score(panel.score), top.at(1), 64, colours.text, 1, bold=True, room=top.width * 0.7)
     if panel.choice:
-        gauges.choice(page, panel.choice, body.take_top(min(len(panel.choice.probs) * 38, 170), 10))
+        each, most = (170, 240) if isinstance(panel.choice, Bells) else (38, 170)
+        tall = min(len(panel.choice.names) * each, most)
+        gauges.choice(page, panel.choice, body.take_top(tall, 10))
     if view.paused or not view.chart:
         gauges.facts(page, view.facts, body.take_top(min(len(view.facts) * 44, body.height), 10))
     else:

@@ -1,13 +1,16 @@
 """From the pixels to the action, layer by layer."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from pgarcade.distributions.categorical import Bars
+from pgarcade.distributions.gaussian import Bells
 from pgarcade.draw import gauges
 from pgarcade.draw.page import Page
 from pgarcade.draw.shapes import Box, Picture
+from pgarcade.text import number
 from pgarcade.view.figures import Network
 from pgarcade.view.palette import DARK, mix
 from pgarcade.view.view import View
@@ -21,10 +24,11 @@ def draw(page: Page, figure: Network, view: View, box: Box) -> None:
     colours, (panel,), maps = page.colours, view.panels, figure.activity.maps
     hidden = figure.activity.hidden
     dice = box.take_bottom(box.height * 0.26, 14)
+    output = "a bell curve" if isinstance(panel.choice, Bells) else "probabilities"
     stages = {"what it sees": 0.3}
     if maps is not None:
         stages[_some(maps.shape[2], MOST_MAPS, "feature maps")] = 0.25
-    stages |= {_some(len(hidden), MOST_UNITS, "hidden units"): 0.17, "probabilities": 0.33}
+    stages |= {_some(len(hidden), MOST_UNITS, "hidden units"): 0.17, output: 0.33}
     room, places = (box.width - 40 * (len(stages) - 1)) / sum(stages.values()), []
     box = box.inset(0, max(0, box.height - 0.3 * room - 70) / 2)
     for index, (name, share) in enumerate(stages.items()):
@@ -49,6 +53,8 @@ def draw(page: Page, figure: Network, view: View, box: Box) -> None:
     gauges.choice(page, panel.choice, places[-1].fitted(1, 0.8))
     if isinstance(panel.choice, Bars):
         _the_draw(page, panel.choice, dice)
+    elif panel.choice:
+        _the_noise(page, panel.choice, dice)
 
 
 def _some(count: int, most: int, name: str) -> str:
@@ -78,3 +84,16 @@ def _the_draw(page: Page, bars: Bars, box: Box) -> None:
             words = f"drawn by chance: {bars.names[action]}"
             page.text(words, (middle, above.bottom - 48), 26, colours.accent, lean)
         x += part.width
+
+
+def _the_noise(page: Page, bells: Bells, box: Box) -> None:
+    """The first dimension's sample, as its mean and a roll of the dice."""
+    colours, (sample, mean, std) = (
+        page.colours,
+        replace(bells, mean_after=(), std_after=()).figures(0),
+    )
+    noise = number((bells.sampled[0] - bells.mean[0]) / bells.std[0])
+    words = f"{bells.names[0]} = μ + σ × noise, which is drawn by chance"
+    page.paragraph(words, box.take_top(box.height / 2), 28, colours.muted)
+    parts = f" = {mean[2:]} + {std[2:]} × "
+    page.spans([(sample, colours.accent), (parts, colours.text), (noise, colours.accent)], box, 44)

@@ -2,6 +2,7 @@
 
 import math
 
+from pgarcade.distributions.gaussian import Bells
 from pgarcade.draw import axes, gauges
 from pgarcade.draw.page import Page
 from pgarcade.draw.shapes import Box
@@ -13,6 +14,7 @@ from pgarcade.view.view import View
 
 def pushes(page: Page, figure: Pushes, view: View, box: Box) -> None:
     colours = page.colours
+    dense = isinstance(view.panels[0].choice, Bells)
     which = "One trial update" if figure.on_a_copy else f"Update {figure.update:,}"
     spans = [(f"{which}, from {figure.steps:,} steps.  ", colours.muted)]
     if figure.exact:
@@ -31,13 +33,13 @@ def pushes(page: Page, figure: Pushes, view: View, box: Box) -> None:
         label = row.take_left(168, 10)
         page.paragraph(name, label.take_top(label.height * 0.45), 27, ink)
         change = f"{math.expm1(mean):+.1%}".replace("-", "−")
-        average = f"all such steps: chance {change} on average"
+        average = f"all such steps: {'density' if dense else 'chance'} {change} on average"
         page.paragraph(average if steps else "there were none", label, 21, colours.text)
         for step, cell in zip(steps, row.grid(4, 1, 14), strict=False):
-            _push(page, step, cell)
+            _push(page, step, "#.3g" if dense else ".1%", cell)
 
 
-def _push(page: Page, step: Push, box: Box) -> None:
+def _push(page: Page, step: Push, form: str, box: Box) -> None:
     colours = page.colours
     change, name = box.take_bottom(32), box.take_bottom(28, 2)
     gauges.picture(page, step.picture, box)
@@ -50,7 +52,9 @@ def _push(page: Page, step: Push, box: Box) -> None:
         22,
     )
     ink = colours.signed(step.after - step.before)
-    page.spans([(f"{step.before:.1%} → ", colours.text), (f"{step.after:.1%}", ink)], change, 26)
+    page.spans(
+        [(f"{step.before:{form}} → ", colours.text), (f"{step.after:{form}}", ink)], change, 26
+    )
 
 
 def health(page: Page, figure: Health, view: View, box: Box) -> None:

@@ -414,8 +414,9 @@ class GameMode(Mode):
         row, steps = self.run.playhead.row, reading.steps
         partial = "" if reading.episode.end else "~"
         differs = abs(reading.steps.credit[row] - reading.reward_to_go[row]) > 1e-6
+        name = "log-density" if self.info and self.info.continuous else "log-prob"
         return [
-            ("log-prob", number(float(steps.log_prob[row]), 3)),
+            (name, number(float(steps.log_prob[row]), 3)),
             ("reward", score(steps.reward[row])),
             *([("÷ scale", f"{scale:.4g}")] if (scale := steps.reward_scale[row]) != 1 else []),
             ("reward-to-go", partial + number(reading.reward_to_go[row], 3)),

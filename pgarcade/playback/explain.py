@@ -136,7 +136,7 @@ def effect(reading: Reading, step: int, info: EnvInfo) -> str:
     steps, spec = reading.episode.steps, reading.spec_at(step)
     row = step - reading.episode.first
     name = step_table(steps[row : row + 1], info)["action_name"][0]
-    chance = f"P({name}) {np.exp(steps.log_prob[row]):.3f}"
+    chance = f"{'density' if info.continuous else f'P({name})'} {np.exp(steps.log_prob[row]):.3f}"
     if reading.supposed and not np.isnan(steps.weight[row]):
         return f"Hypothetical. The run's own weight was {number(steps.weight[row], 3)}."
     if np.isnan(steps.ratio[row]):

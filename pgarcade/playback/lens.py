@@ -85,6 +85,8 @@ class Lens:
         if isinstance(figure, Network) and self._network:
             view = replace(view, panels=(self._network[0],))
         note = SAYS.get(self.name, "") if figure and not view.note else view.note
+        if note == SAYS["network"] and run.info and run.info.continuous:
+            note = "Pixels go in, the middle of a bell curve comes out, and one action is drawn."
         if isinstance(figure, q.Pushes):
             note = (
                 f"Shown: the hardest pushes that took. All steps share one network, so "
@@ -115,8 +117,12 @@ class Lens:
                 return deserved.deserved(answer, reading, step, run.info)
             case q.Futures():
                 happened = float(reading.reward_to_go[row]) if reading.episode.end else None
-                progress, chosen = min(self.clock / FUTURES_SECONDS, 1), reading.steps.action[row]
-                return ManyFutures(answer, run.info.actions, int(chosen), happened, progress)
+                progress, chosen = (
+                    min(self.clock / FUTURES_SECONDS, 1),
+                    deserved.taken(reading)[row],
+                )
+                names = deserved.alternatives(run.info)
+                return ManyFutures(answer, names, int(chosen), happened, progress)
         # The last one stands until the next comes, so as not to flicker.
         if self.name == "network" and self._network:
             return Network(self._network[1], run.info.sees)
