@@ -22,6 +22,7 @@ def inspector_of(reading: Reading, step: int, info: EnvInfo, who: str, fresh: bo
         supposition=f"{spec.recipe}, γ = {spec.gamma:g}" if spec else "",
         step=step,
         columns=_columns(reading, step, info, fresh),
+        continuous=info.continuous,
         partial=not episode.end,
         differs=None if differs is None else episode.first + differs,
         first=episode.first,

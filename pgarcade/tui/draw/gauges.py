@@ -1,4 +1,4 @@
-"""Probability bars, and a run's figures."""
+"""Probability bars, bell curves, and a run's figures."""
 
 from collections.abc import Sequence
 
@@ -6,21 +6,60 @@ import numpy as np
 from rich.cells import cell_len
 
 from pgarcade.distributions.categorical import Bars
+from pgarcade.distributions.gaussian import Bells
 from pgarcade.tui.draw.lines import Line, beside, fit, span, spread
 from pgarcade.view.palette import Palette
 
 FACT_WIDTH = 20
 
 
-def bars(
-    choice: Bars | None,
-    width: int,
-    most: int,
-    colours: Palette,
-) -> list[Line]:
-    """Each action's probability and, when paused, what the update made of it."""
-    if not choice:
-        return []
+def policy(choice: Bars | Bells | None, width: int, most: int, colours: Palette) -> list[Line]:
+    """π(·|s) in at most so many lines and, when paused, what the update made of it."""
+    if isinstance(choice, Bells):
+        return _bells(choice, width, most, colours)
+    return _bars(choice, width, most, colours) if choice else []
+
+
+def _bells(bells: Bells, width: int, most: int, colours: Palette) -> list[Line]:
+    count = len(bells.names)
+    shown, room = (count, most // count) if count <= most else (most - 1, 1)
+    lines = []
+    for index in range(shown):
+        sample, *parameters = bells.figures(index)
+        name = [span(f" {fit(bells.names[index], 6)}", colours.text)]
+        value = [span(f" {sample}", colours.accent)]
+        figures = [f" {'  '.join(parameters)}"]
+        if cell_len(figures[0]) > width:
+            figures = [f" {each}" for each in parameters]
+        figures = figures[: room - 1]
+        rows = _bell(bells, index, width - 8 - len(sample), min(room - len(figures), 3), colours)
+        lines += [[span(" " * 7), *row] for row in rows[:-1]] + [[*name, *rows[-1], *value]]
+        lines += [[span(each, colours.muted)] for each in figures]
+    return lines + [[span(f" {count - shown} more", colours.muted)]] * (count > shown)
+
+
+def _bell(bells: Bells, index: int, width: int, height: int, colours: Palette) -> list[Line]:
+    edges = np.linspace(*bells.reach(index), max(width, 1) + 1)
+    # Each cell shows its highest point, so that a narrow bell cannot fall between two.
+    density = bells.density(index, np.clip(bells.mean[index], edges[:-1], edges[1:]))
+    eighths = np.rint(8 * height * density / density.max()).astype(int)
+    sample = np.searchsorted(edges, bells.sampled[index]) - 1
+    eighths[sample] = max(eighths[sample], 1)
+    inside = (edges[1:] > bells.low[index]) & (edges[:-1] < bells.high[index])
+    return [
+        [
+            span(
+                " ▁▂▃▄▅▆▇█"[level],
+                colours.accent if x == sample else colours.muted,
+                colours.surface if inside[x] else None,
+            )
+            for x, level in enumerate((eighths - 8 * row).clip(0, 8))
+        ]
+        for row in reversed(range(height))
+    ]
+
+
+def _bars(choice: Bars, width: int, most: int, colours: Palette) -> list[Line]:
     shown, rest = choice.likeliest(most)
     name_width = min(max((cell_len(choice.names[a]) for a in shown), default=0), max(5, width // 4))
     lines = []

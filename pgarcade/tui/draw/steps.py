@@ -28,6 +28,7 @@ COLUMNS = {
     "ratio": ("ratio", 5, "ratio", 5),
     "applied_weight": ("applied", 7, "applied", 7),
 }
+DENSITIES = {"prob": ("density", 7, "density", 7), "log_prob": ("log-dens", 8, "log-density", 11)}
 
 
 def _cell(data: Inspector, name: str, row: int, digits: int) -> str:
@@ -36,7 +37,7 @@ def _cell(data: Inspector, name: str, row: int, digits: int) -> str:
         case "step" | "action_name":
             return str(value)
         case "prob":
-            return f"{value:.3f}"
+            return number(value, 3, sign=False)
         case "after":
             change = np.nan_to_num(value - data.columns["prob"][row]).round(6)
             return number(value, 3, sign=False) + " ↑↓"[int(np.sign(change))]
@@ -56,7 +57,8 @@ def in_sight(data: Inspector, height: int) -> range:
 
 def table(data: Inspector, width: int, height: int, colours: Palette) -> list[Line]:
     roomy, room = width >= 90, width
-    every = {name: each[2:] if roomy else each[:2] for name, each in COLUMNS.items()}
+    headings = COLUMNS | (DENSITIES if data.continuous else {})
+    every = {name: each[2:] if roomy else each[:2] for name, each in headings.items()}
     kept = set()
     for name in data.columns:
         if every[name][1] < room:

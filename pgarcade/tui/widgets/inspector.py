@@ -72,7 +72,7 @@ def _place(data: Inspector, width: int, height: int, colours: Palette) -> list[L
 
 def _side(view: View, width: int, height: int, colours: Palette) -> list[Line]:
     (panel,) = view.panels
-    bars = gauges.bars(panel.choice, width, max(3, height - LEAST_PICTURE_ROWS), colours)
+    bars = gauges.policy(panel.choice, width, max(3, height - LEAST_PICTURE_ROWS), colours)
     return [*centred(picture.screen(panel, width, height - len(bars), colours), width), *bars]
 
 

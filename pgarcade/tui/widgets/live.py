@@ -38,7 +38,7 @@ class Live(Panes):
 
 def _bars(view: View, width: int, most: int, colours: Palette) -> list[Line]:
     each = width // max(len(view.panels), 1)
-    blocks = [gauges.bars(p.choice, each - 2, most, colours) for p in view.panels]
+    blocks = [gauges.policy(p.choice, each - 2, most, colours) for p in view.panels]
     return beside(blocks, each)
 
 

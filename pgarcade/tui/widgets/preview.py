@@ -79,4 +79,4 @@ def _random_play(kind: type[Game]) -> Iterator[np.ndarray]:
     game, rng = kind(1), np.random.default_rng(0)
     yield game.reset(0)[0]
     while True:
-        yield game.step(rng.integers(len(game.info.actions), size=1)).observations[0]
+        yield game.step(game.info.distribution.at_random(rng, 1)).observations[0]
