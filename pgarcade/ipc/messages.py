@@ -48,6 +48,10 @@ class Allow:
     steps: float
 
 
+# What a person's keys do to the first two dimensions of a continuous action, whose bounds are ±1.
+NUDGES = {"stay": (0, 0), "left": (-1, 0), "right": (1, 0), "down": (0, -1), "up": (0, 1)}
+
+
 @dataclass(frozen=True)
 class Advance:
     """Play one more batch. By hand, that is one step with this action."""

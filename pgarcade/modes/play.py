@@ -93,12 +93,19 @@ class PlayMode(ReplayingMode):
             if key == "enter":
                 self._again()
             return
-        names = [name.lower() for name in self.info.actions]
+        names = self._names
         meant = [names.index(name) for name in KEY_ACTIONS.get(key, ()) if name in names]
         if key.isdigit() and 0 < int(key) <= len(names):
             meant = [int(key) - 1]
         self._pressed.extend(meant[:1])
         self.phase = "playing"
+
+    @property
+    def _names(self) -> list[str]:
+        assert self.info
+        if self.info.continuous:
+            return list(m.NUDGES)[: 1 + 2 * len(self.info.actions)]
+        return [name.lower() for name in self.info.actions]
 
     def _again(self) -> None:
         self.seed, self.phase, self.focus, self.moves = self.seed + 1, "ready", 0, []
@@ -111,13 +118,12 @@ class PlayMode(ReplayingMode):
         self.request(self.person, m.Advance(action))
 
     def _next_action(self) -> int:
-        assert self.info
         if self._rerun:
             return self._rerun.pop(0)
         if self._pressed:
             return self._pressed.popleft()
-        idle = [i for i, name in enumerate(self.info.actions) if name.lower() in IDLE_ACTIONS]
-        return [*idle, *self.moves[-1:], len(self.info.actions) - 1][0]
+        idle = [i for i, name in enumerate(self._names) if name in IDLE_ACTIONS]
+        return [*idle, *self.moves[-1:], len(self._names) - 1][0]
 
     def _finish(self) -> None:
         self.phase, self.person.standing = "over", None

@@ -253,6 +253,9 @@ class HostedReplay(HostedRun):
 
     def _by_the_person(self, parameters: np.ndarray) -> np.ndarray:
         """An illegal move gives way to the policy's likeliest."""
+        if (info := self.replayer.trainer.info).continuous:
+            nudge = np.pad(list(m.NUDGES.values())[self._action], (0, len(info.actions)))
+            return np.tile(nudge[: len(info.actions)], (len(parameters), 1)).astype(np.float32)
         pi, actions = (
             self.replayer.trainer.policy.distribution,
             np.array([self._action] * len(parameters)),
