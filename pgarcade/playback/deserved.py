@@ -34,8 +34,19 @@ def question(reading: Reading, step: int, info: EnvInfo, kind: type = AskTruth) 
     return asked
 
 
+def alternatives(info: EnvInfo) -> tuple[str, ...]:
+    """What has a Q of its own. Continuous actions cannot be listed, so one stands for the rest."""
+    return ("this draw", "any draw") if info.continuous else info.actions
+
+
+def taken(reading: Reading) -> np.ndarray:
+    """Each step's place among the alternatives."""
+    actions = reading.steps.action
+    return actions if actions.ndim == 1 else np.zeros(len(actions), int)
+
+
 def of_actions_taken(values: np.ndarray, reading: Reading) -> np.ndarray:
-    return values[np.arange(len(values)), reading.steps.action[: len(values)]]
+    return values[np.arange(len(values)), taken(reading)[: len(values)]]
 
 
 def sure_advantages(truth: Truth, reading: Reading) -> np.ndarray:
@@ -77,15 +88,15 @@ def deserved(truth: Truth, reading: Reading, step: int, info: EnvInfo) -> Deserv
     row, steps = step - reading.episode.first, reading.steps
     if row in truth.gone:
         raise UsageError(GONE)
-    action, gamma = int(steps.action[row]), reading.spec_at(step).gamma
+    action, gamma = int(taken(reading)[row]), reading.spec_at(step).gamma
 
     def cell(value: float, error: float) -> str:
         return number(value, 3) + ("" if truth.exact or np.isnan(error) else f" ±{error:.3f}")
 
-    probs = np.exp(steps.parameters[row])
+    chances = ["·"] * 2 if info.continuous else [f"{p:.0%}" for p in np.exp(steps.parameters[row])]
     qs = map(cell, truth.q[row], truth.q_error[row])
     advantages = map(cell, truth.advantage[row], truth.error[row])
-    rows = zip(info.actions, (f"{p:.0%}" for p in probs), qs, advantages, strict=True)
+    rows = zip(alternatives(info), chances, qs, advantages, strict=True)
     words, fair = verdict(steps.weight[row], truth.advantage[row, action], truth.error[row, action])
     if not truth.exact and words.endswith("no difference."):
         words = f"{words[:-1]} in these futures."

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from pgarcade.learn.policy import Policy
+from pgarcade.playback.deserved import alternatives
 from pgarcade.records.questions import AskTruth, Futures, Truth
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.truth import exact
@@ -26,7 +27,8 @@ class EpisodeTruth:
         self._gone = np.zeros(len(self._stretch), bool)
         self._count = np.zeros(len(self._stretch), int)
         # Of Q and of the advantage: the sum, and the sum of squares.
-        self._sums = np.zeros((2, 2, len(self._stretch), len(info.actions)))
+        self._sums = np.zeros((2, 2, len(self._stretch), len(alternatives(info))))
+        self._taken = np.concatenate([each.actions[each.rows] for each in asked.stretches])
 
     def _setting(self, rows: np.ndarray) -> tuple[Policy, exact.State, bool] | None:
         """The policy and the states of rows of one stretch, and whether it played greedily."""
@@ -83,8 +85,8 @@ class EpisodeTruth:
     def _add(self, rows: np.ndarray, futures: int) -> Iterator[Truth | None]:
         if setting := self._setting(rows):
             policy, states, greedy = setting
-            gamma, name = self.asked.gamma, self._info.name
-            for out in play_out(name, policy, states, futures, gamma, greedy, self._rng):  # noqa: B007
+            taken, gamma = self._taken[rows], self.asked.gamma
+            for out in play_out(policy, states, taken, futures, gamma, greedy, self._rng):  # noqa: B007
                 yield None
             returns = out.returns.transpose(1, 0, 2)
             both = np.stack([returns, returns - (out.probs[..., None] * returns).sum(1)[:, None]])
@@ -108,10 +110,10 @@ class EpisodeTruth:
             yield self._estimated()
             return
         policy, states, greedy = setting
-        gamma, name = self.asked.gamma, self._info.name
+        taken, gamma = self._taken[[row]], self.asked.gamma
         frames: list[np.ndarray] = []
         so_far = []
-        for out in play_out(name, policy, states, HISTOGRAM_FUTURES, gamma, greedy, self._rng):
+        for out in play_out(policy, states, taken, HISTOGRAM_FUTURES, gamma, greedy, self._rng):
             shown = (slice(None), 0, slice(SHOWN_FUTURES))
             if len(frames) < SHOWN_STEPS and out.active[shown].any():
                 now = out.pictures.reshape(*out.active.shape, *self._info.shape)[shown]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pgarcade.distributions.base import Distribution
 from pgarcade.envs.games import GAMES
 from pgarcade.learn.policy import Policy
 from pgarcade.records.questions import Stretch
@@ -41,33 +42,43 @@ class Playout:
     probs: np.ndarray  # [state, action], of the policy at the start
 
 
+def _openings(
+    pi: Distribution, first: np.ndarray, taken: np.ndarray, greedy: bool, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The first actions to try in each future, and the policy's chance of each kind.
+
+    Continuous ones cannot be listed. There are two kinds: the one taken, and a fresh draw.
+    """
+    if taken.ndim > 1:
+        fresh = pi.greedy(first) if greedy else pi.sample(first, rng)
+        return np.concatenate([taken, fresh]), np.tile([0.0, 1.0], (len(first), 1))
+    probs = np.eye(pi.outputs)[pi.greedy(first)] if greedy else np.exp(first.astype(np.float64))
+    return np.arange(pi.outputs).repeat(len(first)), probs
+
+
 def play_out(
-    game: str,
     policy: Policy,
     states: State,
+    taken: np.ndarray,
     futures: int,
     gamma: float,
     greedy: bool,
     rng: np.random.Generator,
 ) -> Iterator[Playout]:
     """Yields at every step. Each action meets the same luck, so their differences are sharp."""
-    pi, count = policy.distribution, len(states["streams"])
-    shape = (pi.outputs, count, futures)
-    copies = {
-        name: np.concatenate([a.repeat(futures, 0)] * pi.outputs) for name, a in states.items()
-    }
+    pi, count, game = policy.distribution, len(taken), GAMES[policy.info.name]
+    first = policy.judge(game(count).restore(states))[0].repeat(futures, 0)
+    actions, probs = _openings(pi, first, taken.repeat(futures, 0), greedy, rng)
+    kinds = probs.shape[1]
+    shape = (kinds, count, futures)
+    copies = {name: np.concatenate([a.repeat(futures, 0)] * kinds) for name, a in states.items()}
     # A state includes its random stream, which would give the next fruit away.
-    copies["streams"] = np.tile(
-        rng.integers(2**63, size=count * futures, dtype=np.uint64), shape[0]
-    )
-    env = GAMES[game](math.prod(shape))
-    pictures = env.restore(copies)
-    first = policy.judge(pictures[: count * futures : futures])[0]
-    probs = np.eye(pi.outputs)[pi.greedy(first)] if greedy else np.exp(first.astype(np.float64))
-    out = Playout(pictures, np.zeros(shape), np.ones(shape, bool), probs)
-    seed, actions = rng.integers(2**63), np.arange(pi.outputs).repeat(count * futures)
-    dice = [np.random.default_rng(seed) for _ in range(pi.outputs)]
-    parameters, active = np.zeros((len(actions), pi.outputs), np.float32), out.active.reshape(-1)
+    copies["streams"] = np.tile(rng.integers(2**63, size=len(first), dtype=np.uint64), kinds)
+    env = game(math.prod(shape))
+    out = Playout(env.restore(copies), np.zeros(shape), np.ones(shape, bool), probs[::futures])
+    seed = rng.integers(2**63)
+    dice = [np.random.default_rng(seed) for _ in range(kinds)]
+    parameters, active = np.tile(first, (kinds, 1)), out.active.reshape(-1)
     for step in range(horizon(gamma)[0]):
         yield out
         pictures, rewards, terminated, truncated, _ = env.step(actions)
@@ -77,6 +88,6 @@ def play_out(
             break
         out.pictures = pictures
         parameters[active] = policy.judge(pictures[active])[0]
-        blocks = zip(np.split(parameters, pi.outputs), dice, strict=True)
+        blocks = zip(np.split(parameters, kinds), dice, strict=True)
         actions = np.concatenate([pi.greedy(p) if greedy else pi.sample(p, d) for p, d in blocks])
     yield out
