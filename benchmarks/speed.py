@@ -20,7 +20,8 @@ from pgarcade.settings.job import Job
 from pgarcade.settings.spec import Stops
 from pgarcade.store.config import read_config
 
-STATE_GOALS, STATE_BUDGET = {"CartPole-v1": 475, "Acrobot-v1": -100}, 300_000
+STATE_GOALS = {"CartPole-v1": 475, "Acrobot-v1": -100, "InvertedPendulum-v5": 950}
+STATE_BUDGET = 300_000
 PEERS = {
     **{"catch": ("tuned", "batched"), "pong": ("tuned",), "snake": ("tuned",), "atari": ("zoo",)},
     **dict.fromkeys(STATE_GOALS, ("state",)),
