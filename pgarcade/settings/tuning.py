@@ -73,7 +73,14 @@ QUICK_STATE = {
     "value_gain": 3.0,
     "max_grad_norm": 0.0,  # or the critic's error would set the size of the policy's steps
 }
-QUICK_CONTROL = {"reuse": 6, "lr": 2e-3, "gamma": 0.98, "lam": 0.9, "value_gain": 10.0}
+QUICK_CONTROL = {
+    "reuse": 3,
+    "minibatches": 2,
+    "lr": 3e-3,
+    "gamma": 0.98,
+    "lam": 0.9,
+    "value_gain": 10.0,
+}
 LONG_EXPLORING = {"rollout": 8, "lam": 0.7, "entropy": 0.3, "entropy_fade": 100_000}
 
 # For those environments under some recipes. Later rows win.
