@@ -28,7 +28,9 @@ def draw(page: Page, figure: Network, view: View, box: Box) -> None:
     stages = {"what it sees": 0.3}
     if maps is not None:
         stages[_some(maps.shape[2], MOST_MAPS, "feature maps")] = 0.25
-    stages |= {_some(len(hidden), MOST_UNITS, "hidden units"): 0.17, output: 0.33}
+    if len(hidden):
+        stages[_some(len(hidden), MOST_UNITS, "hidden units")] = 0.17
+    stages[output] = 0.33
     room, places = (box.width - 40 * (len(stages) - 1)) / sum(stages.values()), []
     box = box.inset(0, max(0, box.height - 0.3 * room - 70) / 2)
     for index, (name, share) in enumerate(stages.items()):
@@ -44,17 +46,22 @@ def draw(page: Page, figure: Network, view: View, box: Box) -> None:
         area = places[1].fitted(1, 1.2)
         for pixels, tile in zip(shown, area.tiles(len(shown), 6), strict=True):
             page.shapes.append(Picture(pixels, tile.fitted(*pixels.shape[1::-1])))
-    units = _glowing(hidden[:MOST_UNITS])
-    columns = math.ceil((len(units) / 2) ** 0.5)
-    rows = math.ceil(len(units) / columns)
-    cells = places[-2].fitted(columns, rows).grid(columns, rows, 3)
-    for unit, cell in zip(units, cells, strict=False):
-        page.rect(cell, f"#{bytes(unit).hex()}", cell.width / 2)
+    if len(hidden):
+        _units(page, _glowing(hidden[:MOST_UNITS]), places[-2])
     gauges.choice(page, panel.choice, places[-1].fitted(1, 0.8))
     if isinstance(panel.choice, Bars):
         _the_draw(page, panel.choice, dice)
     elif panel.choice:
         _the_noise(page, panel.choice, dice)
+
+
+def _units(page: Page, colours: np.ndarray, box: Box) -> None:
+    columns = math.ceil((len(colours) / 2) ** 0.5)
+    rows = math.ceil(len(colours) / columns)
+    for colour, cell in zip(
+        colours, box.fitted(columns, rows).grid(columns, rows, 3), strict=False
+    ):
+        page.rect(cell, f"#{bytes(colour).hex()}", cell.width / 2)
 
 
 def _some(count: int, most: int, name: str) -> str:

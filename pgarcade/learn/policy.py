@@ -1,5 +1,6 @@
 """The networks. Each maps observations to the parameters of π(·|s), and to a value V(s)."""
 
+import itertools
 import math
 from typing import Any
 
@@ -11,7 +12,7 @@ from torch.nn import functional
 from pgarcade.distributions.masked import only_legal
 from pgarcade.learn import units
 from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.limits import ConvLayer, activations, conv_layers
+from pgarcade.settings.limits import ConvLayer, activations, conv_layers, widths
 from pgarcade.settings.spec import RunSpec
 
 BRIGHTEST = 4.0  # a lit pixel's input. Most pixels are dark, so 1 would be too faint a signal
@@ -25,13 +26,13 @@ class Policy(nn.Module):
     gain: Tensor
     chunk: int  # the observations to take in one pass
 
-    def __init__(self, spec: RunSpec, info: EnvInfo) -> None:
+    def __init__(self, spec: RunSpec, info: EnvInfo, actor: nn.Module, critic: nn.Module) -> None:
         super().__init__()
         self.info, self.distribution, self.adapts = info, info.distribution, spec.adapt
-        self.actor = nn.Linear(spec.hidden, self.distribution.outputs)
-        self.critic = nn.Linear(spec.hidden, 1)
+        self.actor, self.critic = actor, critic
         shared = self.distribution.shared
         self.shared = nn.Parameter(torch.tensor(shared)) if shared else None  # a Gaussian's log σ
+        self.has_hidden_units = bool(spec.hidden)
         self.value_gain = spec.value_gain
         self.centred = not info.on_black
         self.half_precision = spec.precision == "bfloat16"
@@ -107,7 +108,7 @@ class Policy(nn.Module):
 
 
 class ConvPolicy(Policy):
-    """Convolutions, an optional smooth pooling, then one hidden layer that both heads share.
+    """Convolutions, an optional smooth pooling, then hidden layers that both heads share.
 
     Pictures and feature maps are [picture, row, column, plane].
     """
@@ -119,47 +120,54 @@ class ConvPolicy(Policy):
     beside_gain: Tensor
 
     def __init__(self, spec: RunSpec, info: EnvInfo) -> None:
-        super().__init__(spec, info)
-        self.shapes = conv_layers(spec.conv, info.shape)
+        sizes = widths(spec, info)
+        super().__init__(spec, info, *_heads(sizes, info))
+        self.shapes = conv_layers(spec.conv, info.shape) if spec.conv else []
         # With no bias, the black of a built-in game stays silent and only its sprites speak.
         self.convs = nn.ModuleList(
             nn.Conv2d(layer.planes, layer.channels, layer.kernel, layer.stride, bias=self.centred)
             for layer in self.shapes
         )
-        last = self.shapes[-1]
-        waves = _waves(last.height, last.width, spec.pool) if spec.pool else None
+        waves = _waves(self.shapes[-1], spec.pool) if spec.conv and spec.pool else None
         self.register_buffer("waves", waves, persistent=False)
-        places = last.height * last.width if waves is None else len(waves)
-        self.hidden = nn.Linear(places * last.channels, spec.hidden)
+        self.hidden = nn.Linear(sizes[0], sizes[1]) if spec.hidden else None
+        self.deeper = _dense(sizes[1:], nn.ReLU)
         self.register_buffer("gain", torch.tensor(BRIGHTEST / 255))
         moves = spec.motion and info.frames > 1
         self.register_buffer("motion", torch.eye(info.shape[-1]) if moves else None)
         if info.beside:
-            self.beside = nn.Linear(info.beside, spec.hidden, bias=False)
+            self.beside = nn.Linear(info.beside, sizes[1], bias=False) if spec.hidden else None
             self.register_buffer("beside_centre", torch.zeros(info.beside))
             self.register_buffer("beside_gain", torch.ones(info.beside))
-        self.chunk = max(1, CHUNK_NUMBERS // activations(self.shapes))
+        self.chunk = max(
+            1, CHUNK_NUMBERS // (activations(self.shapes) if spec.conv else max(sizes))
+        )
 
     def convolve(self, x: Tensor, depth: int) -> Tensor:
         planes_first = cover(x, self.shapes[depth]).permute(0, 3, 1, 2)
         return planes_last(self.convs[depth](planes_first).relu_())
 
-    def first_maps(self, observations: Tensor) -> Tensor:
+    def pixels(self, observations: Tensor) -> Tensor:
         x = (self.seen(observations) - self.centre) * self.gain
-        return self.convolve(x if self.motion is None else x @ self.motion.T, 0)
+        return x if self.motion is None else x @ self.motion.T
+
+    def first_maps(self, observations: Tensor) -> Tensor:
+        return self.convolve(self.pixels(observations), 0)
 
     def features(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        x = self.first_maps(observations)
+        x = self.first_maps(observations) if self.shapes else self.pixels(observations)
         for depth in range(1, len(self.shapes)):
             x = self.convolve(x, depth)
         if self.waves is not None:
             x = self.waves @ x.flatten(1, 2)
-        hidden = self.hidden(x.flatten(1))
+        x = x.flatten(1) if self.hidden is None else self.hidden(x.flatten(1))
         if self.info.beside:
             vector = self.extras(observations)[:, : self.info.beside]
-            hidden += self.beside(units.standardised(vector, self.beside_centre, self.beside_gain))
-        hidden = hidden.relu_()
-        return hidden, hidden
+            vector = units.standardised(vector, self.beside_centre, self.beside_gain)
+            x = torch.cat([x, vector], dim=1) if self.beside is None else x + self.beside(vector)
+        if self.hidden is not None:
+            x = self.deeper(x.relu_())
+        return x, x
 
     def follow(self, observations: Tensor, earlier: int) -> None:
         if self.info.beside:
@@ -188,18 +196,11 @@ class StatePolicy(Policy):
     """Two small networks. With so few inputs, sharing one lets the critic drown the actor."""
 
     def __init__(self, spec: RunSpec, info: EnvInfo) -> None:
-        super().__init__(spec, info)
-        self.towers = nn.ModuleList(
-            nn.Sequential(
-                nn.Linear(info.shape[0], spec.hidden),
-                nn.Tanh(),
-                nn.Linear(spec.hidden, spec.hidden),
-                nn.Tanh(),
-            )
-            for _ in ("actor", "critic")
-        )
+        sizes = widths(spec, info)
+        super().__init__(spec, info, *_heads(sizes, info))
+        self.towers = nn.ModuleList(_dense(sizes, nn.Tanh) for _ in ("actor", "critic"))
         self.register_buffer("gain", torch.ones(info.shape))
-        self.chunk = max(1, CHUNK_NUMBERS // max(info.shape[0], spec.hidden))
+        self.chunk = max(1, CHUNK_NUMBERS // max(sizes))
 
     def features(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         state = self.seen(observations)
@@ -220,6 +221,16 @@ class StatePolicy(Policy):
         # Only shrink: a feature that barely moves in random play may matter much later.
         self.centre.copy_(observations.mean(dim=0))
         self.gain.copy_(1 / observations.std(dim=0, correction=0).clamp(min=1))
+
+
+def _heads(sizes: tuple[int, ...], info: EnvInfo) -> tuple[nn.Module, nn.Module]:
+    width = sizes[-1] if len(sizes) > 1 else sizes[0] + info.beside
+    return nn.Linear(width, info.distribution.outputs), nn.Linear(width, 1)
+
+
+def _dense(sizes: tuple[int, ...], bend: type[nn.Module]) -> nn.Sequential:
+    pairs = itertools.pairwise(sizes)
+    return nn.Sequential(*(layer for pair in pairs for layer in (nn.Linear(*pair), bend())))
 
 
 def planes_last(x: Tensor) -> Tensor:
@@ -254,7 +265,7 @@ def _differences(pictures: Tensor, frames: int) -> Tensor:
     return torch.cat([boost * steps, same[-planes:]])
 
 
-def _waves(rows: int, columns: int, count: int) -> Tensor:
+def _waves(layer: ConvLayer, count: int) -> Tensor:
     """The slowest cosines across and down a feature map, one in each row.
 
     Summed against them, a one-pixel ball becomes something like its coordinates, so what is
@@ -265,4 +276,4 @@ def _waves(rows: int, columns: int, count: int) -> Tensor:
         phases = torch.outer(torch.arange(min(count, size)), (torch.arange(size) + 0.5) / size)
         return functional.normalize(torch.cos(math.pi * phases), dim=1)
 
-    return torch.kron(cosines(rows), cosines(columns))
+    return torch.kron(cosines(layer.height), cosines(layer.width))

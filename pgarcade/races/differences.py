@@ -21,6 +21,8 @@ def differences(specs: Mapping[str, RunSpec]) -> Differences:
 def value_in_words(value: object) -> str:
     if isinstance(value, bool) or value == "":
         return "on" if value else "off"
+    if isinstance(value, tuple) and all(isinstance(each, int) for each in value):
+        return "×".join(map(str, value))
     return f"{value:.12g}" if isinstance(value, float) else label(value, 200)
 
 

@@ -23,7 +23,7 @@ def _idle(spec: RunSpec, info: EnvInfo) -> dict[str, str]:
         ("baseline", spec.advantage and spec.baseline != "critic", "your function replaces it"),
         ("momentum", spec.optimizer == "sgd", "it belongs to adam"),
         ("entropy_fade", not spec.entropy, "there is no entropy bonus to fade"),
-        ("pool", not info.sees_pixels, "the policy sees no picture"),
+        ("pool", not spec.conv, "the network has no convolution"),
         ("picture_size", not info.sees_pixels, "the policy sees no picture"),
         ("motion", not info.sees_pixels or info.frames < 2, "the policy sees no stack of pictures"),
         ("adapt", not info.outside_code, "this game needs no fitting"),

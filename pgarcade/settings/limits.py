@@ -1,5 +1,6 @@
 """Sizes past which a run is refused, checked before anything is allocated."""
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -49,7 +50,7 @@ def check_limits(spec: RunSpec, info: EnvInfo) -> None:
             f"A batch would take {batch_bytes / 2**30:.1f} GB, past the limit of "
             f"{MAX_BATCH_BYTES // 2**30} GB. Lower envs, rollout, picture_size or frame_stack."
         )
-    if info.sees_pixels and activations(conv_layers(spec.conv, info.shape)) > MAX_ACTIVATIONS:
+    if spec.conv and activations(conv_layers(spec.conv, info.shape)) > MAX_ACTIVATIONS:
         raise UsageError("The convolutions are too large for this picture: raise a stride.")
     if (weights := parameters(spec, info)) > MAX_PARAMETERS:
         raise UsageError(
@@ -58,16 +59,27 @@ def check_limits(spec: RunSpec, info: EnvInfo) -> None:
         )
 
 
+def widths(spec: RunSpec, info: EnvInfo) -> tuple[int, ...]:
+    """What the dense layers take in, and then each one's units."""
+    hidden = spec.hidden or ()
+    if isinstance(hidden, int):  # convolutions take the place of one layer
+        hidden = (hidden,) * (1 if info.sees_pixels else 2)
+    if not spec.conv:
+        return (math.prod(info.shape), *hidden)
+    last = conv_layers(spec.conv, info.shape)[-1]
+    places = math.prod(min(side, spec.pool or side) for side in (last.height, last.width))
+    return (places * last.channels, *hidden)
+
+
 def parameters(spec: RunSpec, info: EnvInfo) -> int:
     """The numbers that the network learns, biases included."""
-    heads = (spec.hidden + 1) * (len(info.actions) + 1) + len(info.distribution.shared)
-    if not info.sees_pixels:
-        return heads + 2 * (info.shape[0] + 1 + spec.hidden + 1) * spec.hidden
-    layers, biased = conv_layers(spec.conv, info.shape), not info.on_black
-    filters = sum((each.planes * each.kernel**2 + biased) * each.channels for each in layers)
-    last = layers[-1]
-    places = math.prod(min(side, spec.pool or side) for side in (last.height, last.width))
-    return heads + filters + (places * last.channels + info.beside + 1) * spec.hidden
+    inputs, *hidden = widths(spec, info)
+    sizes = [inputs + info.beside, *hidden]
+    body = sum((before + 1) * after for before, after in itertools.pairwise(sizes))
+    for layer in conv_layers(spec.conv, info.shape) if spec.conv else ():
+        body += (layer.planes * layer.kernel**2 + (not info.on_black)) * layer.channels
+    heads = (sizes[-1] + 1) * (len(info.actions) + 1) + len(info.distribution.shared)
+    return heads + body * (1 if info.sees_pixels else 2)
 
 
 def activations(layers: list[ConvLayer]) -> int:

@@ -44,7 +44,9 @@ def resolve(options: Mapping[str, Any], info: EnvInfo, rivals: Collection[str] =
         settings["gamma"] = 1.0
     if not info.sees_pixels and given.get("conv"):
         raise UsageError("conv needs a picture. Add --observe pixels, or leave conv out.")
-    if info.sees_pixels and given.get("conv") == "":
+    if given.get("hidden") == 0 and not given.get("conv"):  # linear in the pixels themselves
+        settings["conv"] = ""
+    elif info.sees_pixels and given.get("conv") == "":
         raise UsageError("A policy that sees pixels needs a convolution, such as conv 32:4:2.")
 
     if "group" in (given.get("baseline", settings["baseline"]), *rivals):

@@ -16,6 +16,7 @@ from pgarcade.settings.rules import Rule, arguments, between, one_of, switch, wo
 MAX_COPIES = 1024
 MAX_PICTURE_SIZE = 256
 MAX_CHANGES = 1000
+MAX_WIDTH, MAX_DEPTH = 4096, 100
 
 
 def _layers(name: str, value: Any) -> str:
@@ -24,6 +25,16 @@ def _layers(name: str, value: Any) -> str:
     if not re.fullmatch(rf"({layer}(,{layer}){{0,3}})?", text):
         raise UsageError(f"{name} must be up to 4 of channels:kernel:stride, as in 16:8:4,32:4:2.")
     return text
+
+
+def _widths(name: str, value: Any) -> int | tuple[int, ...]:
+    """A lone number keeps the usual depth. A list, even of one, gives every layer."""
+    if isinstance(value, str) and "," in value:
+        value = value.strip(" [](),").split(",")
+    if not isinstance(value, list | tuple):
+        return between(0, MAX_WIDTH, int)(name, value)
+    between(0, MAX_DEPTH, int)(f"The number of {name} layers", len(value))
+    return tuple(between(1, MAX_WIDTH, int)(f"Each of {name}", each) for each in value) or 0
 
 
 _PLACE = ("update", "step")  # `update` decides when a change applies; `step` marks the curve
@@ -126,7 +137,9 @@ class RunSpec(EnvSettings):
     conv: str = setting("", _layers, "Convolutions, as channels:kernel:stride,…")
     pool: int = setting(0, between(0, 16, int), "Smooth each map to this many waves; 0 is off.")
     motion: bool = setting(False, switch, "Show older frames as their difference from the newest.")
-    hidden: int = setting(128, between(1, 4096, int), "Units in the hidden layer.")
+    hidden: int | tuple[int, ...] = setting(
+        128, _widths, "Units in each hidden layer, as in 64,64; 0 for a linear policy."
+    )
 
     device: str = setting("auto", one_of("auto", "cpu", "cuda", "mps"), "auto, cpu, cuda or mps.")
     threads: int = setting(

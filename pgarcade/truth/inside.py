@@ -20,8 +20,11 @@ STRIDE = 4  # a fresh step is this many learning rates long
 @torch.inference_mode()
 def activity(policy: Policy, update: int, inputs: np.ndarray) -> Activity:
     batch = policy.tensor(inputs[None].copy())
-    maps = policy.first_maps(batch)[0].numpy(force=True) if isinstance(policy, ConvPolicy) else None
-    return Activity(update, maps, policy.features(batch)[0][0].numpy(force=True))
+    maps = None
+    if isinstance(policy, ConvPolicy) and policy.shapes:
+        maps = policy.first_maps(batch)[0].numpy(force=True)
+    hidden = policy.features(batch)[0][0] if policy.has_hidden_units else torch.zeros(0)
+    return Activity(update, maps, hidden.numpy(force=True))
 
 
 def pushes(trainer: Trainer, last: Update, before: Policy | None) -> Pushes:
