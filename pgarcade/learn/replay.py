@@ -20,6 +20,7 @@ class Replayer:
         spec = saved.spec.at(saved.progress.updates)
         if by_hand:
             spec = replace(spec, credit="gae", baseline="none", advantage="", rollout=1)
+        spec = replace(spec, batch_steps=0 if by_hand else min(spec.batch_steps, 1))
         copies = BUILTIN_COPIES if saved.info.cheap else 1 + (spec.baseline == "mean")
         copies += -copies % spec.sharing
         spec = replace(spec, envs=copies, lanes=1, threads=1, device="cpu", precision="float32")

@@ -1,7 +1,8 @@
 """Playing a batch: act, step, and write everything down."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from pgarcade.envs.batch import BatchEnv
 from pgarcade.errors import RunError
 from pgarcade.learn.policy import Policy
 from pgarcade.settings.limits import MAX_BATCH_BYTES, MAX_EPISODE_STEPS, step_bytes
+from pgarcade.settings.spec import RunSpec
 
 Chooser = Callable[[np.ndarray], np.ndarray]  # from the parameters of π(·|s) to actions
 
@@ -46,7 +48,7 @@ class Rollout:
 
     @classmethod
     def side_by_side(cls, rollouts: list[Self]) -> Self:
-        """Several lanes' batches as one."""
+        """Several lanes' batches, or several rounds', as one."""
         if len(rollouts) == 1:
             return rollouts[0]
         columns = {}
@@ -56,8 +58,13 @@ class Rollout:
             padding = [[(0, longest - len(a))] + [(0, 0)] * (a.ndim - 1) for a in arrays]
             columns[name] = np.concatenate(list(map(np.pad, arrays, padding)), axis=1)
         starts = np.cumsum([0, *(len(each.observations) for each in rollouts[:-1])])
-        columns["rows"] += starts.repeat(rollouts[0].valid.shape[1])
+        columns["rows"] += starts.repeat([each.valid.shape[1] for each in rollouts])
         return cls(**columns, observations=torch.cat([each.observations for each in rollouts]))
+
+    def first(self, copies: int) -> Self:
+        """Without the other copies, which sat this round out."""
+        arrays = {name: x[:, :copies] for name, x in vars(self).items() if name != "observations"}
+        return replace(self, **arrays)
 
 
 class Lane:
@@ -76,7 +83,21 @@ class Lane:
     def _deal(self) -> int:
         return int(self.rng.integers(2**31))
 
-    def play(self, policy: Policy, length: int | None, group: int = 1) -> Rollout:
+    def play_at_least(self, policy: Policy, spec: RunSpec, usual_length: float) -> Rollout:
+        """Rounds of whole episodes, each with as many copies as the steps still wanted call for."""
+        rounds: list[Rollout] = []
+        steps, episodes, group = 0, 0, spec.sharing
+        while steps < spec.batch_steps or (spec.baseline == "mean" and episodes < 2):
+            length = steps / episodes if episodes else max(usual_length or math.inf, 1)
+            groups = max(1, math.ceil((spec.batch_steps - steps) / length / group))
+            players = min(groups * group, self.env.copies)
+            rounds.append(self.play(policy, None, group, players).first(players))
+            steps, episodes = steps + len(rounds[-1].observations), episodes + players
+        return Rollout.side_by_side(rounds)
+
+    def play(
+        self, policy: Policy, length: int | None, group: int = 1, players: int | None = None
+    ) -> Rollout:
         """`length` steps of every copy or, if None, one whole episode of each.
 
         Each copy gives exactly one episode. Taking the first to finish would favour short ones.
@@ -84,7 +105,7 @@ class Lane:
         copies, device, pi = self.env.copies, policy.centre.device, policy.distribution
         if group > 1:
             self.observations = self.env.reset(self._deal(), group)
-        active = np.ones(copies, dtype=bool)
+        active = np.arange(copies) < (players or copies)
         no_values = np.zeros(copies, dtype=np.float32)
         steps: list[_Step] = []
         seen: list[Tensor] = []

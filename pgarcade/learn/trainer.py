@@ -87,6 +87,9 @@ class Trainer:
         return Update(batch, self._count(batch, applied, time.perf_counter() - started), rollout)
 
     def play(self) -> Rollout:
+        if self.settings.batch_steps:
+            usual = self.progress.episode_length
+            return self.lanes[0].play_at_least(self.policy, self.settings, usual)
         length = None if self.settings.estimator.whole_episodes else self.settings.rollout
         group = self.settings.sharing
         # With two lanes, one lane's emulators run while the other's actions are being chosen.
@@ -163,6 +166,8 @@ class Trainer:
         progress.updates += 1
         progress.steps += steps
         progress.seconds += seconds
+        if batch.spec.plays_whole_episodes:
+            progress.episode_length = steps / batch.experience.valid.shape[1]
         mean_reward = float(batch.experience.rewards.sum() / steps)
         progress.rho += max(RHO_RATE, 1 / progress.updates) * (mean_reward - progress.rho)
         if progress.steps_to_goal is None and progress.has_reached(self.info.goal):
@@ -212,7 +217,7 @@ class Trainer:
     def adopt(self, settings: RunSpec) -> None:
         if settings.advantage != self.settings.advantage:
             self._custom = CustomEstimator(settings.advantage) if settings.advantage else None
-        if settings.estimator.whole_episodes and self.ledger.step.any():
+        if settings.plays_whole_episodes and self.ledger.step.any():
             self.ledger.abandon()
             for lane in self.lanes:
                 lane.observations = lane.env.reset()

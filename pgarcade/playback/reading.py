@@ -38,7 +38,7 @@ def supposing(spec: RunSpec, episode: WatchedEpisode, history: History) -> Readi
     estimator = spec.estimator
     if spec.sharing not in (1, episode.pieces[0].segment.spec.sharing):
         raise UsageError("These copies did not share a start. Press a to train in groups.")
-    if estimator.whole_episodes and not episode.pieces[0].segment.spec.estimator.whole_episodes:
+    if estimator.whole_episodes and not episode.pieces[0].segment.spec.plays_whole_episodes:
         batches = [(_whole_episodes(episode, history, spec), slice(0, len(episode.steps)))]
     else:
         batches = [(piece.segment.experience, piece.rows) for piece in episode.pieces]
@@ -90,7 +90,7 @@ def _unbroken_stretch(episode: WatchedEpisode, history: History) -> list[Segment
         int(piece.segment.steps.update[0]): piece.segment
         for each in history.episodes
         for piece in each.pieces
-        if not piece.segment.spec.estimator.whole_episodes
+        if not piece.segment.spec.plays_whole_episodes
         and not np.isnan(piece.segment.steps.ratio[0])
     }
 

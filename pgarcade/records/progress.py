@@ -22,6 +22,7 @@ class Progress:
     steps_to_goal: int | None = None
     recent: list[float] = field(default_factory=list)  # the last returns
     reward_scale: float | None = None  # what rewards are divided by, once one has been seen
+    episode_length: float = 0.0  # the mean in the last batch of whole episodes
 
     @property
     def mean_return(self) -> float | None:
@@ -122,6 +123,8 @@ class Ledger:
         Those come copy by copy, so that any run of them is a fair sample of the batch.
         """
         length, copies = rewards.shape
+        if copies != len(self.step):
+            return self._enter_whole(rewards, valid)
         none = np.zeros((1, copies), dtype=np.int64)
         episode = self.episode + copies * np.vstack([none, ended.cumsum(axis=0)])
         time = np.arange(length + 1)[:, None]
@@ -140,6 +143,15 @@ class Ledger:
         self.episode, self.score = episode[-1], totals[-1] - banked
         self.step = np.where(valid[-1], step[-1], 0)
         return episode[:-1], step[:-1], returns
+
+    def _enter_whole(
+        self, rewards: np.ndarray, valid: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, list[float]]:
+        """A batch of whole episodes that has more or fewer of them than there are copies."""
+        step, column = np.mgrid[: len(valid), : valid.shape[1]]
+        first = self.episode.max() - len(self.step) + 1  # no number from here up has been used
+        self.episode = first + valid.shape[1] + np.arange(len(self.step))
+        return first + column, step, rewards.sum(axis=0).tolist()
 
     def abandon(self) -> None:
         """The episodes under way will not be finished."""

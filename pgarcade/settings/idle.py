@@ -15,6 +15,7 @@ def _idle(spec: RunSpec, info: EnvInfo) -> dict[str, str]:
     whole, critic = spec.estimator.whole_episodes, spec.estimator.uses_critic
     rules = (
         ("rollout", whole, f"credit '{spec.credit}' plays whole episodes"),
+        ("rollout", spec.batch_steps, "--batch-steps plays whole episodes"),
         ("lam", whole, f"credit '{spec.credit}' has no λ"),
         ("group", spec.baseline != "group", "only the recipe group plays in groups"),
         ("clip", spec.on_policy, "with one gradient step a batch, every ratio is 1"),

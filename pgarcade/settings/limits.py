@@ -44,11 +44,12 @@ def step_bytes(info: EnvInfo) -> int:
 
 
 def check_limits(spec: RunSpec, info: EnvInfo) -> None:
-    batch_bytes = spec.envs * spec.rollout * step_bytes(info)
+    batch_bytes = (spec.batch_steps or spec.envs * spec.rollout) * step_bytes(info)
     if batch_bytes > MAX_BATCH_BYTES:
         raise UsageError(
             f"A batch would take {batch_bytes / 2**30:.1f} GB, past the limit of "
-            f"{MAX_BATCH_BYTES // 2**30} GB. Lower envs, rollout, picture_size or frame_stack."
+            f"{MAX_BATCH_BYTES // 2**30} GB. Lower envs, rollout, batch_steps, picture_size or "
+            "frame_stack."
         )
     if spec.conv and activations(conv_layers(spec.conv, info.shape)) > MAX_ACTIVATIONS:
         raise UsageError("The convolutions are too large for this picture: raise a stride.")

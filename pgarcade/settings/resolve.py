@@ -13,7 +13,16 @@ from pgarcade.settings.recipes import RECIPES
 from pgarcade.settings.spec import FIRST_RELEASE, RunSpec, clean, only
 from pgarcade.settings.tuning import ACCELERATED, CPU_PICTURE_SIZE, MONTE_CARLO, SETTLING, tuned
 
-_UNSETTLING = {"lr", "entropy", "entropy_fade", "envs", "rollout", "optimizer", "adapt"}
+_UNSETTLING = {
+    "lr",
+    "entropy",
+    "entropy_fade",
+    "envs",
+    "rollout",
+    "batch_steps",
+    "optimizer",
+    "adapt",
+}
 
 
 def default_recipe(info: EnvInfo) -> str:
@@ -69,7 +78,7 @@ def _accelerated(given: Mapping[str, Any], recipes: set[str]) -> dict[str, Any]:
         settings["precision"] = "bfloat16"
     if recipes & set(MONTE_CARLO):  # whole episodes of so many copies would not fit
         del settings["envs"]
-    if given.get("envs", 2) % 2:
+    if given.get("envs", 2) % 2 or given.get("batch_steps"):
         del settings["lanes"]
     return settings
 

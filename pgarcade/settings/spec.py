@@ -134,6 +134,12 @@ class RunSpec(EnvSettings):
 
     envs: int = setting(16, between(1, MAX_COPIES, int), "Copies of the game played at once.")
     rollout: int = setting(32, between(1, 8192, int), "Steps of each copy in a batch.", live=True)
+    batch_steps: int = setting(
+        0,
+        between(0, 10**7, int),
+        "Play whole episodes until a batch has this many steps; 0 is off.",
+        live=True,
+    )
     conv: str = setting("", _layers, "Convolutions, as channels:kernel:stride,…")
     pool: int = setting(0, between(0, 16, int), "Smooth each map to this many waves; 0 is off.")
     motion: bool = setting(False, switch, "Show older frames as their difference from the newest.")
@@ -164,6 +170,10 @@ class RunSpec(EnvSettings):
                 f"{self.env} never ends, and credit '{self.credit}' waits for an episode's end. "
                 "Use the recipe average-reward, advantage or ppo."
             )
+        if self.batch_steps and self.endless:
+            return f"{self.env} never ends, and batch_steps waits for an end. Use rollout."
+        if self.batch_steps and self.lanes > 1:
+            return "batch_steps plays in one lane: leave lanes at 1."
         if self.credit == "differential" and self.gamma != 1:
             return "Average reward has no discount: leave gamma at 1, or use credit 'gae'."
         if self.baseline == "mean" and self.envs < 2:
@@ -185,6 +195,10 @@ class RunSpec(EnvSettings):
         return Estimator(
             self.credit, self.baseline, self.gamma, self.lam, self.normalize, self.group
         )
+
+    @property
+    def plays_whole_episodes(self) -> bool:
+        return self.estimator.whole_episodes or self.batch_steps > 0
 
     @property
     def sharing(self) -> int:

@@ -40,6 +40,7 @@ class SavedProgress(Struct):
     steps_to_goal: Count | None
     recent: list[Real]
     reward_scale: Annotated[float, Meta(ge=1 / MAX_REAL, le=MAX_REAL)] | None = None
+    episode_length: Annotated[float, Meta(ge=0, le=MAX_COUNT)] = 0.0
 
 
 class SavedMilestone(Struct):

@@ -89,7 +89,7 @@ class Trace:
             csv.writer(self._file).writerow(columns_for(info))
 
     def add(self, batch: Batch) -> None:
-        for copy in range(batch.spec.envs):
+        for copy in range(batch.experience.valid.shape[1]):
             steps = batch.of_copy(copy)
             for rows in steps.by_episode():
                 piece = steps[rows]

@@ -1,5 +1,6 @@
 """What assignments ask to vary."""
 
+import numpy as np
 import pytest
 import torch
 from torch import nn
@@ -7,7 +8,7 @@ from torch import nn
 import pgarcade
 from pgarcade import PgarcadeError
 from pgarcade.settings.limits import parameters
-from tests.helpers import trainer
+from tests.helpers import read_csv, same_weights, toy, trainer
 
 
 def layers(policy):
@@ -49,3 +50,41 @@ def test_a_linear_policy_is_linear_in_the_pixels():
 def test_layers_that_make_no_sense_are_refused(hidden):
     with pytest.raises(PgarcadeError, match="hidden"):
         trainer(hidden=hidden)
+
+
+@pytest.mark.parametrize("recipe", ["to-go", "ppo", "group"])
+def test_a_batch_is_whole_episodes_and_only_just_enough(recipe):
+    run = trainer("CartPole-v1", recipe=recipe, batch_steps=600, envs=16, lr=0.01)
+    sizes, ids = [], []
+    for _ in range(12):
+        batch = run.update().batch
+        seen = batch.experience
+        lengths = seen.valid.sum(axis=0)
+        assert seen.ended[lengths - 1, np.arange(len(lengths))].all()
+        assert seen.ended.sum() == len(lengths)
+        assert run.progress.recent[-len(lengths) :] == lengths.tolist()
+        sizes.append(lengths.sum())
+        ids += batch.steps.episode[0].tolist()
+    assert min(sizes) >= 600
+    assert np.median(sizes) < 900
+    assert len(set(ids)) == len(ids) == run.progress.episodes
+
+
+def test_a_batch_in_steps_is_traced_whole_and_resumes_exactly(tmp_path):
+    out, trace, options = tmp_path / "run.safetensors", tmp_path / "trace.csv", {"envs": 4}
+    options |= {"env": "catch", "batch_steps": 300}
+    first = pgarcade.train(steps=500, out=out, trace=trace, **options)
+    assert len(read_csv(trace)) == first.steps
+    resumed, whole = pgarcade.train(resume=out, steps=1500), pgarcade.train(steps=1500, **options)
+    assert same_weights(resumed.weights, whole.weights)
+    assert whole.step_table()["end"][-1] == "terminated"
+
+
+def test_a_tiny_batch_still_has_another_episode_for_its_baseline():
+    weights = trainer(toy("Toy"), recipe="to-go", batch_steps=1).update().batch.steps.weight
+    assert weights.shape == (3, 2)
+
+
+def test_a_game_with_no_end_has_no_whole_episodes():
+    with pytest.raises(PgarcadeError, match="never ends"):
+        trainer("dodge", batch_steps=100)
