@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ class Policy(nn.Module):
         shared = self.distribution.shared
         self.shared = nn.Parameter(torch.tensor(shared)) if shared else None  # a Gaussian's log σ
         self.has_hidden_units = bool(spec.hidden)
-        self.value_gain = spec.value_gain
+        self.value_gain, self.critic_apart = spec.value_gain, spec.critic_apart
         self.centred = not info.on_black
         self.half_precision = spec.precision == "bfloat16"
         self.register_buffer("centre", torch.zeros(info.shape))
@@ -41,6 +42,18 @@ class Policy(nn.Module):
     def features(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         """What the actor and the critic each read."""
         raise NotImplementedError
+
+    def critic_parts(self) -> list[nn.Module]:
+        """The modules that only V depends on."""
+        return [self.critic]
+
+    def groups(self) -> list[list[nn.Parameter]]:
+        """The weights that are stepped together: all, or else the policy's and the critic's."""
+        learned = [each for each in self.parameters() if each.requires_grad]
+        if not self.critic_apart:
+            return [learned]
+        judging = set(nn.ModuleList(self.critic_parts()).parameters())
+        return [[p for p in learned if (p in judging) == side] for side in (False, True)]
 
     def calibrate(self, observations: Tensor) -> None:
         """Fit the input's centre and gain to the first batch.
@@ -142,6 +155,13 @@ class ConvPolicy(Policy):
         self.chunk = max(
             1, CHUNK_NUMBERS // (activations(self.shapes) if spec.conv else max(sizes))
         )
+        self.twin: ConvPolicy | None = None  # the same layers again, for a critic that is apart
+        if spec.critic_apart:
+            self.twin = type(self)(replace(spec, critic_lr=0, critic_steps=0), info)
+            del self.twin.actor, self.twin.critic, self.twin.shared
+
+    def critic_parts(self) -> list[nn.Module]:
+        return [self.critic, *filter(None, [self.twin])]
 
     def convolve(self, x: Tensor, depth: int) -> Tensor:
         planes_first = cover(x, self.shapes[depth]).permute(0, 3, 1, 2)
@@ -167,16 +187,20 @@ class ConvPolicy(Policy):
             x = torch.cat([x, vector], dim=1) if self.beside is None else x + self.beside(vector)
         if self.hidden is not None:
             x = self.deeper(x.relu_())
-        return x, x
+        return x, self.twin.features(observations)[0] if self.twin else x
 
     def follow(self, observations: Tensor, earlier: int) -> None:
         if self.info.beside:
             vector = self.extras(observations)[:, : self.info.beside]
             units.follow(self.beside_centre, self.beside_gain, vector, earlier)
+        if self.twin:
+            self.twin.follow(observations, earlier)
 
     def calibrate(self, observations: Tensor) -> None:
         if not self.centred:
             return  # the built-in games are drawn on black
+        if self.twin:
+            self.twin.calibrate(observations)
         self.follow(observations, 0)
         sample = self.seen(observations)[:: len(observations) // 256 + 1].float().cpu()
         background = sample.median(dim=0).values
@@ -201,6 +225,9 @@ class StatePolicy(Policy):
         self.towers = nn.ModuleList(_dense(sizes, nn.Tanh) for _ in ("actor", "critic"))
         self.register_buffer("gain", torch.ones(info.shape))
         self.chunk = max(1, CHUNK_NUMBERS // max(sizes))
+
+    def critic_parts(self) -> list[nn.Module]:
+        return [self.critic, self.towers[1]]
 
     def features(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         state = self.seen(observations)

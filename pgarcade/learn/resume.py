@@ -22,7 +22,7 @@ Ranges = Mapping[str, tuple[float, float]]  # the least and the most in each arr
 _MISFIT = "This checkpoint's arrays do not fit its own settings: {}. Use another copy."
 _COUNT = (0, 10**15)
 _LEDGER_RANGES = {"episode": _COUNT, "step": _COUNT, "score": (-1e300, 1e300)}
-_OPTIMIZER_RANGES = {"count": _COUNT, "square": (0, np.inf)}
+_OPTIMIZER_RANGES = {"count": _COUNT, "critic_count": _COUNT, "square": (0, np.inf)}
 
 
 def snapshot(trainer: Trainer) -> Snapshot:

@@ -38,7 +38,7 @@ def update(
     rows, action, acting = rollout.rows[valid], rollout.actions[valid], rollout.log_prob[valid]
     weight, target = credit.weight[valid], credit.value_target[valid]
     ratio, applied, pushes = np.ones_like(weight), weight.copy(), np.zeros_like(weight)
-    c = spec.critic_weight if spec.estimator.uses_critic else 0.0
+    c = spec.critic_weight if spec.estimator.uses_critic and not spec.critic_apart else 0.0
     # Whole episodes are averaged by episode. Dividing by steps would favour short episodes.
     total = valid.shape[1] if spec.estimator.whole_episodes else len(weight)
     divisor = total / min(spec.minibatches, len(weight))
@@ -58,7 +58,32 @@ def update(
         gradient, terms = optimizer.gradient(loss_on, steps)
         optimizer.step(gradient, spec.lr, spec.max_grad_norm)
         losses.append(terms)
-    return Applied(ratio, applied, pushes, torch.stack(losses).mean(dim=0).tolist())
+    means = torch.stack(losses).mean(dim=0).tolist()
+    if spec.estimator.uses_critic and spec.critic_apart:
+        means[2] = fit_critic(policy, optimizer, rollout.observations, rows, target, spec)
+    return Applied(ratio, applied, pushes, means)
+
+
+def fit_critic(
+    policy: Policy,
+    optimizer: Optimizer,
+    observations: Tensor,
+    rows: np.ndarray,
+    target: np.ndarray,
+    spec: RunSpec,
+) -> float:
+    """A critic that is apart descends its mean squared error, over the whole batch each time."""
+
+    def loss_on(steps: np.ndarray) -> Tensor:
+        value = policy(observations.index_select(0, policy.tensor(rows[steps])))[1]
+        return (value - policy.tensor(target[steps])).square().sum() / len(rows)
+
+    errors = []
+    for _ in range(spec.critic_steps or spec.reuse * spec.minibatches):
+        gradient, error = optimizer.gradient(loss_on, np.arange(len(rows)), group=1)
+        optimizer.step(gradient, spec.critic_lr or spec.lr, spec.max_grad_norm, group=1)
+        errors.append(float(error))
+    return float(np.mean(errors))
 
 
 def minibatches(size: int, spec: RunSpec, rng: np.random.Generator) -> Iterator[np.ndarray]:

@@ -80,7 +80,7 @@ def parameters(spec: RunSpec, info: EnvInfo) -> int:
     for layer in conv_layers(spec.conv, info.shape) if spec.conv else ():
         body += (layer.planes * layer.kernel**2 + (not info.on_black)) * layer.channels
     heads = (sizes[-1] + 1) * (len(info.actions) + 1) + len(info.distribution.shared)
-    return heads + body * (1 if info.sees_pixels else 2)
+    return heads + body * (1 if info.sees_pixels and not spec.critic_apart else 2)
 
 
 def activations(layers: list[ConvLayer]) -> int:

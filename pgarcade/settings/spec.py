@@ -127,6 +127,12 @@ class RunSpec(EnvSettings):
         live=True,
     )
     critic_weight: float = setting(0.5, between(0, 100), "The critic loss's weight.", live=True)
+    critic_lr: float = setting(
+        0.0, between(0, 1e30), "Give the critic a network and this rate of its own; 0 is off."
+    )
+    critic_steps: int = setting(
+        0, between(0, 10_000, int), "Give it a network, and this many steps a batch; 0 is off."
+    )
     value_gain: float = setting(1.0, between(0.01, 1000), "V is the critic's output times this.")
     max_grad_norm: float = setting(
         0.0, between(0, 10**6), "Shorten longer gradients to this; 0 is off.", live=True
@@ -199,6 +205,11 @@ class RunSpec(EnvSettings):
     @property
     def plays_whole_episodes(self) -> bool:
         return self.estimator.whole_episodes or self.batch_steps > 0
+
+    @property
+    def critic_apart(self) -> bool:
+        """It shares no weights with the policy, and takes its own gradient steps."""
+        return bool(self.critic_lr or self.critic_steps)
 
     @property
     def sharing(self) -> int:

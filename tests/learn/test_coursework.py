@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 from torch import nn
+from torch.autograd import grad
 
 import pgarcade
 from pgarcade import PgarcadeError
@@ -88,3 +89,36 @@ def test_a_tiny_batch_still_has_another_episode_for_its_baseline():
 def test_a_game_with_no_end_has_no_whole_episodes():
     with pytest.raises(PgarcadeError, match="never ends"):
         trainer("dodge", batch_steps=100)
+
+
+@pytest.mark.parametrize("env", ["catch", "Pendulum-v1"])
+def test_a_critic_apart_takes_its_own_steps_as_torch_would(env):
+    options = {"recipe": "advantage", "critic_lr": 0.02, "critic_steps": 3, "envs": 4}
+    run = trainer(env, **options)
+    _, _, rollout = update = run.update()
+    plain = trainer(env, **options).policy
+    plain.calibrate(rollout.observations)
+    adam = torch.optim.Adam(plain.groups()[1], lr=0.02)
+    target = torch.tensor(update.batch.steps.credit[rollout.valid]).float()
+    for _ in range(3):
+        adam.zero_grad()
+        (plain(rollout.observations)[1] - target).square().mean().backward()
+        adam.step()
+    values = run.policy.judge(rollout.observations)[1]
+    assert values.any()
+    assert plain.judge(rollout.observations)[1] == pytest.approx(values, rel=0.01, abs=1e-3)
+
+
+@pytest.mark.parametrize("apart", [{"critic_lr": 0.01}, {"critic_steps": 2}])
+def test_a_critic_apart_moves_no_probability_and_resumes_exactly(apart, tmp_path):
+    run = trainer("catch", recipe="ppo", **apart)
+    seen = run.update().rollout.observations
+    acting, judging = run.policy.groups()
+    parameters, values = run.policy(seen)
+    assert not any(map(torch.any, grad(values.sum(), acting, materialize_grads=True)))
+    assert not any(map(torch.any, grad(parameters.sum(), judging, materialize_grads=True)))
+
+    out, options = tmp_path / "run.safetensors", {"env": "catch", "recipe": "ppo", **apart}
+    pgarcade.train(steps=2000, out=out, **options)
+    resumed, whole = pgarcade.train(resume=out, steps=5000), pgarcade.train(steps=5000, **options)
+    assert same_weights(resumed.weights, whole.weights)

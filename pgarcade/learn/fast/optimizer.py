@@ -1,5 +1,6 @@
 """Gradient steps on all the parameters as one flat vector, which makes a step a single call."""
 
+import itertools
 from collections.abc import Callable
 
 import numpy as np
@@ -9,10 +10,12 @@ from torch.optim.adam import adam
 
 from pgarcade.learn.policy import Policy, planes_last
 
+COUNTS = ("count", "critic_count")  # of the steps that each group has taken
+
 
 def as_views(policy: Policy, theta: Tensor) -> None:
     """Make each parameter a view of its stretch of `theta`."""
-    parameters = list(policy.parameters())
+    parameters = list(itertools.chain(*policy.groups()))
     for each, stretch in zip(parameters, theta.split([p.numel() for p in parameters]), strict=True):
         view = stretch.view(planes_last(each).shape)
         each.data = view.permute(0, 3, 1, 2) if view.dim() == 4 else view
@@ -23,38 +26,42 @@ class Optimizer:
 
     def __init__(self, policy: Policy, kind: str, momentum: float) -> None:
         self.kind, self.momentum, self._chunk = kind, momentum, policy.chunk
-        self.parameters = list(policy.parameters())
-        self.theta = torch.cat([planes_last(p).flatten() for p in self.parameters]).detach()
+        self._groups = policy.groups()
+        sizes = [sum(each.numel() for each in group) for group in self._groups]
+        flat = [planes_last(each).flatten() for each in itertools.chain(*self._groups)]
+        self.theta = torch.cat(flat).detach()
         as_views(policy, self.theta)
         self.moments = {
             "mean": torch.zeros_like(self.theta),
             "square": torch.zeros_like(self.theta),
-            "count": torch.zeros((), device=self.theta.device),
+            **{name: self.theta.new_zeros(()) for name in COUNTS[: len(self._groups)]},
         }
+        whole = (self.theta, self.moments["mean"], self.moments["square"])
+        self._stretches = list(zip(*(each.split(sizes) for each in whole), strict=True))
 
     def gradient(
-        self, loss_on: Callable[[np.ndarray], Tensor], steps: np.ndarray
+        self, loss_on: Callable[[np.ndarray], Tensor], steps: np.ndarray, group: int = 0
     ) -> tuple[Tensor, Tensor]:
         """The loss's gradient and its terms, added up over chunks that stay in the cache."""
         if len(steps) > self._chunk:
             first, *others = np.array_split(steps, -(-len(steps) // self._chunk))
-            gradient, terms = self.gradient(loss_on, first)
-            for more, more_terms in (self.gradient(loss_on, chunk) for chunk in others):
+            gradient, terms = self.gradient(loss_on, first, group)
+            for more, more_terms in (self.gradient(loss_on, chunk, group) for chunk in others):
                 gradient, terms = gradient.add_(more), terms + more_terms
             return gradient, terms
         terms = loss_on(steps)
-        parts = torch.autograd.grad(terms.sum(), self.parameters, materialize_grads=True)
+        parts = torch.autograd.grad(terms.sum(), self._groups[group], materialize_grads=True)
         return torch.cat([planes_last(part).flatten() for part in parts]), terms.detach()
 
-    def step(self, gradient: Tensor, lr: float, max_norm: float) -> None:
+    def step(self, gradient: Tensor, lr: float, max_norm: float, group: int = 0) -> None:
+        (theta, mean, square), count = self._stretches[group], self.moments[COUNTS[group]]
         if max_norm:
             gradient *= (max_norm / gradient.dot(gradient).sqrt()).clamp(max=1)
         if self.kind == "sgd":
-            self.theta -= lr * gradient
+            theta -= lr * gradient
             return
-        mean, square, count = self.moments.values()
         adam(
-            [self.theta],
+            [theta],
             [gradient],
             [mean],
             [square],
