@@ -55,7 +55,7 @@ def test_layers_that_make_no_sense_are_refused(hidden):
 
 @pytest.mark.parametrize("recipe", ["to-go", "ppo", "group"])
 def test_a_batch_is_whole_episodes_and_only_just_enough(recipe):
-    run = trainer("CartPole-v1", recipe=recipe, batch_steps=600, envs=16, lr=0.01)
+    run = trainer("CartPole-v1", recipe=recipe, batch_steps=600, group=2, lr=0.003)
     sizes, ids = [], []
     for _ in range(12):
         batch = run.update().batch
