@@ -55,8 +55,10 @@ class Run:
         self._saved, self._origin = saved, origin
         self.settings: dict[str, Any] = _settings(saved)
         self.steps: int = saved.progress.steps
+        self.episodes: int = saved.progress.episodes
         self.mean_return: float | None = saved.progress.mean_return
         self.curve: np.ndarray = saved.curve.points
+        self.curve_by_episode: np.ndarray = saved.curve_against("episodes")
         self.milestones: list[int] = [each.steps for each in saved.milestones]
         self.weights: dict[str, np.ndarray] = saved.weights
 
@@ -122,6 +124,7 @@ class Run:
         view: str | None = None,
         step: int | None = None,
         size: str | None = None,
+        x_axis: str = "steps",
         overwrite: bool = False,
     ) -> str:
         """Write by extension, as `pgarcade export` does. Returns a remark on the file, or ""."""
@@ -139,6 +142,7 @@ class Run:
             view=view,
             step=step,
             size=size,
+            x_axis=x_axis,
         )
 
 

@@ -69,11 +69,12 @@ def replay(**flags: Any) -> None:
 @click.command()
 @options.saved_run
 @click.argument("out", type=options.FILE)
-@click.option("--progress", is_flag=True, help="CompressedFrames every milestone, not one episode.")
+@click.option("--progress", is_flag=True, help="Show every milestone, not one episode.")
 @click.option("--truth", is_flag=True, help="Add each step's true Q and advantage to a .csv.")
 @click.option("--view", metavar="NAME", help="Draw network, credit, update, truth or futures.")
 @click.option("--step", type=int, help="The view's step. By default, that of the largest weight.")
 @click.option("--size", metavar="1280x720", help="The view's size.")
+@options.x_axis
 @options.force
 def export(**flags: Any) -> None:
     """Write an .html page, .gif or .mp4 play, .csv steps, a .png or .svg, or .toml settings."""
@@ -83,6 +84,7 @@ def export(**flags: Any) -> None:
         remark = _open(flags).export(
             flags["out"],
             overwrite=flags["force"],
+            x_axis=flags["x_axis"] or "steps",
             **{name: flags[name] for name in ("progress", "truth", "view", "step", "size")},
             **_choices(flags),
         )

@@ -10,6 +10,7 @@ from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import UsageError
 from pgarcade.races.plan import Race
 from pgarcade.races.standings import SeedResult, Standings, check_suffix
+from pgarcade.records.progress import Curve
 from pgarcade.settings.job import files_named
 from pgarcade.settings.spec import EnvSettings, RunSpec, Stops, only
 from pgarcade.store.files import check_apart, check_writable
@@ -54,6 +55,7 @@ def _given(flags: dict[str, Any]) -> dict[str, Any]:
 @click.option("--out", type=options.FILE, multiple=True, help="Write a .csv, .png or .svg.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, with no UI.")
 @click.option("--fresh", is_flag=True, help="Ignore the runs kept from earlier races.")
+@options.x_axis
 @options.run_options
 @options.force
 @options.live
@@ -71,6 +73,7 @@ def race(**flags: Any) -> None:
         stops=Stops(**only(Stops, given)),
         fresh=flags["fresh"],
         tuned=flags["tuned"],
+        x_axis=flags["x_axis"],
     )
     estimators = [{"advantage": each} for each in _varied(flags["vary"]).get("advantage", ())]
     check_apart(
@@ -90,6 +93,8 @@ def race(**flags: Any) -> None:
         return
 
     options.disregard("this race is not shown live", "pace", "no_window", "light")
+    if not flags["out"]:
+        options.disregard("no curve is drawn without --out", "x_axis")
     from pgarcade.races.headless import run_all
 
     recalled = []
@@ -108,13 +113,13 @@ def race(**flags: Any) -> None:
         SeedResult(
             each.variant,
             each.spec.seed,
-            run.curve,
+            Curve(run.curve),
             run.result["steps"],
             run.result["steps_to_goal"],
         )
         for each, run in pairs
     ]
-    standings = Standings(info, runners, plan.steps(info), True, plan.differences(info))
+    standings = Standings(info, runners, plan.steps(info), True, plan.differences(info), plan.axis)
     for path in flags["out"]:
         standings.write(path)
     if flags["as_json"]:

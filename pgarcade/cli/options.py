@@ -9,6 +9,7 @@ from click.core import ParameterSource
 
 from pgarcade.cli.output import say
 from pgarcade.errors import UsageError
+from pgarcade.records.progress import AXES
 from pgarcade.settings import rules
 from pgarcade.settings.idle import no_effect
 from pgarcade.settings.job import Source, files_named
@@ -49,6 +50,12 @@ run_options = together(
     *(_flag(name) for name in SETTINGS if name not in NOT_FLAGS),
     env_args,
     click.option("--config", type=FILE, help="A TOML file of options. Flags override it."),
+)
+x_axis = click.option(
+    "--x-axis",
+    metavar="steps|episodes",
+    callback=checked(rules.one_of(*AXES)),
+    help="What curves are drawn against.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object; no UI.")
 force = click.option("--force", is_flag=True, help="Overwrite files that exist.")

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from pgarcade.errors import UsageError
+from pgarcade.records.progress import AXES, UNKNOWN
 from pgarcade.records.snapshot import Snapshot
+from pgarcade.settings.rules import one_of
 from pgarcade.store.config import write_config
 from pgarcade.store.files import replacing
 from pgarcade.store.table import write_table
@@ -24,11 +26,13 @@ def export(
     view: str | None = None,
     step: int | None = None,
     size: str | None = None,
+    x_axis: str = "steps",
 ) -> str:
     """Write by the path's extension. Returns anything that the person should be told.
 
     Each branch imports its own libraries, which are slow to load.
     """
+    x_axis = one_of(*AXES)("x_axis", x_axis)
     replay, remark, used = (run, milestone, seed, greedy), "", ""
     match path.suffix.lower():
         case ".png" | ".svg" if view:
@@ -47,8 +51,8 @@ def export(
         case ".png" | ".svg":
             from pgarcade.store.plot import write_chart
 
-            chart = Chart((Series("", run.curve.points),), run.info.levels, run.spec.change_marks())
-            write_chart(path, chart, f"{run.info.title}, {run.recipe}")
+            write_chart(path, _chart(run, x_axis), f"{run.info.title}, {run.recipe}")
+            used = "x-axis"
         case ".csv":
             from pgarcade.export.episodes import episode_table
             from pgarcade.export.views import truth_columns
@@ -65,5 +69,14 @@ def export(
             raise UsageError(f"Cannot export {path.name}: end it in one of {' '.join(SUFFIXES)}.")
     given = {"progress": progress, "milestone": milestone != -1, "seed": seed, "greedy": greedy}
     given |= {"truth": truth, "view": bool(view), "step": step is not None, "size": bool(size)}
+    given["x-axis"] = x_axis != "steps"
     names = ", ".join(f"--{name}" for name, x in given.items() if x and name not in used.split())
     return f"{remark} No effect on a {path.suffix} file: {names}.".strip() if names else remark
+
+
+def _chart(run: Snapshot, axis: str) -> Chart:
+    marks, (steps, _, episodes) = run.spec.change_marks(), run.curve.rows.T
+    if axis == "episodes":
+        placed = ((episodes[steps <= step].max(initial=UNKNOWN), what) for step, what in marks)
+        marks = tuple(mark for mark in placed if mark[0] != UNKNOWN)
+    return Chart((Series("", run.curve_against(axis)),), run.info.levels, marks, unit=axis)

@@ -180,7 +180,7 @@ class Solved:
 @dataclass(frozen=True)
 class Finished:
     result: dict[str, Any]
-    curve: np.ndarray
+    curve: np.ndarray  # `Curve.rows`
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def snapshot(trainer: Trainer) -> Snapshot:
         spec=trainer.spec,
         info=trainer.info,
         progress=copy.deepcopy(trainer.progress),
-        curve=Curve(trainer.curve.points),
+        curve=Curve(trainer.curve.rows),
         milestones=[
             *(each for each in trainer.milestones if each.updates < trainer.progress.updates),
             trainer.milestone(),
@@ -104,7 +104,7 @@ def saved_policy(saved: Snapshot, milestone: int = -1) -> Policy:
 def _restore(trainer: Trainer, saved: Snapshot) -> None:
     for milestone in saved.milestones:  # the latest stays, but the run may go back to any of them
         load_weights(trainer.policy, milestone.weights)
-    trainer.progress, trainer.curve = copy.deepcopy(saved.progress), Curve(saved.curve.points)
+    trainer.progress, trainer.curve = copy.deepcopy(saved.progress), Curve(saved.curve.rows)
     trainer.health.healthy = saved.milestones[-1].healthy
     trainer.milestones = list(saved.milestones[:-1])
     if not trainer.milestones or trainer.milestone_is_due():

@@ -173,7 +173,7 @@ class Trainer:
         if progress.steps_to_goal is None and progress.has_reached(self.info.goal):
             progress.steps_to_goal = progress.steps
         stats = summarise(batch, progress, applied.losses)
-        self.curve.add(stats.steps, stats.mean_return)
+        self.curve.add(stats.steps, stats.mean_return, stats.episodes)
         self.health.judge(stats.entropy, self.curve)
         if self.milestone_is_due():
             self.keep_milestone()

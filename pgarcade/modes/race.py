@@ -37,7 +37,7 @@ class RaceMode(LearningMode):
         self._out = list(out)  # written when the race is over
         entrants = race.live_entrants(info)
         self.variants = len(race.variants(info))
-        self._differences = race.differences(info)
+        self._differences, self._axis = race.differences(info), race.axis
         self.notices += map(m.Notice, race.remarks(info))
         self._code = kept.fingerprint()
         self._workers = max(1, min(spare_cores() // entrants[0].spec.threads, MAX_WORKERS))
@@ -74,11 +74,11 @@ class RaceMode(LearningMode):
         for run, entrant in self._entrants.items():
             goal = run.stats.steps_to_goal if run.stats else None
             goal = run.finished.result["steps_to_goal"] if run.finished else goal
-            runners.append(
-                SeedResult(run.label, entrant.spec.seed, run.curve.points, run.steps, goal)
-            )
+            runners.append(SeedResult(run.label, entrant.spec.seed, run.curve, run.steps, goal))
         over = all(run.finished or run.failure for run in self.runs)
-        self.standings = Standings(self._info, runners, self.steps, over, self._differences)
+        self.standings = Standings(
+            self._info, runners, self.steps, over, self._differences, self._axis
+        )
         self._chart, self._age = self.standings.chart(), 0.0
         heading, *rows = self.standings.table()
         if len(self.runs) == self.variants:  # one seed has no median and no interval

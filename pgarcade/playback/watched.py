@@ -60,7 +60,7 @@ class WatchedRun:
                     self.vitals.add(stats, segment, self.info)
                 if stats:
                     self.stats, self.steps, self.collapsed = stats, stats.steps, event.collapsed
-                    self.curve.add(stats.steps, stats.mean_return)
+                    self.curve.add(stats.steps, stats.mean_return, stats.episodes)
                     self._recent.append((now, stats.steps))
             case m.Changed(spec, changes):
                 self.spec, self.changes = spec, changes

@@ -18,7 +18,7 @@ def run_job(job: Job) -> tuple[m.Finished, str]:
 
     training = Training(job)
     training.run()
-    return m.Finished(training.result(), training.trainer.curve.points), kept.fingerprint()
+    return m.Finished(training.result(), training.trainer.curve.rows), kept.fingerprint()
 
 
 def on_cluster(jobs: dict[int, Job], address: str) -> Finishing:

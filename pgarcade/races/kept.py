@@ -64,7 +64,7 @@ def recall(entrant: Entrant) -> Finished | None:
         return None
     try:
         saved = json.loads(path.read_text(encoding="utf-8"))
-        return Finished(dict(saved["result"]), np.array(saved["curve"], float).reshape(-1, 2))
+        return Finished(dict(saved["result"]), np.array(saved["curve"], float).reshape(-1, 3))
     except (OSError, ValueError, KeyError, TypeError):
         return None  # it will simply be run again
 

@@ -42,6 +42,11 @@ class Race:
     stops: Stops = field(default_factory=Stops)
     fresh: bool = False  # ignore the runs kept from earlier races
     tuned: bool = False  # each recipe takes its own defaults, in place of shared ones
+    x_axis: str | None = None  # by default, whichever the runs are given equally
+
+    @property
+    def axis(self) -> str:
+        return self.x_axis or ("steps" if self.stops.episodes is None else "episodes")
 
     def steps(self, info: EnvInfo) -> int:
         default = BUILTIN_STEPS if info.cheap else OUTSIDE_STEPS
@@ -130,7 +135,9 @@ class Race:
             raise UsageError("Runners get equal steps, not equal time: use --steps, not --seconds.")
         target_return(self.stops, info)
         variants = self._options(info)
-        first, stops = self.options.get("seed", 0), replace(self.stops, steps=self.steps(info))
+        first, stops = self.options.get("seed", 0), self.stops
+        if stops.episodes is None:
+            stops = replace(stops, steps=self.steps(info))
         entrants = []
         for seed in range(first, first + between(1, MAX_SEEDS, int)("seeds", self.seeds)):
             for label, settings in variants.items():

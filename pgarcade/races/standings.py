@@ -11,6 +11,7 @@ import numpy as np
 from pgarcade.errors import UsageError
 from pgarcade.races.differences import Differences, in_brief, in_words
 from pgarcade.records.intervals import mean_interval, median_interval
+from pgarcade.records.progress import Curve
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.store.files import replacing
 from pgarcade.store.table import write_rows
@@ -26,7 +27,7 @@ class SeedResult:
 
     variant: str
     seed: int
-    curve: np.ndarray
+    curve: Curve
     steps: int
     steps_to_goal: int | None
 
@@ -38,6 +39,7 @@ class Standings:
     steps: int
     finished: bool
     differences: Differences
+    axis: str = "steps"
 
     def by_variant(self) -> dict[str, list[SeedResult]]:
         groups: dict[str, list[SeedResult]] = {}
@@ -47,10 +49,11 @@ class Standings:
 
     def chart(self) -> Chart:
         series = (
-            over_seeds(variant, [runner.curve for runner in group], self.finished)
+            over_seeds(variant, [each.curve.against(self.axis) for each in group], self.finished)
             for variant, group in self.by_variant().items()
         )
-        return Chart(tuple(series), self.info.levels, least_width=max(self.steps, 1))
+        width = max(self.steps, 1) if self.axis == "steps" else 1
+        return Chart(tuple(series), self.info.levels, least_width=width, unit=self.axis)
 
     def summary(self) -> list[dict[str, Any]]:
         """For each variant. A seed that has not reached the goal ranks after all that have."""
@@ -58,7 +61,7 @@ class Standings:
         for variant, group in self.by_variant().items():
             needed = [runner.steps_to_goal or math.inf for runner in group]
             *interval, coverage = median_interval(needed)
-            returns = [float(runner.curve[-1, 1]) for runner in group if len(runner.curve)]
+            returns = [float(each.curve.points[-1, 1]) for each in group if len(each.curve)]
             median, low, high = (
                 None if steps == math.inf else steps
                 for steps in (statistics.median(needed), *interval)
@@ -121,13 +124,14 @@ class Standings:
             return
         with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
             for runner in self.runners:
-                steps, returns = runner.curve.T
+                steps, returns, episodes = runner.curve.rows.T
                 table = {
                     "variant": np.full(len(steps), runner.variant),
                     "seed": np.full(len(steps), runner.seed),
                     "steps": steps.astype(int),
                     "mean_return": returns,
                     "steps_to_goal": np.full(len(steps), runner.steps_to_goal or np.nan),
+                    **({"episodes": episodes.astype(int)} if self.axis == "episodes" else {}),
                 }
                 write_rows(file, table, header=runner is self.runners[0])
 

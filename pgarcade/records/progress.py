@@ -10,6 +10,8 @@ WINDOW = 100  # the fewest episodes in the mean return
 MOST_RECENT = 10_000
 MAX_CURVE_POINTS = 1000
 MAX_MILESTONES = 10
+AXES = ("steps", "episodes")
+UNKNOWN = -1  # checkpoint format 1 did not count episodes along its curve
 
 
 @dataclass
@@ -44,30 +46,43 @@ class Progress:
 
 
 class Curve:
-    """Mean return against steps. When it is full, the most crowded points make room."""
+    """Mean return against steps and episodes. When it is full, crowded points make room."""
 
-    def __init__(self, points: np.ndarray | None = None) -> None:
-        self._points: list[list[float]] = [] if points is None else points.tolist()
+    def __init__(self, rows: np.ndarray | None = None) -> None:
+        """Rows of steps, mean return and, where they are known, episodes."""
+        given = [] if rows is None else rows.tolist()
+        self._rows: list[list[float]] = [[*row, UNKNOWN][:3] for row in given]
 
     def __len__(self) -> int:
-        return len(self._points)
+        return len(self._rows)
+
+    @property
+    def rows(self) -> np.ndarray:
+        return np.array(self._rows, dtype=np.float64).reshape(-1, 3)
 
     @property
     def points(self) -> np.ndarray:
         """Rows of steps and mean return."""
-        return np.array(self._points, dtype=np.float64).reshape(-1, 2)
+        return self.rows[:, :2]
 
-    def add(self, steps: int, mean_return: float | None) -> None:
+    def against(self, axis: str) -> np.ndarray:
+        """Rows of one of AXES, and mean return."""
+        if axis == "steps":
+            return self.points
+        known = self.rows[self.rows[:, 2] != UNKNOWN]
+        return known[np.unique(known[:, 2], return_index=True)[1]][:, [2, 1]]
+
+    def add(self, steps: int, mean_return: float | None, episodes: int = UNKNOWN) -> None:
         if mean_return is None:
             return
-        self._points.append([steps, mean_return])
-        if len(self._points) > MAX_CURVE_POINTS:
+        self._rows.append([steps, mean_return, episodes])
+        if len(self._rows) > MAX_CURVE_POINTS:
             bins = (self.points[:, 0] * (MAX_CURVE_POINTS // 2) / steps).astype(int)
             firsts = np.unique(bins[:-1], return_index=True)[1]
-            self._points = [*(self._points[index] for index in firsts), self._points[-1]]
+            self._rows = [*(self._rows[index] for index in firsts), self._rows[-1]]
 
     def up_to(self, steps: int) -> "Curve":
-        return Curve(self.points[self.points[:, 0] <= steps])
+        return Curve(self.rows[self.points[:, 0] <= steps])
 
 
 @dataclass(frozen=True)

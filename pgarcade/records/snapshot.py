@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pgarcade.records.progress import Curve, Milestone, Progress
+from pgarcade.records.progress import UNKNOWN, Curve, Milestone, Progress
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.spec import RunSpec
 
@@ -33,6 +33,16 @@ class Snapshot:
     def is_exact(self) -> bool:
         """Whether carrying on matches a run that never stopped."""
         return bool(under("game0", self.state))
+
+    def curve_against(self, axis: str) -> np.ndarray:
+        """Where the curve does not know its episodes, the milestones do."""
+        points = self.curve.against(axis)
+        if axis == "steps" or (self.curve.rows[:, 2] != UNKNOWN).all():
+            return points
+        start = points[0, 0] if len(points) else np.inf
+        earlier = [each for each in self.milestones if 0 < each.episodes < start]
+        rows = [(m.episodes, m.mean_return) for m in earlier if m.mean_return is not None]
+        return np.array([*rows, *points], dtype=np.float64).reshape(-1, 2)
 
     def rewound(self, index: int) -> "Snapshot":
         """The run as it stood at a milestone, to carry on with new episodes and a new optimiser."""

@@ -83,7 +83,8 @@ class Training:
         if self.job.resume and self.finished:
             remarks.append(
                 f"Nothing was trained: this run is already at its stop, with {progress.steps:,} "
-                "steps. --steps is the run's total, so give it more than that."
+                f"steps and {progress.episodes:,} episodes. --steps is the run's total, as is "
+                "--episodes, so give it more than that."
             )
         return remarks
 
@@ -113,6 +114,7 @@ class Training:
         progress, stops = self.trainer.progress, self.stops
         return (
             (stops.steps is not None and progress.steps >= stops.steps)
+            or (stops.episodes is not None and progress.episodes >= stops.episodes)
             or (stops.seconds is not None and self.seconds >= stops.seconds)
             or (stops.until is not None and progress.has_reached(self.target))
         )

@@ -263,6 +263,9 @@ class Stops:
     until: float | str | None = setting(
         None, word_or_number("goal"), "Stop at this mean return: a number, or goal."
     )
+    episodes: int | None = setting(
+        None, between(0, 10**12, int), "Stop at this many finished episodes in all."
+    )
 
 
 SETTINGS = {each.name: each.metadata for each in (*fields(RunSpec), *fields(Stops))}

@@ -30,7 +30,7 @@ MAX_HEADER_BYTES = 2**21
 
 
 def write(path: Path, run: Snapshot) -> None:
-    arrays = {"curve": run.curve.points, **prefixed("state", run.state)}
+    arrays = {"curve": run.curve.rows, **prefixed("state", run.state)}
     for index, milestone in enumerate(run.milestones):
         arrays |= prefixed(f"milestone{index}", milestone.weights)
     # safetensors silently writes wrong values for an array that is not contiguous.
@@ -143,7 +143,8 @@ def _snapshot(saved: SavedRun, arrays: dict[str, np.ndarray]) -> Snapshot:
 
 
 def _curve(points: np.ndarray) -> Curve:
-    if points.dtype != float or points.shape[1:] != (2,) or len(points) > MAX_CURVE_POINTS:
+    misshapen = points.shape[1:] not in ((2,), (3,)) or len(points) > MAX_CURVE_POINTS
+    if points.dtype != float or misshapen:
         raise UsageError(_DAMAGED.format("its curve is missing or misshapen"))
     steps = np.concatenate([[0], points[:, 0], [MAX_COUNT]])
     if (steps[1:] < steps[:-1]).any() or (abs(points) > MAX_REAL).any():

@@ -30,7 +30,9 @@ def write_chart(path: Path, chart: Chart, title: str, note: str = "") -> None:
         axes.axvline(place, color=LIGHT.accent, linestyle=":", linewidth=1)
         axes.text(place, 0.02, name, transform=axes.get_xaxis_transform(), rotation=90, **small)  # type: ignore[arg-type]
     axes.set_title(title, loc="left", parse_math=False)
-    axes.set(xlabel="environment steps", ylabel="mean return in training")
+    axes.set(
+        xlabel=chart.unit.replace("steps", "environment steps"), ylabel="mean return in training"
+    )
     if note:
         figure.supxlabel(textwrap.fill(note, 110), x=0.01, ha="left", **small)
     axes.set_xlim(left=0)

@@ -209,7 +209,7 @@ class HostedTraining(HostedRun):
             except PgarcadeError as error:  # closing tries again, and reports its own failure
                 if self._watched:
                     self.emit(m.Notice(str(error), warning=True))
-            self.emit(m.Finished(self.training.result(), self.training.trainer.curve.points))
+            self.emit(m.Finished(self.training.result(), self.training.trainer.curve.rows))
         if self.training.saver.is_wanted and self.training.on_disk != self._on_disk:
             self._on_disk = self.training.on_disk
             self.emit(m.Kept(self._on_disk))

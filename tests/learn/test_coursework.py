@@ -1,5 +1,7 @@
 """What assignments ask to vary."""
 
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -122,3 +124,26 @@ def test_a_critic_apart_moves_no_probability_and_resumes_exactly(apart, tmp_path
     pgarcade.train(steps=2000, out=out, **options)
     resumed, whole = pgarcade.train(resume=out, steps=5000), pgarcade.train(steps=5000, **options)
     assert same_weights(resumed.weights, whole.weights)
+
+
+def test_a_run_stops_at_its_episodes_and_its_curve_counts_them(cli, tmp_path):
+    flags = ("--episodes", 40, "--envs", 16, "--out", "run.safetensors")
+    assert json.loads(cli("train", "catch", *flags, "--json")[1])["episodes"] == 48
+    run = pgarcade.train(resume=tmp_path / "run.safetensors", episodes=80)
+    assert run.curve_by_episode[:, 0].tolist() == [16, 32, 48, 64, 80]
+    assert run.curve_by_episode[:, 1].tolist() == run.curve[:, 1].tolist()
+    assert cli("export", "run.safetensors", "curve.svg", "--x-axis", "Episodes")[0] == 0
+    assert "<!-- episodes -->" in (tmp_path / "curve.svg").read_text("utf-8")
+
+
+def test_format_1_gives_its_milestones_as_its_curve_by_episode():
+    run = pgarcade.load("catch")
+    assert len(run.curve_by_episode) == len(run.milestones) - 1
+    assert run.curve_by_episode[-1].tolist() == [run.episodes, run.mean_return]
+
+
+def test_a_race_can_give_each_the_same_episodes(cli, tmp_path):
+    flags = ("--recipes", "reinforce,to-go", "--seeds", 1, "--episodes", 32, "--envs", 16)
+    _, out, _ = cli("race", "CartPole-v1", *flags, "--out", "race.csv", "--json")
+    assert [run["episodes"] for run in json.loads(out)["runs"]] == [32, 32]
+    assert [row["episodes"] for row in read_csv(tmp_path / "race.csv")] == ["16", "32"] * 2
