@@ -12,16 +12,31 @@ from pgarcade import credit  # noqa: E402
 from pgarcade.envs.single import register  # noqa: E402
 
 if TYPE_CHECKING:
-    from pgarcade.api import Evaluation, Run, load, train
+    from pgarcade import lab
+    from pgarcade.api import Evaluation, Recording, Results, Run, load, race, record, train
 
 __version__ = "0.1.0"
-__all__ = ["Evaluation", "PgarcadeError", "Run", "credit", "load", "train"]
+__all__ = [
+    "Evaluation",
+    "PgarcadeError",
+    "Recording",
+    "Results",
+    "Run",
+    "credit",
+    "lab",
+    "load",
+    "race",
+    "record",
+    "train",
+]
 
 register()
 
 
 def __getattr__(name: str) -> Any:
     """The API needs torch, which the app must not wait for."""
+    if name == "lab":
+        return importlib.import_module("pgarcade.lab")
     if name in __all__:
         return getattr(importlib.import_module("pgarcade.api"), name)
     raise AttributeError(f"module 'pgarcade' has no attribute {name!r}")

@@ -27,11 +27,22 @@ function show(canvas, step) {
   return canvas;
 }
 
+// Places run from 0 to 1 across the picture. The shaded stretch is within the action's bounds.
+function bell([mean, sampled, low, high, spread]) {
+  const xs = [0, ...Array.from({ length: 41 }, (_, k) => mean + (spread * (k - 20)) / 5), 1].sort((a, b) => a - b);
+  const points = xs.map((x) => `${100 * x},${38 - 34 * Math.exp(-0.5 * ((x - mean) / spread) ** 2)}`).join(" ");
+  const thin = { fill: "none", "stroke-width": 2.5, "vector-effect": "non-scaling-stroke" };
+  return make("svg:svg", { class: "bell", viewBox: "0 0 100 40", preserveAspectRatio: "none", "aria-hidden": true },
+    make("svg:rect", { x: 100 * low, width: 100 * (high - low), height: 40, fill: "var(--background)" }),
+    make("svg:polyline", { points, stroke: "var(--up)", ...thin }),
+    make("svg:line", { x1: 100 * sampled, x2: 100 * sampled, y2: 40, stroke: "var(--accent)", ...thin }));
+}
+
 function drawChoice() {
   const { choice, actions } = episode(), truth = episode().truths[reading().gamma];
   const cells = (tag, texts) => texts.map((text) => make(tag, {}, text));
   const rows = choice[at.step].map((numbers, index) => {
-    if (data.continuous) return make("tr", {}, ...cells("td", [data.actions[index], ...numbers.map((x) => signed(x))]));
+    if (data.continuous) return make("tr", {}, ...cells("td", [data.actions[index], bell(numbers.places), ...numbers.figures]));
     const known = truth ? [truth.q[at.step][index], truth.advantage[at.step][index]].map((x) => signed(x)) : [];
     const bar = make("td", { class: "bar" }, make("div", { style: `width: ${100 * numbers}%` }));
     const chance = numbers === null ? "illegal" : `${(100 * numbers).toFixed(1)}%`;
@@ -39,7 +50,7 @@ function drawChoice() {
     row.append(...cells("td", [data.actions[index]]), bar, ...cells("td", [chance, ...known]));
     return row;
   });
-  const headings = data.continuous ? ["", "mean", "spread", "sampled"] : ["", "", "chance"];
+  const headings = data.continuous ? ["", "", "sampled", "mean", "spread"] : ["", "", "chance"];
   $("choice").replaceChildren(make("tr", {}, ...cells("th", [...headings, ...(truth ? ["true Q", "advantage"] : [])])), ...rows);
   $("verdict").textContent = reading().verdicts ? data.verdicts[reading().verdicts[at.step]] : "";
 }
@@ -114,6 +125,7 @@ function drawFlow() {
 }
 
 function drawCurve() {
+  if (!data.curve) return ($("curve").parentElement.hidden = true);
   const width = $("curve").clientWidth, { right, low, high, points, levels, end } = data.curve;
   const x = (steps) => 12 + ((width - 24) * steps) / right, y = (value) => 150 - (130 * (value - low)) / (high - low);
   const label = (text, left, top, anchor) => make("svg:text", { x: left, y: top, class: "muted", style: `text-anchor: ${anchor}` }, text);

@@ -91,12 +91,13 @@ saved_run = together(
     trusted_env,
     env_args,
     click.option("--advantage", metavar="FILE.py:FUNCTION", help="Repeat the run's own estimator."),
+    click.option("--network", metavar="FILE.py:FUNCTION", help="Repeat the run's own network."),
 )
 
 
 def source_from(flags: dict[str, Any]) -> Source:
     code, arguments = (flags["trusted_env"], flags["advantage"]), parse_env_args(flags["env_args"])
-    return Source(flags["checkpoint"], *code, flags["milestone"], arguments)
+    return Source(flags["checkpoint"], *code, flags["milestone"], arguments, flags["network"])
 
 
 def inputs_of(flags: dict[str, Any], given: dict[str, Any]) -> list[Path]:

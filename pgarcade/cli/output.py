@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
 from pgarcade.errors import PgarcadeError, RunError, UsageError
-from pgarcade.text import plain
+from pgarcade.text import in_columns, plain
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -32,14 +32,8 @@ def print_json(fields: dict[str, Any]) -> None:
 
 
 def print_table(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> None:
-    """The first row holds the headings. `right` lists the columns to align that way."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (
-            cell.rjust(widths[i]) if i in right else cell.ljust(widths[i])
-            for i, cell in enumerate(row)
-        )
-        say("  ".join(cells).rstrip(), sys.stdout)
+    for line in in_columns(rows, right):
+        say(line, sys.stdout)
 
 
 def on_a_terminal() -> bool:

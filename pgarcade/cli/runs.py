@@ -41,7 +41,7 @@ def _job(flags: dict[str, Any], open_ended: bool) -> Job:
         options.disregard(f"the game is {flags['env']}", "trusted_env")
     stops, resume = Stops(**only(Stops, given)), None
     if flags["resume"]:
-        resume = Source(flags["resume"], given.get("env"), given.get("advantage"))
+        resume = Source.with_code(flags["resume"], given)
         library.open_run(resume, to_train=True)
     elif "env" not in given:
         raise UsageError("Name a game, as in `pgarcade train catch`, or give --resume FILE.")

@@ -1,16 +1,14 @@
 """A student's own estimator: a NumPy function from one episode to its weights."""
 
-import inspect
-import runpy
-import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from pgarcade import paths
 from pgarcade.credit.estimator import Experience
-from pgarcade.errors import RunError, UsageError
+from pgarcade.errors import RunError
 from pgarcade.text import label
+from pgarcade.user_code import UserFunction
 
 
 @dataclass(frozen=True)
@@ -24,6 +22,7 @@ class Episode:
     final_value: float  # V after the last step; 0 if the episode terminated
     terminated: bool
     gamma: float
+    observations: np.ndarray | None = None  # what the policy saw, with any stack of frames
 
     def __len__(self) -> int:
         return len(self.rewards)
@@ -31,23 +30,15 @@ class Episode:
 
 class CustomEstimator:
     def __init__(self, reference: str) -> None:
-        file, _, name = reference.rpartition(":")
-        self._path = paths.typed(file)
-        if not file or not name.isidentifier():
-            raise UsageError(f"advantage must be FILE.py:FUNCTION, not {reference!r}.")
-        if not paths.is_file(self._path):
-            raise UsageError(f"There is no file {file!r} for advantage.")
-        try:
-            self._function = runpy.run_path(str(self._path)).get(name)
-        except (Exception, SystemExit) as error:
-            raise UsageError(self._explain(error, line=1)) from error
-        if not callable(self._function):
-            raise UsageError(f"{file} defines no function {name!r}.")
-        code = getattr(inspect.unwrap(self._function), "__code__", None)
-        self._line, self._name = code.co_firstlineno if code else 1, name
+        self._function = UserFunction(reference, "advantage")
 
     def weights(
-        self, seen: Experience, actions: np.ndarray, log_prob: np.ndarray, gamma: float
+        self,
+        seen: Experience,
+        actions: np.ndarray,
+        log_prob: np.ndarray,
+        gamma: float,
+        observations: Callable[[tuple[slice, int]], np.ndarray],
     ) -> np.ndarray:
         """Call the function on each episode of a batch, or on each piece of one in a rollout."""
         weights, ended = np.zeros_like(seen.rewards), seen.ended
@@ -64,19 +55,14 @@ class CustomEstimator:
                     final_value=float(after),
                     terminated=bool(seen.terminated[last]),
                     gamma=gamma,
+                    observations=observations(rows),
                 )
                 weights[rows] = self._call(episode)
                 start = stop
         return weights
 
     def _call(self, episode: Episode) -> np.ndarray:
-        assert self._function is not None
-        try:
-            result = self._function(episode)
-        except (Exception, SystemExit) as error:
-            raise RunError(self._explain(error, self._line)) from error
-
-        where = f"{self._path}, line {self._line}: {self._name}() returned"
+        result, where = self._function(episode), f"{self._function} returned"
         try:
             weights = np.asarray(result)
         except (ValueError, TypeError, RuntimeError):
@@ -91,11 +77,3 @@ class CustomEstimator:
             value = "NaN" if np.isnan(weights[bad[0]]) else "infinity"
             raise RunError(f"{where} {value} for step {bad[0]}.")
         return weights
-
-    def _explain(self, error: BaseException, line: int) -> str:
-        for frame in traceback.extract_tb(error.__traceback__):
-            if frame.filename == str(self._path):
-                line = frame.lineno or line
-        if isinstance(error, SyntaxError) and error.filename == str(self._path):
-            line = error.lineno or line
-        return f"{self._path}, line {line}: {type(error).__name__}: {label(error, 300)}"

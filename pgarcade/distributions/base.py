@@ -57,6 +57,10 @@ class Distribution(ABC):
     def breadth(self, entropy: float) -> float:
         """How much it still explores: 1 when untrained, and 0 when it is certain."""
 
+    def in_units(self, actions: np.ndarray) -> np.ndarray:
+        """Samples as a person should see them."""
+        return actions
+
     @abstractmethod
     def columns(self, parameters: np.ndarray, actions: np.ndarray) -> dict[str, np.ndarray]:
         """The step table's `action` and `action_name`, and any columns of its own."""

@@ -33,7 +33,7 @@ class Adapter(BatchEnv):
         self._hosts: list[Host] = []
         self._shares: list[slice] = []  # the copies that each host has
         try:
-            found = self._survey(settings)
+            self.found = found = self._survey(settings)
             self.info, self._watched = found.info, watched and found.info.has_own_picture
             self._open(found, self._workers(found))
         except PgarcadeError as error:

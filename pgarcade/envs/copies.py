@@ -12,8 +12,6 @@ from pgarcade.envs.batch import Transition
 from pgarcade.envs.instance import Doing, Luck, keeping_global_luck
 from pgarcade.envs.survey import Survey
 
-SHOWN_SIZE = 300  # the longer side of a rendering kept for watching
-
 
 class Copies:
     def __init__(self, found: Survey, numbers: range, watched: bool, doing: Doing) -> None:
@@ -110,13 +108,9 @@ class Copies:
         self._doing("render()")
         try:
             with keeping_global_luck(), self._spare_luck:
-                rendered = np.asarray(self._envs[0].render())
-            picture = pixels.to_rgb(pixels.Layout.of(rendered).convert(rendered))
+                return pixels.for_watching(self._envs[0].render())
         except Exception:
             return None
-        height, width, _ = picture.shape
-        longest = min(max(height, width), SHOWN_SIZE)
-        return pixels.resize(picture, pixels.fitted(height, width, longest)).copy()
 
     def close(self) -> None:
         while self._envs:

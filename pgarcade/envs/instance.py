@@ -5,7 +5,7 @@ import math
 import random
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 from unittest import mock
 
@@ -19,6 +19,7 @@ from pgarcade.settings.spec import EnvSettings
 from pgarcade.text import label
 
 OLD_API = "That is the old gym API: Gymnasium's migration guide shows the few lines to change."
+TILE = 4  # pixels to a cell of MiniGrid
 Doing = Callable[..., None]  # `Guard.doing`
 
 
@@ -53,23 +54,42 @@ def sees_tiles(spec: EnvSpec, settings: EnvSettings) -> bool:
     return is_minigrid(spec) and settings.observe != "state"
 
 
-def make(spec: EnvSpec, settings: EnvSettings, renders: bool, doing: Doing) -> gymnasium.Env:
-    doing("its constructor", patience=4)
-    arguments: dict[str, Any] = {"disable_env_checker": True, **settings.env_args}
-    with Luck(0), warnings.catch_warnings():
+def construct(spec: EnvSpec, env_args: Mapping[str, Any], renders: bool) -> gymnasium.Env:
+    arguments: dict[str, Any] = {"disable_env_checker": True, **env_args}
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*not in the possible render_modes")
         try:
             mode: dict[str, Any] = {"render_mode": "rgb_array"} if renders else {}
-            env = gymnasium.make(spec, **arguments, **mode)
+            return gymnasium.make(spec, **arguments, **mode)
         except (TypeError, gymnasium.error.Error) as error:
             if not renders or "render_mode" not in str(error):
                 raise
-            env = gymnasium.make(spec, **arguments)  # it draws in one way only
+            return gymnasium.make(spec, **arguments)  # it draws in one way only
+
+
+def watchable_fps(env: gymnasium.Env) -> float:
+    fps = env.metadata.get("render_fps")
+    return min(max(float(fps), 2), 50) if isinstance(fps, int | float) and fps > 0 else 15
+
+
+def make(spec: EnvSpec, settings: EnvSettings, renders: bool, doing: Doing) -> gymnasium.Env:
+    doing("its constructor", patience=4)
+    with Luck(0):
+        env = construct(spec, settings.env_args, renders)
     if sees_tiles(spec, settings):
         from minigrid.wrappers import RGBImgPartialObsWrapper
 
-        env = RGBImgPartialObsWrapper(env, tile_size=4)
+        env = RGBImgPartialObsWrapper(env, tile_size=TILE)
     return env
+
+
+def with_tiles(observation: dict[str, Any]) -> dict[str, Any]:
+    """MiniGrid's own observation, drawn as that wrapper draws it."""
+    from minigrid.core.grid import Grid
+
+    grid, visible = Grid.decode(observation["image"])
+    agent, facing_up = (grid.width // 2, grid.height - 1), 3
+    return {**observation, "image": grid.render(TILE, agent, facing_up, visible)}
 
 
 def reset(env: gymnasium.Env, seed: int | None) -> tuple[Any, dict[str, Any]]:

@@ -126,12 +126,11 @@ class Observer:
             )
         return numeric
 
-    def _source(self, env: gymnasium.Env, observation: Any) -> tuple[np.ndarray, Any]:
+    def _source(self, observation: Any) -> tuple[np.ndarray, Any]:
         if self.renders:
-            picture: Any = env.render()
-            if np.ndim(picture) not in (2, 3):
-                raise ValueError(f"render() gave {type(picture).__name__}, not a picture")
-            return _numbers(picture, None), None
+            if np.ndim(observation) not in (2, 3):
+                raise ValueError(f"render() gave {type(observation).__name__}, not a picture")
+            return _numbers(observation, None), None
         ((path, space),) = self._pictures.items()
         return _numbers(_pick(observation, path), space), space
 
@@ -146,7 +145,7 @@ class Observer:
             self._divide()
         if not self.sees_pixels:
             return
-        example, space = self._source(env, observations[0])
+        example, space = self._source(env.render() if self.renders else observations[0])
         if example.size > MAX_SOURCE_VALUES:
             raise UsageError(f"{self._settings.env}'s picture is past the limit of 4096×4096.")
         layout = Layout.of(example, space, seen.get(next(iter(self._pictures), ())))
@@ -155,8 +154,11 @@ class Observer:
         self._layout = replace(layout, size=fitted(height, width, longest))
 
     def frame(self, env: gymnasium.Env, observation: Any) -> np.ndarray:
+        return self.read(env.render() if self.renders else observation)
+
+    def read(self, observation: Any) -> np.ndarray:
         if self.sees_pixels:
-            return self._layout.convert(self._source(env, observation)[0])
+            return self._layout.convert(self._source(observation)[0])
         return self.vector(observation)
 
     def vector(self, observation: Any) -> np.ndarray:

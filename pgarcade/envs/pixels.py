@@ -10,6 +10,7 @@ from PIL import Image
 COLOUR_COUNTS = (1, 3, 4)
 USUAL_RANGES = ((0.0, 1.0), (-1.0, 1.0), (0.0, 255.0))
 LARGEST_TABLE = 4096
+SHOWN_SIZE = 300  # the longer side of a rendering kept for watching
 PLANE_COLOURS = np.array(
     [[40, 170, 255], [255, 190, 0], [235, 50, 60], [255, 255, 255], [0, 190, 0], [190, 90, 255]],
     dtype=np.uint8,
@@ -133,6 +134,13 @@ def resize(picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     layers = [picture] if picture.shape[-1] == 3 else list(np.moveaxis(picture, -1, 0))
     small = [Image.fromarray(layer).resize(size[::-1], Image.Resampling.BOX) for layer in layers]
     return np.dstack([np.asarray(layer) for layer in small])
+
+
+def for_watching(rendered: object) -> np.ndarray:
+    array = np.asarray(rendered)
+    picture = to_rgb(Layout.of(array).convert(array))
+    height, width, _ = picture.shape
+    return resize(picture, fitted(height, width, min(max(height, width), SHOWN_SIZE))).copy()
 
 
 def to_rgb(pictures: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from gymnasium.envs.registration import EnvSpec, find_highest_version, parse_env
 
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import UsageError, missing_extra, unknown
+from pgarcade.user_code import FROM_PYTHON, Given, asking_again
 
 # For each extra: the package that registers its environments, and what marks their ids.
 EXTRAS = {
@@ -48,6 +49,10 @@ def _is_minatar(env_id: str) -> bool:
 def find_spec(name: str) -> EnvSpec:
     """The registry's entry for an id or a `module:Id`, or a new one for a `module:Class`."""
     module, _, env_id = name.rpartition(":")
+    if isinstance(name, Given):
+        return EnvSpec(env_id, entry_point=name.function)
+    if name.startswith(FROM_PYTHON):
+        raise UsageError(f"The environment is {name!r}. {asking_again('env', name)}")
     if module:
         imported = _import_from_here(module.removesuffix(".py"))
         maker = getattr(imported, env_id, None)

@@ -18,6 +18,7 @@ from pgarcade.envs.instance import Doing, Luck
 from pgarcade.envs.minigrid_goal import minigrid_goal
 from pgarcade.envs.observer import Observer
 from pgarcade.envs.registry import find_spec, is_minigrid
+from pgarcade.errors import UsageError
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.spec import EnvSettings
 from pgarcade.text import label
@@ -33,6 +34,7 @@ class Survey:
     settings: EnvSettings
     info: EnvInfo
     observer: Observer
+    observation_space: gymnasium.Space
     action_space: gymnasium.Space
     statistics: list[dict[str, RunningMeanStd]]  # for each normalising wrapper, to be held still
     step_seconds: float
@@ -82,9 +84,12 @@ def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing:
         ]
         if in_company:
             second = trial(observer.renders)
+            if second.unwrapped is env.unwrapped:
+                raise UsageError(f"{spec.id} must make a new environment each time it is called.")
             doing("reset()")
             instance.reset(second, seed=0)
-        return Survey(spec, settings, info, observer, space, statistics, play.step_seconds)
+        both = env.observation_space, space
+        return Survey(spec, settings, info, observer, *both, statistics, play.step_seconds)
 
 
 def _can_render(env: gymnasium.Env, settings: EnvSettings) -> bool:
@@ -131,7 +136,7 @@ def _describe(
     play: _Play,
     can_render: bool,
 ) -> EnvInfo:
-    frame, fps = observer.frame(env, play.observations[0]), env.metadata.get("render_fps")
+    frame = observer.frame(env, play.observations[0])
     masked = play.masked and settings.adapt and not is_continuous(env.action_space)
     return EnvInfo(
         name=settings.env,
@@ -152,7 +157,7 @@ def _describe(
         goal=None if settings.endless else _goal(spec, env),  # a goal is for an episode
         typical_steps=TYPICAL_STEPS.get(spec.id, EnvInfo.typical_steps),
         measured=spec.id in TYPICAL_STEPS,
-        fps=min(max(float(fps), 2), 50) if isinstance(fps, int | float) and fps > 0 else 15,
+        fps=instance.watchable_fps(env),
     )
 
 

@@ -49,9 +49,9 @@ def export(
         case ".toml":
             write_config(path, run)
         case ".png" | ".svg":
-            from pgarcade.store.plot import write_chart
+            from pgarcade.store.plot import figure_of, write_figure
 
-            write_chart(path, _chart(run, x_axis), f"{run.info.title}, {run.recipe}")
+            write_figure(path, figure_of(_chart(run, x_axis), f"{run.info.title}, {run.recipe}"))
             used = "x-axis"
         case ".csv":
             from pgarcade.export.episodes import episode_table

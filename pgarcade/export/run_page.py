@@ -7,17 +7,20 @@ from typing import Any
 import numpy as np
 
 from pgarcade.distributions.categorical import Bars
+from pgarcade.distributions.gaussian import Bells
 from pgarcade.draw.svg import png_address
 from pgarcade.errors import UsageError
 from pgarcade.export.page import page
-from pgarcade.export.views import Replayed
+from pgarcade.export.views import Filmed, Replayed
 from pgarcade.playback import deserved, flow
 from pgarcade.playback.halfway import halfway
 from pgarcade.playback.inspection import Inspection
 from pgarcade.playback.reading import Reading
 from pgarcade.records.questions import Truth
 from pgarcade.records.snapshot import Snapshot
+from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.recipes import RECIPES
+from pgarcade.settings.spec import RunSpec
 from pgarcade.text import count, number
 from pgarcade.view.chart import Chart, Series
 
@@ -25,6 +28,7 @@ GAMMAS = (0.5, 0.8, 0.9, 0.99, 1.0)
 MOST_STEPS = 300  # of an episode. Its numbers still count all of it
 MOST_PIXELS = 5_000_000  # in an episode's pictures
 MOST_CURVE_POINTS = 200
+MOST_BELLS = 24
 ACROSS = 20  # pictures to a row of the sheet
 
 
@@ -50,18 +54,37 @@ def run_page(saved: Snapshot, milestone: int = -1, seed: int = 0, greedy: bool =
     thinned = points[:: len(points) // MOST_CURVE_POINTS + 1]
     right = max(right, saved.progress.steps)
     curve = {"right": right, "low": low, "high": high, "levels": info.levels}
-    title = f"{info.title} · {spec.recipe}"
+    curve |= {"points": _short(thinned), "end": f"{count(right)} steps"}
+    first = halfway(means, info) if milestone == -1 else milestone % len(means)
+    about = {"first": first, "curve": curve}
+    return _page(f"{info.title} · {spec.recipe}", spec, info, episodes, verdicts, about)
+
+
+def episode_page(filmed: Filmed, title: str) -> str:
+    """Of one episode, with no run behind it."""
+    episode, spec = _episode(filmed, {}), filmed.reading.spec_at(filmed.reading.episode.first)
+    episode["about"] = "recorded" + episode["about"]
+    return _page(title, spec, filmed.info, [episode], {}, {"first": 0, "curve": None})
+
+
+def _page(
+    title: str,
+    spec: RunSpec,
+    info: EnvInfo,
+    episodes: list[dict[str, Any]],
+    verdicts: dict[str, int],
+    learning: dict[str, Any],
+) -> str:
     data = {
+        **learning,
         "title": title,
         "recipe": spec.recipe,
         "gamma": spec.gamma,
-        "first": halfway(means, info) if milestone == -1 else milestone % len(means),
         "actions": info.actions,
         "continuous": info.continuous,
         "fps": info.fps,
         "size": episodes[0]["size"],
         "across": ACROSS,
-        "curve": curve | {"points": _short(thinned), "end": f"{count(right)} steps"},
         "lessons": {name: f"{each.formula}. {each.lesson}" for name, each in RECIPES.items()},
         "verdicts": list(verdicts),
         "milestones": episodes,
@@ -69,7 +92,7 @@ def run_page(saved: Snapshot, milestone: int = -1, seed: int = 0, greedy: bool =
     return page("run", title, data)
 
 
-def _episode(replayed: Replayed, verdicts: dict[str, int]) -> dict[str, Any]:
+def _episode(replayed: Filmed, verdicts: dict[str, int]) -> dict[str, Any]:
     episode, info = replayed.reading.episode, replayed.info
     steps, first = episode.steps, flow.picture(replayed.reading, episode.first)
     assert first is not None
@@ -82,7 +105,7 @@ def _episode(replayed: Replayed, verdicts: dict[str, int]) -> dict[str, Any]:
     readings = []
     for name, reading in _readings(replayed):
         gamma = reading.spec_at(episode.first).gamma
-        if info.solvable and gamma not in truths:
+        if isinstance(replayed, Replayed) and info.solvable and gamma not in truths:
             truths[gamma] = replayed.truth(reading=reading)
         readings.append(_reading(name, reading, length))
         if gamma in truths:
@@ -122,11 +145,19 @@ def _episode(replayed: Replayed, verdicts: dict[str, int]) -> dict[str, Any]:
 def _choice(shown: Any) -> list[Any]:
     if isinstance(shown, Bars):
         return [None if a in shown.illegal else round(p, 3) for a, p in enumerate(shown.probs)]
-    rows: list[Any] = _short([*zip(shown.mean, shown.std, shown.sampled, strict=True)])
-    return rows
+    return [_bell(shown, index) for index in range(min(len(shown.names), MOST_BELLS))]
 
 
-def _readings(replayed: Replayed) -> Iterator[tuple[str, Reading]]:
+def _bell(bells: Bells, index: int) -> dict[str, Any]:
+    """Places are shares of the stretch that is drawn, so that any units keep their digits."""
+    left, right = bells.reach(index)
+    columns = (bells.mean, bells.sampled, bells.low, bells.high)
+    places = np.clip([(each[index] - left) / (right - left) for each in columns], -1, 2)
+    spread = max(bells.std[index] / (right - left), 0.001)
+    return {"places": _short([*places, spread]), "figures": bells.figures(index)}
+
+
+def _readings(replayed: Filmed) -> Iterator[tuple[str, Reading]]:
     """The run's own, and each what-if that makes sense for it, by the inspector's own code."""
     inspection, own = (
         Inspection(replayed.run),

@@ -5,6 +5,7 @@ import importlib.util
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from pgarcade.playback.panel import panel_of
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.runs.camera import Camera
+from pgarcade.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.store.files import replacing
 from pgarcade.text import count, label, number
 from pgarcade.view.chart import Chart, Series
@@ -26,26 +28,41 @@ from pgarcade.window.painter import render_all
 GIF_SIZE, MP4_SIZE = (640, 480), (1024, 768)
 MAX_GIF_FRAMES = 1200  # Pillow holds them all in memory
 MILESTONE_SECONDS = 3
+CUT_SHORT = f"A GIF holds the first {MAX_GIF_FRAMES:,} steps. An MP4 holds them all."
 
 
 def write_video(path: Path, run: Snapshot, milestone: int | None, seed: int, greedy: bool) -> str:
     """One milestone's episode or, with None, a few seconds of each milestone."""
-    is_gif = path.suffix.lower() == ".gif"
-    if not is_gif and not importlib.util.find_spec("imageio_ffmpeg"):
-        raise missing_extra("MP4 export", "video")
-    with contextlib.closing(Replayer(run)) as replayer, replacing(path) as scratch:
+    is_gif = _is_gif(path)
+    with contextlib.closing(Replayer(run)) as replayer:
         fps, camera = replayer.trainer.info.fps, Camera(replayer.trainer)
         limit = min(episode_limit(run), MAX_GIF_FRAMES) if is_gif else episode_limit(run)
         chosen = range(len(run.milestones)) if milestone is None else [milestone]
         if milestone is None:
             limit = min(round(MILESTONE_SECONDS * fps), MAX_GIF_FRAMES // len(chosen))
         views = [v for each in chosen for v in _views(replayer, camera, each, seed, greedy, limit)]
-        if is_gif:
-            write_gif(scratch, views, fps)
-        else:
-            _write_mp4(scratch, views, fps)
-    cut = is_gif and milestone is not None and len(views) == MAX_GIF_FRAMES
-    return f"A GIF holds the first {MAX_GIF_FRAMES:,} steps. An MP4 holds them all." * cut
+    _write(path, views, fps)
+    return CUT_SHORT * (is_gif and milestone is not None and len(views) == MAX_GIF_FRAMES)
+
+
+def write_episode(path: Path, watched: WatchedRun, title: str) -> str:
+    assert watched.info
+    limit = MAX_GIF_FRAMES if _is_gif(path) else MAX_EPISODE_STEPS
+    views = list(_frames(watched, View(title, "recorded"), limit))
+    _write(path, views, watched.info.fps)
+    return CUT_SHORT * (len(views) == limit == MAX_GIF_FRAMES)
+
+
+def _is_gif(path: Path) -> bool:
+    is_gif = path.suffix.lower() == ".gif"
+    if not is_gif and not importlib.util.find_spec("imageio_ffmpeg"):
+        raise missing_extra("MP4 export", "video")
+    return is_gif
+
+
+def _write(path: Path, views: list[View], fps: float) -> None:
+    with replacing(path) as scratch:
+        (write_gif if _is_gif(path) else _write_mp4)(scratch, views, fps)
 
 
 def _views(
@@ -59,12 +76,15 @@ def _views(
     chart = Chart((Series("", run.curve.points),), info.levels, ((there.steps, ""),))
     facts = (("steps", count(there.steps)), ("training mean", number(there.mean_return)))
     status = f"after {count(there.steps)} steps" if there.steps else "untrained"
+    title = f"{info.title} · {run.recipe}"
+    return _frames(watched, View(title, status, facts=facts, chart=chart), limit)
+
+
+def _frames(watched: WatchedRun, around: View, limit: int) -> Iterator[View]:
     for _ in range(min(limit, watched.playhead.ahead + 1)):
         panel = panel_of(watched)
         assert panel
-        yield View(
-            f"{info.title} · {run.recipe}", status, panels=(panel,), facts=facts, chart=chart
-        )
+        yield replace(around, panels=(panel,))
         watched.playhead.move(1)
 
 

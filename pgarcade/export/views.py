@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections import deque
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -20,8 +21,10 @@ from pgarcade.playback.reading import Reading, actual
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.records.progress import Curve
 from pgarcade.records.questions import AskPushes, Truth
+from pgarcade.records.segment import Segment
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.runs.camera import Camera
+from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.rules import between, one_of
 from pgarcade.text import count
 from pgarcade.truth.answers import Answerer
@@ -31,17 +34,27 @@ from pgarcade.view.view import View
 FUTURES = 32  # of each action at each step, where the truth is not exact
 
 
-class Replayed:
+class Filmed:
+    """One episode, as the app would hold it."""
+
+    def __init__(self, segments: Iterable[Segment], info: EnvInfo) -> None:
+        self.run = WatchedRun(share=8)
+        self.run.info = self.info = info
+        for segment in segments:
+            self.run.playhead.add(segment)
+        self.reading: Reading = actual(self.run.history.episodes[0])
+
+
+class Replayed(Filmed):
     def __init__(self, saved: Snapshot, milestone: int, seed: int, greedy: bool) -> None:
         self.saved, self.milestone, self.seed = saved, milestone, seed
-        self.run, self.policy = WatchedRun(share=8), saved_policy(saved, milestone)
+        self.policy = saved_policy(saved, milestone)
         with contextlib.closing(Replayer(saved)) as replayer:
-            self.run.info = self.info = replayer.trainer.info
             camera = Camera(replayer.trainer)
-            for batch, rollout in batches(replayer, milestone, seed, greedy, episode_limit(saved)):
-                self.run.playhead.add(camera.segment(batch, rollout, learned=False, crowd=False))
-        self.run.curve = Curve(saved.curve.points)
-        self.reading: Reading = actual(self.run.history.episodes[0])
+            played = batches(replayer, milestone, seed, greedy, episode_limit(saved))
+            segments = (camera.segment(*each, learned=False, crowd=False) for each in played)
+            super().__init__(segments, replayer.trainer.info)
+        self.run.curve = Curve(saved.curve.rows)
 
     def truth(self, reading: Reading | None = None) -> Truth:
         asked = deserved.question(reading or self.reading, 0, self.info)

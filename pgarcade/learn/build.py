@@ -6,14 +6,19 @@ import torch
 from torch import nn
 
 from pgarcade.learn.fast.convolution import FastConvPolicy
-from pgarcade.learn.policy import Policy, StatePolicy, planes_last
+from pgarcade.learn.own_network import OwnPolicy
+from pgarcade.learn.policy import ConvPolicy, Policy, StatePolicy, planes_last
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.spec import RunSpec
 
 
 @torch.no_grad()
-def build_policy(spec: RunSpec, info: EnvInfo, device: torch.device) -> Policy:
-    policy = FastConvPolicy(spec, info) if info.sees_pixels else StatePolicy(spec, info)
+def build_policy(spec: RunSpec, info: EnvInfo, device: torch.device, fast: bool = True) -> Policy:
+    if spec.network:
+        return OwnPolicy(spec, info).to(device)
+    kind = (FastConvPolicy if fast else ConvPolicy) if info.sees_pixels else StatePolicy
+    with torch.random.fork_rng([]):  # the program that called us keeps its own stream
+        policy = kind(spec, info)
     generator = torch.Generator().manual_seed(spec.seed)
     for layer in policy.modules():
         if isinstance(layer, nn.Linear | nn.Conv2d):

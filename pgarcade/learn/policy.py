@@ -81,12 +81,15 @@ class Policy(nn.Module):
                 for_actor, for_critic = (each.float() for each in self.features(observations))
         else:
             for_actor, for_critic = self.features(observations)
-        outputs = self.actor(for_actor)
+        outputs = self.outputs(for_actor)
         if self.info.masked:
             outputs = only_legal(outputs, self.extras(observations)[:, self.info.beside :])
         if self.shared is not None:
             outputs = torch.cat([outputs, self.shared.expand(len(outputs), -1)], dim=1)
         return self.distribution.parameters(outputs), self.value(for_critic)
+
+    def outputs(self, features: Tensor) -> Tensor:
+        return self.actor(features)
 
     def value(self, features: Tensor) -> Tensor:
         """Adam moves a weight by about lr a step, so V needs a gain to reach large returns soon."""
@@ -108,16 +111,20 @@ class Policy(nn.Module):
         single = array.astype(np.float32) if array.dtype == np.float64 else array
         return torch.from_numpy(single).to(self.centre.device)
 
+    def as_stored(self, weights: Tensor) -> Tensor:
+        """A view in the order of its numbers in memory, and in a checkpoint."""
+        return planes_last(weights)
+
     def arrays(self) -> dict[str, np.ndarray]:
         """As a checkpoint holds them, with one row for each filter of a convolution."""
         return {
-            name: (planes_last(x).flatten(1) if x.dim() == 4 else x).cpu().numpy().copy()
+            name: (self.as_stored(x).flatten(1) if x.dim() == 4 else x).cpu().numpy().copy()
             for name, x in self.state_dict().items()
         }
 
     def load_arrays(self, arrays: dict[str, np.ndarray]) -> None:
         for name, x in self.state_dict().items():
-            planes_last(x).copy_(torch.tensor(arrays[name]).view(planes_last(x).shape))
+            self.as_stored(x).copy_(torch.tensor(arrays[name]).view(self.as_stored(x).shape))
 
 
 class ConvPolicy(Policy):

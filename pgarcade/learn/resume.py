@@ -93,10 +93,10 @@ def load_weights(policy: Policy, weights: dict[str, np.ndarray]) -> None:
     policy.load_arrays(_fitting("network", whole, policy.arrays(), {}))
 
 
-def saved_policy(saved: Snapshot, milestone: int = -1) -> Policy:
+def saved_policy(saved: Snapshot, milestone: int = -1, fast: bool = True) -> Policy:
     """A milestone's network, on the CPU."""
     spec = replace(saved.spec, device="cpu", precision="float32", threads=1)
-    policy = build_policy(spec, current_info(saved), device.prepare(spec))
+    policy = build_policy(spec, current_info(saved), device.prepare(spec), fast)
     load_weights(policy, saved.milestones[milestone].weights)
     return policy
 

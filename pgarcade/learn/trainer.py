@@ -126,10 +126,20 @@ class Trainer:
             rho=self.progress.rho,
             reward_scale=scale,
         )
-        custom = None
-        if self._custom:
-            custom = self._custom.weights(experience, rollout.actions, rollout.log_prob, spec.gamma)
-        return experience, weigh(experience, spec.estimator, custom)
+        return experience, weigh(experience, spec.estimator, self._own_weights(experience, rollout))
+
+    def _own_weights(self, seen: Experience, rollout: Rollout) -> np.ndarray | None:
+        if not self._custom:
+            return None
+        observed = self.policy.seen(rollout.observations).numpy(force=True)
+        actions = self.policy.distribution.in_units(rollout.actions)
+        return self._custom.weights(
+            seen,
+            actions,
+            rollout.log_prob,
+            self.settings.gamma,
+            lambda at: observed[rollout.rows[at]],
+        )
 
     def record(
         self, rollout: Rollout, seen: Experience, credit: Credit, applied: Applied | None = None

@@ -51,7 +51,8 @@ def fingerprint() -> str:
 def _path(entrant: Entrant) -> Path | None:
     """Named by all that decides the run. None where that is in doubt."""
     spec = entrant.spec
-    if ":" in spec.env or spec.advantage or any(each.get("advantage") for each in spec.changes):
+    later = any(each.get("advantage") for each in spec.changes)
+    if ":" in spec.env or spec.advantage or spec.network or later:
         return None
     name = _digest([fingerprint(), spec.to_dict(), asdict(entrant.job.stops)])
     # After an edit, a worker may hold either the old code or the new.

@@ -15,6 +15,7 @@ from pgarcade.settings.resolve import default_recipe, resolve
 from pgarcade.settings.rules import between
 from pgarcade.settings.spec import EnvSettings, RunSpec, Stops, clean
 from pgarcade.settings.tuning import tuned
+from pgarcade.user_code import FROM_PYTHON
 
 MAX_VARIANTS = 16
 MAX_SEEDS = 100
@@ -76,7 +77,9 @@ class Race:
         variants = {}
         for recipe, *values in itertools.product(*axes.values()):
             varied = dict(zip(list(axes)[1:], values, strict=True))
-            words = [f"{name} {value}" for name, value in varied.items()]
+            words = [
+                f"{name} {str(value).removeprefix(FROM_PYTHON)}" for name, value in varied.items()
+            ]
             label = ", ".join([recipe, *words] if len(axes["recipe"]) > 1 else words or [recipe])
             variants[label] = {"recipe": recipe, **varied}
         return variants

@@ -4,7 +4,7 @@ import math
 import statistics
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from pgarcade.store.files import replacing
 from pgarcade.store.table import write_rows
 from pgarcade.text import count, number
 from pgarcade.view.chart import Chart, over_seeds
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 SUFFIXES = (".csv", ".png", ".svg")
 
@@ -113,14 +116,19 @@ class Standings:
             return self.table()
         return [(*row, cell) for row, cell in zip(self.table(), cells, strict=True)]
 
+    def figure(self) -> "Figure":
+        from pgarcade.store.plot import figure_of
+
+        seeds = len(self.runners) // len(self.by_variant())
+        title = f"{self.info.title}: the mean of {seeds} seeds, banded from worst to best"
+        return figure_of(self.chart(), title, in_brief(self.differences))
+
     def write(self, path: Path) -> None:
         check_suffix(path)
         if path.suffix.lower() != ".csv":
-            from pgarcade.store.plot import write_chart
+            from pgarcade.store.plot import write_figure
 
-            seeds = len(self.runners) // len(self.by_variant())
-            title = f"{self.info.title}: the mean of {seeds} seeds, banded from worst to best"
-            write_chart(path, self.chart(), title, in_brief(self.differences))
+            write_figure(path, self.figure())
             return
         with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
             for runner in self.runners:

@@ -12,6 +12,7 @@ from pgarcade.ipc.interrupts import handled_by
 from pgarcade.learn import device
 from pgarcade.learn.resume import last_good, resumed, snapshot
 from pgarcade.learn.trainer import Trainer, Update, plan
+from pgarcade.records.steps import UpdateStats
 from pgarcade.runs.advice import Adviser
 from pgarcade.settings.idle import idle_options, no_effect
 from pgarcade.settings.job import Job, Source, bounded, files_named, target_return
@@ -120,6 +121,18 @@ class Training:
         )
 
     @property
+    def share_done(self) -> float:
+        """Of the way to the nearest stop that can be foreseen."""
+        progress, stops = self.trainer.progress, self.stops
+        pairs = (
+            (progress.steps, stops.steps),
+            (progress.episodes, stops.episodes),
+            (self.seconds, stops.seconds),
+        )
+        shares = (done / whole for done, whole in pairs if whole)
+        return 1.0 if self.finished else max(shares, default=0.0)
+
+    @property
     def seconds(self) -> float:
         """Spent training since this job began."""
         return self.trainer.progress.seconds - self._seconds_before
@@ -171,16 +184,22 @@ class Training:
         with self._closers:
             self.finish()
 
-    def run(self, tell: Callable[[str], None] = lambda note: None) -> None:
+    def run(
+        self,
+        tell: Callable[[str], None] = lambda note: None,
+        go_on: Callable[[UpdateStats], bool] = lambda stats: True,
+    ) -> None:
         """Train to the stops. A signal ends the run at its last update, as KeyboardInterrupt."""
         with stop_requests(lambda: self.trainer.interruptible) as stop, contextlib.closing(self):
             while not self.finished:
                 told = len(self.notes)
-                self.step()
+                stats = self.step().stats
                 for note in self.notes[told:]:
                     tell(note)
                 if stop.is_set():
                     raise KeyboardInterrupt
+                if not go_on(stats):
+                    return
 
     @property
     def on_disk(self) -> str:

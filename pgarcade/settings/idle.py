@@ -36,7 +36,9 @@ def _idle(spec: RunSpec, info: EnvInfo) -> dict[str, str]:
         ("observation_key", not info.outside_code, "it observes one picture"),
         ("step_timeout", not info.outside_code, "this game's steps are not timed"),
     )
-    return {name: reason for name, applies, reason in rules if applies}
+    replaced = ("conv", "pool", "motion", "hidden") if spec.network else ()
+    idle = {name: reason for name, applies, reason in rules if applies}
+    return idle | dict.fromkeys(replaced, "your network takes its place")
 
 
 def idle_options(given: Mapping[str, Any], spec: RunSpec, info: EnvInfo) -> dict[str, str]:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pgarcade import paths
 from pgarcade.errors import UsageError
@@ -24,6 +24,13 @@ class Source:
     advantage: str | None = None
     milestone: int = -1
     env_args: Mapping[str, Any] = field(default_factory=dict)  # these override the saved ones
+    network: str | None = None
+
+    @classmethod
+    def with_code(cls, checkpoint: str, given: Mapping[str, Any]) -> Self:
+        return cls(
+            checkpoint, given.get("env"), given.get("advantage"), network=given.get("network")
+        )
 
 
 @dataclass(frozen=True)
@@ -43,10 +50,10 @@ class Job:
 
 
 def files_named(options: Mapping[str, Any]) -> list[Path]:
-    """The files that a run may read: its estimator, its module, and any argument's value."""
+    """The files that a run may read: its functions, its module, and any argument's value."""
     named = [value for value in options.get("env_args", {}).values() if isinstance(value, str)]
     for settings in (options, *options.get("changes", ())):
-        named.append((settings.get("advantage") or "").rpartition(":")[0])
+        named += [(settings.get(key) or "").rpartition(":")[0] for key in ("advantage", "network")]
     folders = [str(Path.cwd()), *sys.path]
     for part in (options.get("env") or "").rpartition(":")[0].removesuffix(".py").split("."):
         if module := importlib.machinery.PathFinder.find_spec(part, folders):  # imports nothing

@@ -43,7 +43,8 @@ def resolve(options: Mapping[str, Any], info: EnvInfo, rivals: Collection[str] =
         settings |= _accelerated(given, {recipe, *rivals})
     elif info.heavy and {recipe, *rivals} == {"ppo"} and not given.keys() & _UNSETTLING:
         settings["changes"] = SETTLING
-    if "critic_weight" in given or given.get("critic_lr"):  # a gain would multiply either
+    # A gain would multiply what was asked for.
+    if "critic_weight" in given or given.get("critic_lr") or given.get("network"):
         settings.pop("value_gain", None)
     if not given.get("adapt", True):
         settings |= FIRST_RELEASE

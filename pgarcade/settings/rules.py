@@ -7,6 +7,8 @@ from typing import Any
 
 from pgarcade.errors import UsageError, unknown
 from pgarcade.settings import tagged
+from pgarcade.text import label
+from pgarcade.user_code import Given
 
 # A rule takes a setting's name and a value, typed or as text, and returns the clean value.
 Rule = Callable[[str, Any], Any]
@@ -64,6 +66,20 @@ def words(name: str, value: Any) -> str:
     if re.search("[\0\ud800-\udfff]", value):  # no file could hold it, or be named by it
         raise UsageError(f"{name} holds a character that is not text.")
     return value.strip()
+
+
+def code(name: str, value: Any) -> str:
+    """The name of some code or, from Python, the class or function itself."""
+    if callable(value):
+        return Given(value)
+    if not isinstance(value, str):
+        raise UsageError(
+            f"{name} must be text or, from Python, a class or a function. "
+            f"It is {label(repr(value))}."
+            + " Training needs many copies, so give a function that makes one."
+            * (name == "env")
+        )
+    return value if isinstance(value, Given) else words(name, value)
 
 
 def arguments(name: str, value: Any) -> dict[str, Any]:

@@ -11,7 +11,16 @@ from typing import Any
 from pgarcade.credit.estimator import BASELINES, CREDITS, Estimator
 from pgarcade.errors import UsageError, unknown
 from pgarcade.settings.recipes import RECIPES
-from pgarcade.settings.rules import Rule, arguments, between, one_of, switch, word_or_number, words
+from pgarcade.settings.rules import (
+    Rule,
+    arguments,
+    between,
+    code,
+    one_of,
+    switch,
+    word_or_number,
+    words,
+)
 
 MAX_COPIES = 1024
 MAX_PICTURE_SIZE = 256
@@ -73,7 +82,7 @@ def setting(default: Any, rule: Rule, help: str, *, live: bool = False) -> Any:
 class EnvSettings:
     """Which environment, and how its observations reach the network."""
 
-    env: str = setting("catch", words, "A game, a Gymnasium id, module:Id or module:Class.")
+    env: str = setting("catch", code, "A game, a Gymnasium id, module:Id or module:Class.")
     env_args: Mapping[str, Any] = setting({}, arguments, "Arguments for gymnasium.make.")
     observe: str = setting(
         "auto", one_of("auto", "pixels", "state"), "Learn from: auto, pixels or state."
@@ -106,7 +115,7 @@ class RunSpec(EnvSettings):
     gamma: float = setting(0.99, between(0, 1), "The discount γ.", live=True)
     lam: float = setting(0.9, between(0, 1), "λ: 0 trusts the critic, 1 the rewards.", live=True)
     normalize: bool = setting(False, switch, "Rescale weights to mean 0, spread 1.", live=True)
-    advantage: str = setting("", words, "FILE.py:FUNCTION, which replaces the weight.", live=True)
+    advantage: str = setting("", code, "FILE.py:FUNCTION, which replaces the weight.", live=True)
     reward_offset: float = setting(
         0.0, between(-(10**6), 10**6), "Added to every reward that the learner is paid.", live=True
     )
@@ -152,6 +161,7 @@ class RunSpec(EnvSettings):
     hidden: int | tuple[int, ...] = setting(
         128, _widths, "Units in each hidden layer, as in 64,64; 0 for a linear policy."
     )
+    network: str = setting("", code, "FILE.py:FUNCTION, which makes a network of your own.")
 
     device: str = setting("auto", one_of("auto", "cpu", "cuda", "mps"), "auto, cpu, cuda or mps.")
     threads: int = setting(
@@ -229,7 +239,10 @@ class RunSpec(EnvSettings):
         """The settings in force for this update."""
         due = [entry for entry in self.changes if entry["update"] <= update]
         merged = {key: value for entry in due for key, value in _settings_in(entry).items()}
-        return replace(self, **merged, changes=()) if self.changes else self
+        then = replace(self, **merged, changes=()) if self.changes else self
+        if self.network and then.estimator.uses_critic != self.estimator.uses_critic:
+            raise UsageError("A network of your own cannot gain or lose its critic in mid-run.")
+        return then
 
     @property
     def latest(self) -> "RunSpec":

@@ -17,6 +17,7 @@ from pgarcade.settings.tagged import texts_in
 from pgarcade.store import checkpoint
 from pgarcade.store.checkpoint import SUFFIX
 from pgarcade.store.files import PARTIAL_SUFFIX
+from pgarcade.user_code import asking_again
 
 AUTOSAVES_KEPT = 20
 # Only files that pgarcade named are pruned: not one that a person saved into the same folder.
@@ -75,8 +76,16 @@ def open_run(source: Source, to_train: bool = False) -> Snapshot:
         arguments = f", with the arguments {dict(spec.env_args)!r}" if spec.env_args else ""
         raise UsageError(
             f"This run's environment is {spec.env!r}{arguments}, and opening it imports code. "
-            f"If you trust that code, repeat it: --env {spec.env}"
+            + asking_again("env", spec.env)
         )
+    if bool(source.network) != bool(spec.network):
+        raise UsageError(
+            f"This run's network is made by {spec.network!r}. "
+            + asking_again("network", spec.network)
+            if spec.network
+            else "This run has pgarcade's own network. Leave out network."
+        )
+    spec = replace(spec, network=source.network or "")
     if source.env_args:
         if builtin(spec.env):
             raise UsageError(f"{spec.env} takes no arguments. Leave out env_args.")
@@ -95,8 +104,8 @@ def _with_advantage(spec: RunSpec, repeated: str | None, to_train: bool) -> RunS
     if to_train and any(named) and not repeated:
         name = next(filter(None, named))
         raise UsageError(
-            f"This run's weights come from {name!r}, and training runs that file. "
-            f"If you trust it, repeat it: --advantage {name}"
+            f"This run's weights come from {name!r}, and training runs that code. "
+            + asking_again("advantage", name)
         )
     allowed = repeated or ""
     changes = [c | {"advantage": allowed} if c.get("advantage") else c for c in spec.changes]

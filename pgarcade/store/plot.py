@@ -13,7 +13,7 @@ from pgarcade.view.palette import LIGHT
 MARKER_CODES = "os^DvPX*"  # the same shapes as on screen
 
 
-def write_chart(path: Path, chart: Chart, title: str, note: str = "") -> None:
+def figure_of(chart: Chart, title: str, note: str = "") -> Figure:
     figure = Figure(figsize=(8, 4.5), dpi=160, layout="constrained")
     axes = figure.subplots()
     for index, series in enumerate(chart.series):
@@ -39,6 +39,11 @@ def write_chart(path: Path, chart: Chart, title: str, note: str = "") -> None:
     axes.xaxis.set_major_formatter(lambda value, _: count(value))
     axes.spines[["top", "right"]].set_visible(False)
     if len(chart.series) > 1:
-        axes.legend(frameon=False)
+        for text in axes.legend(frameon=False).get_texts():
+            text.set_parse_math(False)
+    return figure
+
+
+def write_figure(path: Path, figure: Figure) -> None:
     with replacing(path) as scratch:
         figure.savefig(scratch, format=path.suffix[1:].lower())

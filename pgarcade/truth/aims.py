@@ -16,7 +16,16 @@ from pgarcade.records.questions import Aim, Aims, AskAims
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.settings.rules import between
 from pgarcade.settings.spec import MAX_COPIES
-from pgarcade.truth.exact import STEPS, Slopes, Solution, gradients, place, probabilities
+from pgarcade.truth.exact import (
+    SHAPE,
+    STEPS,
+    Slopes,
+    Solution,
+    gradients,
+    place,
+    probabilities,
+    rules,
+)
 
 GAMMAS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 1.0)
 LAMBDA = 0.5
@@ -125,8 +134,7 @@ def aims(saved: Snapshot, asked: AskAims) -> Iterator[Aims | None]:
         for each in gammas:
             score(each, played, weigh(seen, Estimator("to-go", "mean", each)).weight)
         if own:
-            log_prob = np.log(probs[(cells[0] % FLOOR, *cells[1:])])
-            score("yours", played, own.weights(seen, cells[3], log_prob, gamma))
+            score("yours", played, _own_weights(own, played, probs, gamma))
         if "group" in notes:
             played, rloo = (
                 _play(policy, probs, critic, batch, group, group_rng),
@@ -145,6 +153,15 @@ def aims(saved: Snapshot, asked: AskAims) -> Iterator[Aims | None]:
             estimators={name: tallies[name].aim(note) for name, note in notes.items()},
             trade=np.column_stack([gammas, sampled, expected[: len(gammas)]]),
         )
+
+
+def _own_weights(
+    own: CustomEstimator, played: Episodes, probs: np.ndarray, gamma: float
+) -> np.ndarray:
+    t, paddle, column, action = played.cells
+    shown = np.ravel_multi_index((t % FLOOR, paddle, column), SHAPE)
+    log_prob = np.log(probs[t % FLOOR, paddle, column, action])
+    return own.weights(played.seen, action, log_prob, gamma, lambda at: rules().pictures[shown[at]])
 
 
 def final_aims(saved: Snapshot, asked: AskAims) -> Aims:

@@ -102,7 +102,10 @@ class Slopes:
         t, paddle, column, action = (each.ravel() for each in cells)
         shown = np.ravel_multi_index((t % FLOOR, paddle, column), SHAPE)
         pictures, which = np.unique(shown, return_inverse=True)
-        self._weights, self._places = list(policy.parameters()), which * ACTIONS + action
+        self._weights, self._places = (
+            [p for p in policy.parameters() if p.requires_grad],
+            which * ACTIONS + action,
+        )
         self._log_probs = policy(torch.from_numpy(rules().pictures[pictures]))[0].flatten()
 
     def of(self, weights: np.ndarray) -> np.ndarray:

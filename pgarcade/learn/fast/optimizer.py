@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.optim.adam import adam
 
-from pgarcade.learn.policy import Policy, planes_last
+from pgarcade.learn.policy import Policy
 
 COUNTS = ("count", "critic_count")  # of the steps that each group has taken
 
@@ -17,8 +17,9 @@ def as_views(policy: Policy, theta: Tensor) -> None:
     """Make each parameter a view of its stretch of `theta`."""
     parameters = list(itertools.chain(*policy.groups()))
     for each, stretch in zip(parameters, theta.split([p.numel() for p in parameters]), strict=True):
-        view = stretch.view(planes_last(each).shape)
-        each.data = view.permute(0, 3, 1, 2) if view.dim() == 4 else view
+        stored = policy.as_stored(each)
+        view = stretch.view(stored.shape)
+        each.data = view if stored is each else view.permute(0, 3, 1, 2)
 
 
 class Optimizer:
@@ -26,9 +27,9 @@ class Optimizer:
 
     def __init__(self, policy: Policy, kind: str, momentum: float) -> None:
         self.kind, self.momentum, self._chunk = kind, momentum, policy.chunk
-        self._groups = policy.groups()
+        self._groups, self._as_stored = policy.groups(), policy.as_stored
         sizes = [sum(each.numel() for each in group) for group in self._groups]
-        flat = [planes_last(each).flatten() for each in itertools.chain(*self._groups)]
+        flat = [self._as_stored(each).flatten() for each in itertools.chain(*self._groups)]
         self.theta = torch.cat(flat).detach()
         as_views(policy, self.theta)
         self.moments = {
@@ -51,7 +52,7 @@ class Optimizer:
             return gradient, terms
         terms = loss_on(steps)
         parts = torch.autograd.grad(terms.sum(), self._groups[group], materialize_grads=True)
-        return torch.cat([planes_last(part).flatten() for part in parts]), terms.detach()
+        return torch.cat([self._as_stored(part).flatten() for part in parts]), terms.detach()
 
     def step(self, gradient: Tensor, lr: float, max_norm: float, group: int = 0) -> None:
         (theta, mean, square), count = self._stretches[group], self.moments[COUNTS[group]]

@@ -1,6 +1,7 @@
-"""pgarcade from a script or a notebook. docs/reference.md lists what is public."""
+"""A trained run."""
 
-import warnings
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -8,25 +9,28 @@ from typing import Any
 
 import numpy as np
 
+from pgarcade.api import notebook
+from pgarcade.api.predictor import Predictor, Stacks
 from pgarcade.export import export
 from pgarcade.export.episodes import episode_table
 from pgarcade.learn.evaluate import evaluate as evaluate_policy
-from pgarcade.learn.resume import saved_policy, snapshot
+from pgarcade.learn.policy import Policy
+from pgarcade.learn.resume import saved_policy
 from pgarcade.playback.deserved import check_solvable
 from pgarcade.records.intervals import mean_interval
 from pgarcade.records.questions import AskAims
 from pgarcade.records.snapshot import Snapshot
-from pgarcade.runs.training import Training
-from pgarcade.settings.job import Job, Source, files_named
-from pgarcade.settings.rules import between
-from pgarcade.settings.spec import LIVE_SETTINGS, SETTINGS, RunSpec, Stops, clean, only
-from pgarcade.store import checkpoint, library
+from pgarcade.settings.job import files_named
+from pgarcade.settings.rules import between, code
+from pgarcade.settings.spec import LIVE_SETTINGS, SETTINGS
+from pgarcade.store import checkpoint
 from pgarcade.store.files import check_apart, check_writable
 from pgarcade.truth.aims import final_aims, report
 from pgarcade.truth.exact import exact_return
 
 MAX_EPISODES = 100_000
 File = str | PathLike[str]
+Code = str | Callable[..., Any]  # its name, or the class or function itself
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,31 @@ class Run:
         name = f"{self._saved.spec.env} {self._saved.recipe}"
         return f"<Run {name}: {self.steps:,} steps, training mean {self.mean_return}>"
 
+    def _repr_html_(self) -> str:
+        from pgarcade.export.run_page import run_page
+
+        return notebook.framed(run_page(self._saved), repr(self))
+
+    @functools.cached_property
+    def policy(self) -> Policy:
+        """The torch module. From a batch of observations it gives π's parameters, and V."""
+        return saved_policy(self._saved, fast=False)
+
+    @functools.cached_property
+    def _predictor(self) -> Predictor:
+        return Predictor(self.policy, self._saved.spec)
+
+    def predict(
+        self,
+        observation: Any,
+        state: Stacks | None = None,
+        episode_start: np.ndarray | None = None,
+        deterministic: bool = False,
+        action_masks: np.ndarray | None = None,
+    ) -> tuple[Any, Stacks | None]:
+        """As in Stable-Baselines3: the action, and the state to pass in with the next one."""
+        return self._predictor(observation, state, episode_start, deterministic, action_masks)
+
     def _checked(self, milestone: int, seed: int) -> tuple[int, int]:
         last = len(self.milestones) - 1
         index = between(-last - 1, last, int)("milestone", milestone)
@@ -95,11 +124,12 @@ class Run:
         batch: int = 16,
         episodes: int = 1600,
         seed: int = 0,
-        advantage: str = "",
+        advantage: Code = "",
     ) -> dict[str, Any]:
         """Each estimator against the exact gradient: the fields of `lab catch --json`."""
         milestone, seed = self._checked(milestone, seed)
-        asked = AskAims(milestone % len(self.milestones), gamma, batch, episodes, seed, advantage)
+        own = code("advantage", advantage)
+        asked = AskAims(milestone % len(self.milestones), gamma, batch, episodes, seed, own)
         return report(final_aims(self._saved, asked))
 
     def step_table(
@@ -144,46 +174,3 @@ class Run:
             size=size,
             x_axis=x_axis,
         )
-
-
-def train(
-    env: str | None = None,
-    *,
-    resume: File | None = None,
-    out: File | None = None,
-    trace: File | None = None,
-    overwrite: bool = False,
-    **options: Any,
-) -> Run:
-    """Train, with the options of `pgarcade train` as keywords."""
-    began_with = clean(options.pop("began_with", {}))
-    given = clean({"env": env, **options})
-    for name, value in began_with.items():  # unless the caller has since chosen a new value
-        if any(name in each and each[name] == given.get(name) for each in given.get("changes", ())):
-            given[name] = value
-    training = Training(
-        Job(
-            options=only(RunSpec, given),
-            stops=Stops(**only(Stops, given)),
-            resume=Source(str(resume), env, given.get("advantage")) if resume else None,
-            out=Path(out) if out else None,
-            trace=Path(trace) if trace else None,
-            overwrite=overwrite,
-        )
-    )
-    for remark in training.ignored:
-        warnings.warn(remark, stacklevel=2)
-    training.run(lambda advice: warnings.warn(advice, stacklevel=4))
-    return Run(snapshot(training.trainer))
-
-
-def load(
-    path: File,
-    *,
-    env: str | None = None,
-    advantage: str | None = None,
-    env_args: dict[str, Any] | None = None,
-) -> Run:
-    """Open a checkpoint, or a shipped run by name. Code that it names must be named again."""
-    source = Source(str(path), env, advantage, env_args=env_args or {})
-    return Run(library.open_run(source), library.locate(str(path)))

@@ -1,0 +1,118 @@
+"""A grid of runs, from Python."""
+
+import base64
+import html
+import io
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pgarcade.api import notebook
+from pgarcade.api.run import Code, File, Run
+from pgarcade.api.training import OnUpdate, carry_out
+from pgarcade.envs.catalog import describe_env
+from pgarcade.errors import UsageError
+from pgarcade.learn.resume import snapshot
+from pgarcade.races.plan import Race
+from pgarcade.races.standings import SeedResult, Standings, check_suffix
+from pgarcade.records.progress import AXES
+from pgarcade.runs.training import Training
+from pgarcade.settings.rules import one_of
+from pgarcade.settings.spec import EnvSettings, RunSpec, Stops, clean, only
+from pgarcade.store.files import check_writable
+from pgarcade.text import in_columns
+from pgarcade.user_code import Given
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Results:
+    """A race that is over."""
+
+    def __init__(self, runs: list[Run], standings: Standings) -> None:
+        self._standings = standings
+        self.runs = runs  # the first seed of every variant, then the second, and so on
+        self.variants: list[str] = [each.variant for each in standings.runners]  # of each run
+        self.differences = standings.differences
+
+    def table(self) -> list[dict[str, Any]]:
+        """A row for each variant: the `summary` of `race --json`."""
+        return self._standings.summary()
+
+    def plot(self, x_axis: str | None = None) -> "Figure":
+        return self._against(x_axis).figure()
+
+    def export(self, path: File, *, x_axis: str | None = None, overwrite: bool = False) -> None:
+        """The curves, as .png, .svg or .csv."""
+        check_suffix(Path(path))
+        check_writable(Path(path), overwrite)
+        self._against(x_axis).write(Path(path))
+
+    def _against(self, axis: str | None) -> Standings:
+        return replace(self._standings, axis=one_of(*AXES)("x_axis", axis or self._standings.axis))
+
+    def __repr__(self) -> str:
+        return "\n".join(in_columns(self._standings.full_table(), right=(1, 2, 3, 4)))
+
+    def _repr_html_(self) -> str:
+        self.plot().savefig(picture := io.BytesIO(), format="png")
+        address = f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
+        rows = "".join(
+            f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in row)}</tr>"
+            for index, row in enumerate(self._standings.full_table())
+            for tag in ["td" if index else "th"]
+        )
+        return f'<img src="{address}" alt="Learning curves" width="720"><table>{rows}</table>'
+
+
+def race(
+    env: Code,
+    recipes: Sequence[str] = (),
+    vary: Mapping[str, Iterable[Any]] | None = None,
+    seeds: int = 5,
+    *,
+    tuned: bool = False,
+    on_update: OnUpdate | None = None,
+    **options: Any,
+) -> Results:
+    """Every recipe with every value in `vary`, on each seed, one after another in this process."""
+    given = clean({"env": env, **options})
+    named = [recipes] if isinstance(recipes, str) else recipes
+    grid = {name: _values(name, values) for name, values in (vary or {}).items()}
+    stops = Stops(**only(Stops, given))
+    plan = Race(only(RunSpec, given), tuple(named), seeds, grid, stops, tuned=tuned)
+    info = describe_env(EnvSettings(**only(EnvSettings, given)))
+    entrants, runs, runners = plan.entrants(info), list[Run](), list[SeedResult]()
+    for remark in plan.remarks(info):
+        warnings.warn(remark, stacklevel=2)
+
+    with notebook.Progress() as progress:
+
+        def show(share: float, words: str) -> None:
+            done, whole = len(runs), len(entrants)
+            progress.show((done + share) / whole, f"{done} of {whole} runs done. This one: {words}")
+
+        for each in entrants:
+            carry_out(training := Training(each.job), show, on_update)
+            saved = snapshot(training.trainer)
+            figures = (saved.curve, saved.progress.steps, saved.progress.steps_to_goal)
+            runners.append(SeedResult(each.variant, each.spec.seed, *figures))
+            runs.append(Run(saved))
+        progress.show(1, f"{len(runs)} runs done")
+    if not runs:
+        raise KeyboardInterrupt
+    standings = Standings(info, runners, plan.steps(info), True, plan.differences(info), plan.axis)
+    return Results(runs, standings)
+
+
+def _values(name: str, values: Iterable[Any]) -> list[Any]:
+    listed = [] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
+    if not listed or any(each is None for each in listed):
+        raise UsageError(f'vary takes a list of values, as in {{"{name}": [a, b]}}, with no None.')
+    functions = list(filter(callable, listed))
+    if len(set(map(Given, functions))) < len(set(map(id, functions))):
+        raise UsageError(f"The functions for {name} label the curves: give each its own name.")
+    return listed

@@ -1,0 +1,141 @@
+"""Inspecting an agent that pgarcade did not train."""
+
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from pgarcade.api import notebook
+from pgarcade.api.run import File
+from pgarcade.credit import Experience, weigh
+from pgarcade.envs import borrowed, instance
+from pgarcade.envs.actions import translator
+from pgarcade.errors import UsageError
+from pgarcade.learn.evaluate import EVALUATION_STREAM
+from pgarcade.records.frames import CompressedFrames
+from pgarcade.records.segment import Segment
+from pgarcade.records.steps import Steps, credit_columns
+from pgarcade.runs.guest import Guest
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.limits import MAX_EPISODE_STEPS
+from pgarcade.settings.rules import between
+from pgarcade.settings.spec import RunSpec
+from pgarcade.store.files import check_writable, replacing
+from pgarcade.store.table import step_table, write_table
+from pgarcade.text import label, score
+
+
+class Recording:
+    """One episode of somebody else's agent. No update used its weights."""
+
+    def __init__(self, segment: Segment, info: EnvInfo, agent: str) -> None:
+        self._segment, self._info, self._title = segment, info, f"{info.title} · {agent}"
+
+    def __repr__(self) -> str:
+        steps = self._segment.steps
+        return (
+            f"<Recording {self._title}: {len(steps):,} steps, return {score(steps.reward.sum())}>"
+        )
+
+    def _repr_html_(self) -> str:
+        return notebook.framed(self._page(), repr(self))
+
+    def _page(self) -> str:
+        from pgarcade.export.run_page import episode_page
+        from pgarcade.export.views import Filmed
+
+        return episode_page(Filmed([self._segment], self._info), self._title)
+
+    def step_table(self) -> dict[str, np.ndarray]:
+        return {name: x.copy() for name, x in step_table(self._segment.steps, self._info).items()}
+
+    def export(self, path: File, *, overwrite: bool = False) -> str:
+        """Write a .csv, .html, .gif or .mp4. Returns a remark on the file, or ""."""
+        path = Path(path)
+        check_writable(path, overwrite)
+        match path.suffix.lower():
+            case ".csv":
+                write_table(path, self.step_table())
+            case ".html":
+                with replacing(path) as scratch:
+                    scratch.write_text(self._page(), encoding="utf-8")
+            case ".gif" | ".mp4":
+                from pgarcade.export.video import write_episode
+                from pgarcade.export.views import Filmed
+
+                return write_episode(path, Filmed([self._segment], self._info).run, self._title)
+            case _:
+                raise UsageError(f"Cannot export {label(path.name)}: use .csv .html .gif or .mp4.")
+        return ""
+
+
+def record(
+    agent: Any,
+    env: Any,
+    seed: int = 0,
+    *,
+    greedy: bool = False,
+    gamma: float | None = None,
+    max_steps: int = MAX_EPISODE_STEPS,
+    env_args: dict[str, Any] | None = None,
+) -> Recording:
+    """Play one episode of a Stable-Baselines3 model, or of a function that gives probabilities."""
+    max_steps = between(1, MAX_EPISODE_STEPS, int)("max_steps", max_steps)
+    with borrowed.borrowed(env, env_args or {}) as game:
+        info = borrowed.describe(game)
+        guest = Guest(agent, info)
+        own: Any = {
+            "gamma": getattr(agent, "gamma", 0.99) if gamma is None else gamma,
+            "seed": seed,
+        }
+        if guest.has_critic:
+            spec = RunSpec(recipe="advantage", lam=agent.gae_lambda, **own)
+        else:
+            spec = RunSpec(recipe="discounted", credit="to-go", baseline="none", **own)
+        return Recording(_play(guest, game, info, spec, greedy, max_steps), info, guest.name)
+
+
+def _play(
+    guest: Guest, env: gymnasium.Env, info: EnvInfo, spec: RunSpec, greedy: bool, most: int
+) -> Segment:
+    pi, translate = info.distribution, translator(info, env.action_space)
+    rng, pictures = np.random.default_rng([spec.seed, EVALUATION_STREAM]), CompressedFrames()
+    observation, _ = instance.reset(env, spec.seed)
+    rows: list[tuple[Any, ...]] = []
+    terminated = truncated = False
+    while not (terminated or truncated or len(rows) == most):
+        pictures.append(borrowed.picture(env, observation))
+        row, value = guest.parameters(observation)[None], guest.value(observation)
+        choice = pi.greedy(row) if greedy else pi.sample(row, rng)
+        observation, reward, terminated, truncated, _ = instance.step(env, translate(choice)[0])
+        rows.append((row[0], choice[0], reward, value))
+
+    parameters, actions, rewards, values = map(np.array, zip(*rows, strict=True))
+    last = (np.arange(len(rows)) == len(rows) - 1)[:, None]
+    seen = Experience(
+        rewards=rewards[:, None],
+        terminated=last & terminated,
+        truncated=last & (not terminated),
+        valid=np.ones_like(last),
+        values=np.append(values, 0.0)[:, None],
+        final_values=last * (0.0 if terminated else guest.value(observation)),
+    )
+    columns = {name: x[:, 0] for name, x in credit_columns(weigh(seen, spec.estimator)).items()}
+    unknown, zeros = np.full(len(rows), np.nan), np.zeros(len(rows), dtype=int)
+    steps = Steps(
+        **dict.fromkeys(("update", "episode"), zeros),
+        **dict.fromkeys(("reward", "paid_reward"), rewards),
+        **dict.fromkeys(("ratio", "applied_weight", "pushes", "log_prob_after"), unknown),
+        **columns,
+        step=np.arange(len(rows)),
+        parameters=parameters,
+        action=actions,
+        log_prob=pi.log_prob(parameters, actions),
+        entropy=pi.entropy(parameters),
+        reward_scale=zeros + 1.0,
+        end=(seen.terminated + 2 * seen.truncated)[:, 0],
+        gamma=zeros + spec.gamma,
+        parameters_after=parameters * np.nan,
+    )
+    return Segment(steps, spec, seen, seen=pictures, greedy=greedy)

@@ -1,0 +1,86 @@
+"""Training a run, or opening one."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pgarcade.api import notebook
+from pgarcade.api.run import Code, File, Run
+from pgarcade.errors import UsageError
+from pgarcade.learn.resume import snapshot
+from pgarcade.records.steps import UpdateStats
+from pgarcade.runs.training import Training
+from pgarcade.settings.job import Job, Source
+from pgarcade.settings.spec import RunSpec, Stops, clean, only
+from pgarcade.store import library
+from pgarcade.text import count, number
+
+OnUpdate = Callable[[UpdateStats], object]
+
+
+def train(
+    env: Code | None = None,
+    *,
+    resume: File | None = None,
+    out: File | None = None,
+    trace: File | None = None,
+    overwrite: bool = False,
+    on_update: OnUpdate | None = None,
+    **options: Any,
+) -> Run:
+    """Train, with the options of `pgarcade train` as keywords.
+
+    `on_update` is given each update's statistics, and stops the run by returning False.
+    """
+    if on_update is not None and not callable(on_update):
+        raise UsageError("on_update must be a function, which is given each update's statistics.")
+    began_with = clean(options.pop("began_with", {}))
+    given = clean({"env": env, **options})
+    for name, value in began_with.items():  # unless the caller has since chosen a new value
+        if any(name in each and each[name] == given.get(name) for each in given.get("changes", ())):
+            given[name] = value
+    training = Training(
+        Job(
+            options=only(RunSpec, given),
+            stops=Stops(**only(Stops, given)),
+            resume=Source.with_code(str(resume), given) if resume else None,
+            out=Path(out) if out else None,
+            trace=Path(trace) if trace else None,
+            overwrite=overwrite,
+        )
+    )
+    for remark in training.ignored:
+        warnings.warn(remark, stacklevel=2)
+    with notebook.Progress() as progress:
+        carry_out(training, progress.show, on_update)
+    return Run(snapshot(training.trainer))
+
+
+def carry_out(
+    training: Training, show: Callable[[float, str], None], on_update: OnUpdate | None = None
+) -> None:
+    def go_on(stats: UpdateStats) -> bool:
+        words = f"{count(stats.steps)} steps, training mean {number(stats.mean_return)}"
+        show(training.share_done, words)
+        answer = on_update(stats) if on_update else None
+        return answer is not False and answer is not np.False_
+
+    training.run(lambda advice: warnings.warn(advice, stacklevel=5), go_on)
+
+
+def load(
+    path: File,
+    *,
+    env: Code | None = None,
+    advantage: Code | None = None,
+    network: Code | None = None,
+    env_args: dict[str, Any] | None = None,
+) -> Run:
+    """Open a checkpoint, or a shipped run by name. Code that it names must be given again."""
+    given = clean({"env": env, "advantage": advantage, "network": network})
+    source = replace(Source.with_code(str(path), given), env_args=env_args or {})
+    return Run(library.open_run(source), library.locate(str(path)))

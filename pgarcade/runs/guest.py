@@ -1,0 +1,98 @@
+"""Somebody else's agent, asked what pgarcade's own policies say: π(·|s), and perhaps V(s)."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from pgarcade.distributions.masked import ILLEGAL
+from pgarcade.errors import UsageError
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.text import label
+from pgarcade.user_code import FROM_PYTHON, Given
+
+
+class Guest:
+    """A Stable-Baselines3 model, or a function. It needs neither that library nor torch."""
+
+    def __init__(self, agent: Any, info: EnvInfo) -> None:
+        self._agent, self._info = agent, info
+        self._policy: Any = agent.policy if hasattr(agent, "set_env") else None
+        if not (self._policy or callable(agent)):
+            raise UsageError(
+                "agent must be a Stable-Baselines3 model, or a function from an observation to "
+                f"probabilities. It is {label(repr(agent))}."
+            )
+        self.name = label(Given(agent).removeprefix(FROM_PYTHON), 24)
+        self.has_critic = hasattr(self._policy, "predict_values")
+        squashed = getattr(self._policy, "squash_output", False)
+        if squashed or hasattr(self._policy, "lstm_actor"):
+            kind = "squashes its actions" if squashed else "is recurrent"
+            raise UsageError(
+                f"This {self.name} {kind}, so no softmax or plain Gaussian of one observation "
+                "describes it. PPO, A2C and DQN can be recorded."
+            )
+
+    def parameters(self, observation: Any) -> np.ndarray:
+        answer = self._model(observation) if self._policy else self._agent(observation)
+        return self._bell(answer) if self._info.continuous else self._log_probs(answer)
+
+    def value(self, observation: Any) -> float:
+        return (
+            self._policy.predict_values(self._batch(observation)).item() if self.has_critic else 0
+        )
+
+    def _batch(self, observation: Any) -> Any:
+        self._policy.set_training_mode(False)
+        try:
+            return self._policy.obs_to_tensor(observation)[0]
+        except (ValueError, AssertionError, KeyError) as error:
+            raise UsageError(
+                f"This {self.name} was trained on other observations: {label(error, 200)} "
+                "Give record the environment with the wrappers that it was trained behind."
+            ) from error
+
+    def _model(self, observation: Any) -> Any:
+        batch, space = self._batch(observation), self._agent.action_space
+        if not self.has_critic:  # Q-learning is certain
+            return np.eye(space.n)[self._policy.q_net(batch).argmax().item()]
+        pi = self._policy.get_distribution(batch).distribution
+        if isinstance(space, spaces.Box):
+            return pi.loc[0], pi.scale[0]
+        if isinstance(space, spaces.MultiBinary):
+            choices = [np.array([1 - p, p]) for p in _numbers(pi.probs).ravel()]
+        else:
+            choices = [_numbers(each.probs[0]) for each in (pi if isinstance(pi, list) else [pi])]
+        return functools.reduce(np.multiply.outer, choices).ravel()
+
+    def _log_probs(self, answer: Any) -> np.ndarray:
+        probs, count = _numbers(answer).ravel(), len(self._info.actions)
+        if len(probs) != count or not ((probs >= 0).all() and abs(probs.sum() - 1) < 1e-3):
+            raise self._wrong(f"{count} probabilities that sum to 1", answer)
+        return np.log(probs / probs.sum(), out=np.full(count, ILLEGAL), where=probs > 0)
+
+    def _bell(self, answer: Any) -> np.ndarray:
+        """In the standard units of `Gaussian`."""
+        count = len(self._info.actions)
+        wrong = self._wrong(
+            f"(mean, std) of an action of {count} numbers, with std above 0", answer
+        )
+        try:
+            mean, std = (np.broadcast_to(_numbers(each).ravel(), count) for each in answer)
+        except (TypeError, ValueError):
+            raise wrong from None
+        if not (isinstance(answer, tuple) and np.isfinite([mean, std]).all() and (std > 0).all()):
+            raise wrong
+        middle, top = self._info.distribution.in_units(np.array([[0.0], [1.0]]))
+        return np.concatenate([(mean - middle) / (top - middle), np.log(std / (top - middle))])
+
+    def _wrong(self, wanted: str, answer: Any) -> UsageError:
+        return UsageError(f"{self.name} must give {wanted}. It gave {label(repr(answer))}.")
+
+
+def _numbers(value: Any) -> np.ndarray:
+    try:
+        return np.array(value.tolist() if hasattr(value, "tolist") else value, dtype=np.float64)
+    except (TypeError, ValueError):
+        return np.array(np.nan)

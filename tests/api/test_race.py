@@ -1,0 +1,52 @@
+import json
+
+import pytest
+
+import pgarcade
+from pgarcade import PgarcadeError
+from tests.helpers import same_weights
+from tests.toy_envs import Fork
+
+
+def test_a_grid_gives_the_runs_and_the_table_of_the_command(cli):
+    grid = {"recipes": ["reinforce", "to-go"], "vary": {"normalize": [False, True]}}
+    race = pgarcade.race("catch", **grid, seeds=2, steps=5000)
+    flags = "--recipes reinforce,to-go --vary normalize=false,true --seeds 2 --steps 5000 --json"
+    printed = json.loads(cli("race", "catch", *flags.split())[1])
+    assert race.table() == printed["summary"]
+    assert race.variants == [run["variant"] for run in printed["runs"]]
+    assert [run.mean_return for run in race.runs] == [r["mean_return"] for r in printed["runs"]]
+    alone = pgarcade.train(**race.runs[-1].settings, steps=5000)
+    assert same_weights(alone.weights, race.runs[-1].weights)
+
+    (axes,) = race.plot(x_axis="episodes").axes
+    assert [text.get_text() for text in axes.get_legend().get_texts()] == race.variants[:4]
+    assert axes.lines[0].get_xdata()[-1] == race.runs[0].episodes
+
+
+def test_functions_race_under_their_own_names(tmp_path):
+    def paid(episode):
+        return episode.rewards
+
+    def robbed(episode):
+        return -episode.rewards
+
+    race = pgarcade.race(Fork, vary={"advantage": [paid, robbed]}, seeds=1, steps=4000)
+    assert race.variants == ["advantage paid", "advantage robbed"]
+    assert race.runs[0].mean_return != race.runs[1].mean_return
+    race.export(tmp_path / "race.csv")
+    assert "advantage robbed" in (tmp_path / "race.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("vary", "message"),
+    [
+        ({"lr": 0.1}, "a list of values"),
+        ({"lr": []}, "a list of values"),
+        ({"baseline": [None, "mean"]}, "no None"),
+        ({"advantage": [lambda e: 0, lambda e: 1]}, "its own name"),
+    ],
+)
+def test_a_grid_that_would_lose_a_variant_is_refused(vary, message):
+    with pytest.raises(PgarcadeError, match=message):
+        pgarcade.race("catch", vary=vary)
