@@ -4,17 +4,18 @@ import itertools
 import sys
 import time
 
-from pgarcade.window import __main__ as window
+from pgarcade.window.__main__ import main
+from pgarcade.window.live import Window
 
-paint, frames = window.Window.paint, itertools.count()
+paint, frames = Window.paint, itertools.count()
 
 
-def counted(self: window.Window) -> None:
+def counted(self: Window) -> None:
     paint(self)
     if (frame := next(frames)) % 30 == 0:
         print(frame, time.monotonic(), file=sys.stderr)
 
 
 if __name__ == "__main__":
-    window.Window.paint = counted
-    window.main()
+    Window.paint = counted
+    main()

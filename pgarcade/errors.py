@@ -1,6 +1,7 @@
 """The errors that a user can expect. Each message names the cause and the remedy."""
 
 import difflib
+import sys
 from collections.abc import Iterable
 
 INTERRUPTED = 130  # the exit status after Ctrl-C
@@ -38,5 +39,16 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> UsageError:
 
 def missing_extra(what: str, extra: str) -> UsageError:
     return UsageError(
-        f"{what} needs the extra '{extra}'. In pgarcade's folder, run: pip install \".[{extra}]\""
+        f"{what} needs the extra '{extra}'. In pgarcade's folder, run: "
+        f'python run.py --extra {extra} (or with pip: pip install ".[{extra}]")'
     )
+
+
+def pip(arguments: str) -> str:
+    """The command for this very Python, whose environment the person may never have activated."""
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return f"{python} -m pip {arguments}"
+
+
+def mending_pygame() -> str:
+    return f"Run: {pip('uninstall -y pygame pygame-ce')}, then: {pip('install pygame-ce')}"

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 from pgarcade import paths
 from pgarcade.envs.games import GAMES
-from pgarcade.errors import UsageError, missing_extra
+from pgarcade.errors import UsageError, mending_pygame, missing_extra
 from pgarcade.ipc.channel import CHILD_ENVIRONMENT
+from pgarcade.processes import child_options
 from pgarcade.settings.job import Source
 from pgarcade.store import library
 from pgarcade.store.files import check_writable
@@ -19,6 +20,7 @@ from pgarcade.text import label
 EXTRAS = {
     "atari": "ale_py",
     "minigrid": "minigrid",
+    "minatar": "minatar",
     "video": "imageio_ffmpeg",
     "tensorboard": "tensorboard",
     "cluster": "distributed",
@@ -41,10 +43,10 @@ def examine() -> list[Finding]:
 
 def _ask(code: str) -> tuple[bool, str]:
     """Run it in a child, since a broken library may crash or hang."""
-    command, environment = [sys.executable, "-P", "-c", code], {**os.environ, **CHILD_ENVIRONMENT}
+    command, options = [sys.executable, "-P", "-c", code], child_options(**CHILD_ENVIRONMENT)
     try:
         done = subprocess.run(
-            command, capture_output=True, errors="replace", env=environment, timeout=90
+            command, capture_output=True, encoding="utf-8", errors="replace", timeout=90, **options
         )
     except subprocess.TimeoutExpired:
         return False, "no answer in 90 s"
@@ -69,9 +71,11 @@ def _terminal() -> Finding:
 
 
 def _pygame() -> Finding:
-    works, detail = _ask("import pygame; pygame.IS_CE; print('pygame-ce', pygame.__version__)")
-    remedy = "pip uninstall -y pygame pygame-ce, then: pip install pygame-ce"
-    return Finding("pygame", "ok", detail) if works else Finding("pygame", "fault", detail, remedy)
+    works, version = _ask("from pgarcade.window.library import pygame; print(pygame.__version__)")
+    if works:
+        return Finding("pygame", "ok", f"pygame-ce {version}")
+    detail = "pygame-ce is missing, or pygame was installed over it"
+    return Finding("pygame", "fault", detail, mending_pygame())
 
 
 def _display() -> Finding:
@@ -87,7 +91,9 @@ def _torch() -> Finding:
         "import pgarcade, torch; from pgarcade.learn.device import available_devices as devices;"
         "pgarcade.train('catch', steps=1); print(torch.__version__, 'trains; devices:', *devices())"
     )
-    remedy = "pip install --force-reinstall torch"
+    remedy = (
+        "Delete .venv and run `python run.py`, or with pip: pip install --force-reinstall torch"
+    )
     return Finding("torch", "ok", detail) if works else Finding("torch", "fault", detail, remedy)
 
 

@@ -18,6 +18,7 @@ import cloudpickle
 from pgarcade.envs.guard import blame
 from pgarcade.envs.instance import Doing
 from pgarcade.errors import PgarcadeError
+from pgarcade.processes import child_options
 
 CLOSING_SECONDS = 2
 START = "from pgarcade.envs.hosts import serve; serve()"
@@ -58,8 +59,9 @@ class Child(Host):
             [sys.executable, "-c", START],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"},
-            start_new_session=True,  # Ctrl-C is for the trainer, which then closes its children
+            **child_options(
+                PYTHONPATH=os.pathsep.join(sys.path), OMP_NUM_THREADS="1", SDL_VIDEODRIVER="dummy"
+            ),
         )
 
     def ask(self, what: str | Callable[..., Any], *arguments: Any) -> None:

@@ -11,7 +11,6 @@ from pgarcade.ipc.channel import connect_to_parent, receive
 from pgarcade.ipc.messages import Notice
 from pgarcade.store.files import replacing
 from pgarcade.view.view import View
-from pgarcade.window.painter import render_all
 
 SIZE = (1280, 720)
 
@@ -21,6 +20,8 @@ def write_view(path: Path, view: View, size: tuple[int, int] = SIZE) -> None:
         if path.suffix.lower() == ".svg":
             scratch.write_text(to_svg(lay_out(view, size)), encoding="utf-8")
         else:
+            from pgarcade.window.painter import render_all  # an SVG needs no pygame
+
             Image.fromarray(next(render_all([view], size))).save(scratch, "PNG")
 
 

@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from pgarcade.ipc.messages import Exited
+from pgarcade.processes import child_options
 from pgarcade.text import label
 
 CHILD_ENVIRONMENT = {
-    "PYGAME_HIDE_SUPPORT_PROMPT": "1",
     "SDL_NO_SIGNAL_HANDLERS": "1",  # or SDL swallows SIGTERM
     "OPENBLAS_NUM_THREADS": "1",
     "PYTHONUNBUFFERED": "1",
@@ -95,8 +95,7 @@ class Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env={**os.environ, **CHILD_ENVIRONMENT},
-            start_new_session=True,  # Ctrl-C goes to the app, which then closes us in order
+            **child_options(**CHILD_ENVIRONMENT),
         )
         assert self.process.stdin
         self.outbox = Outbox(self.process.stdin)

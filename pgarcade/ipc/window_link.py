@@ -58,6 +58,8 @@ class WindowLink:
             self.show(self._view)
             if not message.visible and self._asked_for:
                 self._tell(NO_DISPLAY)
+        elif isinstance(message, m.Failed):
+            self._tell(f"There is no window: {message.text}")
         elif isinstance(message, m.Exited):
             if self._child and self._child.process.returncode:
                 self._tell(f"The window {message.text}. Press w to open it again.")

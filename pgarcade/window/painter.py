@@ -5,11 +5,11 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-import pygame
 
 from pgarcade.draw.layout import lay_out
 from pgarcade.draw.shapes import Box, Dots, Line, Picture, Polygon, Rect, Text
 from pgarcade.view.view import View
+from pgarcade.window.library import pygame
 
 SMOOTHING = 4
 
