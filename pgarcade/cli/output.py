@@ -20,8 +20,11 @@ if TYPE_CHECKING:
 
 def say(text: str, file: TextIO | None = None) -> None:
     """A result on stdout must arrive. A remark need not: the terminal may have closed."""
+    stream = file or sys.stderr
+    if "utf" not in (getattr(stream, "encoding", None) or "utf").lower():
+        text = text.replace("−", "-")  # a pipe on Windows has no −, and a score needs its sign
     try:
-        print(plain(text), file=file or sys.stderr, flush=True)
+        print(plain(text), file=stream, flush=True)
     except OSError:
         if file is sys.stdout:
             raise
@@ -76,17 +79,26 @@ def report_saves(farewells: "list[Closed]") -> None:
 def quarantine() -> Iterator[None]:
     """Hold all that outside code prints, and pass it on to stderr as plain text.
 
-    It works on the descriptors, because an emulator written in C prints too.
+    It works on the descriptors, because an emulator written in C prints too. Python's streams are
+    replaced as well: on Windows they can write only to a console.
     """
+    streams = sys.stdout, sys.stderr
     saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as caught:
         for descriptor in saved:
             os.dup2(caught.fileno(), descriptor)
+        # Never closed, since a logger that is made meanwhile will keep them.
+        sys.stdout, sys.stderr = stand_ins = [
+            os.fdopen(descriptor, "w", 1, "utf-8", "backslashreplace", closefd=False)
+            for descriptor in saved
+        ]
         try:
             yield
         finally:
-            sys.stdout.flush()
-            sys.stderr.flush()
+            for stream in (*stand_ins, *streams):
+                with contextlib.suppress(OSError, ValueError):  # outside code may have closed it
+                    stream.flush()
+            sys.stdout, sys.stderr = streams
             for descriptor, copy in saved.items():
                 os.dup2(copy, descriptor)
                 os.close(copy)

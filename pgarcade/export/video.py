@@ -120,14 +120,14 @@ def _encode(ffmpeg: str, path: Path, frames: Iterable[np.ndarray], fps: float) -
     source = f"-f rawvideo -pix_fmt rgb24 -s {MP4_SIZE[0]}x{MP4_SIZE[1]} -r {fps} -i -"
     target = "-f mp4 -vcodec libx264 -pix_fmt yuv420p -crf 15 -preset veryfast"
     command = [ffmpeg, "-v", "error", *source.split(), *target.split(), str(path)]
-    with tempfile.TemporaryFile("w+", errors="replace") as log:
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
         try:
             process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
         except OSError as error:
             raise OSError(f"{ffmpeg} would not start: {error.strerror}") from error
         assert process.stdin
-        # If ffmpeg stops reading, its own words say why.
-        with process, contextlib.suppress(BrokenPipeError), process.stdin:
+        # If ffmpeg stops reading, its own words say why. On Windows that is no BrokenPipeError.
+        with process, contextlib.suppress(OSError), process.stdin:
             for frame in frames:
                 process.stdin.write(frame.tobytes())
         if process.returncode:

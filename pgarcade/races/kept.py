@@ -33,8 +33,9 @@ def _digest(about: object) -> str:
 def _source_of(package: str) -> str:
     spec, digest = importlib.util.find_spec(package), hashlib.sha256()
     for folder in (spec and spec.submodule_search_locations) or ():
-        for file in sorted(filter(Path.is_file, Path(folder).rglob("*.py"))):
-            digest.update(file.read_bytes())
+        # The same on every system, whatever its order of names and git's line endings there.
+        for file in sorted(filter(Path.is_file, Path(folder).rglob("*.py")), key=Path.as_posix):
+            digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()
 
 

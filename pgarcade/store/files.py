@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import os
 import re
-import tempfile
 import time
 import uuid
 from collections.abc import Iterable, Iterator
@@ -27,7 +26,10 @@ def check_writable(path: Path, overwrite: bool = False) -> None:
         if path.exists() and not path.is_file():
             raise UsageError(f"{path} is not an ordinary file. Choose another name.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path.parent).close()
+        # Not tempfile: on Windows it takes a refusal for a clash of names, and tries for hours.
+        probe = path.with_name(f".{uuid.uuid4().hex[:12]}{PARTIAL_SUFFIX}")
+        probe.touch(exist_ok=False)
+        probe.unlink()
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
 
