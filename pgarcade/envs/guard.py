@@ -1,10 +1,13 @@
 """Calling code that we did not write, and that may raise, exit or never return."""
 
+import contextlib
+import os
 import queue
+import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +15,7 @@ from pgarcade.errors import PgarcadeError, RunError
 from pgarcade.text import label
 
 POLL_SECONDS = 0.1
+ON_A_MAC = sys.platform == "darwin"
 T = TypeVar("T")
 
 
@@ -23,6 +27,20 @@ def blame(error: BaseException) -> str:
         return label(error, 400)
     where = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}"
     return label(f"{type(error).__name__}: {label(error, 300)} ({where})", 400)
+
+
+@contextlib.contextmanager
+def _off_screen() -> Iterator[None]:
+    """macOS aborts a process that starts SDL's real video driver on any thread but the main one.
+
+    putenv leaves os.environ as it is, and the window's process gets its variables from there.
+    """
+    name = "SDL_VIDEODRIVER"
+    os.putenv(name, "dummy")
+    try:
+        yield
+    finally:
+        os.putenv(name, os.environ[name]) if name in os.environ else os.unsetenv(name)
 
 
 class Guard:
@@ -64,7 +82,9 @@ class Guard:
     def _serve(self) -> None:
         while function := self._calls.get():
             try:
-                self._results.put((function(), None))
+                with _off_screen() if ON_A_MAC else contextlib.nullcontext():
+                    result = function()
+                self._results.put((result, None))
             except BaseException as error:  # sys.exit() in an environment is its failure too
                 self._results.put((None, error))
 
