@@ -11,11 +11,33 @@ from pgarcade.errors import UsageError
 from pgarcade.records.progress import Progress
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.spec import RunSpec
+from pgarcade.text import label
 
 
 def available_devices() -> list[str]:
     found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-    return [*(name for name, present in found.items() if present), "cpu"]
+    return [*(name for name, present in found.items() if present and not fault(name)), "cpu"]
+
+
+def fault(device: str) -> str:
+    """Why it cannot compute, if so. torch also calls a card available that it has no code for."""
+    try:
+        ones = torch.ones(1, 1, 2, 2, device=device)
+        torch.conv2d(ones, ones).item()
+    except (RuntimeError, AssertionError) as error:
+        return label(str(error).partition("\n")[0], 150)
+    return ""
+
+
+def defaults_on(device: str) -> dict[str, str]:
+    """An older card only imitates bfloat16, which is slower than float32."""
+    imitates = device == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False)
+    return {"precision": "float32"} if imitates else {}
+
+
+def takes_threads(spec: RunSpec) -> bool:
+    """Whether two threads may use the device at once."""
+    return spec.device != "mps"
 
 
 def choose_device(wanted: str, info: EnvInfo) -> str:
@@ -24,7 +46,10 @@ def choose_device(wanted: str, info: EnvInfo) -> str:
         return "cpu"
     devices = available_devices()
     if wanted != "auto" and wanted not in devices:
-        raise UsageError(f"This torch cannot use the device {wanted}. Use --device cpu.")
+        remedy = ", or install torch for CUDA: python run.py --gpu" if wanted == "cuda" else "."
+        raise UsageError(
+            f"This torch cannot use the device {wanted} ({fault(wanted)}). Use --device cpu{remedy}"
+        )
     return devices[0] if wanted == "auto" else wanted
 
 
@@ -59,6 +84,8 @@ def without_denormals() -> Iterator[None]:
 
 def prepare(spec: RunSpec) -> torch.device:
     use_threads(spec)
+    if spec.device == "cuda":  # or cuDNN may sum in another order each time, and a seed not repeat
+        torch.backends.cudnn.deterministic, torch.backends.cudnn.benchmark = True, False
     # Freeing one large block teaches glibc to keep smaller ones, not fault them in at each pass.
     torch.empty(30 * 2**20, dtype=torch.uint8)
     return torch.device(spec.device)

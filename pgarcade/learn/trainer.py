@@ -42,7 +42,7 @@ def plan(options: Mapping[str, Any]) -> tuple[RunSpec, EnvInfo]:
     asked = EnvSettings(**only(EnvSettings, given))
     info = describe_env(asked)
     chosen = device.choose_device(given.get("device", "auto"), info)
-    spec = resolve({**given, "device": chosen}, info)
+    spec = resolve({**device.defaults_on(chosen), **given, "device": chosen}, info)
     return spec, info if spec.picture_size == asked.picture_size else describe_env(spec)
 
 
@@ -61,7 +61,8 @@ class Trainer:
             Lane(open_env(spec, copies, watched and lane == 0, threads), [spec.seed, 1 + lane])
             for lane in range(spec.lanes)
         ]
-        self._pool = ThreadPoolExecutor(spec.lanes) if spec.lanes > 1 else None
+        at_once = spec.lanes > 1 and device.takes_threads(spec)
+        self._pool = ThreadPoolExecutor(spec.lanes) if at_once else None
 
         self.progress, self.curve = Progress(), Curve()
         self.ledger = Ledger(spec.envs, info.endless)
