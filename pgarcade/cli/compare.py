@@ -105,7 +105,7 @@ def race(**flags: Any) -> None:
             recalled.append(was_kept)
             bar.advance(task)
 
-        runs = run_all(entrants, flags["scheduler"], plan.fresh, on_done)
+        runs = run_all(entrants, flags["scheduler"], plan.fresh, on_done, output.say)
     if any(recalled):
         output.say(f"{sum(recalled)} runs were kept from an earlier race. --fresh runs them again.")
     pairs = list(zip(entrants, runs, strict=True))

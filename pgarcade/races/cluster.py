@@ -1,27 +1,45 @@
 """A race's runs, on a Dask cluster."""
 
-from collections.abc import Generator
+import pkgutil
+import time
+from collections.abc import Callable, Generator
+from typing import TYPE_CHECKING
 
-from pgarcade.errors import RunError, UsageError, missing_extra
+from pgarcade.errors import PgarcadeError, RunError, UsageError, missing_extra
 from pgarcade.ipc import messages as m
 from pgarcade.races import kept
 from pgarcade.settings.job import Job
 from pgarcade.text import label
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 CONNECT_SECONDS = 10
+FIRST_WORKER_SECONDS = 15
+POLL_SECONDS = 0.1
+# Looked up with the standard library, which is all that a stranger's machine is sure to have.
+VERSION, SOURCE = "pgarcade:__version__", "pgarcade.races.kept:OWN_SOURCE"
+REMEDY = 'Install this same pgarcade there, with pip install ".[cluster]", and restart it.'
+
 Finishing = Generator[tuple[int, m.Finished, str], None, None]  # index, run, code's fingerprint
 
 
 def run_job(job: Job) -> tuple[m.Finished, str]:
     """What a cluster's worker runs."""
-    from pgarcade.runs.training import Training
+    from distributed import get_worker
 
-    training = Training(job)
-    training.run()
+    try:
+        from pgarcade.runs.training import Training
+
+        training = Training(job)
+        training.run()
+    except (PgarcadeError, ImportError) as error:
+        kind = type(error) if isinstance(error, PgarcadeError) else RunError
+        raise kind(f"On the Dask worker {get_worker().address}: {error}") from error
     return m.Finished(training.result(), training.trainer.curve.rows), kept.fingerprint()
 
 
-def on_cluster(jobs: dict[int, Job], address: str) -> Finishing:
+def on_cluster(jobs: dict[int, Job], address: str, tell: Callable[[str], None]) -> Finishing:
     """Dask gives a lost worker's run to another."""
     try:
         import distributed
@@ -32,15 +50,77 @@ def on_cluster(jobs: dict[int, Job], address: str) -> Finishing:
     except (OSError, ValueError) as error:
         raise UsageError(f"No Dask scheduler answered at {address}: {label(error, 200)}") from error
     with client:
-        futures = {client.submit(run_job, job, pure=False): index for index, job in jobs.items()}
-        for future in distributed.as_completed(futures, loop=client.loop):
-            try:
-                run, code = future.result()
-                yield futures[future], run, code
-            except (
-                distributed.KilledWorker,
-                distributed.CancelledError,
-                OSError,
-                ImportError,
-            ) as error:
-                raise RunError(f"The cluster failed a run: {label(error, 300)}") from error
+        try:
+            _check_scheduler(client, address)
+            roll = Roll(client, address, tell)
+            # Before there is a worker, since an adaptive cluster starts one only when it has work.
+            futures = {
+                index: client.submit(run_job, job, pure=False) for index, job in jobs.items()
+            }
+            while futures:
+                done = [index for index, future in futures.items() if future.done()]
+                roll.call()  # after that, so that whoever made a result has been checked
+                for index in done:
+                    yield index, *futures.pop(index).result()
+                time.sleep(POLL_SECONDS)
+        except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:
+            raise RunError(f"The cluster failed a run: {label(error, 300)}") from error
+
+
+class Roll:
+    """The cluster's workers, which may come and go."""
+
+    def __init__(self, client: "Client", address: str, tell: Callable[[str], None]) -> None:
+        self._client, self._address, self._tell = client, address, tell
+        self._deadline = time.monotonic() + FIRST_WORKER_SECONDS
+        self._present: set[str] = set()
+        self._checked: set[str] = set()
+
+    def call(self) -> None:
+        before, self._present = self._present, set(self._client.nthreads())
+        if new := sorted(self._present - self._checked):
+            self._check(new)
+        if self._present:
+            return
+        remedy = f"Start one with: dask worker {self._address} --nthreads 1"
+        if not self._checked and time.monotonic() > self._deadline:
+            raise RunError(f"The Dask scheduler at {self._address} has no workers. {remedy}")
+        if before:  # giving up now could lose the runs that have finished
+            self._tell(f"The cluster has lost its last worker, so the race is waiting. {remedy}")
+
+    def _check(self, workers: list[str]) -> None:
+        versions, sources = (
+            self._client.run(pkgutil.resolve_name, name, workers=workers, on_error="return")
+            for name in (VERSION, SOURCE)
+        )
+        for worker in workers:
+            answers = versions.get(worker, OSError()), sources.get(worker, OSError())
+            if not any(isinstance(each, OSError) for each in answers):  # else it has just gone
+                _compare(f"The Dask worker {worker}", *answers)
+                self._checked.add(worker)
+
+
+def _check_scheduler(client: "Client", address: str) -> None:
+    """It unpickles each job, to hand it on."""
+
+    def look_up(name: str) -> object:
+        try:
+            return client.run_on_scheduler(pkgutil.resolve_name, name)
+        except (ImportError, AttributeError) as error:
+            return error
+
+    _compare(f"The Dask scheduler at {address}", look_up(VERSION), look_up(SOURCE))
+
+
+def _compare(who: str, version: object, source: object) -> None:
+    """Runs made by different code would not be a fair race."""
+    ours = pkgutil.resolve_name(VERSION)
+    if isinstance(version, Exception):
+        fault = f"cannot import pgarcade ({label(version, 150)})"
+    elif version != ours:
+        fault = f"has pgarcade {label(version)}, and this is {ours}"
+    elif source != kept.OWN_SOURCE:
+        fault = f"has a pgarcade {ours} whose code differs from this one's"
+    else:
+        return
+    raise RunError(f"{label(who, 200)} {fault}. {REMEDY}")

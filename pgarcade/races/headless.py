@@ -15,7 +15,11 @@ from pgarcade.settings.resolve import spare_cores
 
 
 def run_all(
-    entrants: list[Entrant], scheduler: str | None, fresh: bool, on_done: Callable[[bool], None]
+    entrants: list[Entrant],
+    scheduler: str | None,
+    fresh: bool,
+    on_done: Callable[[bool], None],
+    tell: Callable[[str], None] = lambda text: None,
 ) -> list[m.Finished]:
     """`on_done` hears of each run, and whether it was kept from an earlier race."""
     results = {
@@ -25,7 +29,7 @@ def run_all(
         on_done(True)
     jobs = {i: each.job for i, each in enumerate(entrants) if i not in results}
     threads = max(each.spec.threads for each in entrants)
-    finishing = on_cluster(jobs, scheduler) if scheduler else _on_local_cores(jobs, threads)
+    finishing = on_cluster(jobs, scheduler, tell) if scheduler else _on_local_cores(jobs, threads)
     with contextlib.closing(finishing):
         for index, run, code in finishing:
             kept.keep(entrants[index], run, code)
