@@ -33,8 +33,8 @@ BY_ENV: dict[str, Settings] = {
     "board": {"envs": 32, "gamma": 0.99, "lr": 2e-3},
     # σ is learned, and a bonus would widen it without end, since clipping hides the cost.
     "continuous": {"entropy": 0.0},
-    "atari": {"envs": 16, "rollout": 64, "hidden": 128, "gamma": 0.98, "lam": 0.9, "lr": 1e-3,
-              "critic_weight": 2.0, "clip_rewards": True},
+    "atari": {"envs": 16, "rollout": 64, "hidden": 128, "gamma": 0.98, "lam": 0.9, "lr": 7e-4,
+              "critic_weight": 0.5, "clip_rewards": True},
 }
 # fmt: on
 
@@ -43,10 +43,7 @@ WIDE_STATE = 100
 CPU_PICTURE_SIZE = 42  # for a heavy network with no accelerator: a quarter of the usual pixels
 
 # Once it has found its way, smaller steps make it precise. This suits the default batch and rate.
-SETTLING = (
-    {"update": 300, "step": 307_200, "lr": 5e-4, "entropy": 0.005},
-    {"update": 500, "step": 512_000, "lr": 2e-4, "entropy": 0.003},
-)
+SETTLING = ({"update": 600, "step": 614_400, "lr": 2.5e-4, "entropy": 0.005},)
 
 # Atari on a GPU: a larger network, and two lanes so that one emulates while the other chooses.
 # These follow common practice. Unlike the rest, they have not been measured.
