@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from pgarcade import paths
 from pgarcade.envs.games import GAMES
+from pgarcade.envs.registry import ENGINES
 from pgarcade.errors import UsageError, mending_pygame, missing_extra
 from pgarcade.ipc.channel import CHILD_ENVIRONMENT
 from pgarcade.processes import child_options
@@ -21,6 +22,7 @@ EXTRAS = {
     "atari": "ale_py",
     "minigrid": "minigrid",
     "minatar": "minatar",
+    **ENGINES,
     "video": "imageio_ffmpeg",
     "tensorboard": "tensorboard",
     "cluster": "distributed",

@@ -19,6 +19,8 @@ EXTRAS = {
     "minigrid": ("minigrid", ("MiniGrid-", "BabyAI-")),
     "minatar": ("minatar", ("MinAtar/",)),
 }
+# Gymnasium registers these itself, whether or not their package is there.
+ENGINES = {"box2d": "Box2D", "mujoco": "mujoco"}
 
 
 def extra_for(name: str) -> str | None:
@@ -68,6 +70,10 @@ def find_spec(name: str) -> EnvSpec:
         spec = _look_up(env_id)
     if not spec:
         raise unknown("game", env_id, [*([] if module else GAMES), *gymnasium.registry])
+    for extra, package in ENGINES.items():
+        needs_it = str(spec.entry_point).startswith(f"gymnasium.envs.{extra}")
+        if needs_it and not importlib.util.find_spec(package):
+            raise missing_extra(env_id, extra)
     return spec
 
 
