@@ -7,6 +7,8 @@ from pgarcade.lab import sample
 from pgarcade.lab.exact import Solution, Solver, softmax
 from pgarcade.lab.mdp import MDP
 from pgarcade.lab.natural import natural_gradient
+from pgarcade.lab.problems import load
+from pgarcade.settings.rules import between, words
 
 EPISODES = 64  # for each update
 EPSILON = 0.1
@@ -134,3 +136,15 @@ class Learners:
         else:
             error = mdp.reward[outcome] + mdp.gamma * onward * (not mdp.done[outcome]) - row[action]
         row[action] += 0.05 * error
+
+
+def learning_curves(mdp: str = "corridor", *, seed: int = 0) -> dict[str, np.ndarray]:
+    """The exact value of each of the lab's learners, before its first update and after each."""
+    solver = Solver(load(words("mdp", mdp)))
+    seed = between(0, 2**32 - 1, int)("seed", seed)
+    curves: dict[str, np.ndarray] = {}
+    for pair in (Learners(solver, seed), Climbers(solver, seed)):
+        for _ in range(UPDATES):
+            pair.update()
+        curves |= dict(zip(pair.names, np.transpose(pair.values), strict=True))
+    return curves

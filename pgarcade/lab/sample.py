@@ -24,7 +24,7 @@ class Sample:
     acting: np.ndarray  # the policy that played them
 
 
-def _draw(chances: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def draw(chances: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     totals = chances.cumsum(axis=1)
     return (totals > rng.random((len(totals), 1)) * totals[:, -1:]).argmax(axis=1)
 
@@ -40,15 +40,15 @@ def horizon(mdp: MDP) -> int:
 def play(mdp: MDP, exact: Solution, episodes: int, rng: np.random.Generator) -> Sample:
     """Whole episodes or, in the average-reward form, rollouts from the stationary distribution."""
     first = exact.d.clip(0) if mdp.is_average else mdp.start
-    state = _draw(np.tile(first, (episodes, 1)), rng)
+    state = draw(np.tile(first, (episodes, 1)), rng)
     active = np.ones(episodes, dtype=bool)
     rows: list[tuple[np.ndarray, ...]] = []
     while active.any() and len(rows) < horizon(mdp):
-        action = _draw(exact.policy[state], rng)
-        outcome = (state, action, _draw(mdp.chance[state, action], rng))
+        action = draw(exact.policy[state], rng)
+        outcome = (state, action, draw(mdp.chance[state, action], rng))
         done, following = mdp.done[outcome] & active, mdp.next_state[outcome]
         if mdp.is_average and done.any():  # a reset is an ordinary transition
-            following[done], done = _draw(np.tile(mdp.start, (done.sum(), 1)), rng), ~active
+            following[done], done = draw(np.tile(mdp.start, (done.sum(), 1)), rng), ~active
         rows.append((state, action, mdp.reward[outcome] * active, done, active))
         state, active = following, active & ~done
 
