@@ -157,6 +157,7 @@ function draw() {
   $("gamma-label").textContent = `γ = ${reading().gamma}`;
   $("play").textContent = at.playing ? "❚❚" : "▶";
   $("where").textContent = `Step ${at.step} · score ${brief(episode().score[at.step])} · ${episode().about}`;
+  $("no-picture").textContent = episode().no_picture;
   $("lesson").textContent = `${reading().supposed ? "What if" : "The run's own estimator"}: ${data.lessons[at.estimator]}`;
   show($("screen"), at.step);
   for (const part of [drawChoice, drawFacts, drawFormula, drawFlow, drawCurve]) part();

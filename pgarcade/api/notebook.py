@@ -20,7 +20,8 @@ def framed(page: str, title: str) -> str:
     """A page of its own, whose script and style cannot reach the notebook's."""
     return (
         f'<iframe sandbox="allow-scripts" title="{html.escape(title)}" '
-        f'srcdoc="{html.escape(page)}" style="width: 100%; height: {FRAME_HEIGHT}px; border: 0"></iframe>'
+        f'srcdoc="{html.escape(page)}" '
+        f'style="width: 100%; height: {FRAME_HEIGHT}px; border: 0"></iframe>'
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from pgarcade.envs import pixels
+from pgarcade.envs import opengl, pixels
 from pgarcade.envs.batch import BatchEnv, Transition
 from pgarcade.envs.copies import Copies
 from pgarcade.envs.guard import Guard
@@ -34,7 +34,10 @@ class Adapter(BatchEnv):
         self._shares: list[slice] = []  # the copies that each host has
         try:
             self.found = found = self._survey(settings)
-            self.info, self._watched = found.info, watched and found.info.has_own_picture
+            self.info = found.info
+            if watched and found.needs_opengl and not opengl.works():
+                self.info = replace(found.info, no_picture=opengl.NO_OPENGL)
+            self._watched = watched and self.info.has_own_picture and not self.info.no_picture
             self._open(found, self._workers(found))
         except PgarcadeError as error:
             self.close()

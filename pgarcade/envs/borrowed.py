@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from pgarcade.envs import instance, pixels
+from pgarcade.envs import instance, opengl, pixels
 from pgarcade.envs.actions import describe_actions
 from pgarcade.envs.games import builtin
 from pgarcade.envs.registry import find_spec
@@ -27,6 +27,8 @@ class Unbatched(gymnasium.Env):
         self._vector, self.render_mode = vector, vector.render_mode
         self.observation_space, self.action_space = vector.observation_space, vector.action_space
         (self.spec,) = vector.get_attr("spec")
+        if vector.has_attr("mujoco_renderer"):
+            self.mujoco_renderer = None  # so that OpenGL is tried first
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         self._vector.seed(seed)
@@ -66,13 +68,18 @@ def borrowed(env: Any, env_args: dict[str, Any]) -> Iterator[gymnasium.Env]:
 def describe(env: gymnasium.Env) -> EnvInfo:
     name = label(env.spec.id if env.spec else type(env.unwrapped).__name__, 40)
     shape, fps = env.observation_space.shape or (1,), instance.watchable_fps(env)
-    return EnvInfo(name, name, "state", shape=shape, fps=fps, **describe_actions(name, env))
+    about: dict[str, Any] = describe_actions(name, env) | {"no_picture": _no_picture(env)}
+    return EnvInfo(name, name, "state", shape=shape, fps=fps, **about)
+
+
+def _no_picture(env: gymnasium.Env) -> str:
+    return opengl.NO_OPENGL * (opengl.is_needed_by(env) and not opengl.works())
 
 
 def picture(env: gymnasium.Env, observation: Any) -> np.ndarray:
     """Its own if it can draw one, or else the observation."""
     with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
-        if env.render_mode == "rgb_array":
+        if env.render_mode == "rgb_array" and not _no_picture(env):
             return pixels.for_watching(env.render())
     if pixels.is_picture(env.observation_space):
         return pixels.for_watching(observation)

@@ -12,7 +12,7 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.wrappers.utils import RunningMeanStd
 
-from pgarcade.envs import instance, masks
+from pgarcade.envs import instance, masks, opengl
 from pgarcade.envs.actions import as_action, describe_actions, is_continuous
 from pgarcade.envs.instance import Doing, Luck
 from pgarcade.envs.minigrid_goal import minigrid_goal
@@ -38,6 +38,7 @@ class Survey:
     action_space: gymnasium.Space
     statistics: list[dict[str, RunningMeanStd]]  # for each normalising wrapper, to be held still
     step_seconds: float
+    needs_opengl: bool
 
 
 @dataclass
@@ -68,6 +69,9 @@ def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing:
         actions = [as_action(value, space) for value in about_actions["action_values"]]
         can_render = _can_render(env, settings)
         observer = Observer(env.observation_space, settings, can_render)
+        needs_opengl = opengl.is_needed_by(env)
+        if observer.renders and needs_opengl and not opengl.works():
+            raise UsageError(f"{opengl.NO_OPENGL} Or use --observe state.")
         if observer.renders:
             trials.close()
             env = trial(renders=True)
@@ -89,7 +93,9 @@ def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing:
             doing("reset()")
             instance.reset(second, seed=0)
         both = env.observation_space, space
-        return Survey(spec, settings, info, observer, *both, statistics, play.step_seconds)
+        return Survey(
+            spec, settings, info, observer, *both, statistics, play.step_seconds, needs_opengl
+        )
 
 
 def _can_render(env: gymnasium.Env, settings: EnvSettings) -> bool:

@@ -118,6 +118,7 @@ def _episode(replayed: Filmed, verdicts: dict[str, int]) -> dict[str, Any]:
     scale = steps.reward_scale[0]
     return {
         "about": f" · the first {length} of {len(steps):,} steps" * (length < len(steps)),
+        "no_picture": info.no_picture,
         "units": f"Rewards ÷ {scale:.4g}: " * bool(scale != 1),
         "ended": bool(episode.end),
         "size": first.shape[1::-1],

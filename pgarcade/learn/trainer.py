@@ -4,6 +4,7 @@ import contextlib
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,6 +62,7 @@ class Trainer:
             Lane(open_env(spec, copies, watched and lane == 0, threads), [spec.seed, 1 + lane])
             for lane in range(spec.lanes)
         ]
+        self.info = replace(info, no_picture=self.lanes[0].env.info.no_picture)
         at_once = spec.lanes > 1 and device.takes_threads(spec)
         self._pool = ThreadPoolExecutor(spec.lanes) if at_once else None
 

@@ -40,6 +40,7 @@ class EnvInfo:
 
     # What it can do.
     has_own_picture: bool = False  # it can draw more than the policy sees
+    no_picture: str = ""  # why it cannot do so on this machine
     restorable: bool = False  # `state` and `restore` put it back exactly
     solvable: bool = False  # it has few enough states to list them all
     cheap: bool = False  # a copy costs next to nothing

@@ -85,6 +85,8 @@ class HostedRun:
                 self.emit(m.Answer(key, answer, final=False))
 
     def announce(self, run: Snapshot) -> None:
+        if run.info.no_picture:
+            self.emit(m.Notice(run.info.no_picture, warning=True))
         self._answerer = Answerer(run.info, self.policy_at, self.snapshot)
         marks = tuple(m.Mark(each.updates, each.steps, each.mean_return) for each in run.milestones)
         self.emit(m.Ready(run.spec, run.info, run.curve.points, marks))
