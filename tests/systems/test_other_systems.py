@@ -1,0 +1,140 @@
+"""Windows, macOS, CUDA and MPS, as far as Linux can imitate them."""
+
+import ctypes
+import io
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from dataclasses import replace
+
+import pytest
+import torch
+
+from pgarcade.cli import output
+from pgarcade.envs import guard
+from pgarcade.envs.catalog import describe_env
+from pgarcade.errors import UsageError
+from pgarcade.learn import device
+from pgarcade.learn.rollout import Lane
+from pgarcade.learn.trainer import Trainer, plan
+from pgarcade.processes import child_options
+from pgarcade.settings.spec import EnvSettings
+from pgarcade.store.files import check_writable
+
+
+class Console(io.StringIO):
+    """As on Windows, it can be written to only while its descriptor is still the console."""
+
+    def __init__(self, descriptor):
+        super().__init__()
+        self.descriptor, self.console = descriptor, os.fstat(descriptor)
+
+    def write(self, text):
+        if not os.path.samestat(self.console, os.fstat(self.descriptor)):
+            raise OSError("The handle is invalid")
+        return super().write(text)
+
+
+def test_what_outside_code_prints_reaches_a_windows_console(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", out := Console(1))
+    monkeypatch.setattr(sys, "stderr", err := Console(2))
+    with output.quarantine():
+        print("γ is high")
+        print("a warning", file=sys.stderr)
+    assert (out.getvalue(), err.getvalue()) == ("", "γ is high\na warning\n")
+
+
+def test_a_child_writes_utf8_whatever_the_code_page(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    printed = subprocess.check_output([sys.executable, "-c", "print('γ−é')"], **child_options())
+    assert printed.decode("utf-8").strip() == "γ−é"
+
+
+def test_a_score_keeps_its_sign_in_a_code_page():
+    pipe = io.TextIOWrapper(io.BytesIO(), "cp1252", "replace")
+    output.say("mean −5.0", pipe)
+    assert pipe.buffer.getvalue().strip() == b"mean -5.0"
+
+
+def test_a_child_on_windows_does_not_share_the_console_that_may_close(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(subprocess, "CREATE_NO_WINDOW", 0x08000000, raising=False)
+        patch.setattr(sys, "platform", "win32")
+        options = child_options()
+    assert options["creationflags"] == 0x08000000
+    assert "start_new_session" not in options
+
+
+def test_a_read_only_folder_on_windows_is_tried_once(monkeypatch, tmp_path):
+    tries = []
+
+    def refuse(*arguments, **options):
+        tries.append(arguments)
+        raise PermissionError(13, "Access is denied")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(tempfile, "_O_TMPFILE_WORKS", False, raising=False)
+        patch.setattr(tempfile, "TMP_MAX", 50)
+        patch.setattr(tempfile, "_os", type(os)("os"))
+        vars(tempfile._os).update(vars(os), name="nt", open=refuse)
+        patch.setattr(os, "open", refuse)
+        with pytest.raises(UsageError, match="Access is denied"):
+            check_writable(tmp_path / "run.safetensors")
+    assert len(tries) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It asks the C library, as SDL does")
+def test_on_a_mac_an_environment_renders_off_screen_and_the_window_does_not(monkeypatch):
+    getenv = ctypes.CDLL(None).getenv
+    getenv.restype = ctypes.c_char_p
+    monkeypatch.setattr(guard, "ON_A_MAC", True)
+    monkeypatch.setenv("SDL_VIDEODRIVER", "cocoa")
+    guarded = guard.Guard("A game", 60)
+    try:
+        seen = guarded.call(lambda: (getenv(b"SDL_VIDEODRIVER"), child_options()["env"]))
+    finally:
+        guarded.close()
+    assert (seen[0], seen[1]["SDL_VIDEODRIVER"]) == (b"dummy", "cocoa")
+    assert getenv(b"SDL_VIDEODRIVER") == b"cocoa"
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="It needs a torch that cannot use a card")
+def test_a_card_that_is_listed_but_cannot_compute_is_passed_over(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    heavy = describe_env(EnvSettings(env="ALE/Pong-v5"))
+    assert device.choose_device("auto", heavy) != "cuda"
+    with pytest.raises(UsageError, match=r"cannot use the device cuda \(.+\)"):
+        device.choose_device("cuda", heavy)
+
+
+@pytest.mark.parametrize(("native", "precision"), [(True, "bfloat16"), (False, "float32")])
+def test_bfloat16_is_the_default_only_on_a_card_that_has_it(monkeypatch, native, precision):
+    monkeypatch.setattr(device, "available_devices", lambda: ["cuda", "cpu"])
+    monkeypatch.setattr(
+        torch.cuda,
+        "is_bf16_supported",
+        lambda including_emulation=True: native or including_emulation,
+    )
+    assert plan({"env": "ALE/Pong-v5"})[0].precision == precision
+
+
+def test_cudnn_is_made_to_repeat(monkeypatch):
+    monkeypatch.setattr(torch.backends.cudnn, "deterministic", False)
+    device.prepare(replace(plan({"env": "catch"})[0], device="cuda"))
+    assert torch.backends.cudnn.deterministic
+
+
+def test_lanes_take_turns_on_mps(monkeypatch):
+    threads, play = set(), Lane.play
+
+    def noting(*arguments):
+        threads.add(threading.current_thread())
+        return play(*arguments)
+
+    monkeypatch.setattr(Lane, "play", noting)
+    monkeypatch.setattr(device, "prepare", lambda spec: torch.device("cpu"))
+    spec, info = plan({"env": "catch", "lanes": 2})
+    Trainer(replace(spec, device="mps"), info).update()
+    assert threads == {threading.main_thread()}
