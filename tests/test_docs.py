@@ -25,7 +25,7 @@ def test_the_printed_examples_are_the_tested_ones(name):
 
 
 def test_the_python_example_runs(capsys):
-    exec(example("reference.md", "python"), {})
+    exec(example("python.md", "python"), {})
     assert float(capsys.readouterr().out.split()[0]) > 6
 
 
