@@ -65,7 +65,7 @@ def succeeds(*command: str | Path, quietly: bool = False) -> bool:
 
 
 def install(*what: str, quietly: bool = False) -> bool:
-    options = ["--disable-pip-version-check", "--constraint", "constraints.txt"]
+    options = ["--disable-pip-version-check", "--prefer-binary", "--constraint", "constraints.txt"]
     return succeeds(BIN / "python", "-m", "pip", "install", *options, *what, quietly=quietly)
 
 
