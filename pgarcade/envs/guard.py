@@ -49,7 +49,8 @@ class Guard:
     def __init__(self, name: str, timeout: float) -> None:
         self._name, self._timeout = label(name, 100), timeout
         self._calls: queue.SimpleQueue[Callable[[], Any] | None] = queue.SimpleQueue()
-        self._results: queue.SimpleQueue[tuple[Any, BaseException | None]] = queue.SimpleQueue()
+        # A SimpleQueue would miss its timeout after a slow signal handler.
+        self._results: queue.Queue[tuple[Any, BaseException | None]] = queue.Queue()
         self._doing, self._deadline = "", 0.0
         self.busy = False  # still true after a call that was given up on
         threading.Thread(target=self._serve, daemon=True).start()

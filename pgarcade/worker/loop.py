@@ -29,7 +29,8 @@ BACKLOG = 4  # with more messages than this unsent, the grid's pictures are left
 class Worker:
     def __init__(self, incoming: IO[bytes], outbox: Outbox) -> None:
         self._outbox = outbox
-        self._commands: queue.SimpleQueue[tuple[int, object]] = queue.SimpleQueue()
+        # Not a SimpleQueue, whose get() waits for ever if a signal holds it past its timeout.
+        self._commands: queue.Queue[tuple[int, object]] = queue.Queue()
         self._hosted: dict[int, hosted.HostedRun] = {}
         self._busy: hosted.HostedRun | None = None
         self._opening = self._closing = False
