@@ -65,7 +65,7 @@ def widths(spec: RunSpec, info: EnvInfo) -> tuple[int, ...]:
     hidden = spec.hidden or ()
     if isinstance(hidden, int):  # convolutions take the place of one layer
         hidden = (hidden,) * (1 if info.sees_pixels else 2)
-    if not spec.conv:
+    if not (spec.conv and info.sees_pixels):
         return (math.prod(info.shape), *hidden)
     last = conv_layers(spec.conv, info.shape)[-1]
     places = math.prod(min(side, spec.pool or side) for side in (last.height, last.width))
