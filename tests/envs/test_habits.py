@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 from pathlib import Path
 
 import gymnasium
@@ -190,8 +191,8 @@ def test_a_first_release_run_on_taxi_plays_and_reruns_as_it_did():
         np.testing.assert_allclose(again.weights[name], weights, atol=1e-4, err_msg=name)
 
 
-def test_version_2_opens_and_resumes():
-    path = FIXTURES / "version-2.safetensors"
+def test_version_2_opens_and_resumes(tmp_path):
+    path = shutil.copy(FIXTURES / "version-2.safetensors", tmp_path)
     table = pgarcade.load(path).step_table()
     assert set(table["reward"]) <= {-1, 20}  # an illegal move would pay −10
-    assert pgarcade.train(resume=path, steps=200).steps >= 200
+    assert pgarcade.train(resume=path, steps=600).steps >= 600
