@@ -77,7 +77,7 @@ def parameters(spec: RunSpec, info: EnvInfo) -> int:
     inputs, *hidden = widths(spec, info)
     sizes = [inputs + info.beside, *hidden]
     body = sum((before + 1) * after for before, after in itertools.pairwise(sizes))
-    for layer in conv_layers(spec.conv, info.shape) if spec.conv else ():
+    for layer in conv_layers(spec.conv, info.shape) if spec.conv and info.sees_pixels else ():
         body += (layer.planes * layer.kernel**2 + (not info.on_black)) * layer.channels
     heads = (sizes[-1] + 1) * (len(info.actions) + 1) + len(info.distribution.shared)
     return heads + body * (1 if info.sees_pixels and not spec.critic_apart else 2)
