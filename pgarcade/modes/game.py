@@ -299,7 +299,7 @@ class GameMode(Mode):
         segment, row = head.episode.locate(head.step)
         if here != self._asked and segment.inputs is not None and segment.seen is not None:
             self._asked, self._explaining = here, True
-            update, action = int(segment.steps.update[row]), int(segment.steps.action[row])
+            update, action = int(segment.steps.update[row]), segment.steps.action[row]
             self.send(m.Explain(here[1:], update, segment.inputs[row], segment.seen[row], action))
 
     def toggle_saliency(self) -> None:

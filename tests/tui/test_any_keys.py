@@ -22,6 +22,7 @@ SHOWS = {
     "train": lambda app: app.watch_job(Job({"env": "snake"}, open_ended=True)),
     "endless": lambda app: app.watch_job(Job({"env": "dodge"}, open_ended=True)),
     "outside": lambda app: app.watch_job(Job({"env": toy("Drawn")}, open_ended=True)),
+    "gaussian": lambda app: app.watch_job(Job({"env": "slalom"}, open_ended=True)),
     "replay": lambda app: app.replay(Source("pong")),
     "play": lambda app: app.play(Source("snake"), seed=0, pace=4),
     "race": lambda app: app.race(Race({"env": "catch"}, seeds=2), GAMES["catch"].info),
