@@ -46,7 +46,7 @@ class Bells:
 
     def figures(self, index: int) -> list[str]:
         """The sample, μ and σ, in enough digits to show an update in any units."""
-        digits = min(max(2 - math.floor(math.log10(self.std[index])), 0), 12)
+        digits = _decimals(self.std[index])
 
         def written(sign: str, *rows: tuple[float, ...]) -> str:
             return "→".join(f"{row[index]:{sign}.{digits}f}" for row in rows if row)
@@ -111,7 +111,8 @@ class Gaussian(Distribution):
     def columns(self, parameters: np.ndarray, actions: np.ndarray) -> dict[str, np.ndarray]:
         mean, std = self._bell(parameters)
         clipped = self.clipped(actions)
-        names = [" ".join(f"{each:.3g}" for each in row) for row in clipped.tolist()]
+        form = " ".join(f"{{:.{_decimals(reach)}f}}" for reach in self._units[1])
+        names = [form.format(*row).replace("-", "−") for row in clipped.tolist()]
         return {
             "action": clipped,
             "action_name": np.array(names, dtype=str),
@@ -148,6 +149,11 @@ class Gaussian(Distribution):
     def _constant(self) -> float:
         """Changing units adds a constant to log π, and leaves ratios and gradients alone."""
         return float((LOG_ROOT_TAU + np.log(self._units[1])).sum())
+
+
+def _decimals(scale: float) -> int:
+    """Enough to show a hundredth of it."""
+    return min(max(2 - math.floor(math.log10(scale)), 0), 12)
 
 
 def _middle_and_reach(low: float, high: float) -> tuple[float, float]:

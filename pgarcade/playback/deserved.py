@@ -93,17 +93,18 @@ def deserved(truth: Truth, reading: Reading, step: int, info: EnvInfo) -> Deserv
     def cell(value: float, error: float) -> str:
         return number(value, 3) + ("" if truth.exact or np.isnan(error) else f" ±{error:.3f}")
 
-    chances = ["·"] * 2 if info.continuous else [f"{p:.0%}" for p in np.exp(steps.parameters[row])]
-    qs = map(cell, truth.q[row], truth.q_error[row])
-    advantages = map(cell, truth.advantage[row], truth.error[row])
-    rows = zip(alternatives(info), chances, qs, advantages, strict=True)
+    columns = {"action": list(alternatives(info))}
+    if not info.continuous:
+        columns["chance"] = [f"{p:.0%}" for p in np.exp(steps.parameters[row])]
+    columns["true Q"] = list(map(cell, truth.q[row], truth.q_error[row]))
+    columns["advantage"] = list(map(cell, truth.advantage[row], truth.error[row]))
     words, fair = verdict(steps.weight[row], truth.advantage[row, action], truth.error[row, action])
     if not truth.exact and words.endswith("no difference."):
         words = f"{words[:-1]} in these futures."
-    method = "exact" if truth.exact else f"from {truth.futures[row]:,} futures, ± a standard error"
+    method = "exact" if truth.exact else f"{truth.futures[row]:,} futures, ± 1 s.e."
     method += f", γ = {gamma:g}" + f", cut at {truth.cut_at} steps" * bool(truth.cut_at)
     return Deserved(
-        rows=(("action", "chance", "true Q", "advantage"), *rows),
+        rows=(tuple(columns), *zip(*columns.values(), strict=True)),
         chosen=action,
         weight=float(steps.weight[row]),
         verdict=words,
