@@ -78,7 +78,7 @@ def table(data: Inspector, width: int, height: int, colours: Palette) -> list[Li
         text = _cell(data, name, row, 2 + roomy)
         if name in QUIET or text == "0":
             return text, colours.text if is_cursor else colours.muted
-        return text, colours.by_sign(text)
+        return text, colours.text if name == "action_name" else colours.by_sign(text)
 
     asks = {"weight": "?" * bool(data.supposition)}
     lines = [line(" ", [(every[n][0] + asks.get(n, ""), colours.muted) for n in names], None)]
@@ -131,8 +131,9 @@ def timeline(
     axis_inks = [colours.accent if x == here else colours.line for x in range(columns)]
     lines = [row("reward", [" ▲▼"[int(np.sign(r))] for r in paid], list(map(colours.signed, paid)))]
     for label, values in bands.items():
-        peaks = largest(np.nan_to_num(values))
-        tall = peaks * reach / (np.abs(peaks).max() or 1)
+        peaks = largest(values := np.nan_to_num(values))
+        peaks[here] = values[cursor]  # or a neighbour could contradict the numbers below
+        tall = peaks * reach / (np.abs(values).max() or 1)
         lines += [blocks("", tall - y, " ▁▂▃▄▅▆▇█", colours.up) for y in reversed(range(reach))]
         lines += [row(label, axis, axis_inks)]
         lines += [blocks("", -tall - y, " ▔▔▀▀▀███", colours.down) for y in range(reach)]
