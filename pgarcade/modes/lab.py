@@ -225,7 +225,7 @@ class LabMode(Mode):
         table = Table(tuple(self.theorem_rows(THEOREM_ROWS)), left=(0, 2))
         critic = (
             "With the compatible critic in place of Q, the gradient differs by "
-            f"{self.study.critic_error:.0e}, and the critic's weights are the natural gradient."
+            f"{self.study.critic_error:.6f}, and the critic's weights are the natural gradient."
         )
         scenery = self.hillside.hill() if self.hillside and mdp.states == 1 else self._world()
         return replace(
