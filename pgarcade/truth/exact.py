@@ -117,7 +117,7 @@ class Slopes:
             retain_graph=True,
             materialize_grads=True,
         )
-        return torch.cat([part.flatten() for part in parts]).double().numpy()
+        return torch.cat([part.flatten() for part in parts]).detach().double().numpy()
 
 
 def gradients(policy: Policy, gammas: Sequence[float]) -> list[np.ndarray]:
