@@ -19,7 +19,7 @@ def to_svg(page: Page) -> str:
         viewBox=f"0 0 {page.box.width:.1f} {page.box.height:.1f}",
         width=str(page.size[0]),
         height=str(page.size[1]),
-        style="white-space:pre;stroke-linejoin:round",
+        style="stroke-linejoin:round",
     )
     for shape in page.shapes:
         tag, attributes, text = element(shape)
@@ -77,6 +77,7 @@ def _element(shape: Shape) -> tuple[str, dict[str, str | float]]:
         "y": shape.y,
         "fill": shape.colour,
         "font_size": shape.size,
+        "style": "white-space:pre",  # Chromium's text does not inherit this
         "font_family": f"{family}, Verdana, sans-serif",
         **({"font_weight": "bold"} if "Bold" in style else {}),
         **({"font_style": "italic"} if "Oblique" in style or "Italic" in style else {}),
