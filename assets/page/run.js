@@ -97,10 +97,13 @@ function drawFlow() {
       fill: "none", stroke: ink(reward), "stroke-width": 1 + (7 * factor * Math.abs(reward)) / largest,
     }));
   }
-  const rewarded = steps.filter((step) => paid[step]), roomy = rewarded.length * 56 < width;
+  const rewarded = steps.filter((step) => paid[step]);
+  const wide = 8 + 9 * Math.max(...rewarded.map((step) => brief(paid[step]).length));
+  const roomy = rewarded.slice(1).every((step, k) => x(step) - x(rewarded[k]) >= wide);
   for (const step of rewarded) {
-    shapes.push(make("svg:circle", { cx: x(step), cy: floor, r: roomy ? 13 : 3, class: tone(paid[step]) }));
-    if (roomy) shapes.push(make("svg:text", { x: x(step), y: floor + 4, fill: "var(--background)" }, brief(paid[step])));
+    const [across, down] = roomy ? [wide / 2, 13] : [3, 3], middle = clamp(x(step), across, width - across);
+    shapes.push(make("svg:rect", { x: middle - across, y: floor - down, width: 2 * across, height: 2 * down, rx: down, class: tone(paid[step]) }));
+    if (roomy) shapes.push(make("svg:text", { x: middle, y: floor + 4, fill: "var(--background)" }, brief(paid[step])));
   }
   Object.entries(strips).forEach(([name, values], row) => {
     const axis = floor + 66 + 70 * row, reach = 24 / (Math.max(...steps.map((step) => Math.abs(values[step]))) || 1);

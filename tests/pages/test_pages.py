@@ -86,3 +86,22 @@ def test_a_talk_moves_on_plays_and_keeps_its_notes_to_itself(browse, cli, tmp_pa
     expect(page.locator("#place")).to_have_text("1 of 2")
 
     expect(browse(tmp_path / "mine.html").locator("#notes")).to_have_text("Secret")
+
+
+def test_a_fractional_reward_fits_its_marker_sign_and_all(browse, tmp_path):
+    pgarcade.load("slalom").export(tmp_path / "run.html")
+    page = browse(tmp_path / "run.html", **PHONE)
+    margins = page.locator("#flow text[fill]").evaluate_all(
+        "texts => texts.map(t => t.previousSibling.getBBox().width - t.getBBox().width)"
+    )
+    assert min(margins) > 0
+
+
+def test_a_browser_keeps_the_space_after_an_emphasised_word(browse, cli, tmp_path):
+    (tmp_path / "talk.toml").write_text(
+        '[[scene]]\ntitle = "A"\nshow = "slide"\ntext = "An *episode* ends"\n'
+    )
+    assert cli("talk", "talk.toml", "--export", "talk.html")[0] == 0
+    word = browse(tmp_path / "talk.html").locator("#scene text", has_text="ends")
+    assert word.text_content() == " ends"
+    assert word.evaluate("text => text.getNumberOfChars()") == len(" ends")
