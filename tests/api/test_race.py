@@ -50,3 +50,13 @@ def test_functions_race_under_their_own_names(tmp_path):
 def test_a_grid_that_would_lose_a_variant_is_refused(vary, message):
     with pytest.raises(PgarcadeError, match=message):
         pgarcade.race("catch", vary=vary)
+
+
+def test_a_long_legend_stays_off_the_curves():
+    race = pgarcade.race(Fork, vary={"lr": [0.1, 0.2, 0.3, 0.4, 0.5]}, seeds=1, steps=1)
+    figure = race.plot()
+    figure.draw_without_rendering()
+    (axes,) = figure.axes
+    legend = axes.get_legend().get_window_extent()
+    assert not legend.overlaps(axes.get_window_extent())
+    assert figure.bbox.count_contains(legend.corners()) == 4
