@@ -17,7 +17,9 @@ Handler = Callable[[int, FrameType | None], None]
 
 
 def _handle(handler: Handler) -> dict[int, Any]:
-    """Returns the handlers that it replaced."""
+    """Returns the handlers that it replaced. Python lets only the main thread set any."""
+    if threading.current_thread() is not threading.main_thread():
+        return {}
     names = ("SIGINT", "SIGTERM", "SIGHUP")
     return {
         number: signal.signal(number, handler)
@@ -29,7 +31,7 @@ def _handle(handler: Handler) -> dict[int, Any]:
 
 @contextlib.contextmanager
 def handled_by(handler: Handler) -> Iterator[None]:
-    before = _handle(handler) if threading.current_thread() is threading.main_thread() else {}
+    before = _handle(handler)
     try:
         yield
     finally:
