@@ -1,9 +1,13 @@
 """A race's runs, on a Dask cluster."""
 
+import pickle
 import pkgutil
 import time
 from collections.abc import Callable, Generator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+import cloudpickle
 
 from pgarcade.errors import PgarcadeError, RunError, UsageError, missing_extra
 from pgarcade.ipc import messages as m
@@ -39,6 +43,17 @@ def run_job(job: Job) -> tuple[m.Finished, str]:
     return m.Finished(training.result(), training.trainer.curve.rows), kept.fingerprint()
 
 
+@dataclass(frozen=True)
+class Sealed:
+    """Unpickling this runs the job. Dask stops a worker that cannot unpickle a task, so one
+    without pgarcade must fail inside the task, and live to be named."""
+
+    job: Job
+
+    def __reduce__(self) -> tuple[Callable[[Job], object], tuple[Job]]:
+        return run_job, (self.job,)
+
+
 def on_cluster(jobs: dict[int, Job], address: str, tell: Callable[[str], None]) -> Finishing:
     """Dask gives a lost worker's run to another."""
     try:
@@ -51,17 +66,18 @@ def on_cluster(jobs: dict[int, Job], address: str, tell: Callable[[str], None]) 
         raise UsageError(f"No Dask scheduler answered at {address}: {label(error, 200)}") from error
     with client:
         try:
-            _check_scheduler(client, address)
             roll = Roll(client, address, tell)
             # Before there is a worker, since an adaptive cluster starts one only when it has work.
             futures = {
-                index: client.submit(run_job, job, pure=False) for index, job in jobs.items()
+                index: client.submit(pickle.loads, cloudpickle.dumps(Sealed(job)), pure=False)
+                for index, job in jobs.items()
             }
             while futures:
                 done = [index for index, future in futures.items() if future.done()]
                 roll.call()  # after that, so that whoever made a result has been checked
                 for index in done:
-                    yield index, *futures.pop(index).result()
+                    run, code = futures.pop(index).result()
+                    yield index, run, code
                 time.sleep(POLL_SECONDS)
         except (distributed.KilledWorker, distributed.CancelledError, OSError) as error:
             raise RunError(f"The cluster failed a run: {label(error, 300)}") from error
@@ -98,18 +114,6 @@ class Roll:
             if not any(isinstance(each, OSError) for each in answers):  # else it has just gone
                 _compare(f"The Dask worker {worker}", *answers)
                 self._checked.add(worker)
-
-
-def _check_scheduler(client: "Client", address: str) -> None:
-    """It unpickles each job, to hand it on."""
-
-    def look_up(name: str) -> object:
-        try:
-            return client.run_on_scheduler(pkgutil.resolve_name, name)
-        except (ImportError, AttributeError) as error:
-            return error
-
-    _compare(f"The Dask scheduler at {address}", look_up(VERSION), look_up(SOURCE))
 
 
 def _compare(who: str, version: object, source: object) -> None:
