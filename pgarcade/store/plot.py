@@ -2,7 +2,6 @@
 
 import textwrap
 from pathlib import Path
-from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -12,12 +11,6 @@ from pgarcade.view.chart import Chart
 from pgarcade.view.palette import LIGHT
 
 MARKER_CODES = "os^DvPX*"  # the same shapes as on screen
-BELOW: dict[str, Any] = {
-    "loc": "upper center",
-    "bbox_to_anchor": (0.5, -0.2),
-    "ncols": 2,
-    "fontsize": 8,
-}
 
 
 def figure_of(chart: Chart, title: str, note: str = "") -> Figure:
@@ -46,8 +39,10 @@ def figure_of(chart: Chart, title: str, note: str = "") -> Figure:
     axes.xaxis.set_major_formatter(lambda value, _: count(value))
     axes.spines[["top", "right"]].set_visible(False)
     if len(chart.series) > 1:
-        where = BELOW if len(chart.series) > 4 else {}  # among so many curves no corner is free
-        for text in axes.legend(frameon=False, **where).get_texts():
+        legend = axes.legend(  # under the plot, where no curve or goal can cross it
+            loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2, fontsize=8, frameon=False
+        )
+        for text in legend.get_texts():
             text.set_parse_math(False)
     return figure
 

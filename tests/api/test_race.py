@@ -52,8 +52,9 @@ def test_a_grid_that_would_lose_a_variant_is_refused(vary, message):
         pgarcade.race("catch", vary=vary)
 
 
-def test_a_long_legend_stays_off_the_curves():
-    race = pgarcade.race(Fork, vary={"lr": [0.1, 0.2, 0.3, 0.4, 0.5]}, seeds=1, steps=1)
+@pytest.mark.parametrize("rates", [[0.1, 0.2], [0.1, 0.2, 0.3, 0.4, 0.5]])
+def test_the_legend_stays_off_the_curves_and_the_goal(rates):
+    race = pgarcade.race(Fork, vary={"lr": rates}, seeds=1, steps=1)
     figure = race.plot()
     figure.draw_without_rendering()
     (axes,) = figure.axes
