@@ -31,10 +31,11 @@ CASES = [
     Case("dodge", "ppo", 1_000_000),
     Case("dodge", "average-reward", 1_000_000),
     Case("slalom", "ppo", 250_000),
+    Case("catch", "group", 1_000_000, needed=5),
     *(
         Case("catch", recipe, 1_000_000, needed=0 if recipe == "reinforce" else 4)
         for recipe in RECIPES
-        if recipe not in ("discounted", "ppo")
+        if recipe not in ("discounted", "ppo", "group")
     ),
     Case("CartPole-v1", "ppo", 200_000),
     Case("CartPole-v1", "discounted", 1_000_000),

@@ -85,7 +85,7 @@ BY_RECIPE: list[tuple[tuple[str, ...], tuple[str, ...], Settings]] = [
     (("builtin",), MONTE_CARLO, {"envs": 16}),
     (("catch",), ("reinforce", "baseline", "to-go"), {"envs": 32, "lr": 7e-3}),
     (("catch",), ("discounted",), {"momentum": 0.8, "entropy": 0.1, "entropy_fade": 50_000}),
-    (("catch",), ("group",), {"envs": 32, "lr": 7e-3}),
+    (("catch",), ("group",), {"lr": 5e-3}),
     (("catch",), ("off-policy",), {"lr": 3e-3}),
     (("catch",), ("ppo",), QUICK_CATCH),
     (("dodge",), ("average-reward", "advantage"), LONG_EXPLORING),

@@ -49,7 +49,7 @@ def test_an_outside_group_shares_a_reset_seed(env):
 
 
 def test_the_copies_must_fill_the_groups():
-    assert trainer(recipe="group", group=5).spec.envs == 30
+    assert trainer(recipe="group", group=5).spec.envs == 15
     with pytest.raises(UsageError, match="multiple of group"):
         trainer(recipe="group", envs=12)
 
