@@ -112,11 +112,11 @@ class Roll:
         for worker in workers:
             answers = versions.get(worker, OSError()), sources.get(worker, OSError())
             if not any(isinstance(each, OSError) for each in answers):  # else it has just gone
-                _compare(f"The Dask worker {worker}", *answers)
+                _compare(worker, *answers)
                 self._checked.add(worker)
 
 
-def _compare(who: str, version: object, source: object) -> None:
+def _compare(worker: str, version: object, source: object) -> None:
     """Runs made by different code would not be a fair race."""
     ours = pkgutil.resolve_name(VERSION)
     if isinstance(version, Exception):
@@ -127,4 +127,4 @@ def _compare(who: str, version: object, source: object) -> None:
         fault = f"has a pgarcade {ours} whose code differs from this one's"
     else:
         return
-    raise RunError(f"{label(who, 200)} {fault}. {REMEDY}")
+    raise RunError(f"The Dask worker {label(worker, 200)} {fault}. {REMEDY}")
