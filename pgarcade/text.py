@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 # C0 and C1 controls, the bidirectional overrides that reorder a line, and lone surrogates.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+ROUNDING_ERROR = 1e-14  # what is left of a difference that is really zero
 
 
 def plain(text: object) -> str:
@@ -25,24 +26,44 @@ def csv_cell(text: str) -> str:
 
 
 def number(value: float | None, digits: int = 2, sign: bool = True) -> str:
-    """A short number for the screen. Unknown is a dot, never a zero."""
+    """A short number for the screen. Unknown is a dot, and only zero is written as zero."""
     if value is None or math.isnan(value):
         return "·"
-    if value == 0:
+    size, plus = abs(value), "+" if sign else ""
+    if size < ROUNDING_ERROR:
         return f"{0:.{digits}f}"
-    plus = "+" if sign else ""
-    if abs(value) >= 1e5:
+    if size >= 1e5:
         text = f"{value:{plus}.0e}"
+    elif size < 0.5 * 10**-digits:
+        text = f"{value:{plus}.2g}"
     else:
-        whole_digits = len(str(int(abs(value))))
+        whole_digits = len(str(int(size)))
         text = f"{value:{plus}.{min(digits, max(0, 5 - whole_digits))}f}"
     return text.replace("-", "−")
 
 
 def score(value: float | None) -> str:
-    """Like `number`, with no needless decimals."""
+    """A reward or a return, with no needless decimals."""
+    if value and ROUNDING_ERROR <= abs(value) < 0.1:
+        return f"{value:+.2g}".replace("-", "−")
     exact = (digits for digits in (0, 1) if value is not None and round(value, digits) == value)
     return number(value, next(exact, 2))
+
+
+def digits_apart(before: float, after: float, least: int, most: int) -> int:
+    """The fewest decimals that tell two numbers apart, or the least if none do."""
+    enough = (d for d in range(least, most + 1) if f"{before:.{d}f}" != f"{after:.{d}f}")
+    return next(enough, least)
+
+
+def percent_change(before: float, after: float, least: int = 0) -> tuple[str, str]:
+    """Two chances as percentages, in enough digits to show a small update."""
+    digits = digits_apart(100 * before, 100 * after, least, 3)
+    return f"{before:.{digits}%}", f"{after:.{digits}%}"
+
+
+def plural(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}" if amount == 1 else f"{amount:,} {noun}s"
 
 
 def figure(value: float | None) -> str:

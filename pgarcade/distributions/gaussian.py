@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from pgarcade.distributions.base import Array, Distribution, exp
+from pgarcade.text import digits_apart
 
 FIRST_STD = 0.5  # in standard units, so 95% of an untrained policy's samples are within bounds
 LOG_ROOT_TAU = 0.5 * math.log(math.tau)
@@ -46,10 +47,12 @@ class Bells:
 
     def figures(self, index: int) -> list[str]:
         """The sample, μ and σ, in enough digits to show an update in any units."""
-        digits = _decimals(self.std[index])
+        least = _decimals(self.std[index])
 
         def written(sign: str, *rows: tuple[float, ...]) -> str:
-            return "→".join(f"{row[index]:{sign}.{digits}f}" for row in rows if row)
+            values = [row[index] for row in rows if row]
+            digits = digits_apart(values[0], values[-1], least, least + 2)
+            return "→".join(f"{value:{sign}.{digits}f}" for value in values)
 
         texts = (
             written("+", self.sampled),

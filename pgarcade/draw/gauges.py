@@ -10,7 +10,7 @@ from pgarcade.draw import bells
 from pgarcade.draw.fonts import font_for, width_of
 from pgarcade.draw.page import Page
 from pgarcade.draw.shapes import Box, Picture
-from pgarcade.text import score
+from pgarcade.text import percent_change, score
 from pgarcade.view.palette import DARK, mix
 from pgarcade.view.view import Panel, Table
 
@@ -95,7 +95,7 @@ def _bars(page: Page, bars: Bars, box: Box) -> None:
         page.rect(track, colours.accent if chosen else colours.muted, size / 5)
         figure = f"{chance:.0%}"
         if bars.after:
-            figure += f"→{bars.after[action]:.0%}"
+            figure = "→".join(percent_change(chance, bars.after[action]))
             ink = colours.signed(bars.after[action] - chance)
         page.text(figure, row.at(1), size, ink, 1, room=row.width)
 

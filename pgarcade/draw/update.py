@@ -7,7 +7,7 @@ from pgarcade.draw import axes, gauges
 from pgarcade.draw.page import Page
 from pgarcade.draw.shapes import Box
 from pgarcade.records.questions import Push, Pushes
-from pgarcade.text import number
+from pgarcade.text import digits_apart, number, percent_change
 from pgarcade.view.figures import Health
 from pgarcade.view.view import View
 
@@ -36,10 +36,10 @@ def pushes(page: Page, figure: Pushes, view: View, box: Box) -> None:
         average = f"all such steps: {'density' if dense else 'chance'} {change} on average"
         page.paragraph(average if steps else "there were none", label, 21, colours.text)
         for step, cell in zip(steps, row.grid(4, 1, 14), strict=False):
-            _push(page, step, "#.3g" if dense else ".1%", cell)
+            _push(page, step, dense, cell)
 
 
-def _push(page: Page, step: Push, form: str, box: Box) -> None:
+def _push(page: Page, step: Push, dense: bool, box: Box) -> None:
     colours = page.colours
     change, name = box.take_bottom(32), box.take_bottom(28, 2)
     gauges.picture(page, step.picture, box)
@@ -52,9 +52,11 @@ def _push(page: Page, step: Push, form: str, box: Box) -> None:
         22,
     )
     ink = colours.signed(step.after - step.before)
-    page.spans(
-        [(f"{step.before:{form}} → ", colours.text), (f"{step.after:{form}}", ink)], change, 26
-    )
+    before, after = percent_change(step.before, step.after, least=1)
+    if dense:
+        digits = digits_apart(step.before, step.after, 2, 6)
+        before, after = (number(each, digits, sign=False) for each in (step.before, step.after))
+    page.spans([(f"{before} → ", colours.text), (after, ink)], change, 26)
 
 
 def health(page: Page, figure: Health, view: View, box: Box) -> None:

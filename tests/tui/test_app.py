@@ -92,7 +92,7 @@ async def test_a_very_long_episode_formats_only_the_rows_in_sight(arcade, monkey
         monkeypatch.setattr(steps, "number", lambda *a, **k: formatted.append(1) or number(*a, **k))
         await pilot.press("end")
         await until(app, "27,000 steps · step 26,999")
-        assert 0 < len(formatted) < 500
+        assert 0 < len(formatted) < 900
 
 
 async def test_the_lab_switches_form_and_says_when_one_is_undefined(arcade):

@@ -7,6 +7,7 @@ from rich.cells import cell_len
 
 from pgarcade.distributions.categorical import Bars
 from pgarcade.distributions.gaussian import Bells
+from pgarcade.text import percent_change
 from pgarcade.tui.draw.lines import Line, beside, fit, span, spread
 from pgarcade.view.palette import Palette
 
@@ -68,7 +69,7 @@ def _bars(choice: Bars, width: int, most: int, colours: Palette) -> list[Line]:
         ink = colours.accent if chosen else colours.muted
         figures = [span(f" {chance:.2f}", colours.text)]
         if after := choice.after:
-            before, later = (f"{p:.3f}".removeprefix("0")[:4] for p in (chance, after[action]))
+            before, later = percent_change(chance, after[action], least=1)
             change = colours.signed(after[action] - chance)
             figures = [span(f" {before}", colours.text), span(f"→{later}", change)]
         room = max(0, width - name_width - 2 - sum(each.cell_length for each in figures))

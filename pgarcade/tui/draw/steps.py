@@ -59,6 +59,10 @@ def table(data: Inspector, width: int, height: int, colours: Palette) -> list[Li
     roomy, room = width >= 90, width
     headings = COLUMNS | (DENSITIES if data.continuous else {})
     every = {name: each[2:] if roomy else each[:2] for name, each in headings.items()}
+    for name in data.columns:  # a very small number needs more room than its heading
+        widest = max(len(_cell(data, name, row, 2 + roomy)) for row in in_sight(data, height))
+        if name != "action_name" and widest > every[name][1]:
+            every[name] = (every[name][0], widest)
     kept = set()
     for name in data.columns:
         if every[name][1] < room:
