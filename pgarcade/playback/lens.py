@@ -88,10 +88,7 @@ class Lens:
         if note == SAYS["network"] and run.info and run.info.continuous:
             note = "Pixels go in, the middle of a bell curve comes out, and one action is drawn."
         if isinstance(figure, q.Pushes):
-            note = (
-                f"Shown: the hardest pushes that took. All steps share one network, so "
-                f"{figure.lost:.0%} of the batch moved the other way."
-            )
+            note = _about_pushes(figure)
         return replace(view, figure=figure, note=note)
 
     def _figure(self, runs: list[WatchedRun], run: WatchedRun, reading: Reading) -> Figure | None:
@@ -127,6 +124,15 @@ class Lens:
         if self.name == "network" and self._network:
             return Network(self._network[1], run.info.sees)
         return None
+
+
+def _about_pushes(pushes: q.Pushes) -> str:
+    if not (pushes.up or pushes.down or pushes.lost):
+        return "No step was pushed anywhere: its weight was 0, or its chance did not move."
+    return (
+        f"Shown: the hardest pushes that took. All steps share one network, so "
+        f"{pushes.lost:.0%} of the batch moved the other way."
+    )
 
 
 def _health(runs: list[WatchedRun]) -> Health:

@@ -109,7 +109,7 @@ class Pushes:
     down: tuple[Push, ...]
     rise: float  # the mean change of log π over the steps pushed up, weighted by the push
     fall: float
-    lost: float  # the share of pushes whose action went the other way
+    lost: float  # the share of all the steps whose action moved against their weight
     exact: tuple[float, float] | None  # the return before and after, where it can be solved
 
 

@@ -14,6 +14,7 @@ from pgarcade.records.snapshot import Snapshot
 from pgarcade.truth.exact import exact_return
 
 SHOWN_PUSHES = 4
+UNMOVED = 1e-6  # two passes of one network can differ by this much in log π
 STRIDE = 4  # a fresh step is this many learning rates long
 
 
@@ -35,7 +36,8 @@ def pushes(trainer: Trainer, last: Update, before: Policy | None) -> Pushes:
     action, weight, old = steps.action[valid], steps.weight[valid], steps.log_prob[valid]
     new, copy = pi.log_prob(parameters, action), valid.nonzero()[1]
 
-    won = weight * (new - old) > 0
+    moved = np.sign(weight) * (new - old)
+    won, opposed = moved > UNMOVED, moved < -UNMOVED
 
     def side(sign: int) -> tuple[tuple[Push, ...], float]:
         """Neighbouring steps look alike, so each copy gives only its hardest push."""
@@ -54,7 +56,7 @@ def pushes(trainer: Trainer, last: Update, before: Policy | None) -> Pushes:
     solved = None
     if before and trainer.info.solvable:
         solved = exact_return(before), exact_return(trainer.policy)
-    lost = 1 - won.sum() / max(np.count_nonzero(weight), 1)
+    lost = float(opposed.mean())
     return Pushes(last.stats.updates, False, len(weight), up, down, rise, fall, lost, solved)
 
 
