@@ -3,6 +3,7 @@ import math
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import Study
 from pgarcade.settings.job import Job
+from pgarcade.settings.recipes import RECIPES
 from pgarcade.talk import script
 from pgarcade.tui.draw import steps
 from tests.helpers import read_csv, screen_text, toy, until
@@ -129,3 +130,18 @@ async def test_the_clicker_goes_on_and_back_and_one_key_falls_back(arcade, tmp_p
         director.go(len(scenes) - 2)
         await until(app, lambda: len(app.stage.moment().panels) == 2)
         assert app.stage.mode.total(app.stage.mode.person) == score
+
+
+async def test_the_first_screen_describes_the_recipe_that_enter_would_train(arcade):
+    """Before any key, and after each move: no recipe is described by the one before it."""
+    async with arcade() as (app, pilot):
+        for key, recipe, formula in (
+            (None, "discounted", "w = Σ γᵏr − b"),
+            ("down", "ppo", "w = (Gλ − V − μ)/σ, times π/π′, or 0 if clipped"),
+            ("up", "discounted", "w = Σ γᵏr − b"),
+        ):
+            await pilot.press(*filter(None, [key]))
+            await until(app, f"◀ {recipe} ▶")
+            shown = screen_text(app)
+            assert formula in shown
+            assert [name for name, each in RECIPES.items() if each.lesson in shown] == [recipe]

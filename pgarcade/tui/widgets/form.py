@@ -8,6 +8,7 @@ from textual.widgets import Input, Label
 
 from pgarcade.errors import UsageError
 from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.formula import formula
 from pgarcade.settings.recipes import RECIPES
 from pgarcade.settings.resolve import default_recipe, resolve
 from pgarcade.settings.spec import SETTINGS, clean
@@ -52,7 +53,8 @@ class Form(Panes):
         self.describe(self.info)
 
     def describe(self, info: EnvInfo | None) -> None:
-        self.info, recipe, objection = info, RECIPES[self.recipe], ""
+        self.info = info  # first, since the default recipe is the game's
+        recipe, objection = RECIPES[self.recipe], ""
         try:
             spec = resolve({"recipe": self.recipe}, info) if info else None
         except UsageError as error:
@@ -64,7 +66,7 @@ class Form(Panes):
             name = span(f"◀ {self.recipe} ▶", colours.accent, bold=True)
             lesson = span(objection or recipe.lesson, colours.down if objection else colours.muted)
             return [
-                [span("recipe ", colours.muted), name, span(f"   {recipe.formula}")],
+                [span("recipe ", colours.muted), name, span(f"   {formula(spec)}" if spec else "")],
                 [span(" " * 7), lesson],
             ]
 

@@ -1,0 +1,54 @@
+"""A run's weight in symbols. It follows from the settings in force, whatever the recipe's name."""
+
+from pgarcade.settings.recipes import RECIPES
+from pgarcade.settings.spec import RunSpec
+
+CREDIT_SYMBOLS = {"episode": "R", "to-go": "Σ r", "gae": "Gλ", "differential": "Gλ"}
+
+
+def function_name(spec: RunSpec) -> str:
+    return spec.advantage.rpartition(":")[2]
+
+
+def estimator_name(spec: RunSpec) -> str:
+    """The recipe or, where a student's function takes its place, that function."""
+    return function_name(spec) or spec.recipe
+
+
+def credit_symbol(spec: RunSpec) -> str:
+    if spec.advantage:
+        return f"{function_name(spec)}(episode)"
+    if spec.credit == "gae" and not spec.lam:
+        return "r + γV′"
+    return "Σ γᵏr" if spec.credit == "to-go" and spec.gamma < 1 else CREDIT_SYMBOLS[spec.credit]
+
+
+def baseline_symbol(spec: RunSpec) -> str:
+    if spec.advantage or spec.baseline == "none":
+        return ""
+    return "V" if spec.baseline == "critic" else "b"
+
+
+def weight_symbols(spec: RunSpec, credit: str = "") -> str:
+    """The right-hand side of w = …"""
+    parts = [credit or credit_symbol(spec), baseline_symbol(spec)]
+    if spec.normalize and spec.baseline != "group":
+        parts.append("μ")
+    difference = " − ".join(filter(None, parts))
+    return f"({difference})/σ" if spec.normalize else difference
+
+
+def formula(spec: RunSpec) -> str:
+    """The weight, and what becomes of it where a batch is reused."""
+    weight = f"w = {weight_symbols(spec)}"
+    if spec.on_policy:
+        return weight
+    return f"{weight}, times π/π′, or 0 if clipped" if spec.clip else f"{weight}, times π/π′"
+
+
+def lesson(spec: RunSpec) -> str:
+    """The recipe's lesson, unless other settings have made it into something else."""
+    recipe = RECIPES[spec.recipe]
+    same = all(getattr(spec, name) == recipe.parts[name] for name in ("credit", "baseline"))
+    clips = bool(spec.clip and not spec.on_policy) == bool(recipe.parts["clip"])
+    return recipe.lesson if same and clips and not spec.advantage else ""
