@@ -56,3 +56,10 @@ async def until(app, wanted):
     while not (wanted() if callable(wanted) else wanted in screen_text(app)):
         assert time.monotonic() < deadline, f"Never saw {wanted!r} in:\n{screen_text(app)}"
         await asyncio.sleep(0.03)
+
+
+def parsed_sum(text):
+    """A working's line as a reader would add it up: its total, and each term."""
+    head, _, terms = text.replace("−", "-").partition(": ")
+    products = [each.split()[0].split("×") for each in terms.split(", ") if each[0] in "+-0"]
+    return float(head.split()[1]), [np.prod(list(map(float, each))) for each in products]

@@ -1,7 +1,7 @@
 // A run's inspector. Every weight comes from Python: this only draws them.
 const SPAN = 60; // steps in the picture of credit
 const at = { milestone: data.first, step: 0, estimator: data.recipe, gamma: data.gamma, playing: !stillness };
-const sheets = data.milestones.map(({ frames }) => Object.assign(new Image(), { src: frames, onload: () => draw() }));
+const sheets = data.frames.map((frames) => Object.assign(new Image(), { src: frames, onload: () => draw() }));
 
 const episode = () => data.milestones[at.milestone];
 const choices = () => episode().readings.filter((each) => each.estimator === at.estimator);
@@ -10,14 +10,6 @@ const signed = (x, digits = 3) => (x > 0 ? "+" : x < 0 ? "−" : "") + Math.abs(
 const brief = (x) => signed(x, Number.isInteger(x) ? 0 : 2);
 const tone = (x) => (x > 0 ? "up" : x < 0 ? "down" : "muted");
 const ink = (x) => `var(--${tone(x)})`;
-
-// The rewards that make up a step's credit, as [step, reward, factor].
-function shares(step) {
-  const { paid, cuts } = episode(), { decay, whole, rollouts, own } = reading();
-  const start = whole ? 0 : step, stop = (rollouts && cuts.find((cut) => cut > step)) || paid.length;
-  const each = own ? [] : paid.slice(start, stop).map((reward, k) => [start + k, reward, decay ** k]);
-  return each.filter(([, reward]) => reward);
-}
 
 function show(canvas, step) {
   const [width, height] = data.size, across = data.across;
@@ -56,29 +48,18 @@ function drawChoice() {
 }
 
 function drawFacts() {
-  const { log_prob, reward, ended } = episode(), { to_go, weight, supposed } = reading();
-  const facts = {
-    [data.continuous ? "log-density" : "log-prob"]: signed(log_prob[at.step]),
-    reward: brief(reward[at.step]),
-    [ended ? "reward-to-go" : "reward-to-go so far"]: signed(to_go[at.step]),
-    [supposed ? "what-if weight" : "weight"]: signed(weight[at.step]),
-  };
-  $("facts").replaceChildren(...Object.entries(facts).flatMap(([name, x]) => [make("dt", {}, name), make("dd", {}, x)]));
+  $("facts").replaceChildren(...reading().facts[at.step].flatMap(([name, x]) => [make("dt", {}, name), make("dd", {}, x)]));
 }
 
 function drawFormula() {
-  const terms = reading().terms.map(({ symbol, name, role, column }) =>
-    make("div", { class: role }, make("span", {}, symbol),
-      make("b", {}, column ? signed(reading()[column][at.step]) : symbol), make("small", {}, name)));
+  const terms = reading().terms[at.step].map(([symbol, number, name, role]) =>
+    make("div", { class: role }, make("span", {}, symbol), make("b", {}, number || symbol), make("small", {}, name)));
   $("formula").replaceChildren(...terms);
-  const largest = shares(at.step).sort((a, b) => Math.abs(b[1] * b[2]) - Math.abs(a[1] * a[2]));
-  const named = largest.slice(0, 3).map(([step, reward, factor]) => `${brief(reward)} × ${factor.toFixed(3)} at step ${step}`);
-  const more = largest.length > 3 ? `, and ${largest.length - 3} more` : "";
-  $("sum").textContent = episode().units + (named.length ? named.join(", ") + more : reading().own ? "" : "No reward pays this step.");
+  $("sum").textContent = reading().sums[at.step];
 }
 
 function drawFlow() {
-  const { paid, actions } = episode(), { weight } = reading(), truth = episode().truths[reading().gamma];
+  const { paid, paid_words, actions } = episode(), { weight, arcs } = reading(), truth = episode().truths[reading().gamma];
   const width = $("flow").clientWidth, floor = 96, count = Math.min(SPAN, weight.length);
   const first = clamp(Math.floor((at.step - 12) / 30) * 30, 0, weight.length - count);
   const steps = Array.from({ length: count }, (_, k) => first + k), gap = (width - 28) / count;
@@ -90,20 +71,20 @@ function drawFlow() {
     make("svg:line", { x1: x(at.step), x2: x(at.step), y1: floor, y2: height, stroke: "var(--accent)", "stroke-width": 2 }),
   ];
   const largest = Math.max(...steps.map((step) => Math.abs(paid[step])));
-  for (const [step, reward, factor] of shares(at.step).filter(([t, , f]) => steps.includes(t) && f > 0.004).slice(0, 12)) {
-    const top = floor - 50 - Math.min(70, Math.abs(x(step) - x(at.step)) / 4);
+  for (const [step, factor] of arcs[at.step].filter(([t, f]) => steps.includes(t) && f > 0.004)) {
+    const reward = paid[step], top = floor - 50 - Math.min(70, Math.abs(x(step) - x(at.step)) / 4);
     shapes.push(make("svg:path", {
       d: `M${x(step)} ${floor} C${x(step)} ${top} ${x(at.step)} ${top} ${x(at.step)} ${floor}`,
       fill: "none", stroke: ink(reward), "stroke-width": 1 + (7 * factor * Math.abs(reward)) / largest,
     }));
   }
   const rewarded = steps.filter((step) => paid[step]);
-  const wide = 8 + 9 * Math.max(...rewarded.map((step) => brief(paid[step]).length));
+  const wide = 8 + 9 * Math.max(...rewarded.map((step) => paid_words[step].length));
   const roomy = rewarded.slice(1).every((step, k) => x(step) - x(rewarded[k]) >= wide);
   for (const step of rewarded) {
     const [across, down] = roomy ? [wide / 2, 13] : [3, 3], middle = clamp(x(step), across, width - across);
     shapes.push(make("svg:rect", { x: middle - across, y: floor - down, width: 2 * across, height: 2 * down, rx: down, class: tone(paid[step]) }));
-    if (roomy) shapes.push(make("svg:text", { x: middle, y: floor + 4, fill: "var(--background)" }, brief(paid[step])));
+    if (roomy) shapes.push(make("svg:text", { x: middle, y: floor + 4, fill: "var(--background)" }, paid_words[step]));
   }
   Object.entries(strips).forEach(([name, values], row) => {
     const axis = floor + 66 + 70 * row, reach = 24 / (Math.max(...steps.map((step) => Math.abs(values[step]))) || 1);
@@ -150,25 +131,26 @@ function drawCurve() {
 }
 
 function draw() {
+  if (!data.milestones) return;
   const names = [...new Set(episode().readings.map((each) => each.estimator))];
   if (!names.includes(at.estimator)) at.estimator = data.recipe;
   if ($("estimator").length !== names.length) $("estimator").replaceChildren(...names.map((name) => make("option", {}, name)));
   $("estimator").value = at.estimator;
-  Object.assign($("step"), { max: episode().log_prob.length - 1, value: at.step });
+  Object.assign($("step"), { max: episode().paid.length - 1, value: at.step });
   Object.assign($("milestone"), { max: data.milestones.length - 1, value: at.milestone });
   Object.assign($("gamma"), { max: choices().length - 1, value: choices().indexOf(reading()), disabled: choices().length < 2 });
   $("gamma-label").textContent = `γ = ${reading().gamma}`;
   $("play").textContent = at.playing ? "❚❚" : "▶";
-  $("where").textContent = `Step ${at.step} · score ${brief(episode().score[at.step])} · ${episode().about}`;
-  $("no-picture").textContent = episode().no_picture;
-  $("lesson").textContent = `${reading().supposed ? "What if" : "The run's own estimator"}: ${data.lessons[at.estimator]}`;
+  $("where").textContent = `Step ${at.step} · score ${episode().score[at.step]} · ${episode().about}`;
+  $("no-picture").textContent = data.no_picture;
+  $("lesson").textContent = reading().caption;
   show($("screen"), at.step);
   for (const part of [drawChoice, drawFacts, drawFormula, drawFlow, drawCurve]) part();
 }
 
 function change(news) {
   Object.assign(at, news);
-  at.step = clamp(at.step, 0, episode().log_prob.length - 1);
+  at.step = clamp(at.step, 0, episode().paid.length - 1);
   draw();
 }
 const goTo = (step) => change({ step, playing: false });
@@ -202,5 +184,9 @@ listen({
   t: switchTheme,
 });
 addEventListener("resize", draw);
-setInterval(() => at.playing && change({ step: (at.step + 1) % episode().log_prob.length }), 2000 / data.fps);
-draw();
+unpack(data.packed).then((milestones) => {
+  data.milestones = milestones;
+  setInterval(() => at.playing && change({ step: (at.step + 1) % episode().paid.length }), 2000 / data.fps);
+  draw();
+  document.body.dataset.ready = "";
+});

@@ -42,9 +42,9 @@ listen({
 });
 $("scene").setAttribute("viewBox", data.box);
 
-const packed = new Blob([Uint8Array.from(atob(data.film), (letter) => letter.charCodeAt(0))]);
-new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).json().then((unpacked) => {
+unpack(data.film).then((unpacked) => {
   film = unpacked;
   goTo(at.click);
   setInterval(advance, 1000 / data.fps);
+  document.body.dataset.ready = "";
 });

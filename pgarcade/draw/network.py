@@ -50,7 +50,11 @@ def draw(page: Page, figure: Network, view: View, box: Box) -> None:
         _units(page, _glowing(hidden[:MOST_UNITS]), places[-2])
     gauges.choice(page, panel.choice, places[-1].fitted(1, 0.8))
     if isinstance(panel.choice, Bars):
-        _the_draw(page, panel.choice, dice)
+        _the_draw(page, panel.choice, "the likeliest" if figure.greedy else "drawn by chance", dice)
+    elif figure.greedy:
+        page.paragraph(
+            "The action is μ itself: greedy play adds no noise.", dice, 28, colours.muted
+        )
     elif panel.choice:
         _the_noise(page, panel.choice, dice)
 
@@ -74,7 +78,7 @@ def _glowing(values: np.ndarray) -> np.ndarray:
     return (GLOW[0] + share * (GLOW[1 + (values < 0)] - GLOW[0])).astype(np.uint8)
 
 
-def _the_draw(page: Page, bars: Bars, box: Box) -> None:
+def _the_draw(page: Page, bars: Bars, how: str, box: Box) -> None:
     """Each action gets a stretch as long as its probability."""
     colours, above = page.colours, box.take_top(box.height * 0.55)
     x = box.x
@@ -88,7 +92,7 @@ def _the_draw(page: Page, bars: Bars, box: Box) -> None:
         if chosen:
             middle, lean = part.at()[0], (part.at()[0] - box.x) / box.width
             page.arrow((middle, above.bottom - 30), (middle, above.bottom - 2), colours.accent, 5)
-            words = f"drawn by chance: {bars.names[action]}"
+            words = f"{how}: {bars.names[action]}"
             page.text(words, (middle, above.bottom - 48), 26, colours.accent, lean)
         x += part.width
 

@@ -51,7 +51,7 @@ def export(
         case ".png" | ".svg":
             from pgarcade.store.plot import figure_of, write_figure
 
-            write_figure(path, figure_of(_chart(run, x_axis), f"{run.info.title}, {run.recipe}"))
+            write_figure(path, figure_of(_chart(run, x_axis), run.title))
             used = "x-axis"
         case ".csv":
             from pgarcade.export.episodes import episode_table

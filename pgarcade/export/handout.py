@@ -1,13 +1,11 @@
 """A talk's clicks, as a file to take home."""
 
-import base64
-import gzip
 import json
 from dataclasses import replace
 from pathlib import Path
 
 from pgarcade.errors import UsageError
-from pgarcade.export.page import page
+from pgarcade.export.page import packed, page
 from pgarcade.store.files import replacing
 from pgarcade.view.view import Click, View
 
@@ -60,8 +58,6 @@ def _talk_page(clicks: list[Click], notes: bool) -> str:
         "box": f"0 0 {box.width:.1f} {box.height:.1f}",
         "fps": Click.FPS,
         "clicks": about,
-        "film": base64.b64encode(
-            gzip.compress(json.dumps(film, separators=(",", ":")).encode())
-        ).decode(),
+        "film": packed(film),
     }
     return page("talk", (clicks[0].still.heading or ("",))[0], data)

@@ -1,5 +1,7 @@
 """One HTML file that asks for nothing else, from the sources in assets/page."""
 
+import base64
+import gzip
 import html
 import json
 from string import Template
@@ -25,3 +27,9 @@ def page(kind: str, title: str, data: dict[str, Any]) -> str:
         data=text.replace("<", "\\u003c"),  # so that no name can close the script
         script=source("common.js") + source(f"{kind}.js"),
     )
+
+
+def packed(data: object) -> str:
+    """JSON, gzipped and in base64, for `unpack` in common.js."""
+    text = json.dumps(data, separators=(",", ":"), allow_nan=False)
+    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()

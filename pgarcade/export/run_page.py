@@ -10,18 +10,20 @@ from pgarcade.distributions.categorical import Bars
 from pgarcade.distributions.gaussian import Bells
 from pgarcade.draw.svg import png_address
 from pgarcade.errors import UsageError
-from pgarcade.export.page import page
+from pgarcade.export.page import packed, page
 from pgarcade.export.views import Filmed, Replayed
 from pgarcade.playback import deserved, flow
 from pgarcade.playback.halfway import halfway
 from pgarcade.playback.inspection import Inspection
 from pgarcade.playback.reading import Reading
+from pgarcade.playback.working import Working
 from pgarcade.records.questions import Truth
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.formula import estimator_name, formula, lesson
 from pgarcade.settings.recipes import RECIPES
 from pgarcade.settings.spec import RunSpec
-from pgarcade.text import count, number
+from pgarcade.text import count, number, score
 from pgarcade.view.chart import Chart, Series
 
 GAMMAS = (0.5, 0.8, 0.9, 0.99, 1.0)
@@ -29,12 +31,15 @@ MOST_STEPS = 300  # of an episode. Its numbers still count all of it
 MOST_PIXELS = 5_000_000  # in an episode's pictures
 MOST_CURVE_POINTS = 200
 MOST_BELLS = 24
+MOST_NAMED, MOST_ARCS = 3, 8  # rewards, in a step's sum and in its picture
 ACROSS = 20  # pictures to a row of the sheet
 
 
 def _short(values: Any) -> Any:
-    """To the three decimals that the page shows."""
-    return np.round(np.asarray(values, float), 3).tolist()
+    """To four digits of the largest, and to three decimals at the least."""
+    array = np.asarray(values, float)
+    largest = np.abs(array).max(initial=0) or 1
+    return np.round(array, max(3, 3 - math.floor(math.log10(largest)))).tolist()
 
 
 def run_page(saved: Snapshot, milestone: int = -1, seed: int = 0, greedy: bool = False) -> str:
@@ -57,7 +62,7 @@ def run_page(saved: Snapshot, milestone: int = -1, seed: int = 0, greedy: bool =
     curve |= {"points": _short(thinned), "end": f"{count(right)} steps"}
     first = halfway(means, info) if milestone == -1 else milestone % len(means)
     about = {"first": first, "curve": curve}
-    return _page(f"{info.title} · {spec.recipe}", spec, info, episodes, verdicts, about)
+    return _page(saved.title, spec, info, episodes, verdicts, about)
 
 
 def episode_page(filmed: Filmed, title: str) -> str:
@@ -78,16 +83,17 @@ def _page(
     data = {
         **learning,
         "title": title,
-        "recipe": spec.recipe,
+        "recipe": estimator_name(spec),
         "gamma": spec.gamma,
         "actions": info.actions,
         "continuous": info.continuous,
         "fps": info.fps,
         "size": episodes[0]["size"],
         "across": ACROSS,
-        "lessons": {name: f"{each.formula}. {each.lesson}" for name, each in RECIPES.items()},
         "verdicts": list(verdicts),
-        "milestones": episodes,
+        "no_picture": info.no_picture,
+        "frames": [each.pop("frames") for each in episodes],
+        "packed": packed(episodes),
     }
     return page("run", title, data)
 
@@ -107,7 +113,7 @@ def _episode(replayed: Filmed, verdicts: dict[str, int]) -> dict[str, Any]:
         gamma = reading.spec_at(episode.first).gamma
         if isinstance(replayed, Replayed) and info.solvable and gamma not in truths:
             truths[gamma] = replayed.truth(reading=reading)
-        readings.append(_reading(name, reading, length))
+        readings.append(_reading(name, reading, length, info))
         if gamma in truths:
             true = deserved.of_actions_taken(truths[gamma].advantage, reading)
             said = (
@@ -115,12 +121,11 @@ def _episode(replayed: Filmed, verdicts: dict[str, int]) -> dict[str, Any]:
                 for w, a in zip(reading.steps.weight, true, strict=True)
             )
             readings[-1]["verdicts"] = [verdicts.setdefault(each, len(verdicts)) for each in said]
-    scale = steps.reward_scale[0]
+    about = " · greedy" if episode.pieces[0].segment.greedy else ""
+    if length < len(steps):
+        about += f" · the first {length} of {len(steps):,} steps"
     return {
-        "about": f" · the first {length} of {len(steps):,} steps" * (length < len(steps)),
-        "no_picture": info.no_picture,
-        "units": f"Rewards ÷ {scale:.4g}: " * bool(scale != 1),
-        "ended": bool(episode.end),
+        "about": about,
         "size": first.shape[1::-1],
         "frames": png_address(
             np.vstack([np.hstack(list(row)) for row in np.split(sheet, len(sheet) // ACROSS)])
@@ -130,11 +135,9 @@ def _episode(replayed: Filmed, verdicts: dict[str, int]) -> dict[str, Any]:
             for t in range(length)
         ],
         "actions": [] if info.continuous else steps.action[:length].tolist(),
-        "log_prob": _short(steps.log_prob[:length]),
-        "reward": _short(steps.reward[:length]),
-        "score": _short(steps.reward.cumsum()[:length]),
-        "paid": _short(steps.paid_reward),
-        "cuts": [piece.first - episode.first for piece in episode.pieces],
+        "score": list(map(score, steps.reward.cumsum()[:length].tolist())),
+        "paid": _short(steps.paid_reward[:length]),
+        "paid_words": list(map(score, steps.paid_reward[:length].tolist())),
         "truths": {
             f"{g:g}": {"q": _short(t.q), "advantage": _short(t.advantage)}
             for g, t in truths.items()
@@ -171,6 +174,8 @@ def _readings(replayed: Filmed) -> Iterator[tuple[str, Reading]]:
         "discounted",
         *["advantage"] * own.estimator.uses_critic,
     ]
+    if own.advantage:
+        yield estimator_name(own), replayed.reading
     for name in (each for each in RECIPES if each in (*others, own.recipe)):
         fixed = RECIPES[name].parts.get("gamma") if name != own.recipe or own.gamma == 1 else None
         for gamma in [fixed] if fixed else sorted({*GAMMAS, own.gamma}):
@@ -178,24 +183,27 @@ def _readings(replayed: Filmed) -> Iterator[tuple[str, Reading]]:
                 inspection.suppose({"recipe": name, "gamma": gamma})
             except UsageError:
                 continue
-            if (name, gamma) == (own.recipe, own.gamma):
+            if (name, gamma) == (estimator_name(own), own.gamma):
                 yield name, replayed.reading
             elif (reading := inspection.reading) and not inspection.obstacle:
                 yield name, reading
 
 
-def _reading(name: str, reading: Reading, length: int) -> dict[str, Any]:
-    spec, terms = reading.spec_at(reading.episode.first), flow.terms(reading, reading.episode.first)
-    whole_episodes = spec.estimator.whole_episodes
+def _reading(name: str, reading: Reading, length: int, info: EnvInfo) -> dict[str, Any]:
+    first = reading.episode.first
+    spec, workings = reading.spec_at(first), [Working(reading, first + t) for t in range(length)]
+    log_prob = "log-density" if info.continuous else "log-prob"
     return {
         "estimator": name,
         "gamma": spec.gamma,
-        "supposed": bool(reading.supposed),
-        "own": bool(spec.advantage),
-        "whole": spec.credit == "episode",
-        "rollouts": not whole_episodes,
-        "decay": spec.gamma * (1 if whole_episodes else spec.lam),
-        "terms": [{k: v for k, v in vars(term).items() if k != "number"} for term in terms],
-        "to_go": _short(reading.reward_to_go[:length]),
-        **{t.column: _short(getattr(reading.steps, t.column)[:length]) for t in terms if t.column},
+        "caption": f"{'What if' if reading.supposed else 'Weighed by'} {formula(spec)}. "
+        f"{lesson(spec)}".strip(),
+        "weight": _short(reading.steps.weight[:length]),
+        "facts": [each.facts(log_prob) for each in workings],
+        "terms": [[list(vars(term).values()) for term in each.terms()] for each in workings],
+        "sums": [each.sum(MOST_NAMED) for each in workings],
+        "arcs": [
+            [(share.step - first, round(share.factor, 3)) for share in each.shares(MOST_ARCS)]
+            for each in workings
+        ],
     }

@@ -79,8 +79,7 @@ def _views(
     chart = Chart((Series("", run.curve.points),), info.levels, ((there.steps, ""),))
     facts = (("steps", count(there.steps)), ("training mean", number(there.mean_return)))
     status = f"after {count(there.steps)} steps" if there.steps else "untrained"
-    title = f"{info.title} · {run.recipe}"
-    return _frames(watched, View(title, status, facts=facts, chart=chart), limit)
+    return _frames(watched, View(run.title, status, facts=facts, chart=chart), limit)
 
 
 def _frames(watched: WatchedRun, around: View, limit: int) -> Iterator[View]:

@@ -85,7 +85,7 @@ class Replayed(Filmed):
         assert panel
         steps = self.saved.milestones[self.milestone].steps
         status = f"after {count(steps)} steps" if steps else "untrained"
-        view = View(f"{self.info.title} · {self.saved.recipe}", status, panels=(panel,))
+        view = View(self.saved.title, f"{status} · {panel.note}", panels=(panel,))
         return lens.dress(view, [self.run], self.run, self.reading)
 
 

@@ -17,11 +17,13 @@ from pgarcade.playback.lens import FUTURES_SECONDS, WHEN_PAUSED, Lens
 from pgarcade.playback.panel import STRIP_STEPS, panel_of
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.watched import WatchedRun
+from pgarcade.playback.working import Working
 from pgarcade.records.questions import AskPushes, Truth
 from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.formula import estimator_name
 from pgarcade.store import library
 from pgarcade.store.table import step_table, write_table
-from pgarcade.text import number, score
+from pgarcade.text import number
 from pgarcade.view.chart import Chart, Series
 from pgarcade.view.view import Panel, View
 
@@ -312,7 +314,7 @@ class GameMode(Mode):
     @property
     def title(self) -> str:
         info, spec = self.run.info, self.run.spec
-        return f"{info.title} · {spec.recipe}" if info and spec else "Starting…"
+        return f"{info.title} · {estimator_name(spec)}" if info and spec else "Starting…"
 
     @property
     def status(self) -> str:
@@ -411,22 +413,8 @@ class GameMode(Mode):
             yield f"sees {info.sees}"
 
     def _step_facts(self, reading: Reading) -> list[tuple[str, str]]:
-        row, steps = self.run.playhead.row, reading.steps
-        partial = "" if reading.episode.end else "~"
-        differs = abs(reading.steps.credit[row] - reading.reward_to_go[row]) > 1e-6
         name = "log-density" if self.info and self.info.continuous else "log-prob"
-        return [
-            (name, number(float(steps.log_prob[row]), 3)),
-            ("reward", score(steps.reward[row])),
-            *([("÷ scale", f"{scale:.4g}")] if (scale := steps.reward_scale[row]) != 1 else []),
-            ("reward-to-go", partial + number(reading.reward_to_go[row], 3)),
-            *([("credit", number(reading.steps.credit[row], 3))] if differs else []),
-            ("baseline", number(reading.steps.baseline[row], 3)),
-            (
-                "what-if weight" if reading.supposed else "weight",
-                number(reading.steps.weight[row], 3),
-            ),
-        ]
+        return Working(reading, self.run.playhead.step).facts(name)
 
     def close(self) -> None:
         super().close()

@@ -4,6 +4,7 @@ import numpy as np
 
 from pgarcade.playback import explain
 from pgarcade.playback.reading import Reading
+from pgarcade.playback.working import Working
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.store.table import step_table
 from pgarcade.view.view import Inspector
@@ -16,7 +17,8 @@ def inspector_of(reading: Reading, step: int, info: EnvInfo, who: str, fresh: bo
     episode, spec = reading.episode, reading.supposed
     length = f"{episode.last + 1:,} steps" + ("" if episode.is_over else " so far")
     place = (who, f"episode {episode.number:,}", length, f"step {step:,}")
-    differs = reading.first_difference() if reading.spec_at(step).advantage else None
+    differs = reading.first_difference if reading.spec_at(step).advantage else None
+    working = Working(reading, step)
     return Inspector(
         place=" · ".join(filter(None, place)),
         supposition=f"{spec.recipe}, γ = {spec.gamma:g}" if spec else "",
@@ -28,8 +30,8 @@ def inspector_of(reading: Reading, step: int, info: EnvInfo, who: str, fresh: bo
         first=episode.first,
         rewards=reading.steps.reward,
         weights=reading.steps.weight,
-        formula=explain.formula(reading, step),
-        sources=explain.sources(reading, step, MOST_SOURCES),
+        formula=working.formula(),
+        sources=working.sums(MOST_SOURCES),
         effect=explain.effect(reading, step, info),
         remarks=tuple(explain.remarks(reading, step, info)),
     )

@@ -10,6 +10,8 @@ from pgarcade.playback.panel import panel_of
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.records import questions as q
+from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.spec import RunSpec
 from pgarcade.view.chart import Chart, Series
 from pgarcade.view.figures import Figure, Health, ManyFutures, Network, Ratios
 from pgarcade.view.view import Panel, View
@@ -17,10 +19,6 @@ from pgarcade.view.view import Panel, View
 VIEWS = ("game", "network", "credit", "update", "health", "truth", "futures")
 WHEN_PAUSED = ("truth", "futures")
 FUTURES_SECONDS = 4
-SAYS = {
-    "network": "Pixels go in, a probability for each action comes out, and one action is drawn.",
-    "credit": "Each reward pays the steps before it.",
-}
 
 
 class Lens:
@@ -84,12 +82,15 @@ class Lens:
             return replace(view, note=str(error))
         if isinstance(figure, Network) and self._network:
             view = replace(view, panels=(self._network[0],))
-        note = SAYS.get(self.name, "") if figure and not view.note else view.note
-        if note == SAYS["network"] and run.info and run.info.continuous:
-            note = "Pixels go in, the middle of a bell curve comes out, and one action is drawn."
+        note = view.note
+        if isinstance(figure, Network) and run.info:
+            note = note or _about_network(run.info, figure.greedy)
+        elif figure and self.name == "credit":
+            note = note or _about_credit(reading.spec_at(run.playhead.step))
         if isinstance(figure, q.Pushes):
             note = _about_pushes(figure)
-        return replace(view, figure=figure, note=note)
+        explains = self.name in ("network", "credit") and not view.note
+        return replace(view, figure=figure, note=note, note_explains=explains)
 
     def _figure(self, runs: list[WatchedRun], run: WatchedRun, reading: Reading) -> Figure | None:
         assert run.info
@@ -122,8 +123,23 @@ class Lens:
                 return ManyFutures(answer, names, int(chosen), happened, progress)
         # The last one stands until the next comes, so as not to flicker.
         if self.name == "network" and self._network:
-            return Network(self._network[1], run.info.sees)
+            return Network(self._network[1], reading.episode.locate(step)[0].greedy)
         return None
+
+
+def _about_network(info: EnvInfo, greedy: bool) -> str:
+    given = "Pixels go in" if info.sees_pixels else "The state's numbers go in"
+    output = "the middle of a bell curve" if info.continuous else "a probability for each action"
+    taken = "the likeliest action is taken" if greedy else "one action is drawn"
+    return f"{given}, {output} comes out, and {taken}."
+
+
+def _about_credit(spec: RunSpec) -> str:
+    if spec.advantage:
+        return "Your function turns the episode into a weight for each step."
+    return (
+        f"Each reward pays {'every step' if spec.credit == 'episode' else 'the steps before it'}."
+    )
 
 
 def _about_pushes(pushes: q.Pushes) -> str:

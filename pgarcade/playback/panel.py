@@ -39,6 +39,8 @@ def panel_of(
     if explained and (explained.where == (episode.number, head.step) or not paused):
         picture = explained.picture
         note = f"saliency · update {explained.update:,}"
+    if segment.greedy:
+        note += " · greedy"
     if run.standing is not None and not paused:
         picture = run.standing
 

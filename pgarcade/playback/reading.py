@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -23,6 +24,7 @@ class Reading:
     def spec_at(self, step: int) -> RunSpec:
         return self.supposed or self.episode.locate(step)[0].spec
 
+    @cached_property
     def first_difference(self) -> int | None:
         """The first row where the credit is not the reward-to-go."""
         differs = ~np.isclose(self.steps.credit, self.reward_to_go, rtol=1e-5, atol=1e-6)

@@ -7,6 +7,7 @@ import numpy as np
 
 from pgarcade.records.progress import UNKNOWN, Curve, Milestone, Progress
 from pgarcade.settings.env_info import EnvInfo
+from pgarcade.settings.formula import estimator_name
 from pgarcade.settings.spec import RunSpec
 
 
@@ -28,6 +29,10 @@ class Snapshot:
     def recipe(self) -> str:
         """The one in force at the end."""
         return self.spec.at(self.progress.updates).recipe
+
+    @property
+    def title(self) -> str:
+        return f"{self.info.title} · {estimator_name(self.spec.at(self.progress.updates))}"
 
     @property
     def is_exact(self) -> bool:

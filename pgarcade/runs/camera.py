@@ -58,7 +58,7 @@ class Camera:
             own=own if len(own) >= length else None,
             crowd=crowd_frames,
             start=start,
-            greedy=self._trainer.lanes[0].choose is not None,
+            greedy=self._trainer.lanes[0].choose == self._trainer.policy.distribution.greedy,
         )
 
     def _crowd(self, observations: np.ndarray, rows: np.ndarray) -> Frames:

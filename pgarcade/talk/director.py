@@ -16,7 +16,6 @@ from pgarcade.modes.play import PlayMode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.modes.still import StillMode
 from pgarcade.modes.train import TrainMode
-from pgarcade.playback.lens import SAYS
 from pgarcade.settings.job import Source
 from pgarcade.store import library
 from pgarcade.talk.script import Scene
@@ -176,7 +175,7 @@ class Director:
             view,
             heading=(scene.title, " · ".join(place)),
             caption=caption,
-            note="" if caption and view.note in SAYS.values() else view.note,
+            note="" if caption and view.note_explains else view.note,
             speaker=" · ".join(filter(None, (clock, scene.cues[self.cue].notes))),
         )
 

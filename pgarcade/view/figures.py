@@ -11,7 +11,7 @@ from pgarcade.view.chart import Chart
 @dataclass(frozen=True)
 class Network:
     activity: Activity  # of the step that the View's panel shows
-    sees: str
+    greedy: bool  # the likeliest action was taken, with no draw
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,6 @@ class Term:
     number: str = ""
     name: str = ""
     role: str = "text"  # its colour in the palette
-    column: str = ""  # of Steps, which holds the number
 
 
 @dataclass(frozen=True)

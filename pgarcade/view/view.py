@@ -74,6 +74,7 @@ class View:
     inspector: Inspector | None = None
     figure: Figure | None = None
     note: str = ""  # what a room needs to read the rest rightly
+    note_explains: bool = False  # it only says what the view is, as a caption would
     footnotes: tuple[str, ...] = ()  # for the terminal only, as many as fit
     failure: str = ""
     heading: tuple[str, str] | None = None  # in a talk: the scene's title, and its place

@@ -29,6 +29,7 @@ def browse():
             own = (path.as_uri(), "data:")
             page.on("request", lambda r: r.url.startswith(own) or troubles.append(r.url))
             page.goto(path.as_uri())
+            page.wait_for_selector("body[data-ready]")
             return page
 
         yield open_page

@@ -3,22 +3,26 @@ from playwright.sync_api import expect
 
 import pgarcade
 from pgarcade.export.views import Replayed
-from pgarcade.playback import explain
 from pgarcade.playback.inspection import Inspection
+from pgarcade.playback.working import Working
 from pgarcade.text import number
 from pgarcade.tui import rehearsal
+from tests.helpers import parsed_sum
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
 
 
 def facts(page):
-    return page.locator("#facts dd").all_inner_texts()
+    names = ("log-prob", "reward", "reward-to-go", "weight", "what-if weight")
+    pairs = zip(
+        *(page.locator(f"#facts {tag}").all_inner_texts() for tag in ("dt", "dd")), strict=True
+    )
+    return [value for name, value in pairs if name in names]
 
 
 def assert_shares_are_pythons(page, reading, steps):
     for step in steps:
-        wanted = [x for s in explain.shares(reading, step)[0] for x in (s.step, s.reward, s.factor)]
-        assert page.evaluate("step => shares(step).flat()", step) == pytest.approx(wanted)
+        assert page.evaluate("step => reading().sums[step]", step) == Working(reading, step).sum(3)
 
 
 def test_a_run_by_keyboard_alone_shows_pythons_numbers(browse, tmp_path):
@@ -105,3 +109,28 @@ def test_a_browser_keeps_the_space_after_an_emphasised_word(browse, cli, tmp_pat
     word = browse(tmp_path / "talk.html").locator("#scene text", has_text="ends")
     assert word.text_content() == " ends"
     assert word.evaluate("text => text.getNumberOfChars()") == len(" ends")
+
+
+def test_with_a_critic_the_sum_on_the_page_adds_up_to_its_credit(browse, tmp_path):
+    run = pgarcade.load("slalom")
+    run.export(tmp_path / "run.html", milestone=3, greedy=True)
+    page = browse(tmp_path / "run.html")
+    for _ in range(5):
+        page.keyboard.press("ArrowRight")
+    total, terms = parsed_sum(page.inner_text("#sum"))
+    assert total == pytest.approx(run.step_table(milestone=3, greedy=True)["credit"][5], abs=1e-3)
+    assert len(terms) > 1 and sum(terms) == pytest.approx(total, abs=0.02)
+    assert "greedy" in page.inner_text("#where")
+    assert "w = (Gλ − V − μ)/σ, times π/π′" in page.inner_text("#lesson")
+
+
+def test_a_caption_gives_the_formula_that_was_used(browse, tmp_path):
+    def backwards(episode):
+        return episode.rewards[::-1]
+
+    pgarcade.train("catch", advantage=backwards, steps=1).export(tmp_path / "own.html")
+    assert (
+        browse(tmp_path / "own.html").inner_text("#lesson") == "Weighed by w = backwards(episode)."
+    )
+    pgarcade.record(lambda _: [0.2, 0.3, 0.5], "catch").export(tmp_path / "guest.html")
+    assert browse(tmp_path / "guest.html").inner_text("#lesson") == "Weighed by w = Σ γᵏr."

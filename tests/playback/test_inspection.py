@@ -8,6 +8,7 @@ from pgarcade.playback.inspection import Inspection
 from pgarcade.playback.panel import panel_of
 from pgarcade.playback.reading import supposing
 from pgarcade.playback.watched import WatchedRun
+from pgarcade.playback.working import Working
 from pgarcade.runs.camera import Camera
 from pgarcade.settings.recipes import RECIPES
 from pgarcade.text import number
@@ -34,13 +35,13 @@ def test_the_inspector_shows_and_explains_the_weights_that_the_loss_used(recipe)
         (reading.steps.credit - reading.steps.baseline - reading.steps.shift) / reading.steps.scale,
         used,
     )
-    assert explain.formula(reading, 70).endswith(f"= {number(used[70], 3)}")
+    assert Working(reading, 70).formula().endswith(f"= {number(used[70], 3)}")
 
     again = supposing(batches[0].spec, reading.episode, inspection.run.history)
     assert again.steps.weight.tolist() == used.tolist()
 
     # Step 58 is step 10 of the second rollout, by when the critic has learned something.
-    shares, critic = explain.shares(reading, 58)
+    shares, critic = Working(reading, 58).shares(), Working(reading, 58).from_critic
     spec, seen = batches[1].spec, batches[1].experience
     expected = 0
     if spec.estimator.uses_critic:
@@ -77,7 +78,7 @@ def test_an_unfinished_episode_is_marked_and_a_whole_episode_what_if_waits():
 def test_a_students_function_is_held_against_reward_to_go(tmp_path):
     (tmp_path / "mine.py").write_text("def f(episode):\n    return [3, 2, 9]")
     inspection, _ = filmed(env=toy("Toy"), gamma=1, advantage=f"{tmp_path}/mine.py:f")
-    assert "at step 2: +9.000, not +1.000" in explain.sources(inspection.reading, 0, 3)[0]
+    assert "at step 2: +9.000, not +1.000" in Working(inspection.reading, 0).sum(3)
 
 
 def test_the_cursor_jumps_and_the_picture_follows():
