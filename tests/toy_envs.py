@@ -201,3 +201,46 @@ class Dial(gymnasium.Env):
         self.t += 1
         miss = float(np.abs(action - self.best).mean()) / self.unit
         return np.float32([self.t / 5]), -miss, self.t == 5, False, {}
+
+
+class Paid(gymnasium.Env):
+    """Pays these rewards in turn, whatever is done."""
+
+    observation_space = gymnasium.spaces.Box(0, 100, (1,))
+    action_space = gymnasium.spaces.Discrete(2)
+
+    def __init__(self, rewards=(8, -1, -2), timed_out=False):
+        self.rewards, self.timed_out = rewards, timed_out
+
+    def reset(self, *, seed=None, options=None):
+        self.t = 0
+        return np.zeros(1, np.float32), {}
+
+    def step(self, action):
+        self.t += 1
+        over, reward = self.t == len(self.rewards), float(self.rewards[self.t - 1])
+        ends = (False, over) if self.timed_out else (over, False)
+        return np.full(1, self.t, np.float32), reward, *ends, {}
+
+
+class Aimed(gymnasium.Env):
+    """Ten steps, each paying up to 1 for acting near 0.6 × a cue from −1 to 1."""
+
+    observation_space = gymnasium.spaces.Box(-1, 1, (1,))
+
+    def __init__(self, low=(-1.0,), high=(1.0,)):
+        self.action_space = gymnasium.spaces.Box(np.float32(low), np.float32(high))
+
+    def deal(self):
+        self.cue = self.np_random.uniform(-1, 1, 1).astype(np.float32)
+        return self.cue
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.t = 0
+        return self.deal(), {}
+
+    def step(self, action):
+        self.t += 1
+        reward = max(0.0, 1 - 2 * abs(float(action[0]) - 0.6 * float(self.cue[0])))
+        return self.deal(), reward, self.t == 10, False, {}

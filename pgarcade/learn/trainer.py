@@ -110,8 +110,11 @@ class Trainer:
         if self.progress.updates == 0:
             self.policy.calibrate(rollout.observations)
         if self.settings.scale_rewards:
-            scale = units.reward_scale(self._rewards(rollout), self.progress.reward_scale)
-            self.progress.reward_scale = scale
+            self.progress.reward_scale = units.reward_scale(
+                self._rewards(rollout),
+                self.progress.reward_scale,
+                self.settings.estimator.uses_critic,
+            )
 
     def _rewards(self, rollout: Rollout) -> np.ndarray:
         return rollout.rewards.clip(-1, 1) if self.settings.clip_rewards else rollout.rewards

@@ -6,15 +6,23 @@ import numpy as np
 import torch
 from torch import Tensor
 
+ORDINARY_REWARDS = (0.01, 100.0)
 FARTHEST = 10.0  # a standardised input is clipped to this many spreads from its mean
 
 
-def reward_scale(rewards: np.ndarray, so_far: float | None) -> float | None:
-    """The power of ten nearest to the largest reward yet. Rewards near 1 stay as they are."""
+def reward_scale(rewards: np.ndarray, so_far: float | None, has_critic: bool) -> float | None:
+    """What rewards are divided by: the power of ten nearest to the largest yet.
+
+    A critic needs targets near 1. With none, rewards of an ordinary size are left as they are.
+    """
     largest = float(np.abs(rewards).max())
     if largest < 1e-300:
         return so_far
-    return max(10.0 ** min(round(math.log10(largest)), 300), so_far or 0.0)
+    nearest = 10.0 ** min(round(math.log10(largest)), 300)
+    if so_far and nearest <= so_far:
+        return so_far
+    is_ordinary = ORDINARY_REWARDS[0] <= largest <= ORDINARY_REWARDS[1]
+    return max(1.0 if is_ordinary and not has_critic else nearest, so_far or 0.0)
 
 
 def standardised(x: Tensor, centre: Tensor, gain: Tensor) -> Tensor:
