@@ -17,7 +17,7 @@ from pgarcade.errors import UsageError
 from pgarcade.learn.resume import snapshot
 from pgarcade.races.plan import Race
 from pgarcade.races.standings import SeedResult, Standings, check_suffix
-from pgarcade.records.progress import AXES
+from pgarcade.records.curves import AXES
 from pgarcade.runs.training import Training
 from pgarcade.settings.rules import one_of
 from pgarcade.settings.spec import EnvSettings, RunSpec, Stops, clean, only
@@ -98,7 +98,7 @@ def race(
         for each in entrants:
             carry_out(training := Training(each.job), show, on_update)
             saved = snapshot(training.trainer)
-            figures = (saved.curve, saved.progress.steps, saved.progress.steps_to_goal)
+            figures = (saved.curves, saved.progress.steps, saved.progress.steps_to_goal)
             runners.append(SeedResult(each.variant, each.spec.seed, *figures))
             runs.append(Run(saved))
         progress.show(1, f"{len(runs)} runs done")

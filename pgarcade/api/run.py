@@ -61,7 +61,9 @@ class Run:
         self.steps: int = saved.progress.steps
         self.episodes: int = saved.progress.episodes
         self.mean_return: float | None = saved.progress.mean_return
-        self.curve: np.ndarray = saved.curve.points
+        self.curve: np.ndarray = saved.curves.mean.points
+        self.batch_curve: np.ndarray = saved.curves.batch.points
+        self.eval_curve: np.ndarray = saved.curves.evaluation.points
         self.curve_by_episode: np.ndarray = saved.curve_against("episodes")
         self.milestones: list[int] = [each.steps for each in saved.milestones]
         self.weights: dict[str, np.ndarray] = saved.weights

@@ -10,7 +10,6 @@ from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import UsageError
 from pgarcade.races.plan import Race
 from pgarcade.races.standings import SeedResult, Standings, check_suffix
-from pgarcade.records.progress import Curve
 from pgarcade.settings.job import files_named
 from pgarcade.settings.spec import EnvSettings, RunSpec, Stops, only
 from pgarcade.store.files import check_apart, check_writable
@@ -113,7 +112,7 @@ def race(**flags: Any) -> None:
         SeedResult(
             each.variant,
             each.spec.seed,
-            Curve(run.curve),
+            run.curves,
             run.result["steps"],
             run.result["steps_to_goal"],
         )

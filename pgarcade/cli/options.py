@@ -9,7 +9,7 @@ from click.core import ParameterSource
 
 from pgarcade.cli.output import say
 from pgarcade.errors import UsageError
-from pgarcade.records.progress import AXES
+from pgarcade.records.curves import AXES
 from pgarcade.settings import rules
 from pgarcade.settings.idle import no_effect
 from pgarcade.settings.job import Source, files_named
@@ -53,7 +53,7 @@ run_options = together(
 )
 x_axis = click.option(
     "--x-axis",
-    metavar="steps|episodes",
+    metavar="steps|episodes|updates",
     callback=checked(rules.one_of(*AXES)),
     help="What curves are drawn against.",
 )

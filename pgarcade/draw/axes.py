@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from pgarcade.draw.page import Page
 from pgarcade.draw.shapes import Box
-from pgarcade.text import count, score
+from pgarcade.text import count
 from pgarcade.view.chart import Chart, Cloud
 from pgarcade.view.figures import Ratios
 from pgarcade.view.palette import MARKERS, mix
@@ -100,41 +100,54 @@ class Axes:
                 self.page.rect(Box(x + 1, top, max(end - x - 2, 1), max(floor - top, 1)), colour)
 
 
-def chart(page: Page, data: Chart, box: Box) -> Axes:
-    colours = page.colours
-    right, low, high = data.bounds()
-    room = (
-        (high - low)
-        * min(22 / max(box.height - 150, 1), 0.3)
-        * any(name for _, name in data.levels)
-    )
-    low, high = low - room, high + room  # for the levels' names, clear of the curves
+class ShapePen:
+    def __init__(self, axes: Axes) -> None:
+        self._axes, self._page = axes, axes.page
+
+    def _thinned(self, points: np.ndarray) -> np.ndarray:
+        picked = np.unique(np.linspace(0, len(points) - 1, MAX_LINE_POINTS).astype(int))
+        return self._axes.place(*points[picked].T)
+
+    def band(self, x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str) -> None:
+        outline = [*self._axes.place(x, low), *self._axes.place(x, high)[::-1]]
+        if len(x) > 1:
+            self._page.polygon(outline, mix(self._page.colours.surface, colour, 0.16))
+
+    def faint(self, points: np.ndarray, colour: str) -> None:
+        self._page.line(self._thinned(points), mix(self._page.colours.surface, colour, 0.4), 1.5)
+
+    def level(self, y: float, name: str, colour: str) -> None:
+        axes = self._axes
+        axes.level(y, colour, 1)
+        is_high = y > sum(axes.y) / 2
+        left, top = axes.at(axes.x[not is_high], y)
+        at = (left + 4, top - 12) if is_high else (left - 14, top + 16)
+        self._page.text(name, at, SIZE, colour, not is_high)
+
+    def mark(self, x: float, name: str, colour: str) -> None:
+        self._axes.mark(x, colour)
+
+    def line(self, points: np.ndarray, colour: str, name: str, marker: str) -> None:
+        if len(line := self._thinned(points)) > 1:
+            self._page.line(line, colour, 3)
+        self._page.text(marker or MARKERS[0], tuple(line[-1]), 22, colour, 0.5)
+
+    def dots(self, points: np.ndarray, colour: str) -> None:
+        self._page.dots(self._thinned(points), colour, 5)
+
+
+def chart(page: Page, data: Chart, box: Box) -> None:
+    across, (low, high) = data.bounds()
+    if any(name for _, name in data.levels):  # room for their names, clear of the curves
+        room = (high - low) * min(22 / max(box.height - 150, 1), 0.3)
+        low, high = low - room, high + room
     key = [
-        (f"{MARKERS[index % 8]} {each.label}   ", colours.series[index % 8])
-        for index, each in enumerate(data.series)
+        (f"{MARKERS[index % 8]} {each.label}   ", page.colours.series[index % 8])
+        for index, each in enumerate(data.series if data.legend else ())
     ]
-    axes = Axes.labelled(
-        page, box, (0, right), (low, high), data.unit, data.measure, key * data.legend
-    )
-    drawn = [(index % 8, each) for index, each in enumerate(data.series) if len(each.points) > 1]
-    for index, series in drawn:
-        if series.band is not None:
-            lower, upper = (axes.place(series.points[:, 0], edge) for edge in series.band.T)
-            page.polygon([*lower, *upper[::-1]], mix(colours.surface, colours.series[index], 0.16))
-    for level, name in data.levels:
-        axes.level(level, colours.muted, 1)
-        is_high = level > (low + high) / 2
-        x, y = axes.at(0 if is_high else right, level)
-        at = (x + 4, y - 12) if is_high else (x - 14, y + 16)
-        page.text(f"{name} {score(level)}" * bool(name), at, SIZE, colours.muted, not is_high)
-    for place, _ in data.marks:
-        axes.mark(place, colours.accent)
-    for index, series in drawn:
-        picked = np.unique(np.linspace(0, len(series.points) - 1, MAX_LINE_POINTS).astype(int))
-        line = axes.place(*series.points[picked].T)
-        page.line(line, colours.series[index], 3)
-        page.text(MARKERS[index], tuple(line[-1]), 22, colours.series[index], 0.5)
-    return axes
+    title = f"{data.measure} ({data.key})" if data.key else data.measure
+    axes = Axes.labelled(page, box, across, (low, high), data.unit, title, key)
+    data.draw(ShapePen(axes), page.colours)
 
 
 def cloud(page: Page, data: Cloud, box: Box) -> None:

@@ -1,15 +1,16 @@
 """A run as video, a table, a chart or settings. None of it needs a display."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from pgarcade.errors import UsageError
-from pgarcade.records.progress import AXES, UNKNOWN
+from pgarcade.records.curves import AXES, UNKNOWN
 from pgarcade.records.snapshot import Snapshot
 from pgarcade.settings.rules import one_of
 from pgarcade.store.config import write_config
 from pgarcade.store.files import replacing
 from pgarcade.store.table import write_table
-from pgarcade.view.chart import Chart, Series
+from pgarcade.view.chart import Chart, returns_of
 
 SUFFIXES = (".gif", ".mp4", ".csv", ".png", ".svg", ".toml", ".html")
 
@@ -75,8 +76,10 @@ def export(
 
 
 def _chart(run: Snapshot, axis: str) -> Chart:
-    marks, (steps, _, episodes) = run.spec.change_marks(), run.curve.rows.T
-    if axis == "episodes":
-        placed = ((episodes[steps <= step].max(initial=UNKNOWN), what) for step, what in marks)
+    steps, across = (run.curves.mean.column(name) for name in ("steps", axis))
+    marks = run.spec.change_marks()
+    if axis != "steps":
+        placed = ((across[steps <= step].max(initial=UNKNOWN), what) for step, what in marks)
         marks = tuple(mark for mark in placed if mark[0] != UNKNOWN)
-    return Chart((Series("", run.curve_against(axis)),), run.info.levels, marks, unit=axis)
+    series = replace(returns_of([run.curves], axis=axis), points=run.curve_against(axis))
+    return Chart((series,), run.info.levels, marks, unit=axis)

@@ -44,9 +44,9 @@ def _short(values: Any) -> Any:
 
 def run_page(saved: Snapshot, milestone: int = -1, seed: int = 0, greedy: bool = False) -> str:
     """It opens at `milestone` or, by default, halfway to the goal, where there is most to see."""
-    spec, info, points = saved.spec.at(saved.progress.updates), saved.info, saved.curve.points
+    spec, info, points = saved.spec.at(saved.progress.updates), saved.info, saved.curves.mean.points
     means = [each.mean_return for each in saved.milestones]
-    right, low, high = Chart((Series("", points),), info.levels).bounds()
+    (_, right), (low, high) = Chart((Series("", points),), info.levels).bounds()
     verdicts: dict[str, int] = {}
     episodes = []
     for index, there in enumerate(saved.milestones):

@@ -21,7 +21,7 @@ from pgarcade.runs.camera import Camera
 from pgarcade.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.store.files import replacing
 from pgarcade.text import count, label, number
-from pgarcade.view.chart import Chart, Series
+from pgarcade.view.chart import Chart, returns_of
 from pgarcade.view.view import View
 from pgarcade.window.painter import render_all
 
@@ -76,7 +76,7 @@ def _views(
     watched.info = info = replayer.trainer.info
     for batch, rollout in batches(replayer, milestone, seed, greedy, limit):
         watched.playhead.add(camera.segment(batch, rollout, learned=False, crowd=False))
-    chart = Chart((Series("", run.curve.points),), info.levels, ((there.steps, ""),))
+    chart = Chart((returns_of([run.curves]),), info.levels, ((there.steps, ""),))
     facts = (("steps", count(there.steps)), ("training mean", number(there.mean_return)))
     status = f"after {count(there.steps)} steps" if there.steps else "untrained"
     return _frames(watched, View(run.title, status, facts=facts, chart=chart), limit)

@@ -19,7 +19,6 @@ from pgarcade.playback.lens import FUTURES_SECONDS, VIEWS, Lens
 from pgarcade.playback.panel import panel_of
 from pgarcade.playback.reading import Reading, actual
 from pgarcade.playback.watched import WatchedRun
-from pgarcade.records.progress import Curve
 from pgarcade.records.questions import AskPushes, Truth
 from pgarcade.records.segment import Segment
 from pgarcade.records.snapshot import Snapshot
@@ -54,7 +53,7 @@ class Replayed(Filmed):
             played = batches(replayer, milestone, seed, greedy, episode_limit(saved))
             segments = (camera.segment(*each, learned=False, crowd=False) for each in played)
             super().__init__(segments, replayer.trainer.info)
-        self.run.curve = Curve(saved.curve.rows)
+        self.run.curves = saved.curves
 
     def truth(self, reading: Reading | None = None) -> Truth:
         asked = deserved.question(reading or self.reading, 0, self.info)

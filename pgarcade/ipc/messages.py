@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pgarcade.errors import PgarcadeError, RunError, UsageError
+from pgarcade.records.curves import Curves
 from pgarcade.records.segment import Segment
 from pgarcade.records.steps import UpdateStats
 from pgarcade.settings.env_info import EnvInfo
@@ -132,7 +133,7 @@ class Close:
 class Ready:
     spec: RunSpec
     info: EnvInfo
-    curve: np.ndarray
+    curves: Curves
     marks: tuple[Mark, ...]
 
 
@@ -180,7 +181,7 @@ class Solved:
 @dataclass(frozen=True)
 class Finished:
     result: dict[str, Any]
-    curve: np.ndarray  # `Curve.rows`
+    curves: Curves
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from pgarcade.errors import DivergedError
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.rollout import Rollout
-from pgarcade.records.progress import Curve
+from pgarcade.records.curves import Curve
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.spec import RunSpec
 

@@ -13,7 +13,7 @@ from pgarcade.learn import device
 from pgarcade.learn.build import build_policy
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.trainer import Trainer
-from pgarcade.records.progress import Curve, last_healthy
+from pgarcade.records.progress import last_healthy
 from pgarcade.records.snapshot import Snapshot, prefixed, under
 from pgarcade.settings.env_info import EnvInfo
 
@@ -35,7 +35,7 @@ def snapshot(trainer: Trainer) -> Snapshot:
         spec=trainer.spec,
         info=trainer.info,
         progress=copy.deepcopy(trainer.progress),
-        curve=Curve(trainer.curve.rows),
+        curves=trainer.curves.up_to(),
         milestones=[
             *(each for each in trainer.milestones if each.updates < trainer.progress.updates),
             trainer.milestone(),
@@ -104,7 +104,7 @@ def saved_policy(saved: Snapshot, milestone: int = -1, fast: bool = True) -> Pol
 def _restore(trainer: Trainer, saved: Snapshot) -> None:
     for milestone in saved.milestones:  # the latest stays, but the run may go back to any of them
         load_weights(trainer.policy, milestone.weights)
-    trainer.progress, trainer.curve = copy.deepcopy(saved.progress), Curve(saved.curve.rows)
+    trainer.progress, trainer.curves = copy.deepcopy(saved.progress), saved.curves.up_to()
     trainer.health.healthy = saved.milestones[-1].healthy
     trainer.milestones = list(saved.milestones[:-1])
     if not trainer.milestones or trainer.milestone_is_due():

@@ -16,6 +16,7 @@ def summarise(batch: Batch, progress: Progress, losses: list[float]) -> UpdateSt
         steps=progress.steps,
         episodes=progress.episodes,
         mean_return=progress.mean_return,
+        batch_return=float(np.mean(batch.returns)) if batch.returns else np.nan,
         seconds=progress.seconds,
         entropy=float(batch.steps.entropy[batch.experience.valid].mean()),
         policy_loss=losses[0],

@@ -20,7 +20,8 @@ from pgarcade.learn.health import Health
 from pgarcade.learn.rollout import Lane, Rollout
 from pgarcade.learn.statistics import summarise
 from pgarcade.learn.update import Applied, update
-from pgarcade.records.progress import Curve, Ledger, Milestone, Progress, thinned
+from pgarcade.records.curves import Curves
+from pgarcade.records.progress import Ledger, Milestone, Progress, thinned
 from pgarcade.records.steps import Batch, Steps, UpdateStats, credit_columns
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.limits import check_limits
@@ -66,7 +67,7 @@ class Trainer:
         at_once = spec.lanes > 1 and device.takes_threads(spec)
         self._pool = ThreadPoolExecutor(spec.lanes) if at_once else None
 
-        self.progress, self.curve = Progress(), Curve()
+        self.progress, self.curves = Progress(), Curves()
         self.ledger = Ledger(spec.envs, info.endless)
         self.health = Health(info)
         self.interruptible = False  # an update is under way, and can still be undone
@@ -76,14 +77,14 @@ class Trainer:
     def update(self) -> Update:
         started = time.perf_counter()
         self._apply_changes()
-        spec, beta = self.settings, self.settings.entropy_at(self.progress.steps)
+        spec = self.settings.faded(self.progress.steps)
         with self._all_or_nothing():
             self._follow_inputs()
             rollout = self.play()
             self._fit_units(rollout)
             experience, credit = self.weigh(rollout)
             with device.without_denormals():
-                applied = update(self.policy, self.optimizer, rollout, credit, spec, beta, self.rng)
+                applied = update(self.policy, self.optimizer, rollout, credit, spec, self.rng)
         self._last = rollout.observations
         self.health.try_out(self.policy, rollout, spec, self.progress.updates)
         batch = self.record(rollout, experience, credit, applied)
@@ -128,7 +129,9 @@ class Trainer:
             truncated=rollout.truncated,
             valid=rollout.valid,
             values=rollout.values,
-            final_values=rollout.final_values,
+            final_values=rollout.final_values
+            if spec.bootstrap_limits
+            else 0 * rollout.final_values,
             rho=self.progress.rho,
             reward_scale=scale,
         )
@@ -175,7 +178,7 @@ class Trainer:
             parameters_after=np.full_like(rollout.parameters, np.nan),
             log_prob_after=used[3],
         )
-        return Batch(steps, self.settings, seen)
+        return Batch(steps, self.settings, seen, returns)
 
     def _count(self, batch: Batch, applied: Applied, seconds: float) -> UpdateStats:
         progress, steps = self.progress, len(applied.weight)
@@ -189,8 +192,8 @@ class Trainer:
         if progress.steps_to_goal is None and progress.has_reached(self.info.goal):
             progress.steps_to_goal = progress.steps
         stats = summarise(batch, progress, applied.losses)
-        self.curve.add(stats.steps, stats.mean_return, stats.episodes)
-        self.health.judge(stats.entropy, self.curve)
+        self.curves.add(stats)
+        self.health.judge(stats.entropy, self.curves.mean)
         if self.milestone_is_due():
             self.keep_milestone()
         return stats
@@ -243,7 +246,7 @@ class Trainer:
         return self.progress.steps >= MILESTONE_GROWTH * self.milestones[-1].steps
 
     def keep_milestone(self) -> None:
-        self.milestones = thinned([*self.milestones, self.milestone()], self.curve)
+        self.milestones = thinned([*self.milestones, self.milestone()], self.curves.mean)
 
     def milestone(self) -> Milestone:
         now = self.progress

@@ -31,7 +31,6 @@ def update(
     rollout: Rollout,
     credit: Credit,
     spec: RunSpec,
-    beta: float,
     rng: np.random.Generator,
 ) -> Applied:
     pi, valid, tensor = policy.distribution, rollout.valid, policy.tensor
@@ -51,7 +50,7 @@ def update(
             applied[steps] = applied_weight(ratio[steps], weight[steps], spec.clip)
         pushes[steps] += applied[steps] != 0
         w, entropy = tensor(applied[steps]), pi.entropy(parameters)
-        return loss(log_prob, w, entropy, value, tensor(target[steps]), beta, c) / divisor
+        return loss(log_prob, w, entropy, value, tensor(target[steps]), spec.entropy, c) / divisor
 
     losses = []
     for steps in minibatches(len(weight), spec, rng):

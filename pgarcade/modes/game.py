@@ -24,7 +24,7 @@ from pgarcade.settings.formula import estimator_name
 from pgarcade.store import library
 from pgarcade.store.table import step_table, write_table
 from pgarcade.text import number
-from pgarcade.view.chart import Chart, Series
+from pgarcade.view.chart import Chart, returns_of
 from pgarcade.view.view import Panel, View
 
 PACES = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, math.inf)
@@ -333,8 +333,7 @@ class GameMode(Mode):
         if not run.info:
             return None
         least = run.info.typical_steps if run.info.cheap else 10_000
-        series = (Series("", run.curve.points),)
-        return Chart(series, run.info.levels, run.changes, least)
+        return Chart((returns_of([run.curves]),), run.info.levels, run.changes, least)
 
     def panel(self, run: WatchedRun) -> Panel | None:
         focused = run is self.run

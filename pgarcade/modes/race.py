@@ -12,7 +12,6 @@ from pgarcade.races import kept
 from pgarcade.races.differences import in_brief
 from pgarcade.races.plan import Race
 from pgarcade.races.standings import SUFFIXES, SeedResult, Standings
-from pgarcade.records.progress import Curve
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.resolve import spare_cores
 from pgarcade.store import library
@@ -46,7 +45,7 @@ class RaceMode(LearningMode):
             # The first seed is the one on screen, so it always runs.
             earlier = None if race.fresh or index < self.variants else kept.recall(entrant)
             if earlier:
-                run.info, run.spec, run.curve = info, entrant.spec, Curve(earlier.curve)
+                run.info, run.spec, run.curves = info, entrant.spec, earlier.curves
                 run.finished, run.steps = earlier, earlier.result["steps"]
                 self.runs.append(run)
             else:
@@ -74,7 +73,7 @@ class RaceMode(LearningMode):
         for run, entrant in self._entrants.items():
             goal = run.stats.steps_to_goal if run.stats else None
             goal = run.finished.result["steps_to_goal"] if run.finished else goal
-            runners.append(SeedResult(run.label, entrant.spec.seed, run.curve, run.steps, goal))
+            runners.append(SeedResult(run.label, entrant.spec.seed, run.curves, run.steps, goal))
         over = all(run.finished or run.failure for run in self.runs)
         self.standings = Standings(
             self._info, runners, self.steps, over, self._differences, self._axis

@@ -198,10 +198,13 @@ class TrainMode(LearningMode):
             return []
         facts = [
             ("training mean", number(stats.mean_return)),
+            ("last batch", number(stats.batch_return)),
             ("steps", count(stats.steps)),
             ("steps/s", count(self.run.speed) if self.run.speed else "·"),
             ("entropy", f"{stats.entropy:.2f}"),
         ]
+        if len(evaluations := self.run.curves.evaluation):
+            facts.insert(2, ("fresh episodes", number(evaluations.points[-1, 1])))
         if self.solving and len(self.run.exact) > 1:
             gains = np.diff([value for _, value in self.run.exact])
             facts[2:2] = [

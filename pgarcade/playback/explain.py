@@ -78,7 +78,8 @@ def remarks(reading: Reading, step: int, info: EnvInfo) -> list[str]:
         why = "this game never ends" if info.endless else why
         notes.append(f"~ marks a partial reward-to-go: {why}.")
     elif episode.end == "truncated":
-        how = "the critic stands in for the rest" if spec.estimator.uses_critic else "so is the sum"
+        bootstraps = spec.estimator.uses_critic and spec.bootstrap_limits
+        how = "the critic stands in for the rest" if bootstraps else "the sum stops there too"
         notes.append(f"A time limit cut this episode short: {how}.")
     if reading.supposed and spec.estimator.uses_critic and not segment.experience.values.any():
         notes.insert(0, "This run trained no critic, so V is 0 here.")

@@ -12,7 +12,7 @@ from pgarcade.playback.watched import WatchedRun
 from pgarcade.records import questions as q
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.spec import RunSpec
-from pgarcade.view.chart import Chart, Series
+from pgarcade.view.chart import Chart, Series, returns_of
 from pgarcade.view.figures import Figure, Health, ManyFutures, Network, Ratios
 from pgarcade.view.view import Panel, View
 
@@ -154,7 +154,7 @@ def _about_pushes(pushes: q.Pushes) -> str:
 def _health(runs: list[WatchedRun]) -> Health:
     assert runs[0].info
     curves = {
-        "training mean": [run.curve for run in runs],
+        "training mean": [run.curves.mean for run in runs],
         "entropy: its indecision": [run.vitals.entropy for run in runs],
         "KL: an update's size": [run.vitals.kl for run in runs],
         "critic's fit: 1 is perfect": [run.vitals.fit for run in runs],
@@ -176,4 +176,6 @@ def _health(runs: list[WatchedRun]) -> Health:
     ]
     if len(ratios) > 1:  # a comparison of reuse: leave room to see it
         charts = charts[:3:2]
-    return Health((replace(charts[0], levels=runs[0].info.levels), *charts[1:]), tuple(ratios[:2]))
+    returns = tuple(returns_of([run.curves], run.label) for run in runs)
+    first = replace(charts[0], series=returns, levels=runs[0].info.levels)
+    return Health((first, *charts[1:]), tuple(ratios[:2]))

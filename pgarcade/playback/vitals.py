@@ -1,7 +1,7 @@
 """The curves that tell whether a run is well."""
 
 from pgarcade.credit import weigh
-from pgarcade.records.progress import Curve
+from pgarcade.records.curves import Curve
 from pgarcade.records.segment import Segment
 from pgarcade.records.steps import UpdateStats
 from pgarcade.settings.env_info import EnvInfo

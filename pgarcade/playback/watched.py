@@ -8,7 +8,7 @@ from pgarcade.ipc import messages as m
 from pgarcade.playback.history import History
 from pgarcade.playback.playhead import Playhead
 from pgarcade.playback.vitals import Vitals
-from pgarcade.records.progress import MAX_CURVE_POINTS, Curve
+from pgarcade.records.curves import MAX_CURVE_POINTS, Curves
 from pgarcade.records.steps import UpdateStats
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.spec import RunSpec
@@ -21,7 +21,7 @@ class WatchedRun:
         self.playhead = Playhead(self.history)
         self.info: EnvInfo | None = None
         self.spec: RunSpec | None = None  # the settings of the latest batch
-        self.curve = Curve()
+        self.curves = Curves()
         self.marks: tuple[m.Mark, ...] = ()
         self.changes: tuple[tuple[float, str], ...] = ()
         self.stats: UpdateStats | None = None
@@ -60,7 +60,7 @@ class WatchedRun:
                     self.vitals.add(stats, segment, self.info)
                 if stats:
                     self.stats, self.steps, self.collapsed = stats, stats.steps, event.collapsed
-                    self.curve.add(stats.steps, stats.mean_return, stats.episodes)
+                    self.curves.add(stats)
                     self._recent.append((now, stats.steps))
             case m.Changed(spec, changes):
                 self.spec, self.changes = spec, changes
@@ -80,7 +80,7 @@ class WatchedRun:
     def _begin(self, ready: m.Ready) -> None:
         latest = ready.marks[-1]
         self.info, self.spec = ready.info, ready.spec.at(latest.updates)
-        self.curve, self.marks, self.steps = Curve(ready.curve), ready.marks, latest.steps
+        self.curves, self.marks, self.steps = ready.curves, ready.marks, latest.steps
         self.stats = self.failure = self.finished = None
         self.changes = ready.spec.change_marks()
         self.history.abandon()

@@ -20,6 +20,7 @@ from pgarcade.envs.registry import EXTRAS
 from pgarcade.errors import RunError
 from pgarcade.ipc.messages import Finished
 from pgarcade.races.plan import Entrant
+from pgarcade.records.curves import Curve, Curves
 from pgarcade.store.files import replacing
 
 MOST_KEPT = 2000
@@ -66,7 +67,8 @@ def recall(entrant: Entrant) -> Finished | None:
         return None
     try:
         saved = json.loads(path.read_text(encoding="utf-8"))
-        return Finished(dict(saved["result"]), np.array(saved["curve"], float).reshape(-1, 3))
+        curves = (Curve(np.array(rows, float).reshape(-1, 4)) for rows in saved["curves"])
+        return Finished(dict(saved["result"]), Curves(*curves))
     except (OSError, ValueError, KeyError, TypeError):
         return None  # it will simply be run again
 
@@ -77,7 +79,8 @@ def keep(entrant: Entrant, run: Finished, code: str) -> None:
         return
     with contextlib.suppress(RunError, OSError):  # a race can do without its memory
         with replacing(path) as scratch:
-            text = json.dumps({"result": run.result, "curve": run.curve.tolist()})
+            curves = [each.rows.tolist() for each in vars(run.curves).values()]
+            text = json.dumps({"result": run.result, "curves": curves})
             scratch.write_text(text, encoding="utf-8")
         for old in sorted(path.parent.glob("*.json"), key=lambda p: p.stat().st_mtime)[:-MOST_KEPT]:
             old.unlink()

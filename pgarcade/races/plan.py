@@ -47,7 +47,8 @@ class Race:
 
     @property
     def axis(self) -> str:
-        return self.x_axis or ("steps" if self.stops.episodes is None else "episodes")
+        given = (name for name in ("episodes", "updates") if getattr(self.stops, name) is not None)
+        return self.x_axis or next(given, "steps")
 
     def steps(self, info: EnvInfo) -> int:
         default = BUILTIN_STEPS if info.cheap else OUTSIDE_STEPS
@@ -139,7 +140,7 @@ class Race:
         target_return(self.stops, info)
         variants = self._options(info)
         first, stops = self.options.get("seed", 0), self.stops
-        if stops.episodes is None:
+        if stops.episodes is None and stops.updates is None:
             stops = replace(stops, steps=self.steps(info))
         entrants = []
         for seed in range(first, first + between(1, MAX_SEEDS, int)("seeds", self.seeds)):

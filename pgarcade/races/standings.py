@@ -10,13 +10,13 @@ import numpy as np
 
 from pgarcade.errors import UsageError
 from pgarcade.races.differences import Differences, in_brief, in_words
+from pgarcade.records.curves import Curves
 from pgarcade.records.intervals import mean_interval, median_interval
-from pgarcade.records.progress import Curve
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.store.files import replacing
 from pgarcade.store.table import write_rows
 from pgarcade.text import count, number
-from pgarcade.view.chart import Chart, over_seeds
+from pgarcade.view.chart import Chart, returns_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,7 +30,7 @@ class SeedResult:
 
     variant: str
     seed: int
-    curve: Curve
+    curves: Curves
     steps: int
     steps_to_goal: int | None
 
@@ -52,7 +52,7 @@ class Standings:
 
     def chart(self) -> Chart:
         series = (
-            over_seeds(variant, [each.curve.against(self.axis) for each in group], self.finished)
+            returns_of([each.curves for each in group], variant, self.axis, self.finished)
             for variant, group in self.by_variant().items()
         )
         width = max(self.steps, 1) if self.axis == "steps" else 1
@@ -64,7 +64,7 @@ class Standings:
         for variant, group in self.by_variant().items():
             needed = [runner.steps_to_goal or math.inf for runner in group]
             *interval, coverage = median_interval(needed)
-            returns = [float(each.curve.points[-1, 1]) for each in group if len(each.curve)]
+            returns = [x for each in group for x in each.curves.mean.points[-1:, 1].tolist()]
             median, low, high = (
                 None if steps == math.inf else steps
                 for steps in (statistics.median(needed), *interval)
@@ -120,7 +120,9 @@ class Standings:
         from pgarcade.store.plot import figure_of
 
         seeds = len(self.runners) // len(self.by_variant())
-        title = f"{self.info.title}: the mean of {seeds} seeds, banded from worst to best"
+        title = f"{self.info.title}: " + (
+            "1 seed" if seeds == 1 else f"the mean of {seeds} seeds, banded from worst to best"
+        )
         return figure_of(self.chart(), title, in_brief(self.differences))
 
     def write(self, path: Path) -> None:
@@ -132,14 +134,14 @@ class Standings:
             return
         with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
             for runner in self.runners:
-                steps, returns, episodes = runner.curve.rows.T
+                steps, returns = runner.curves.mean.points.T
                 table = {
                     "variant": np.full(len(steps), runner.variant),
                     "seed": np.full(len(steps), runner.seed),
                     "steps": steps.astype(int),
                     "mean_return": returns,
                     "steps_to_goal": np.full(len(steps), runner.steps_to_goal or np.nan),
-                    **({"episodes": episodes.astype(int)} if self.axis == "episodes" else {}),
+                    self.axis: runner.curves.mean.column(self.axis).astype(int),
                 }
                 write_rows(file, table, header=runner is self.runners[0])
 

@@ -1,17 +1,15 @@
-"""What a run has achieved so far: its score, its curve and its milestones. All are bounded."""
+"""What a run has achieved so far: its score and its milestones. All are bounded."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from pgarcade.records.curves import Curve
 from pgarcade.settings.env_info import SCORING_STEPS
 
 WINDOW = 100  # the fewest episodes in the mean return
 MOST_RECENT = 10_000
-MAX_CURVE_POINTS = 1000
 MAX_MILESTONES = 10
-AXES = ("steps", "episodes")
-UNKNOWN = -1  # checkpoint format 1 did not count episodes along its curve
 
 
 @dataclass
@@ -43,46 +41,6 @@ class Progress:
             returns = [sum(returns) / len(returns)] * MOST_RECENT
         if returns:
             self.recent = (self.recent + returns)[-max(WINDOW, len(returns)) :]
-
-
-class Curve:
-    """Mean return against steps and episodes. When it is full, crowded points make room."""
-
-    def __init__(self, rows: np.ndarray | None = None) -> None:
-        """Rows of steps, mean return and, where they are known, episodes."""
-        given = [] if rows is None else rows.tolist()
-        self._rows: list[list[float]] = [[*row, UNKNOWN][:3] for row in given]
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    @property
-    def rows(self) -> np.ndarray:
-        return np.array(self._rows, dtype=np.float64).reshape(-1, 3)
-
-    @property
-    def points(self) -> np.ndarray:
-        """Rows of steps and mean return."""
-        return self.rows[:, :2]
-
-    def against(self, axis: str) -> np.ndarray:
-        """Rows of one of AXES, and mean return."""
-        if axis == "steps":
-            return self.points
-        known = self.rows[self.rows[:, 2] != UNKNOWN]
-        return known[np.unique(known[:, 2], return_index=True)[1]][:, [2, 1]]
-
-    def add(self, steps: int, mean_return: float | None, episodes: int = UNKNOWN) -> None:
-        if mean_return is None:
-            return
-        self._rows.append([steps, mean_return, episodes])
-        if len(self._rows) > MAX_CURVE_POINTS:
-            bins = (self.points[:, 0] * (MAX_CURVE_POINTS // 2) / steps).astype(int)
-            firsts = np.unique(bins[:-1], return_index=True)[1]
-            self._rows = [*(self._rows[index] for index in firsts), self._rows[-1]]
-
-    def up_to(self, steps: int) -> "Curve":
-        return Curve(self.rows[self.points[:, 0] <= steps])
 
 
 @dataclass(frozen=True)

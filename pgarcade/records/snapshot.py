@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from pgarcade.records.progress import UNKNOWN, Curve, Milestone, Progress
+from pgarcade.records.curves import UNKNOWN, Curves
+from pgarcade.records.progress import Milestone, Progress
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.formula import estimator_name
 from pgarcade.settings.spec import RunSpec
@@ -16,7 +17,7 @@ class Snapshot:
     spec: RunSpec
     info: EnvInfo
     progress: Progress
-    curve: Curve
+    curves: Curves
     milestones: list[Milestone]  # from untrained to latest
     state: dict[str, np.ndarray]  # the optimiser, the games and the open episodes
     generators: list[dict[str, Any]]  # the random streams
@@ -40,14 +41,14 @@ class Snapshot:
         return bool(under("game0", self.state))
 
     def curve_against(self, axis: str) -> np.ndarray:
-        """Where the curve does not know its episodes, the milestones do."""
-        points = self.curve.against(axis)
-        if axis == "steps" or (self.curve.rows[:, 2] != UNKNOWN).all():
+        """The training mean. Where an older curve does not know this axis, the milestones do."""
+        points = self.curves.mean.against(axis)
+        if (self.curves.mean.column(axis) != UNKNOWN).all():
             return points
         start = points[0, 0] if len(points) else np.inf
-        earlier = [each for each in self.milestones if 0 < each.episodes < start]
-        rows = [(m.episodes, m.mean_return) for m in earlier if m.mean_return is not None]
-        return np.array([*rows, *points], dtype=np.float64).reshape(-1, 2)
+        rows = [(getattr(each, axis), each.mean_return) for each in self.milestones]
+        earlier = [(x, mean) for x, mean in rows if 0 < x < start and mean is not None]
+        return np.array([*earlier, *points], dtype=np.float64).reshape(-1, 2)
 
     def rewound(self, index: int) -> "Snapshot":
         """The run as it stood at a milestone, to carry on with new episodes and a new optimiser."""
@@ -68,7 +69,7 @@ class Snapshot:
             self,
             spec=replace(self.spec, changes=changes),
             progress=progress,
-            curve=self.curve.up_to(there.steps),
+            curves=self.curves.up_to(there.steps),
             milestones=[each for each in self.milestones if each.updates <= there.updates],
             state={},
             generators=[],

@@ -76,6 +76,7 @@ class Batch:
     steps: Steps
     spec: RunSpec  # the settings in force
     experience: Experience  # what the estimator was given
+    returns: list[float]  # of the episodes that ended in it
 
     def of_copy(self, copy: int) -> Steps:
         return self.steps[: int(self.experience.valid[:, copy].sum()), copy]
@@ -99,6 +100,7 @@ class UpdateStats:
     steps: int
     episodes: int
     mean_return: float | None  # of recent training episodes
+    batch_return: float  # of the episodes that ended in this batch. NaN if none did
     seconds: float
     entropy: float
     policy_loss: float  # the loss's three parts, apart
@@ -107,3 +109,4 @@ class UpdateStats:
     rho: float | None
     reuse: ReuseStats | None
     steps_to_goal: int | None
+    eval_return: float | None = None  # after the updates that --eval-every asks for

@@ -83,7 +83,7 @@ class Adviser:
             yield NO_END, steps
         if not self._paid and not any(self._scores):
             yield NO_REWARD, steps
-        elif len(self._scores) == 1 and len(trainer.curve) > 1:
+        elif len(self._scores) == 1 and len(trainer.curves.mean) > 1:
             if not trainer.progress.has_reached(info.goal) and steps == trainer.progress.steps:
                 yield ALL_ALIKE, steps, *self._scores
         elif steps >= FLAT_AFTER * (1 + 2 * info.heavy) and _is_flat(trainer):
@@ -97,7 +97,7 @@ class Adviser:
 
 def _is_flat(trainer: Trainer) -> bool:
     """The score is within two standard errors of where it began, and short of any goal."""
-    progress, returns = trainer.progress, trainer.curve.points[:, 1]
+    progress, returns = trainer.progress, trainer.curves.mean.points[:, 1]
     if len(returns) < 2 or progress.has_reached(trainer.info.goal):
         return False
     error = np.std(progress.recent) / np.sqrt(len(progress.recent))

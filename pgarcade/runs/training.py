@@ -1,6 +1,7 @@
 """A job being carried out: the trainer, with its stops and its files."""
 
 import contextlib
+import statistics
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -10,6 +11,7 @@ from typing import Any
 from pgarcade.errors import DivergedError, RunError, UsageError
 from pgarcade.ipc.interrupts import handled_by
 from pgarcade.learn import device
+from pgarcade.learn.evaluate import evaluate
 from pgarcade.learn.resume import last_good, resumed, snapshot
 from pgarcade.learn.trainer import Trainer, Update, plan
 from pgarcade.records.steps import UpdateStats
@@ -24,7 +26,8 @@ from pgarcade.store.files import check_apart, check_writable, same_file
 from pgarcade.store.saver import Saver
 from pgarcade.store.table import Trace
 
-MACHINE_SETTINGS = ("device", "step_timeout", "workers")  # where a run is, not what it learns
+# These change where a run is and what is measured, and never what it learns.
+MACHINE_SETTINGS = ("device", "step_timeout", "workers", "eval_every", "eval_episodes")
 COLLAPSED = (
     "The policy has collapsed: it is certain of every move and plays badly, so it has stopped "
     "exploring. The usual cause is too large a learning rate."
@@ -84,8 +87,8 @@ class Training:
         if self.job.resume and self.finished:
             remarks.append(
                 f"Nothing was trained: this run is already at its stop, with {progress.steps:,} "
-                f"steps and {progress.episodes:,} episodes. --steps is the run's total, as is "
-                "--episodes, so give it more than that."
+                f"steps and {progress.episodes:,} episodes. --steps is the run's total, as are "
+                "--episodes and --updates, so give it more than that."
             )
         return remarks
 
@@ -116,6 +119,7 @@ class Training:
         return (
             (stops.steps is not None and progress.steps >= stops.steps)
             or (stops.episodes is not None and progress.episodes >= stops.episodes)
+            or (stops.updates is not None and progress.updates >= stops.updates)
             or (stops.seconds is not None and self.seconds >= stops.seconds)
             or (stops.until is not None and progress.has_reached(self.target))
         )
@@ -127,6 +131,7 @@ class Training:
         pairs = (
             (progress.steps, stops.steps),
             (progress.episodes, stops.episodes),
+            (progress.updates, stops.updates),
             (self.seconds, stops.seconds),
         )
         shares = (done / whole for done, whole in pairs if whole)
@@ -143,6 +148,7 @@ class Training:
         except DivergedError:
             self._diverged = True
             raise
+        update = self._evaluated(update)
         for log in self._logs:
             log(update)
         self.notes += self._adviser.advice(self.trainer, update)
@@ -152,6 +158,18 @@ class Training:
             except RunError as error:
                 self.notes.append(str(error))
         return update
+
+    def _evaluated(self, update: Update) -> Update:
+        """On copies of the game that are opened for it, so that training's are left alone."""
+        trainer, stats = self.trainer, update.stats
+        spec = trainer.spec
+        if not spec.eval_every or stats.updates % spec.eval_every:
+            return update
+        seed = spec.seed << 40 | stats.updates
+        returns, _ = evaluate(trainer.policy, spec, spec.eval_episodes, seed, greedy=False)
+        mean = statistics.fmean(returns)
+        trainer.curves.evaluation.add(stats.steps, mean, stats.episodes, stats.updates)
+        return update._replace(stats=replace(stats, eval_return=mean))
 
     def save(self) -> Path:
         if self._diverged:
@@ -225,6 +243,7 @@ class Training:
             "seconds": progress.seconds,
             "steps_per_second": progress.steps / progress.seconds if progress.seconds else 0.0,
             "steps_to_goal": progress.steps_to_goal,
+            "eval_curve": self.trainer.curves.evaluation.points.tolist(),
             "sees": self.trainer.info.sees,
             "checkpoint": str(self.saved_to) if self.saved_to else None,
         }

@@ -71,7 +71,7 @@ def target_return(stops: Stops, info: EnvInfo) -> float | None:
 
 def bounded(stops: Stops, info: EnvInfo) -> Stops:
     """Stops that are sure to end the run. With none given, it trains until the goal."""
-    if {stops.steps, stops.seconds, stops.episodes} != {None}:
+    if {stops.steps, stops.seconds, stops.episodes, stops.updates} != {None}:
         return stops
     until = info.goal if stops.until is None else stops.until
     return Stops(steps=max(info.budget, LEAST_STEP_CAP), until=until)

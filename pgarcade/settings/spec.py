@@ -3,6 +3,7 @@
 Each field carries its own rule and help, which the flags, the settings file and the form share.
 """
 
+import copy
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
@@ -120,6 +121,9 @@ class RunSpec(EnvSettings):
         0.0, between(-(10**6), 10**6), "Added to every reward that the learner is paid.", live=True
     )
     clip_rewards: bool = setting(False, switch, "Pay the learner at most ±1 a step.")
+    bootstrap_limits: bool = setting(
+        True, switch, "At a time limit, the critic stands in for the rest.", live=True
+    )
     scale_rewards: bool = setting(False, switch, "Divide rewards by the largest's power of ten.")
 
     reuse: int = setting(1, between(1, 100, int), "Passes over each batch.", live=True)
@@ -127,6 +131,12 @@ class RunSpec(EnvSettings):
     clip: float = setting(0.0, between(0, 10), "PPO's ε; 0 turns clipping off.", live=True)
     optimizer: str = setting("adam", one_of("adam", "sgd"), "adam or sgd.")
     lr: float = setting(1e-3, between(0, 1e30), "The learning rate.", live=True)
+    lr_fade: int = setting(
+        0,
+        between(0, 10**12, int),
+        "The rate falls in a straight line, to 0 at this many steps; 0 is off.",
+        live=True,
+    )
     momentum: float = setting(0.9, between(0, 0.999), "Adam's β₁.")
     entropy: float = setting(0.01, between(0, 100), "The entropy bonus's weight.", live=True)
     entropy_fade: int = setting(
@@ -140,7 +150,10 @@ class RunSpec(EnvSettings):
         0.0, between(0, 1e30), "Give the critic a network and this rate of its own; 0 is off."
     )
     critic_steps: int = setting(
-        0, between(0, 10_000, int), "Give it a network, and this many steps a batch; 0 is off."
+        0,
+        between(0, 10_000, int),
+        "Give it a network, and this many steps a batch. With 0 it learns in the policy's own "
+        "steps. To freeze it, leave this and --critic-lr out and set --critic-weight 0.",
     )
     value_gain: float = setting(1.0, between(0.01, 1000), "V is the critic's output times this.")
     max_grad_norm: float = setting(
@@ -171,6 +184,11 @@ class RunSpec(EnvSettings):
         "float32", one_of("float32", "bfloat16"), "float32 or bfloat16.", live=True
     )
     lanes: int = setting(1, between(1, 8, int), "Groups of copies that play side by side.")
+
+    eval_every: int = setting(
+        0, between(0, 10**9, int), "Score the policy on fresh episodes every N updates; 0 is off."
+    )
+    eval_episodes: int = setting(10, between(1, 10_000, int), "Episodes in each of those scores.")
 
     changes: tuple[dict[str, Any], ...] = setting((), _changes, "Settings changed in mid-run.")
 
@@ -231,9 +249,15 @@ class RunSpec(EnvSettings):
         """One gradient step a batch, so the policy that learns is the one that acted."""
         return self.reuse == 1 and self.minibatches == 1
 
-    def entropy_at(self, steps: int) -> float:
-        """Explore widely while habits form, then let the policy become precise."""
-        return self.entropy / (1 + steps / self.entropy_fade) if self.entropy_fade else self.entropy
+    def faded(self, steps: int) -> "RunSpec":
+        """With the entropy bonus and the learning rates as they stand after so many steps."""
+        now = copy.copy(self)  # not replace(), which would check every setting again
+        if self.entropy_fade:  # explore widely while habits form, then become precise
+            vars(now).update(entropy=self.entropy / (1 + steps / self.entropy_fade))
+        if self.lr_fade:
+            left = max(0.0, 1 - steps / self.lr_fade)
+            vars(now).update(lr=self.lr * left, critic_lr=self.critic_lr * left)
+        return now
 
     def at(self, update: int) -> "RunSpec":
         """The settings in force for this update."""
@@ -278,6 +302,9 @@ class Stops:
     )
     episodes: int | None = setting(
         None, between(0, 10**12, int), "Stop at this many finished episodes in all."
+    )
+    updates: int | None = setting(
+        None, between(0, 10**12, int), "Stop at this many updates in all."
     )
 
 

@@ -1,5 +1,6 @@
 """Training figures for TensorBoard."""
 
+import math
 import time
 from dataclasses import asdict
 from pathlib import Path
@@ -27,7 +28,7 @@ class Board:
         figures |= {f"reuse/{name}": value for name, value in (figures["reuse"] or {}).items()}
         event = Event(wall_time=time.time(), step=stats.steps)
         for name, value in figures.items():
-            if isinstance(value, float):
+            if isinstance(value, float) and not math.isnan(value):
                 event.summary.value.add(tag=name, simple_value=value)
         self._writer.add_event(event)
 

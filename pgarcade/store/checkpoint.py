@@ -12,7 +12,8 @@ import safetensors.numpy
 
 from pgarcade.envs.games import builtin
 from pgarcade.errors import UsageError, unknown
-from pgarcade.records.progress import MAX_CURVE_POINTS, Curve, Milestone, Progress
+from pgarcade.records.curves import MAX_CURVE_POINTS, Curve, Curves
+from pgarcade.records.progress import Milestone, Progress
 from pgarcade.records.snapshot import Snapshot, prefixed, under
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.limits import check_limits
@@ -23,14 +24,16 @@ from pgarcade.store.schema import MAX_COUNT, MAX_REAL, SavedEnv, SavedRun
 from pgarcade.text import label
 
 FORMAT = "pgarcade"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SUFFIX = ".safetensors"
 MAX_FILE_BYTES = 2**30
 MAX_HEADER_BYTES = 2**21
+CURVE_ARRAYS = {"mean": "curve", "batch": "batch_curve", "evaluation": "eval_curve"}
 
 
 def write(path: Path, run: Snapshot) -> None:
-    arrays = {"curve": run.curve.rows, **prefixed("state", run.state)}
+    arrays = {name: getattr(run.curves, field).rows for field, name in CURVE_ARRAYS.items()}
+    arrays |= prefixed("state", run.state)
     for index, milestone in enumerate(run.milestones):
         arrays |= prefixed(f"milestone{index}", milestone.weights)
     # safetensors silently writes wrong values for an array that is not contiguous.
@@ -131,23 +134,26 @@ def _snapshot(saved: SavedRun, arrays: dict[str, np.ndarray]) -> Snapshot:
     info = _env_info(saved.env, spec)
     for update in {0, *(entry["update"] for entry in spec.changes)}:
         check_limits(spec.at(update), info)
-    if not all(np.isfinite(array).all() for array in arrays.values()):
+    # A batch in which no episode ended has NaN for its return.
+    if not all(np.isfinite(x).all() for name, x in arrays.items() if name != "batch_curve"):
         raise UsageError(_DAMAGED.format("it holds NaN or infinity"))
     milestones = [
         Milestone(**msgspec.structs.asdict(each), weights=under(f"milestone{index}", arrays))
         for index, each in enumerate(saved.milestones)
     ]
     progress = Progress(**msgspec.structs.asdict(saved.progress))
-    curve, state = _curve(arrays.get("curve", np.zeros(0))), under("state", arrays)
-    return Snapshot(spec, info, progress, curve, milestones, state, saved.generators)
+    before_format_3 = dict.fromkeys(("batch_curve", "eval_curve"), Curve().rows)
+    stored, state = before_format_3 | arrays, under("state", arrays)
+    curves = Curves(*(_curve(stored.get(name, np.zeros(0))) for name in CURVE_ARRAYS.values()))
+    return Snapshot(spec, info, progress, curves, milestones, state, saved.generators)
 
 
 def _curve(points: np.ndarray) -> Curve:
-    misshapen = points.shape[1:] not in ((2,), (3,)) or len(points) > MAX_CURVE_POINTS
+    misshapen = points.shape[1:] not in ((2,), (3,), (4,)) or len(points) > MAX_CURVE_POINTS
     if points.dtype != float or misshapen:
         raise UsageError(_DAMAGED.format("its curve is missing or misshapen"))
     steps = np.concatenate([[0], points[:, 0], [MAX_COUNT]])
-    if (steps[1:] < steps[:-1]).any() or (abs(points) > MAX_REAL).any():
+    if not (steps[1:] >= steps[:-1]).all() or (abs(points) > MAX_REAL).any():
         raise UsageError(_DAMAGED.format("its curve is out of order or out of range"))
     return Curve(points)
 

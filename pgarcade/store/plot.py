@@ -2,39 +2,60 @@
 
 import textwrap
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pgarcade.store.files import replacing
 from pgarcade.text import count
 from pgarcade.view.chart import Chart
-from pgarcade.view.palette import LIGHT
+from pgarcade.view.palette import LIGHT, MARKERS
 
-MARKER_CODES = "os^DvPX*"  # the same shapes as on screen
+MARKER_CODES = dict(zip(MARKERS, "os^DvPX*", strict=True))
+SMALL: dict[str, Any] = {"color": LIGHT.muted, "fontsize": 9, "parse_math": False}
+
+
+class MatplotlibPen:
+    def __init__(self, axes: Axes) -> None:
+        self._axes = axes
+
+    def band(self, x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str) -> None:
+        self._axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
+
+    def faint(self, points: np.ndarray, colour: str) -> None:
+        self._axes.plot(*points.T, color=colour, alpha=0.3, linewidth=0.7, gid="each batch")
+
+    def level(self, y: float, name: str, colour: str) -> None:
+        axes = self._axes
+        axes.axhline(y, color=colour, linestyle="--", linewidth=0.8)
+        axes.text(1.005, y, name, transform=axes.get_yaxis_transform(), va="center", **SMALL)
+
+    def mark(self, x: float, name: str, colour: str) -> None:
+        axes = self._axes
+        axes.axvline(x, color=colour, linestyle=":", linewidth=1)
+        axes.text(x, 0.02, name, transform=axes.get_xaxis_transform(), rotation=90, **SMALL)
+
+    def line(self, points: np.ndarray, colour: str, name: str, marker: str) -> None:
+        code = MARKER_CODES.get(marker)
+        self._axes.plot(*points.T, color=colour, label=name, marker=code, markevery=15)
+
+    def dots(self, points: np.ndarray, colour: str) -> None:
+        self._axes.plot(*points.T, "o", color=colour, markersize=4, markerfacecolor="white")
 
 
 def figure_of(chart: Chart, title: str, note: str = "") -> Figure:
     figure = Figure(figsize=(8, 4.5), dpi=160, layout="constrained")
     axes = figure.subplots()
-    for index, series in enumerate(chart.series):
-        colour, steps = LIGHT.series[index % 8], series.points[:, 0]
-        marker = MARKER_CODES[index % 8] if len(chart.series) > 1 else None
-        axes.plot(*series.points.T, color=colour, label=series.label, marker=marker, markevery=15)
-        if series.band is not None:
-            axes.fill_between(steps, *series.band.T, color=colour, alpha=0.15, linewidth=0)
-    small = {"color": LIGHT.muted, "fontsize": 9, "parse_math": False}
-    for level, name in chart.levels:
-        axes.axhline(level, color=LIGHT.muted, linestyle="--", linewidth=0.8)
-        axes.text(1.005, level, name, transform=axes.get_yaxis_transform(), va="center", **small)  # type: ignore[arg-type]
-    for place, name in chart.marks:
-        axes.axvline(place, color=LIGHT.accent, linestyle=":", linewidth=1)
-        axes.text(place, 0.02, name, transform=axes.get_xaxis_transform(), rotation=90, **small)  # type: ignore[arg-type]
+    chart.draw(MatplotlibPen(axes), LIGHT)
+    note = " ".join(filter(None, (chart.key and f"{chart.key.capitalize()}.", note)))
     axes.set_title(title, loc="left", parse_math=False)
     axes.set(
         xlabel=chart.unit.replace("steps", "environment steps"), ylabel="mean return in training"
     )
     if note:
-        figure.supxlabel(textwrap.fill(note, 110), x=0.01, ha="left", **small)
+        figure.supxlabel(textwrap.fill(note, 110), x=0.01, ha="left", **SMALL)
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(lambda value, _: count(value))
     axes.spines[["top", "right"]].set_visible(False)

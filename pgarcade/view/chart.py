@@ -1,17 +1,40 @@
-"""A chart as data. The terminal, the window and the exporter each draw it their own way."""
+"""A chart as data, and the one routine that draws it: in the window, the terminal or a plot."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
+from pgarcade.records.curves import Curves
+from pgarcade.text import score
+from pgarcade.view.palette import MARKERS, Palette
+
 BAND_POINTS = 120
+NO_POINTS = np.zeros((0, 2))
+Range = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Series:
+    """Each array has rows of x and y."""
+
     label: str
-    points: np.ndarray  # rows of x and y
-    band: np.ndarray | None = None  # rows of low and high
+    points: np.ndarray
+    band: np.ndarray | None = None  # rows of low and high, for each point
+    batches: np.ndarray | None = None  # each batch's own return, drawn faintly under the mean
+    evaluations: np.ndarray | None = None  # drawn as dots
+
+
+class Pen(Protocol):
+    """What a surface must do to show a chart. Places are in the chart's own units."""
+
+    def band(self, x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str) -> None: ...
+    def faint(self, points: np.ndarray, colour: str) -> None: ...
+    def level(self, y: float, name: str, colour: str) -> None: ...
+    def mark(self, x: float, name: str, colour: str) -> None: ...
+    def line(self, points: np.ndarray, colour: str, name: str, marker: str) -> None: ...
+    def dots(self, points: np.ndarray, colour: str) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -24,17 +47,46 @@ class Chart:
     legend: bool = False
     measure: str = "training mean"  # what is plotted
 
-    def bounds(self) -> tuple[float, float, float]:
-        """The greatest x, and the least and greatest y."""
-        drawn = [each for each in self.series if len(each.points)]
-        heights = [level for level, _ in self.levels] + [0.0] * (not drawn)
-        for each in drawn:
-            values = each.points[:, 1] if each.band is None else each.band
-            heights += [float(values.min()), float(values.max())]
-        low, high = min(heights, default=0.0), max(heights, default=1.0)
-        margin = 0.04 * (high - low) or 0.5
-        width = max([self.least_width, *(float(each.points[-1, 0]) for each in drawn)])
-        return width, low - margin, high + margin
+    def bounds(self) -> tuple[Range, Range]:
+        """Of x, and of y."""
+        ends, heights = [self.least_width], [level for level, _ in self.levels]
+        for each in self.series:
+            for points in (each.points, each.batches, each.evaluations):
+                if points is not None and len(points):
+                    ends.append(float(points[-1, 0]))
+                    heights += [float(points[:, 1].min()), float(points[:, 1].max())]
+            if each.band is not None:
+                heights += [float(each.band.min()), float(each.band.max())]
+        heights += [0.0] if len(ends) == 1 else []
+        margin = 0.04 * (max(heights) - min(heights)) or 0.5
+        return (0, max(ends)), (min(heights) - margin, max(heights) + margin)
+
+    @property
+    def key(self) -> str:
+        """What the faint line and the dots are, where there are any."""
+        notes = {"faint: each batch": "batches", "dots: fresh episodes": "evaluations"}
+        drawn = {n for each in self.series for n, x in vars(each).items() if np.size(x) > 1}
+        return ", ".join(note for note, name in notes.items() if name in drawn)
+
+    def draw(self, pen: Pen, colours: Palette) -> None:
+        """From the back to the front."""
+        inks = [(each, colours.series[index % 8]) for index, each in enumerate(self.series)]
+        for series, ink in inks:
+            if series.band is not None:
+                pen.band(series.points[:, 0], series.band[:, 0], series.band[:, 1], ink)
+        for series, ink in inks:
+            if series.batches is not None and len(series.batches) > 1:
+                pen.faint(series.batches, ink)
+        for y, name in self.levels:
+            pen.level(y, name and f"{name} {score(y)}", colours.muted)
+        for x, name in self.marks:
+            pen.mark(x, name, colours.accent)
+        for index, (series, ink) in enumerate(inks):
+            if len(series.points):
+                marker = MARKERS[index % 8] if len(inks) > 1 else ""
+                pen.line(series.points, ink, series.label, marker)
+            if series.evaluations is not None and len(series.evaluations):
+                pen.dots(series.evaluations, ink)
 
 
 @dataclass(frozen=True)
@@ -46,15 +98,26 @@ class Cloud:
     mean: tuple[float, float]
 
 
-def over_seeds(label: str, curves: list[np.ndarray], finished: bool = False) -> Series:
-    """The mean of several curves, banded from the worst to the best, as far as all have got.
+def returns_of(
+    seeds: Sequence[Curves], label: str = "", axis: str = "steps", finished: bool = False
+) -> Series:
+    """One run's returns or, of several seeds, their mean, banded from the worst to the best."""
+    (points, band), (batches, _), (evaluations, _) = (
+        _over_seeds([getattr(each, name).against(axis) for each in seeds], finished)
+        for name in ("mean", "batch", "evaluation")
+    )
+    return Series(label, points, band, batches, evaluations)
 
-    Once they have `finished`, one that stopped early at its target stays at its last value.
-    """
-    if not curves or not all(map(len, curves)):
-        return Series(label, np.zeros((0, 2)))
+
+def _over_seeds(curves: list[np.ndarray], finished: bool) -> tuple[np.ndarray, np.ndarray | None]:
+    """As far as all have got. Once `finished`, one that stopped early stays at its last value."""
+    if len(curves) == 1:
+        return curves[0], None
+    if not all(map(len, curves)):
+        return NO_POINTS, None
     end = (max if finished else min)(curve[-1, 0] for curve in curves)
-    steps = np.linspace(min(max(curve[0, 0] for curve in curves), end), end, BAND_POINTS)
-    values = np.array([np.interp(steps, curve[:, 0], curve[:, 1]) for curve in curves])
+    start = min(max(curve[0, 0] for curve in curves), end)
+    x = np.linspace(start, end, min(BAND_POINTS, max(map(len, curves))))
+    values = np.array([np.interp(x, curve[:, 0], curve[:, 1]) for curve in curves])
     band = np.column_stack([values.min(axis=0), values.max(axis=0)])
-    return Series(label, np.column_stack([steps, values.mean(axis=0)]), band)
+    return np.column_stack([x, values.mean(axis=0)]), band

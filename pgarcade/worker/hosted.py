@@ -89,7 +89,7 @@ class HostedRun:
             self.emit(m.Notice(run.info.no_picture, warning=True))
         self._answerer = Answerer(run.info, self.policy_at, self.snapshot)
         marks = tuple(m.Mark(each.updates, each.steps, each.mean_return) for each in run.milestones)
-        self.emit(m.Ready(run.spec, run.info, run.curve.points, marks))
+        self.emit(m.Ready(run.spec, run.info, run.curves, marks))
 
     def advance(self, requested: bool = False) -> None:
         raise NotImplementedError
@@ -211,7 +211,7 @@ class HostedTraining(HostedRun):
             except PgarcadeError as error:  # closing tries again, and reports its own failure
                 if self._watched:
                     self.emit(m.Notice(str(error), warning=True))
-            self.emit(m.Finished(self.training.result(), self.training.trainer.curve.rows))
+            self.emit(m.Finished(self.training.result(), self.training.trainer.curves))
         if self.training.saver.is_wanted and self.training.on_disk != self._on_disk:
             self._on_disk = self.training.on_disk
             self.emit(m.Kept(self._on_disk))

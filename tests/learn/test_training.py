@@ -6,7 +6,8 @@ from pgarcade.envs.games import GAMES
 from pgarcade.errors import DivergedError, UsageError
 from pgarcade.learn.resume import saved_policy
 from pgarcade.learn.saliency import saliency
-from pgarcade.records.progress import MAX_CURVE_POINTS, MAX_MILESTONES, Curve
+from pgarcade.records.curves import MAX_CURVE_POINTS, Curve
+from pgarcade.records.progress import MAX_MILESTONES
 from pgarcade.runs.training import Training
 from pgarcade.settings.job import Job, Source
 from pgarcade.settings.recipes import RECIPES

@@ -7,7 +7,6 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import pgarcade
@@ -15,9 +14,10 @@ from pgarcade.envs.games import GAMES
 from pgarcade.ipc.messages import Finished
 from pgarcade.races import kept
 from pgarcade.races.plan import Race
+from pgarcade.records.curves import Curves
 
 (ENTRANT,) = Race({}, ("ppo",), seeds=1).entrants(GAMES["catch"].info)
-RUN = Finished({"steps": 1}, np.zeros((1, 3)))
+RUN = Finished({"steps": 1}, Curves())
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ BAD_FILES = {
     "Git LFS": lambda path: path.write_text("version https://git-lfs.github.com/spec/v1\n"),
     "pickle": lambda path: torch.save(Trap(), path),
     "another project": lambda path: safetensors.numpy.save_file({"w": np.zeros(1)}, path),
-    "newer format": lambda path: forge(path, format_version="3"),
+    "newer format": lambda path: forge(path, format_version="99"),
     "rule version 9": lambda path: forge(path, lambda about: about["env"].update(rules=9)),
     "hidden must be": lambda path: forge(path, lambda about: about["spec"].update(hidden=10**12)),
     "length <= 64": lambda path: forge(

@@ -3,12 +3,13 @@
 import itertools
 
 import numpy as np
+from numpy.typing import ArrayLike
 from rich.segment import Segment
 
-from pgarcade.text import count, number, score
+from pgarcade.text import count, number
 from pgarcade.tui.draw.lines import Line, fit, span, spread, style
 from pgarcade.view.chart import Chart, Cloud
-from pgarcade.view.palette import MARKERS, Palette, mix
+from pgarcade.view.palette import Palette, mix
 
 DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 BRAILLE = 0x2800
@@ -74,33 +75,57 @@ class Dots:
         return lines
 
 
+class BraillePen:
+    def __init__(self, sheet: Dots, data: Chart, background: str) -> None:
+        self._sheet, self._background = sheet, background
+        (_, self._right), (self._low, self._high) = data.bounds()
+        self._words: list[tuple[float, float, str, str]] = []  # written last, over the lines
+        self._marks = 0
+
+    def _up(self, y: ArrayLike) -> np.ndarray:
+        return (np.asarray(y) - self._low) / (self._high - self._low)
+
+    def _places(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return points[:, 0] / self._right, self._up(points[:, 1])
+
+    def band(self, x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str) -> None:
+        tint = mix(self._background, colour, 0.16)
+        self._sheet.band(x / self._right, self._up(low), self._up(high), tint)
+
+    def faint(self, points: np.ndarray, colour: str) -> None:
+        self._sheet.points(*self._places(points), mix(self._background, colour, 0.45))
+
+    def level(self, y: float, name: str, colour: str) -> None:
+        height = float(self._up(y))
+        self._sheet.write(0, height, "╌" * self._sheet.width, mix(self._background, colour, 0.4))
+        self._words.append((height < 0.5, height, name, colour))
+
+    def mark(self, x: float, name: str, colour: str) -> None:
+        sheet = self._sheet
+        for y in np.linspace(0, 1, 4 * sheet.height):
+            sheet.write(x / self._right, y, "┊", colour)
+        row = self._marks % 3 if len(name) > 1 else 0  # so that neighbours do not overprint
+        self._words.append((x / self._right, row / max(sheet.height - 1, 1), name, colour))
+        self._marks += 1
+
+    def line(self, points: np.ndarray, colour: str, name: str, marker: str) -> None:
+        x, y = self._places(points)
+        self._sheet.line(x, y, colour)
+        self._words.append((x[-1], y[-1], marker, colour))
+
+    def dots(self, points: np.ndarray, colour: str) -> None:
+        self._words += [(x, y, "•", colour) for x, y in zip(*self._places(points), strict=True)]
+
+    def finish(self) -> None:
+        for word in self._words:
+            self._sheet.write(*word)
+
+
 def chart(data: Chart, width: int, height: int, colours: Palette) -> list[Line]:
     dots = Dots(width - AXIS_WIDTH, height - 1)
-    right, low, high = data.bounds()
-
-    def up(value: np.ndarray | float) -> np.ndarray:
-        return (np.asarray(value) - low) / (high - low)
-
-    for level, _ in data.levels:
-        dots.write(0, float(up(level)), "╌" * dots.width, colours.line)
-    for place, _ in data.marks:
-        for y in np.linspace(0, 1, 4 * dots.height):
-            dots.write(place / right, y, "┊", colours.accent)
-    drawn = [(i % 8, each) for i, each in enumerate(data.series) if len(each.points)]
-    for index, series in drawn:
-        x, ink = series.points[:, 0] / right, colours.series[index]
-        if series.band is not None:
-            tint = mix(colours.background, ink, 0.16)
-            dots.band(x, up(series.band[:, 0]), up(series.band[:, 1]), tint)
-        dots.line(x, up(series.points[:, 1]), ink)
-    for level, name in data.levels:
-        dots.write(name == "random", float(up(level)), f"{name} {score(level)} ", colours.muted)
-    for index, (place, name) in enumerate(data.marks):
-        row = index % 3 if len(name) > 1 else 0  # so that neighbours do not overprint
-        dots.write(place / right, row / max(dots.height - 1, 1), name, colours.accent)
-    for index, series in drawn if len(data.series) > 1 else ():
-        x, y = series.points[-1]
-        dots.write(x / right, float(up(y)), MARKERS[index], colours.series[index])
+    (_, right), (low, high) = data.bounds()
+    data.draw(pen := BraillePen(dots, data, colours.background), colours)
+    pen.finish()
 
     digits = 1 if high - low > 2 else 2
     ends = {0: high, dots.height - 1: low}

@@ -20,7 +20,7 @@ from pgarcade.tui.draw import plot
 from pgarcade.tui.draw.lines import Line, fit, wrapped
 from pgarcade.tui.screens.framed import Framed
 from pgarcade.tui.widgets.canvas import Canvas
-from pgarcade.view.chart import Chart, Series
+from pgarcade.view.chart import Chart, returns_of
 from pgarcade.view.palette import Palette
 
 
@@ -72,7 +72,7 @@ class Library(Framed):
                 fit(entry.path.stem if entry.shelf == "shipped" else run.info.title, 16),
                 fit(run.recipe, 14),
                 fit(count(run.progress.steps), 5, right=True),
-                plot.sparkline(run.curve.points[:, 1], 14),
+                plot.sparkline(run.curves.mean.points[:, 1], 14),
                 fit(number(run.progress.mean_return), 7, right=True),
             ]
         self._runs[message.index] = run
@@ -92,7 +92,7 @@ class Library(Framed):
             if isinstance(run, UsageError):
                 return wrapped(str(run), width, colours.down)
             name = wrapped(entry.path.name, width, colours.muted)
-            chart = Chart((Series("", run.curve.points),), run.info.levels)
+            chart = Chart((returns_of([run.curves]),), run.info.levels)
             return [*plot.chart(chart, width, height - len(name), colours), *name]
 
         self.canvas("curve").show(draw)
