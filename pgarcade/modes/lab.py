@@ -40,11 +40,9 @@ class LabMode(Mode):
         self._begin(study)
 
     def _begin(self, study: Study) -> None:
-        start = study.logits if study.probs else None
+        """With a new study, which the thread is not working on."""
         self.study = study
-        self.learners: Learners | Climbers = (Climbers if self.natural else Learners)(
-            study.solver, self.seed, start
-        )
+        self._begin_learning()
         self.hillside = Hillside(study) if study.logits.size == 2 else None
         self.walker = int(study.mdp.start.argmax())
         self.pairs = [
@@ -60,7 +58,15 @@ class LabMode(Mode):
         self._work: Future[Any] | None = None
         self._publish()
 
+    def _begin_learning(self) -> None:
+        study = self.study
+        self.learners: Learners | Climbers = (Climbers if self.natural else Learners)(
+            study.solver, self.seed, study.logits if study.probs else None
+        )
+        self.values, self.chances = np.array(self.learners.values), np.array(self.learners.chances)
+
     def _publish(self) -> None:
+        """Only between two pieces of work: in the middle of one, some tallies are behind."""
         study = self.study
         self.sampled, self.table = study.episodes, study.table()
         self.backwards = (study.tallies["ppo"].angle or 0) > 90
@@ -127,7 +133,7 @@ class LabMode(Mode):
 
     def switch_rival(self) -> None:
         self.natural, self.page = not self.natural, "learning"
-        self._begin(self.study)
+        self._begin_learning()
 
     def lean(self, direction: int) -> None:
         logits = self.study.logits[0].copy()
@@ -179,7 +185,8 @@ class LabMode(Mode):
 
     def theorem_error(self) -> float:
         """The largest gap between the theorem and a finite difference, of those worked out."""
-        return max(abs(self.study.gradient[at] - slope) for at, slope in self._differences.items())
+        known = self._differences.copy()  # the thread may be adding to it
+        return max(abs(self.study.gradient[at] - slope) for at, slope in known.items())
 
     def learning_rows(self) -> list[tuple[str, ...]]:
         values = (*self.values[-1], self.study.optimum)

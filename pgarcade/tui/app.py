@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
+from textual.screen import Screen
 
 from pgarcade.errors import INTERRUPTED, PgarcadeError
 from pgarcade.ipc.hub import Hub
@@ -27,7 +28,7 @@ from pgarcade.settings.job import Job, Source
 from pgarcade.talk.director import Director
 from pgarcade.talk.script import Scene
 from pgarcade.tui.commands import KEY_NAMES, Commands, bind
-from pgarcade.tui.screens.dialogs import Printed
+from pgarcade.tui.screens.dialogs import Palette, Printed
 from pgarcade.tui.screens.framed import Framed
 from pgarcade.tui.screens.picker import Picker
 from pgarcade.tui.screens.stage import Stage
@@ -87,11 +88,19 @@ class Arcade(App[PgarcadeError]):
             return
         before, self._ticked_at = self._ticked_at, time.monotonic()
         heard = self.hub.drain()
-        if self.is_running and self.stage and self.stage.is_mounted:
+        if self.is_running and self.stage:
             self.stage.tick(min(self._ticked_at - before, LONGEST_TICK_SECONDS), heard)
 
+    def open_dialog(self, dialog: Screen[Any], chosen: Callable[[Any], None] | None = None) -> None:
+        """One at a time, however often its key was pressed."""
+        if isinstance(self.screen, Framed):
+            self.push_screen(dialog, chosen)
+
+    def action_command_palette(self) -> None:
+        self.open_dialog(Palette(id="--command-palette"))
+
     def action_printed(self) -> None:
-        self.push_screen(Printed(self.hub.printed()))
+        self.open_dialog(Printed(self.hub.printed()))
 
     def action_switch_theme(self) -> None:
         self.theme = next(name for name in PALETTES if name != self.theme)
@@ -108,6 +117,9 @@ class Arcade(App[PgarcadeError]):
         self.call_after_refresh(self.hub.worker)  # torch loads while the person chooses
 
     def _put_on(self, stage: Stage) -> None:
+        if self.stage or (self.screen.is_modal and not self._first):  # a key that was typed ahead
+            stage.mode.close()
+            return
         self.stage = stage
         self.push_screen(stage)
         self.window.open()
@@ -116,8 +128,9 @@ class Arcade(App[PgarcadeError]):
         self._put_on(Stage(mode, from_command=bool(self._first)))
 
     def leave_stage(self) -> None:
-        if self.stage:
-            self.stage.mode.close()
+        if not self.stage or not self.stage.is_active:
+            return
+        self.stage.mode.close()
         self.stage = None
         self.window.close()
         self.pop_screen()

@@ -31,6 +31,17 @@ class Framed(Screen[None]):
         yield Static(id="message", markup=False)
         yield Footer(compact=True)
 
+    @property
+    def is_open(self) -> bool:
+        """A key that was typed ahead can arrive before it is built, or after it was left."""
+        return self.is_mounted and self.app.is_running and self in self.app.screen_stack
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.is_open
+
+    def on_screen_resume(self) -> None:
+        self.call_after_refresh(self.refresh_bindings)  # the footer asked before it was open
+
     def canvas(self, name: str) -> Canvas:
         return self.get_widget_by_id(name, Canvas)
 
@@ -47,6 +58,8 @@ class Framed(Screen[None]):
 
     def say(self, text: str, warning: bool = False) -> None:
         """For a few seconds, or until the next command."""
+        if not self.is_open:
+            return
         message = self.get_widget_by_id("message", Static)
         if not text and not message.display:
             return

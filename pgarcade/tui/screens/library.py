@@ -18,6 +18,7 @@ from pgarcade.text import count, label, number
 from pgarcade.tui.commands import bind
 from pgarcade.tui.draw import plot
 from pgarcade.tui.draw.lines import Line, fit, wrapped
+from pgarcade.tui.screens.dialogs import ClosesOnce
 from pgarcade.tui.screens.framed import Framed
 from pgarcade.tui.widgets.canvas import Canvas
 from pgarcade.view.chart import Chart, returns_of
@@ -28,10 +29,10 @@ class Runs(OptionList):
     BINDINGS: ClassVar = [bind("replay", "enter", "select", "Replay this run", "replay")]
 
 
-class Library(Framed):
+class Library(ClosesOnce, Framed):
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("train-on", "k", "train_on", "Keep training it, as a new run", "train on"),
-        bind("back", "escape", "app.pop_screen", "Back to the games", "back"),
+        bind("back", "escape", "dismiss", "Back to the games", "back"),
     ]
 
     @dataclass

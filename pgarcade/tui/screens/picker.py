@@ -189,7 +189,8 @@ class Picker(Framed):
         self.app.talk(script.read(script.SHIPPED_SCRIPT))
 
     def action_library(self) -> None:
-        self.app.push_screen(Library())
+        if self.is_active:
+            self.app.push_screen(Library())
 
     def action_recipe(self, by: int) -> None:
         self.query_one(Form).turn_recipe(by)
@@ -211,6 +212,6 @@ class Picker(Framed):
             elif name:
                 self.app.lab(Study(load(name)))
 
-        self.app.push_screen(
+        self.app.open_dialog(
             Menu("The lab: exact gradients", ["catch", *PROBLEMS, "FrozenLake-v1"]), begin
         )

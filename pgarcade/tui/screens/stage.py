@@ -60,6 +60,8 @@ class Stage(Framed):
         yield Static(id="failure", markup=False)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if not super().check_action(action, parameters):
+            return False
         mode = self.mode.front
         match action, parameters:
             case "command" | "featured", (int(index),):
@@ -102,14 +104,15 @@ class Stage(Framed):
 
     def action_export(self) -> None:
         mode = self.mode.front
-        assert isinstance(mode, GameMode)
+        if not isinstance(mode, GameMode):
+            return
 
         def export(choice: str | None) -> None:
             with self.reporting():
                 if choice:
                     mode.export(*mode.exports[choice])
 
-        self.app.push_screen(Menu("Export", list(mode.exports)), export)
+        self.app.open_dialog(Menu("Export", list(mode.exports)), export)
 
     def advance(self, seconds: float) -> None:
         self.mode.front.tick(seconds)
@@ -121,6 +124,8 @@ class Stage(Framed):
         self.tick(0, changed=True, at_once=True)
 
     def tick(self, seconds: float, changed: bool, at_once: bool = False) -> None:
+        if not self.is_open:
+            return
         moving = self.mode.front.moving
         try:
             self.advance(seconds)
