@@ -3,7 +3,7 @@
 Arrays are time-major: axis 0 is the step, and an optional axis 1 is the copy of the game.
 """
 
-from pgarcade.credit.baselines import leave_one_out, normalized
+from pgarcade.credit.baselines import group_leave_one_out, leave_one_out, normalized
 from pgarcade.credit.custom import Episode
 from pgarcade.credit.estimator import Credit, Estimator, Experience, weigh
 from pgarcade.credit.ratios import (
@@ -31,6 +31,7 @@ __all__ = [
     "discounted_sum",
     "effective_sample_size",
     "gae",
+    "group_leave_one_out",
     "importance_ratio",
     "is_clipped",
     "kl_divergence",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -28,9 +29,19 @@ class Episode:
         return len(self.rewards)
 
 
+class _WatchedEpisode(Episode):
+    """Notes whether the function looks at the critic's values."""
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in ("values", "final_value"):
+            vars(self)["values_were_read"] = True
+        return super().__getattribute__(name)
+
+
 class CustomEstimator:
     def __init__(self, reference: str) -> None:
         self._function = UserFunction(reference, "advantage")
+        self.reads_values = False
 
     def weights(
         self,
@@ -47,7 +58,7 @@ class CustomEstimator:
             for stop in sorted({*(np.flatnonzero(ended[:, copy]) + 1), length}):
                 rows, last = (slice(start, stop), copy), (stop - 1, copy)
                 after = seen.final_values[last] if ended[last] else seen.values[stop, copy]
-                episode = Episode(
+                episode = _WatchedEpisode(
                     rewards=seen.rewards[rows].copy(),
                     actions=actions[rows].copy(),
                     log_probs=log_prob[rows].copy(),
@@ -58,6 +69,7 @@ class CustomEstimator:
                     observations=observations(rows),
                 )
                 weights[rows] = self._call(episode)
+                self.reads_values |= "values_were_read" in vars(episode)
                 start = stop
         return weights
 

@@ -1,35 +1,40 @@
 """Learning from steps that an older policy π′ gathered."""
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from pgarcade.credit.shapes import check_alike
 
 
-def importance_ratio(log_prob: np.ndarray, acting_log_prob: np.ndarray) -> np.ndarray:
+def importance_ratio(log_prob: ArrayLike, acting_log_prob: ArrayLike) -> np.ndarray:
     """π(a|s) / π′(a|s)."""
-    return np.exp(np.asarray(log_prob, dtype=np.float64) - acting_log_prob)
+    check_alike(log_prob=log_prob, acting_log_prob=acting_log_prob)
+    return np.exp(np.asarray(log_prob, dtype=np.float64) - np.asarray(acting_log_prob))
 
 
-def is_clipped(ratio: np.ndarray, weight: np.ndarray, clip: float) -> np.ndarray:
+def is_clipped(ratio: ArrayLike, weight: ArrayLike, clip: float) -> np.ndarray:
     """PPO's rule: the step has already moved by more than ε the way that its weight pushes.
 
     A `clip` of 0 turns the rule off.
     """
-    moved = np.sign(weight) * (ratio - 1)
+    check_alike(ratio=ratio, weight=weight)
+    moved = np.sign(weight) * np.subtract(ratio, 1)
     return (moved > clip) & (clip > 0)
 
 
-def applied_weight(ratio: np.ndarray, weight: np.ndarray, clip: float = 0.0) -> np.ndarray:
+def applied_weight(ratio: ArrayLike, weight: ArrayLike, clip: float = 0.0) -> np.ndarray:
     """What multiplies ∇log π: ratio × weight, or 0 where clipped.
 
     This is the gradient of ratio × weight, because ∇(π/π′) = (π/π′) ∇log π.
     """
-    return np.where(is_clipped(ratio, weight, clip), 0.0, ratio * weight)
+    return np.where(is_clipped(ratio, weight, clip), 0.0, np.multiply(ratio, weight))
 
 
-def effective_sample_size(ratio: np.ndarray) -> float:
+def effective_sample_size(ratio: ArrayLike) -> float:
     """(Σ ratio)² / Σ ratio²: how many fresh steps these reused ones are worth."""
-    return float(ratio.sum() ** 2 / max(np.square(ratio).sum(), 1e-300))
+    return float(np.sum(ratio) ** 2 / max(np.square(ratio).sum(), 1e-300))
 
 
-def kl_divergence(ratio: np.ndarray) -> float:
+def kl_divergence(ratio: ArrayLike) -> float:
     """KL(π′ ‖ π), estimated as the mean of ratio − 1 − log ratio, whose terms are never < 0."""
-    return float(np.mean(ratio - 1 - np.log(np.maximum(ratio, 1e-300))))
+    return float(np.mean(np.subtract(ratio, 1) - np.log(np.maximum(ratio, 1e-300))))

@@ -3,6 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pgarcade.credit.shapes import check_fits
+from pgarcade.errors import UsageError
+
 
 def discounted_sum(terms: ArrayLike, discounts: ArrayLike) -> np.ndarray:
     """S_t = x_t + d_t · S_(t+1), worked backwards from the last step.
@@ -10,6 +13,7 @@ def discounted_sum(terms: ArrayLike, discounts: ArrayLike) -> np.ndarray:
     A discount of 0 stops the sum, so one array serves both γ and the ends of episodes.
     """
     sums = np.array(terms, dtype=np.float64)
+    check_fits("terms", sums.shape, discounts=discounts)
     factors = np.broadcast_to(discounts, sums.shape)
     for t in reversed(range(len(sums) - 1)):
         sums[t] += factors[t] * sums[t + 1]
@@ -19,6 +23,7 @@ def discounted_sum(terms: ArrayLike, discounts: ArrayLike) -> np.ndarray:
 def _for_each_step(bootstrap: ArrayLike, rewards: ArrayLike) -> np.ndarray:
     """One number, or one for each copy, belongs after the last step only."""
     given, each = np.asarray(bootstrap), np.zeros(np.shape(rewards))
+    check_fits("rewards", each.shape, bootstrap=given)
     has_steps = given.ndim == each.ndim and len(given) == len(each)
     each[0 if has_steps else -1 :] = given
     return each
@@ -38,6 +43,7 @@ def reward_to_go(
     >>> reward_to_go([0, 0, 0], gamma=0.5, bootstrap=8).tolist()
     [1.0, 2.0, 4.0]
     """
+    check_fits("rewards", np.shape(rewards), ended=ended)
     terms = np.asarray(rewards) + gamma * _for_each_step(bootstrap, rewards)
     return discounted_sum(terms, gamma * np.logical_not(ended))
 
@@ -66,7 +72,13 @@ def gae(
     episode's last step that row belongs to the next episode, so `bootstrap` takes its place.
     One number, or one for each copy, replaces the last row only.
     """
-    value = np.asarray(values, dtype=np.float64)
+    value, shape = np.asarray(values, dtype=np.float64), np.shape(rewards)
+    if value.ndim != len(shape) or len(value) != shape[0] + 1 or value[1:].size > np.size(rewards):
+        raise UsageError(
+            f"values has shape {value.shape} and rewards has {shape}. It must be "
+            f"{(shape[0] + 1, *shape[1:])}: V at each step, and then V after the last."
+        )
+    check_fits("rewards", shape, values=value[1:], ended=ended)
     after = _for_each_step(bootstrap, rewards)
     next_value = np.where(ended, after, value[1:])
     next_value[-1:] = np.where(after[-1:], after[-1:], next_value[-1:])
@@ -81,4 +93,5 @@ def differential_advantage(
 
     ρ is the average reward for each step. Nothing ends: a reset is an ordinary transition.
     """
+    check_fits("rewards", np.shape(rewards), rho=rho)
     return gae(np.subtract(rewards, rho), values, gamma=1.0, lam=lam)
