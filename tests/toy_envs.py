@@ -8,6 +8,8 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from pgarcade.envs import opengl
+
 NASTY = "[/bold]\x1b[31m=1"
 PICTURE = np.random.default_rng(0).integers(0, 256, (12, 10, 3), dtype=np.uint8)
 
@@ -244,3 +246,32 @@ class Aimed(gymnasium.Env):
         self.t += 1
         reward = max(0.0, 1 - 2 * abs(float(action[0]) - 0.6 * float(self.cue[0])))
         return self.deal(), reward, self.t == 10, False, {}
+
+
+class MainThreadPainter(Toy):
+    """Draws as MuJoCo does on a Mac: not at all, off the main thread."""
+
+    metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012
+    mujoco_renderer = None
+
+    def __init__(self, render_mode=None):
+        super().__init__(render_mode=render_mode)
+        opengl.works = lambda: True  # in a child process too
+
+    def render(self):
+        return PICTURE * (threading.current_thread() is threading.main_thread())
+
+
+class Dials(Toy):
+    """Two dials, on each of which only the last setting is legal."""
+
+    def __init__(self, sizes=(3, 4)):
+        super().__init__()
+        self.action_space = spaces.MultiDiscrete(sizes)
+
+    def action_masks(self):
+        return np.concatenate([np.arange(size) == size - 1 for size in self.action_space.nvec])
+
+    def step(self, action):
+        assert (action == self.action_space.nvec - 1).all()
+        return super().step(action)

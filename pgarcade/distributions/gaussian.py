@@ -17,6 +17,7 @@ from pgarcade.text import digits_apart
 
 FIRST_STD = 0.5  # in standard units, so 95% of an untrained policy's samples are within bounds
 LOG_ROOT_TAU = 0.5 * math.log(math.tau)
+WIDEST_SHOWN = 500  # in σ. Between wider bounds, a bell would be a hair
 UNBOUNDED = 1e18  # some environments write infinity as the largest float
 
 
@@ -36,7 +37,7 @@ class Bells:
     def reach(self, index: int) -> tuple[float, float]:
         """A stretch to draw over: a little past the bounds, and always with the sample in it."""
         mean, std, low, high = self.mean[index], self.std[index], self.low[index], self.high[index]
-        if max(-low, high) >= UNBOUNDED:
+        if high - low > WIDEST_SHOWN * std:
             low, high = mean - 3 * std, mean + 3 * std
         margin, marks = (high - low) / 8 or std, (mean, self.sampled[index])
         return min(low, *marks) - margin, max(high, *marks) + margin
@@ -67,6 +68,7 @@ class Gaussian(Distribution):
     names: tuple[str, ...]
     low: tuple[float, ...]
     high: tuple[float, ...]
+    first_std: float = 0.0  # in the environment's units. 0 takes it from the bounds
 
     @property
     def outputs(self) -> int:
@@ -144,9 +146,8 @@ class Gaussian(Distribution):
 
     @cached_property
     def _units(self) -> np.ndarray:
-        return np.array(
-            [_middle_and_reach(*pair) for pair in zip(self.low, self.high, strict=True)]
-        ).T
+        bounds = zip(self.low, self.high, strict=True)
+        return np.array([_middle_and_reach(*pair, self.first_std) for pair in bounds]).T
 
     @cached_property
     def _constant(self) -> float:
@@ -159,8 +160,11 @@ def _decimals(scale: float) -> int:
     return min(max(2 - math.floor(math.log10(scale)), 0), 12)
 
 
-def _middle_and_reach(low: float, high: float) -> tuple[float, float]:
-    """With no bound on a side, it keeps the environment's units and starts as near 0 as it may."""
-    if max(-low, high) < UNBOUNDED:
-        return (low + high) / 2, (high - low) / 2 or 1.0
-    return min(max(0.0, low + 1), high - 1), 1.0
+def _middle_and_reach(low: float, high: float, first_std: float) -> tuple[float, float]:
+    """With no bound on a side, or a σ chosen by hand, it starts as near 0 as it may."""
+    half = (high - low) / 2
+    if not first_std and max(-low, high) < UNBOUNDED:
+        return (low + high) / 2, half or 1.0
+    reach = first_std / FIRST_STD or 1.0
+    margin = min(reach, half)
+    return min(max(0.0, low + margin), high - margin), reach

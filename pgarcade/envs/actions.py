@@ -59,6 +59,8 @@ def describe_actions(name: str, env: gymnasium.Env) -> dict[str, Any]:
         return {"actions": action_names(env, values), "action_values": values}
     if not 1 <= space.low.size <= MAX_ACTIONS:
         raise UsageError(f"{name}'s action must have from 1 to {MAX_ACTIONS:,} dimensions.")
+    if (space.low == space.high).all():
+        raise UsageError(f"{name}'s action cannot move: low equals high in every dimension.")
     numbered = tuple(f"a{index}" for index in range(space.low.size))
     return {
         "actions": action_names(env, numbered, KNOWN_DIMENSIONS),
@@ -87,17 +89,20 @@ def action_values(name: str, space: spaces.Space) -> tuple[Any, ...]:
         ranges = [range(2)] * math.prod(space.shape)
     elif isinstance(space, spaces.Box) and not is_continuous(space):
         pairs = zip(space.low.flat, space.high.flat, strict=True)
-        ranges = [
-            range(int(low), min(int(high), int(low) + MAX_ACTIONS) + 1) for low, high in pairs
-        ]
+        ranges = [range(int(low), int(high) + 1) for low, high in pairs]
     else:
         kind = "continuous" if isinstance(space, spaces.Box) else type(space).__name__
         raise UsageError(
             f"{name} has {kind} actions, {label(space)}. A softmax needs Discrete, MultiDiscrete "
             "or MultiBinary ones, and a Gaussian needs a Box."
         )
-    if math.prod(map(len, ranges)) > MAX_ACTIONS:
-        raise UsageError(f"{name} has more actions than the limit of {MAX_ACTIONS:,}.")
+    if (total := math.prod(each.stop - each.start for each in ranges)) > MAX_ACTIONS:
+        amount = f"{total:,}" if total < 10**15 else "over 10¹⁵"
+        raise UsageError(
+            f"{name} has {amount} actions in all, past the limit of {MAX_ACTIONS:,}. Wrap it in a "
+            "gymnasium.ActionWrapper that offers fewer choices, or that takes a Box of floats and "
+            "rounds them."
+        )
     if isinstance(space, spaces.Discrete):
         return tuple(ranges[0])
     return tuple(itertools.product(*ranges))

@@ -67,7 +67,8 @@ class Adapter(BatchEnv):
         return min(self.copies, found.settings.workers or chosen)
 
     def _open(self, found: Survey, workers: int) -> None:
-        away = workers > 1 or found.info.isolated
+        draws_away = self._watched and found.needs_opengl and opengl.NEEDS_MAIN_THREAD
+        away = workers > 1 or found.info.isolated or draws_away
         edges = [self.copies * each // workers for each in range(workers + 1)]
         self._shares = [slice(*pair) for pair in itertools.pairwise(edges)]
         self._hosts = [(Child if away else Host)(self._guard.doing) for _ in self._shares]
@@ -80,7 +81,7 @@ class Adapter(BatchEnv):
         except RunError as error:
             if found.info.isolated and workers > 1:
                 raise RunError(f"{error} If only one can run at a time, add --envs 1.") from error
-            if not away or found.info.isolated or found.settings.workers or self._guard.busy:
+            if workers == 1 or found.info.isolated or found.settings.workers or self._guard.busy:
                 raise
             self._end_hosts()
             self._open(found, workers=1)  # it cannot be sent to another process

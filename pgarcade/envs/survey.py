@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import threading
 import time
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -72,6 +73,9 @@ def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing:
         needs_opengl = opengl.is_needed_by(env)
         if observer.renders and needs_opengl and not opengl.works():
             raise UsageError(f"{opengl.NO_OPENGL} Or use --observe state.")
+        on_a_thread = threading.current_thread() is not threading.main_thread()
+        if observer.renders and needs_opengl and opengl.NEEDS_MAIN_THREAD and on_a_thread:
+            raise RuntimeError("it can only draw on a process's main thread")
         if observer.renders:
             trials.close()
             env = trial(renders=True)
@@ -155,6 +159,7 @@ def _describe(
         frames=observer.stack,
         beside=observer.beside,
         masked=masked,
+        first_std=settings.first_std,
         rendered=observer.renders,
         gymnasium_id=label(spec.id, 200),
         sees=observer.describe(frame.shape) + ", and which actions are legal" * masked,

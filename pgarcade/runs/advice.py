@@ -4,10 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pgarcade.distributions.gaussian import FIRST_STD, UNBOUNDED
 from pgarcade.learn.trainer import Trainer, Update
 
 PATIENCE = 20_000  # the steps within which a run should have seen a reward and an ending
 FLAT_AFTER = 100_000
+SURE = 3  # standard errors
+WIDE_STD = 25
 NARROW = 0.05  # of the entropy that the policy began with
 
 ISOLATED = "{} cannot share a process, so each copy runs in a process of its own."
@@ -39,6 +42,19 @@ FLAT = (
     "The score has not risen in {:,} steps, though rewards vary and the policy still explores. It "
     "may only need longer. If not, try a larger --frame-stack, or another --gamma or --lr."
 )
+WORSE = (
+    "After {:,} steps the score is {:.3g}: worse than at the start, when it was {:.3g}. Check the "
+    "sign of your function: a positive weight makes an action more likely."
+)
+NO_CRITIC = (
+    "Your function reads the episode's values, but this run has no critic, so they are all 0. "
+    "Add --baseline critic to train one."
+)
+WIDE_BOUNDS = (
+    "The score has not risen in {:,} steps. The action {} has bounds of {:g} to {:g}, so its first "
+    "samples spread by σ = {:g}. If those bounds only mean 'no limit', set the first σ to the size "
+    "of a useful action, as in --first-std 0.5."
+)
 
 
 class Adviser:
@@ -52,7 +68,7 @@ class Adviser:
         self._scores: set[float] = set()
 
     def advice(self, trainer: Trainer, update: Update) -> list[str]:
-        if trainer.info.cheap:  # the built-in games are known to learn
+        if trainer.info.cheap and not trainer.custom:  # the built-in games are known to learn
             return []
         self._observe(trainer, update)
         news = [each for each in self._symptoms(trainer, update) if each[0] not in self._said]
@@ -73,6 +89,9 @@ class Adviser:
         info, steps = trainer.info, self._steps
         if info.isolated:
             yield ISOLATED, info.title
+        custom = trainer.custom
+        if custom and custom.reads_values and not trainer.settings.estimator.uses_critic:
+            yield (NO_CRITIC,)
         if blank := info.sees_pixels and not self._changed and self._is_blank():
             yield (BLANK,)
         if steps + len(update.rollout.observations) <= PATIENCE:
@@ -81,12 +100,17 @@ class Adviser:
             yield STILL, "picture" if info.sees_pixels else "state"
         if not trainer.progress.episodes:
             yield NO_END, steps
-        if not self._paid and not any(self._scores):
+        start, rise = _rise(trainer)
+        if custom and rise < -SURE:
+            yield WORSE, steps, trainer.progress.mean_return, start
+        elif (wide := _wide_action(trainer)) and rise <= SURE:
+            yield WIDE_BOUNDS, steps, *wide
+        elif not self._paid and not any(self._scores):
             yield NO_REWARD, steps
         elif len(self._scores) == 1 and len(trainer.curves.mean) > 1:
             if not trainer.progress.has_reached(info.goal) and steps == trainer.progress.steps:
                 yield ALL_ALIKE, steps, *self._scores
-        elif steps >= FLAT_AFTER * (1 + 2 * info.heavy) and _is_flat(trainer):
+        elif steps >= FLAT_AFTER * (1 + 2 * info.heavy) and rise <= 2:
             entropy = update.stats.entropy
             narrow = info.distribution.breadth(entropy) < NARROW
             yield (NO_ENTROPY, steps, entropy) if narrow else (FLAT, steps)
@@ -95,10 +119,20 @@ class Adviser:
         return self._first is not None and bool((self._first == self._first[0, 0]).all())
 
 
-def _is_flat(trainer: Trainer) -> bool:
-    """The score is within two standard errors of where it began, and short of any goal."""
-    progress, returns = trainer.progress, trainer.curves.mean.points[:, 1]
-    if len(returns) < 2 or progress.has_reached(trainer.info.goal):
-        return False
+def _rise(trainer: Trainer) -> tuple[float, float]:
+    """The score at the start, and how many standard errors it has risen by since."""
+    progress, curve = trainer.progress, trainer.curves.mean
+    if len(curve) < 2 or progress.has_reached(trainer.info.goal):
+        return np.nan, np.inf
+    start, now = curve.points[:3, 1].mean(), curve.points[-1, 1]
     error = np.std(progress.recent) / np.sqrt(len(progress.recent))
-    return bool(returns[-1] <= returns[:3].mean() + 2 * error)
+    return float(start), float((now - start) / max(error, 1e-12))
+
+
+def _wide_action(trainer: Trainer) -> tuple[str, float, float, float] | None:
+    """A dimension whose first σ is so large that its bounds may not be meant as a range."""
+    info = trainer.info
+    for name, (low, high) in zip(info.actions, info.bounds, strict=False):
+        if not info.first_std and WIDE_STD <= (std := FIRST_STD * (high - low) / 2) < UNBOUNDED / 2:
+            return name, low, high, std
+    return None

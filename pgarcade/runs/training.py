@@ -98,7 +98,8 @@ class Training:
         options.pop("env", None)
         machine = {name: options.pop(name) for name in MACHINE_SETTINGS if name in options}
         if "device" in machine:
-            machine["device"] = device.choose_device(machine["device"], saved.info)
+            chosen = device.choose_device(machine.pop("device"), saved.info)
+            saved = replace(saved, spec=device.moved(saved.spec, saved.progress, chosen))
         saved = replace(saved, spec=replace(saved.spec, **machine))
         differing = {name for name, value in options.items() if getattr(saved.spec, name) != value}
         if "changes" in options:  # they describe the run from its start, not from here on

@@ -37,6 +37,7 @@ class EnvInfo:
     masked: bool = False  # it says which actions are legal
     rendered: bool = False  # the picture was drawn for people, and not made to be observed
     bounds: tuple[tuple[float, float], ...] = ()  # of each dimension of a continuous action
+    first_std: float = 0.0  # of a continuous action, where it was chosen by hand
 
     # What it can do.
     has_own_picture: bool = False  # it can draw more than the policy sees
@@ -60,7 +61,8 @@ class EnvInfo:
     @property
     def distribution(self) -> Distribution:
         if self.continuous:
-            return Gaussian(self.actions, *zip(*self.bounds, strict=True))
+            low, high = zip(*self.bounds, strict=True)
+            return Gaussian(self.actions, low, high, self.first_std)
         return (Masked if self.masked else Categorical)(self.actions, self.action_values)
 
     @property

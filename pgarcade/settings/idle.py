@@ -33,6 +33,8 @@ def _idle(spec: RunSpec, info: EnvInfo) -> dict[str, str]:
         ("pool", not spec.conv, "the network has no convolution"),
         ("picture_size", not info.sees_pixels, "the policy sees no picture"),
         ("motion", not info.sees_pixels or info.frames < 2, "the policy sees no stack of pictures"),
+        ("first_std", not info.continuous, "its actions are not continuous"),
+        ("first_std", not info.outside_code, "this game sets its own"),
         ("adapt", not info.outside_code, "this game needs no fitting"),
         ("workers", not info.outside_code, "this game steps all its copies at once"),
         ("workers", info.isolated, "each copy needs a process to itself"),

@@ -127,6 +127,11 @@ def caveats(spec: RunSpec, info: EnvInfo) -> list[str]:
             "Episodes here differ in length, so the reward offset changes the task itself: "
             "no baseline can cancel it."
         )
+    for name, (low, high) in zip(info.actions, info.bounds, strict=False):
+        if low == high:
+            notes.append(
+                f"The action {name} is fixed at {low:g} by its bounds: its σ does nothing."
+            )
     if spec.clip_rewards:
         notes.append("The learner is paid rewards clipped to ±1. Scores are unclipped.")
     return notes

@@ -93,6 +93,9 @@ class EnvSettings:
         0, between(0, MAX_PICTURE_SIZE, int), "Resize the longer side to this; 0 chooses."
     )
     frame_stack: int = setting(0, between(0, 16, int), "Frames shown at once; 0 chooses.")
+    first_std: float = setting(
+        0.0, between(0, 1e18), "A continuous action's first σ; 0 takes a quarter of its range."
+    )
     endless: bool = setting(False, switch, "It never ends: score every 100 steps.")
     step_timeout: float = setting(
         30.0, between(0.1, 3600), "Seconds after which a step counts as hung."

@@ -1,0 +1,39 @@
+import pytest
+from gymnasium import spaces
+
+import pgarcade
+from pgarcade.envs.actions import action_values
+from pgarcade.runs.training import Training
+from pgarcade.settings.job import Job
+
+AIMED = "tests.toy_envs:Aimed"
+
+
+@pytest.mark.parametrize("bound", [1000, 1e9])
+def test_bounds_that_mean_no_limit_are_named_with_a_flag_that_makes_it_learn(bound, tmp_path):
+    options = {"env_args": {"low": [-bound], "high": [bound]}, "steps": 24_000}
+    with pytest.warns(match="bounds of .*--first-std") as said:
+        pgarcade.train(AIMED, **options)
+    assert "easier" not in " ".join(str(each.message) for each in said)
+    pgarcade.train(AIMED, **options, first_std=0.5, out=tmp_path / "run.safetensors")
+    run = pgarcade.load(tmp_path / "run.safetensors", env=AIMED)
+    usual = pgarcade.train(AIMED, steps=24_000).mean_return  # with bounds of ±1
+    assert run.mean_return == pytest.approx(usual, abs=0.2) and run.evaluate(20).mean_return > 4
+    assert run.step_table(milestone=0)["std"][0] == pytest.approx(0.5)
+
+
+def test_a_dimension_that_cannot_move_is_named_and_all_of_them_are_refused():
+    training = Training(Job({"env": AIMED, "env_args": {"low": [-1, 3], "high": [1, 3]}}))
+    training.close()
+    assert "a1 is fixed at 3" in " ".join(training.notes)
+    with pytest.raises(pgarcade.PgarcadeError, match="cannot move"):
+        pgarcade.train(AIMED, env_args={"low": [3], "high": [3]})
+
+
+@pytest.mark.parametrize(
+    ("space", "amount"),
+    [(spaces.Box(0, 30, (3,), int), "29,791"), (spaces.MultiBinary(12), "4,096")],
+)
+def test_too_many_actions_are_counted_with_a_remedy(space, amount):
+    with pytest.raises(pgarcade.PgarcadeError, match=f"has {amount} actions.*ActionWrapper"):
+        action_values("Mine", space)
