@@ -6,19 +6,28 @@ from typing import Any
 import numpy as np
 
 from pgarcade.envs import packing
+from pgarcade.envs.masks import read_mask
 from pgarcade.envs.senses import Senses
 from pgarcade.errors import UsageError
 from pgarcade.learn.evaluate import EVALUATION_STREAM
 from pgarcade.learn.policy import Policy
 from pgarcade.settings.spec import RunSpec
+from pgarcade.text import label
 
 Stacks = tuple[np.ndarray]  # each copy's latest frames
+STATE_DROPPED = (
+    "This policy sees its last {} frames, which predict keeps in `state`. Without it, every "
+    "observation is taken for the first of an episode, and the policy sees no motion. Write:\n"
+    "    state = None  # at each reset\n"
+    "    action, state = run.predict(observation, state)"
+)
 
 
 class Predictor:
     def __init__(self, policy: Policy, spec: RunSpec) -> None:
         self._policy, self._senses = policy, Senses(spec)
         self._rng = np.random.default_rng([spec.seed, EVALUATION_STREAM])
+        self._calls_without_state, self._warned = 0, False
 
     def __call__(
         self,
@@ -29,6 +38,7 @@ class Predictor:
         masks: np.ndarray | None,
     ) -> tuple[Any, Stacks | None]:
         info, pi = self._senses.info, self._policy.distribution
+        self._check_state_is_passed(state, episode_start)
         batch = self._senses.rows(observation)
         rows = [observation] if batch is None else batch
         packed = packing.blank_observations(info, len(rows))
@@ -46,6 +56,15 @@ class Predictor:
         actions = np.array(self._senses.translate(choices))
         return actions[0] if batch is None else actions, (packed,) if info.frames > 1 else None
 
+    def _check_state_is_passed(self, state: Stacks | None, starts: np.ndarray | None) -> None:
+        """One call with no state begins an episode. Two in a row have dropped it."""
+        is_dropped = state is None and not (starts is not None and np.all(starts))
+        self._calls_without_state = self._calls_without_state + 1 if is_dropped else 0
+        frames = self._senses.info.frames
+        if frames > 1 and self._calls_without_state > 1 and not self._warned:
+            self._warned = True
+            warnings.warn(STATE_DROPPED.format(frames), stacklevel=4)
+
     def _apply(self, masks: np.ndarray | None, packed: np.ndarray) -> None:
         info = self._senses.info
         shape = (len(packed), len(info.actions))
@@ -58,8 +77,19 @@ class Predictor:
             )
         if not info.masked:
             return
-        legal = np.ones(shape) if masks is None else np.atleast_2d(masks)
-        if legal.shape != shape or not legal.any(axis=1).all():
-            raise UsageError(f"action_masks must have shape {shape}, with a legal action in each.")
+        try:
+            legal = np.ones(shape) if masks is None else self._read(masks, len(packed))
+        except ValueError as error:
+            raise UsageError(
+                f"action_masks must have shape {shape}, or be as the environment gives them, with "
+                f"a legal action in each: {label(error, 200)}."
+            ) from error
         for one, mask in zip(packed, legal, strict=True):
             packing.extras_of(one, info)[info.beside :] = mask
+
+    def _read(self, masks: Any, copies: int) -> np.ndarray:
+        space, actions = self._senses.action_space, len(self._senses.info.actions)
+        rows = [masks] if copies == 1 else masks
+        if len(rows) != copies:
+            raise ValueError(f"there are {len(rows)}, for {copies} observations")
+        return np.array([read_mask(row, space, actions) for row in rows])

@@ -9,14 +9,15 @@ import numpy as np
 from pgarcade.api import notebook
 from pgarcade.api.run import File
 from pgarcade.credit import Experience, weigh
-from pgarcade.envs import borrowed, instance
+from pgarcade.distributions.masked import ILLEGAL
+from pgarcade.envs import borrowed, instance, masks
 from pgarcade.envs.actions import translator
 from pgarcade.errors import UsageError
 from pgarcade.learn.evaluate import EVALUATION_STREAM
 from pgarcade.records.frames import CompressedFrames
 from pgarcade.records.segment import Segment
 from pgarcade.records.steps import Steps, credit_columns
-from pgarcade.runs.guest import Guest
+from pgarcade.runs.guest import Guest, keeping_mode
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.settings.rules import between
@@ -82,7 +83,7 @@ def record(
 ) -> Recording:
     """Play one episode of a Stable-Baselines3 model, or of a function that gives probabilities."""
     max_steps = between(1, MAX_EPISODE_STEPS, int)("max_steps", max_steps)
-    with borrowed.borrowed(env, env_args or {}) as game:
+    with borrowed.borrowed(env, env_args or {}, agent) as game, keeping_mode(agent):
         info = borrowed.describe(game)
         guest = Guest(agent, info)
         own: Any = {
@@ -101,20 +102,23 @@ def _play(
 ) -> Segment:
     pi, translate = info.distribution, translator(info, env.action_space)
     rng, pictures = np.random.default_rng([spec.seed, EVALUATION_STREAM]), CompressedFrames()
-    observation, _ = instance.reset(env, spec.seed)
+    observation, extra = instance.reset(env, spec.seed)
     rows: list[tuple[Any, ...]] = []
     terminated = truncated = False
     while not (terminated or truncated or len(rows) == most):
         pictures.append(borrowed.picture(env, observation))
         row, value = guest.parameters(observation)[None], guest.value(observation)
+        if guest.takes_masks:
+            row = np.where(masks.legal_actions(env, extra, row.shape[1]), row, ILLEGAL)
+            row -= np.logaddexp.reduce(row, axis=1)
         choice = pi.greedy(row) if greedy else pi.sample(row, rng)
-        observation, reward, terminated, truncated, _ = instance.step(env, translate(choice)[0])
-        rows.append((row[0], choice[0], reward, value))
+        observation, paid, terminated, truncated, extra = instance.step(env, translate(choice)[0])
+        rows.append((row[0], choice[0], float(extra.get(borrowed.TRUE_REWARD, paid)), paid, value))
 
-    parameters, actions, rewards, values = map(np.array, zip(*rows, strict=True))
+    parameters, actions, rewards, paid_rewards, values = map(np.array, zip(*rows, strict=True))
     last = (np.arange(len(rows)) == len(rows) - 1)[:, None]
     seen = Experience(
-        rewards=rewards[:, None],
+        rewards=paid_rewards[:, None],
         terminated=last & terminated,
         truncated=last & (not terminated),
         valid=np.ones_like(last),
@@ -125,7 +129,8 @@ def _play(
     unknown, zeros = np.full(len(rows), np.nan), np.zeros(len(rows), dtype=int)
     steps = Steps(
         **dict.fromkeys(("update", "episode"), zeros),
-        **dict.fromkeys(("reward", "paid_reward"), rewards),
+        reward=rewards,
+        paid_reward=paid_rewards,
         **dict.fromkeys(("ratio", "applied_weight", "pushes", "log_prob_after"), unknown),
         **columns,
         step=np.arange(len(rows)),

@@ -1,6 +1,7 @@
 """A trained run."""
 
 import functools
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
@@ -13,6 +14,7 @@ from pgarcade.api import notebook
 from pgarcade.api.predictor import Predictor, Stacks
 from pgarcade.export import export
 from pgarcade.export.episodes import episode_table
+from pgarcade.learn.device import keeping_threads
 from pgarcade.learn.evaluate import evaluate as evaluate_policy
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.resume import saved_policy
@@ -72,12 +74,14 @@ class Run:
         name = f"{self._saved.spec.env} {self._saved.recipe}"
         return f"<Run {name}: {self.steps:,} steps, training mean {self.mean_return}>"
 
+    @keeping_threads()
     def _repr_html_(self) -> str:
         from pgarcade.export.run_page import run_page
 
         return notebook.framed(run_page(self._saved), repr(self))
 
     @functools.cached_property
+    @keeping_threads()
     def policy(self) -> Policy:
         """The torch module. From a batch of observations it gives π's parameters, and V."""
         return saved_policy(self._saved, fast=False)
@@ -102,6 +106,7 @@ class Run:
         index = between(-last - 1, last, int)("milestone", milestone)
         return index, SETTINGS["seed"]["rule"]("seed", seed)
 
+    @keeping_threads()
     def evaluate(
         self, episodes: int = 100, *, seed: int = 0, greedy: bool = False, milestone: int = -1
     ) -> Evaluation:
@@ -113,11 +118,13 @@ class Run:
             episodes, float(np.mean(returns)), mean_interval(returns), returns, cut_off
         )
 
+    @keeping_threads()
     def exact_return(self, *, milestone: int = -1) -> float:
         """The expected, undiscounted return of sampled play, where the game can be solved."""
         check_solvable(self._saved.info)
         return exact_return(saved_policy(self._saved, self._checked(milestone, 0)[0]))
 
+    @keeping_threads()
     def score_estimators(
         self,
         *,
@@ -132,8 +139,12 @@ class Run:
         milestone, seed = self._checked(milestone, seed)
         own = code("advantage", advantage)
         asked = AskAims(milestone % len(self.milestones), gamma, batch, episodes, seed, own)
-        return report(final_aims(self._saved, asked))
+        scores = final_aims(self._saved, asked)
+        if scores.remark:
+            warnings.warn(scores.remark, stacklevel=3)
+        return report(scores)
 
+    @keeping_threads()
     def step_table(
         self, *, seed: int = 0, greedy: bool = False, milestone: int = -1
     ) -> dict[str, np.ndarray]:
@@ -144,6 +155,7 @@ class Run:
         check_writable(Path(path), overwrite)
         checkpoint.write(Path(path), self._saved)
 
+    @keeping_threads()
     def export(
         self,
         path: File,

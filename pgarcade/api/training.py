@@ -11,6 +11,7 @@ import numpy as np
 from pgarcade.api import notebook
 from pgarcade.api.run import Code, File, Run
 from pgarcade.errors import UsageError
+from pgarcade.learn.device import keeping_threads
 from pgarcade.learn.resume import snapshot
 from pgarcade.records.steps import UpdateStats
 from pgarcade.runs.training import Training
@@ -22,6 +23,7 @@ from pgarcade.text import count, number
 OnUpdate = Callable[[UpdateStats], object]
 
 
+@keeping_threads()
 def train(
     env: Code | None = None,
     *,
@@ -54,22 +56,27 @@ def train(
         )
     )
     for remark in training.ignored:
-        warnings.warn(remark, stacklevel=2)
+        warnings.warn(remark, stacklevel=3)
     with notebook.Progress() as progress:
         carry_out(training, progress.show, on_update)
     return Run(snapshot(training.trainer))
 
 
 def carry_out(
-    training: Training, show: Callable[[float, str], None], on_update: OnUpdate | None = None
+    training: Training,
+    show: Callable[[float, str], None],
+    on_update: OnUpdate | None = None,
+    runner: str = "",
 ) -> None:
+    """`runner` says which run of a race this is, in front of any advice."""
+
     def go_on(stats: UpdateStats) -> bool:
         words = f"{count(stats.steps)} steps, training mean {number(stats.mean_return)}"
         show(training.share_done, words)
         answer = on_update(stats) if on_update else None
         return answer is not False and answer is not np.False_
 
-    training.run(lambda advice: warnings.warn(advice, stacklevel=5), go_on)
+    training.run(lambda advice: warnings.warn(runner + advice, stacklevel=6), go_on)
 
 
 def load(

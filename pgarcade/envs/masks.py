@@ -23,10 +23,16 @@ def legal_actions(env: gymnasium.Env, info: dict[str, Any], actions: int) -> np.
         mask = env.get_wrapper_attr(METHOD)()
     if mask is None:
         return np.ones(actions, dtype=bool)
-    flat = np.hstack(mask) if isinstance(mask, tuple | list) else np.ravel(mask)
+    return read_mask(mask, env.action_space, actions)
+
+
+def read_mask(mask: Any, space: spaces.Space, actions: int) -> np.ndarray:
+    """One flag for each action, from any of the forms in which environments give a mask."""
+    flat = np.hstack(mask) if isinstance(mask, tuple | list) else mask
+    flat = np.ravel(flat)
     if flat.dtype.kind not in "biuf":
         raise ValueError(f"the action mask holds {label(repr(mask))}, not True and False")
-    legal, sizes = flat > 0, _choices(env.action_space)
+    legal, sizes = flat > 0, _choices(space)
     if len(sizes) > 1 and len(legal) == sum(sizes):  # one mask for each choice, end to end
         each = np.split(legal, np.cumsum(sizes)[:-1])
         legal = functools.reduce(np.logical_and.outer, each).ravel()

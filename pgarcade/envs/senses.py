@@ -41,7 +41,7 @@ class Senses:
             actions = SingleGame(info.name).action_space
         else:
             self._frame = self._grey
-        self.translate = translator(info, actions)
+        self.action_space, self.translate = actions, translator(info, actions)
 
     def _grey(self, screen: np.ndarray) -> np.ndarray:
         """An Atari screen."""

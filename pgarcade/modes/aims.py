@@ -49,7 +49,7 @@ def rows_of(aims: Aims) -> tuple[tuple[str, ...], ...]:
 
 
 def headline(aims: Aims) -> str:
-    return (
+    return aims.remark or (
         f"A network of {aims.weights:,} weights, whose exact return is {number(aims.value)}. "
         f"{aims.episodes // aims.batch} batches of {aims.batch} episodes."
     )

@@ -139,3 +139,4 @@ class Aims:
     episodes: int
     estimators: dict[str, Aim]
     trade: np.ndarray  # rows of γ, one batch's cosine, and the cosine of the estimator's mean
+    remark: str  # set where there is too little left to learn for the scores to mean much

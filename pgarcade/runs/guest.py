@@ -1,6 +1,9 @@
 """Somebody else's agent, asked what pgarcade's own policies say: π(·|s), and perhaps V(s)."""
 
+import contextlib
 import functools
+import inspect
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,6 +14,25 @@ from pgarcade.errors import UsageError
 from pgarcade.settings.env_info import EnvInfo
 from pgarcade.text import label
 from pgarcade.user_code import FROM_PYTHON, Given
+
+WHAT_WORKS = (
+    "PPO, A2C, MaskablePPO, DQN and QRDQN can be recorded, on discrete actions or a Box of floats."
+)
+
+
+@contextlib.contextmanager
+def keeping_mode(agent: Any) -> Iterator[None]:
+    """A model is asked in evaluation mode, and is given back in the mode that it came in."""
+    if not hasattr(agent, "set_env"):
+        yield
+        return
+    modes = {module: module.training for module in agent.policy.modules()}
+    agent.policy.set_training_mode(False)
+    try:
+        yield
+    finally:
+        for module, was_training in modes.items():
+            module.training = was_training
 
 
 class Guest:
@@ -26,13 +48,23 @@ class Guest:
             )
         self.name = label(Given(agent).removeprefix(FROM_PYTHON), 24)
         self.has_critic = hasattr(self._policy, "predict_values")
+        self.takes_masks = bool(self._policy) and (
+            "action_masks" in inspect.signature(agent.predict).parameters
+        )
+        if self._policy and isinstance(agent.action_space, spaces.Box) and not info.continuous:
+            raise UsageError(
+                f"This {self.name} samples real numbers, and its Box holds whole ones, so its "
+                f"log-probabilities are not those of the actions taken. {WHAT_WORKS}"
+            )
         squashed = getattr(self._policy, "squash_output", False)
         if squashed or hasattr(self._policy, "lstm_actor"):
             kind = "squashes its actions" if squashed else "is recurrent"
             raise UsageError(
                 f"This {self.name} {kind}, so no softmax or plain Gaussian of one observation "
-                "describes it. PPO, A2C and DQN can be recorded."
+                f"describes it. {WHAT_WORKS}"
             )
+        if self._policy and not self.has_critic and info.continuous:
+            raise UsageError(f"This {self.name} gives no probabilities. {WHAT_WORKS}")
 
     def parameters(self, observation: Any) -> np.ndarray:
         answer = self._model(observation) if self._policy else self._agent(observation)
@@ -44,7 +76,6 @@ class Guest:
         )
 
     def _batch(self, observation: Any) -> Any:
-        self._policy.set_training_mode(False)
         try:
             return self._policy.obs_to_tensor(observation)[0]
         except (ValueError, AssertionError, KeyError) as error:
@@ -56,11 +87,13 @@ class Guest:
     def _model(self, observation: Any) -> Any:
         batch, space = self._batch(observation), self._agent.action_space
         if not self.has_critic:  # Q-learning is certain
-            return np.eye(space.n)[self._policy.q_net(batch).argmax().item()]
-        pi = self._policy.get_distribution(batch).distribution
+            return np.eye(space.n)[self._policy(batch, deterministic=True).item()]
+        given = self._policy.get_distribution(batch)
+        dials = getattr(given, "distributions", None)  # MaskablePPO's, for several choices at once
+        pi: Any = dials or given.distribution
         if isinstance(space, spaces.Box):
             return pi.loc[0], pi.scale[0]
-        if isinstance(space, spaces.MultiBinary):
+        if isinstance(space, spaces.MultiBinary) and not dials:
             choices = [np.array([1 - p, p]) for p in _numbers(pi.probs).ravel()]
         else:
             choices = [_numbers(each.probs[0]) for each in (pi if isinstance(pi, list) else [pi])]

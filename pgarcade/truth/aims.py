@@ -32,6 +32,11 @@ LAMBDA = 0.5
 GROUP = 8
 MAX_EPISODES = 1_000_000
 MATTERS = 0.05  # a step with a smaller true advantage has no sign worth getting right
+SPENT = 0.03  # of the way from random play to the best, left to go
+NOTHING_LEFT = (
+    "This policy has almost nothing left to learn, so there is hardly a gradient to score "
+    "against. Choose an earlier milestone."
+)
 Cells = tuple[np.ndarray, ...]  # step, paddle, column and action, each [step, episode]
 
 
@@ -100,6 +105,7 @@ def aims(saved: Snapshot, asked: AskAims) -> Iterator[Aims | None]:
     )
     solved, critic, true = Solution(probs), Solution(probs, gamma).v, means[-1]
     advantage, optimum = solved.advantage, Solution(None).value
+    is_spent = optimum - solved.value < SPENT * (optimum - (saved.info.random_return or 0))
     expected = [cosine(mean, true) for mean in means]
     group = next(size for size in range(min(GROUP, batch), 0, -1) if not batch % size)
     trials = {
@@ -152,6 +158,7 @@ def aims(saved: Snapshot, asked: AskAims) -> Iterator[Aims | None]:
             episodes=rounds * batch,
             estimators={name: tallies[name].aim(note) for name, note in notes.items()},
             trade=np.column_stack([gammas, sampled, expected[: len(gammas)]]),
+            remark=NOTHING_LEFT if is_spent else "",
         )
 
 

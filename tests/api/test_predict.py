@@ -1,3 +1,5 @@
+import warnings
+
 import gymnasium
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ import pgarcade
 from pgarcade import PgarcadeError
 from pgarcade.envs.catalog import open_env
 from pgarcade.settings.spec import EnvSettings
+from tests.toy_envs import Dials
 
 
 def test_stable_baselines3_scores_a_shipped_run_as_we_do():
@@ -89,3 +92,38 @@ def test_the_policy_is_a_plain_module_that_predict_uses():
     log_probs[0, 0].backward()
     assert pixels.grad.any()
     assert run.predict(picture, deterministic=True) == (log_probs.argmax(), None)
+
+
+def test_a_loop_that_drops_the_frame_stack_is_warned_once():
+    run, observation = pgarcade.train("CartPole-v1", frame_stack=3, updates=1), np.zeros(4)
+    with warnings.catch_warnings(record=True, action="always") as said:
+        for _ in range(2):
+            state = None
+            for _ in range(3):
+                _, state = run.predict(observation, state)
+        assert not said
+        for _ in range(5):
+            run.predict(observation)
+    (warning,) = said
+    assert "action, state = run.predict(observation, state)" in str(warning.message)
+    assert warning.filename == __file__
+
+
+@pytest.mark.parametrize("sizes", [(3, 4), (2, 2)])
+def test_a_mask_for_each_dial_is_read_as_training_read_it(sizes):
+    run = pgarcade.train("tests.toy_envs:Dials", env_args={"sizes": sizes}, updates=1)
+    mask, legal = Dials(sizes).action_masks(), np.array(sizes) - 1
+    assert (run.predict(np.zeros(1), action_masks=mask)[0] == legal).all()
+    assert (run.predict(np.zeros((30, 1)), action_masks=np.tile(mask, (30, 1)))[0] == legal).all()
+
+
+def test_the_callers_count_of_threads_is_left_alone():
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        run = pgarcade.load("catch")
+        run.predict(np.zeros(run._saved.info.shape, np.uint8))
+        run.evaluate(2), run.step_table(), pgarcade.train("catch", updates=1)
+        assert torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(before)

@@ -1,17 +1,20 @@
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
 import torch
 from gymnasium import spaces
 from PIL import Image
+from sb3_contrib import QRDQN, MaskablePPO
 from stable_baselines3 import DQN, PPO, SAC
 from stable_baselines3.common.env_util import make_vec_env
-from stable_baselines3.common.vec_env import VecFrameStack
+from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 
 import pgarcade
 from pgarcade import PgarcadeError
 from tests.helpers import read_csv
-from tests.toy_envs import Toy
+from tests.toy_envs import Dials, Toy
 
 
 class Kept(gymnasium.Wrapper):
@@ -103,3 +106,49 @@ def test_an_answer_that_is_no_distribution_is_refused(answer):
 def test_a_squashed_policy_is_not_passed_off_as_a_gaussian():
     with pytest.raises(PgarcadeError, match="SAC squashes"):
         pgarcade.record(SAC("MlpPolicy", "Pendulum-v1", buffer_size=10), "Pendulum-v1")
+
+
+@pytest.fixture
+def normalised():
+    """A model, and the VecNormalize that it was trained behind. Ten steps pay 40 each."""
+    vector = VecNormalize(DummyVecEnv([lambda: Toy(10, 40.0)]))
+    return PPO("MlpPolicy", vector, n_steps=32, batch_size=32, seed=0).learn(32), vector
+
+
+def test_behind_vecnormalize_the_reward_is_the_true_one_and_nothing_moves(normalised):
+    model, vector = normalised
+    model.policy.set_training_mode(True)
+    before = pickle.dumps((vector.obs_rms, vector.ret_rms, vector.returns, vector.training))
+    recording = pgarcade.record(model, vector, seed=1)
+    first, again = recording.step_table(), pgarcade.record(model, vector, seed=1).step_table()
+    assert first["reward"].sum() == 400 and "Toy" in repr(recording)
+    assert first["paid_reward"] == pytest.approx(float(vector.normalize_reward(np.array(40.0))))
+    assert (first["log_prob"] == again["log_prob"]).all()
+    assert before == pickle.dumps((vector.obs_rms, vector.ret_rms, vector.returns, vector.training))
+    assert model.policy.training
+
+
+def test_on_a_bare_environment_a_model_sees_through_its_own_vecnormalize(normalised):
+    model, vector = normalised
+    bare, wrapped = (pgarcade.record(model, env).step_table() for env in (Toy(10, 40.0), vector))
+    for column in ("log_prob", "baseline", "reward", "paid_reward"):
+        assert bare[column] == pytest.approx(wrapped[column], abs=1e-6)
+
+
+@pytest.mark.parametrize("env", [Dials(), DummyVecEnv([Dials])], ids=["bare", "vector"])
+def test_maskable_ppo_plays_only_legal_actions(env):
+    table = pgarcade.record(MaskablePPO("MlpPolicy", env), env).step_table()
+    assert table["log_prob"] == pytest.approx(0)
+
+
+def test_qrdqn_plays_its_own_choice():
+    env = Kept(gymnasium.make("CartPole-v1"))
+    model = QRDQN("MlpPolicy", env, buffer_size=10, seed=0)
+    actions = pgarcade.record(model, env).step_table()["action"]
+    assert (actions == model.predict(np.array(env.shown[:-1]), deterministic=True)[0]).all()
+
+
+def test_a_model_on_a_box_of_whole_numbers_is_refused_with_what_works():
+    env = choosing(spaces.Box(0, 3, (2,), int))
+    with pytest.raises(PgarcadeError, match=r"whole ones.*can be recorded"):
+        pgarcade.record(PPO("MlpPolicy", env), env)
