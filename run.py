@@ -21,7 +21,16 @@ import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-VENV = ROOT / ".venv"
+LONGEST_ROOT_ON_WINDOWS = 60  # torch holds a path of 167 characters, and Windows allows 260
+
+
+def venv_for(root: Path, system: str) -> Path:
+    if system != "win32" or len(str(root)) <= LONGEST_ROOT_ON_WINDOWS:
+        return root / ".venv"
+    return Path.home() / ".pgarcade" / hashlib.sha256(bytes(root)).hexdigest()[:8]
+
+
+VENV = venv_for(ROOT, sys.platform)
 BIN, EXE = (VENV / "Scripts", ".exe") if sys.platform == "win32" else (VENV / "bin", "")
 RECORD = VENV / "installed.json"
 NOTHING = {"extras": [], "gpu": False}
@@ -93,8 +102,9 @@ def set_up(extras: set[str], gpu: bool) -> None:
         return
 
     say(f"[1/3] Preparing {VENV}. Setting up takes a few minutes, once.")
-    if not (usable or succeeds(sys.executable, "-m", "venv", VENV)):
-        sys.exit("Could not make .venv: see above.")
+    # --clear removes the links that an upgrade of Python leaves dangling.
+    if not (usable or succeeds(sys.executable, "-m", "venv", "--clear", VENV)):
+        sys.exit(f"Could not make {VENV}: see above.")
     say("[2/3] Choosing torch: " + ("the GPU build." if wanted["gpu"] else "the small build."))
     if wanted["gpu"] and not had["gpu"]:
         succeeds(BIN / "python", "-m", "pip", "uninstall", "--yes", "torch", quietly=True)

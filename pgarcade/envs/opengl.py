@@ -9,17 +9,24 @@ import gymnasium
 from pgarcade.processes import child_options
 
 PATIENCE = 60
-# On a thread, as an outside environment's calls are.
+NEEDS_MAIN_THREAD = sys.platform == "darwin"  # GLFW does there, so a child process draws
+# Elsewhere it draws on a thread, as an outside environment's calls are made.
 TRIAL = """
-import concurrent.futures, os, gymnasium
+import concurrent.futures, os, sys, gymnasium
 env = gymnasium.make("InvertedPendulum-v5", render_mode="rgb_array")
 env.reset()
-concurrent.futures.ThreadPoolExecutor().submit(env.render).result()
+if sys.argv[1] == "main":
+    env.render()
+else:
+    concurrent.futures.ThreadPoolExecutor().submit(env.render).result()
 os._exit(0)
 """
-NO_OPENGL = (
-    "There is no picture, because MuJoCo could not start OpenGL. On Linux with no display, set "
-    "MUJOCO_GL to egl or osmesa."
+REMEDIES = {
+    "linux": "With no display, set MUJOCO_GL to egl or osmesa.",
+    "darwin": "Run pgarcade from the Mac's own desktop, and leave MUJOCO_GL unset.",
+}
+NO_OPENGL = "There is no picture, because MuJoCo could not start OpenGL. " + REMEDIES.get(
+    sys.platform, "Update the graphics driver, and leave MUJOCO_GL unset."
 )
 
 
@@ -31,7 +38,7 @@ def is_needed_by(env: gymnasium.Env) -> bool:
 def works() -> bool:
     try:
         return not subprocess.run(
-            [sys.executable, "-P", "-c", TRIAL],
+            [sys.executable, "-P", "-c", TRIAL, "main" if NEEDS_MAIN_THREAD else "thread"],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=PATIENCE,

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -50,21 +51,43 @@ def choose_device(wanted: str, info: EnvInfo) -> str:
         raise UsageError(
             f"This torch cannot use the device {wanted} ({fault(wanted)}). Use --device cpu{remedy}"
         )
-    return devices[0] if wanted == "auto" else wanted
+    if wanted != "auto":
+        return wanted
+    # Not MPS, where torch 2.13 has a slow backward pass for channels-last convolutions.
+    return "cuda" if "cuda" in devices else "cpu"
 
 
 def on_this_machine(spec: RunSpec, progress: Progress) -> RunSpec:
     """A saved run, moved to the CPU from here on if its own device is not here."""
     if spec.device == "cpu" or spec.device in available_devices():
         return spec
-    for_a_cpu = {"precision": "float32", "threads": 1}
-    return replace(spec, device="cpu").changed(progress.updates, progress.steps, for_a_cpu)
+    return moved(spec, progress, "cpu")
+
+
+def moved(spec: RunSpec, progress: Progress, device: str) -> RunSpec:
+    """A saved run on another device, with the settings that suit it from here on."""
+    if device == spec.device:
+        return spec
+    suited: dict[str, Any] = defaults_on(device)
+    if device == "cpu":
+        suited = {"precision": "float32", "threads": 1}
+    return replace(spec, device=device).changed(progress.updates, progress.steps, suited)
 
 
 def use_threads(spec: RunSpec) -> None:
     """The count is shared by the whole process, and it changes how sums round."""
     threads = spec.threads if spec.device == "cpu" else 1
     if torch.get_num_threads() != threads:
+        torch.set_num_threads(threads)
+
+
+@contextlib.contextmanager
+def keeping_threads() -> Iterator[None]:
+    """The program that called us gets its own count of threads back."""
+    threads = torch.get_num_threads()
+    try:
+        yield
+    finally:
         torch.set_num_threads(threads)
 
 

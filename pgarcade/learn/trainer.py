@@ -54,7 +54,7 @@ class Trainer:
     def __init__(self, spec: RunSpec, info: EnvInfo, watched: bool = False) -> None:
         self.spec, self.info = spec, info
         self.settings = spec.at(0)  # those in force
-        self._custom = CustomEstimator(self.settings.advantage) if self.settings.advantage else None
+        self.custom = CustomEstimator(self.settings.advantage) if self.settings.advantage else None
         self.policy = build_policy(spec, info, device.prepare(spec))
         self.optimizer = Optimizer(self.policy, spec.optimizer, spec.momentum)
         self.rng = np.random.default_rng([spec.seed])
@@ -138,11 +138,11 @@ class Trainer:
         return experience, weigh(experience, spec.estimator, self._own_weights(experience, rollout))
 
     def _own_weights(self, seen: Experience, rollout: Rollout) -> np.ndarray | None:
-        if not self._custom:
+        if not self.custom:
             return None
         observed = self.policy.seen(rollout.observations).numpy(force=True)
         actions = self.policy.distribution.in_units(rollout.actions)
-        return self._custom.weights(
+        return self.custom.weights(
             seen,
             actions,
             rollout.log_prob,
@@ -235,7 +235,7 @@ class Trainer:
 
     def adopt(self, settings: RunSpec) -> None:
         if settings.advantage != self.settings.advantage:
-            self._custom = CustomEstimator(settings.advantage) if settings.advantage else None
+            self.custom = CustomEstimator(settings.advantage) if settings.advantage else None
         if settings.plays_whole_episodes and self.ledger.step.any():
             self.ledger.abandon()
             for lane in self.lanes:

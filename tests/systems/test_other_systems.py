@@ -1,5 +1,6 @@
 """Windows, macOS, CUDA and MPS, as far as Linux can imitate them."""
 
+import contextlib
 import ctypes
 import io
 import os
@@ -12,15 +13,17 @@ from dataclasses import replace
 import pytest
 import torch
 
+import pgarcade
 from pgarcade.cli import output
-from pgarcade.envs import guard
-from pgarcade.envs.catalog import describe_env
+from pgarcade.envs import guard, opengl
+from pgarcade.envs.catalog import describe_env, open_env
 from pgarcade.errors import UsageError
 from pgarcade.learn import device
 from pgarcade.learn.rollout import Lane
 from pgarcade.learn.trainer import Trainer, plan
 from pgarcade.processes import child_options
 from pgarcade.settings.spec import EnvSettings
+from pgarcade.store import checkpoint
 from pgarcade.store.files import check_writable
 
 
@@ -138,3 +141,26 @@ def test_lanes_take_turns_on_mps(monkeypatch):
     spec, info = plan({"env": "catch", "lanes": 2})
     Trainer(replace(spec, device="mps"), info).update()
     assert threads == {threading.main_thread()}
+
+
+def test_auto_passes_over_mps_which_can_still_be_asked_for(monkeypatch):
+    monkeypatch.setattr(device, "available_devices", lambda: ["mps", "cpu"])
+    heavy = describe_env(EnvSettings(env="ALE/Pong-v5"))
+    assert [device.choose_device(each, heavy) for each in ("auto", "mps")] == ["cpu", "mps"]
+
+
+def test_a_gpu_run_resumed_on_the_cpu_leaves_bfloat16(tmp_path):
+    saved, path = pgarcade.train("catch", updates=1)._saved, tmp_path / "run.safetensors"
+    on_a_gpu = replace(saved.spec, device="cuda", precision="bfloat16")
+    checkpoint.write(path, replace(saved, spec=on_a_gpu))
+    assert pgarcade.train(resume=path, device="cpu", updates=2).settings["precision"] == "float32"
+
+
+@pytest.mark.parametrize("observe", ["state", "pixels"])
+def test_on_a_mac_mujoco_draws_on_a_main_thread(monkeypatch, observe):
+    monkeypatch.setattr(opengl, "NEEDS_MAIN_THREAD", True)
+    monkeypatch.setattr(opengl, "works", lambda: True)
+    settings = EnvSettings(env="tests.toy_envs:MainThreadPainter", observe=observe)
+    with contextlib.closing(open_env(settings, 1, watched=True)) as env:
+        env.reset(0)
+        assert env.own_picture().any()

@@ -2,6 +2,7 @@
 
 import runpy
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -83,3 +84,25 @@ def test_a_failed_install_is_tried_again(script):
     script["ran"].clear()
     script["set_up"](set(), False)
     assert "--editable" in script["ran"][-1]
+
+
+def test_a_deep_clone_on_windows_keeps_its_packages_where_the_path_is_short(script):
+    deep = Path("/" + "OneDrive - A University/" * 3 + "pgarcade")
+    assert script["venv_for"](deep, "linux") == deep / ".venv"
+    assert script["venv_for"](Path("/code/pgarcade"), "win32") == Path("/code/pgarcade/.venv")
+    short, other = (script["venv_for"](each, "win32") for each in (deep, deep / "again"))
+    assert short != other and len(str(short.relative_to(Path.home()))) < 20
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="There a venv holds copies, not links")
+def test_a_venv_whose_python_is_gone_is_made_again(script):
+    script["BIN"].mkdir(parents=True)
+    for name in ("python", "python3"):
+        (script["BIN"] / name).symlink_to("/no/such/python")
+
+    def succeeds(*command, quietly=False):
+        return "venv" not in command or not subprocess.call([*command, "--without-pip"])
+
+    script["succeeds"] = succeeds
+    script["set_up"](set(), gpu=False)
+    assert (script["BIN"] / "python").exists()
