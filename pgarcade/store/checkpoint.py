@@ -175,4 +175,4 @@ def _env_info(saved: SavedEnv, spec: RunSpec) -> EnvInfo:
     if saved.bounds and (len(saved.bounds) != len(saved.actions) or not in_order):
         raise UsageError(_DAMAGED.format("its actions' bounds do not fit them"))
     values = () if saved.bounds else tuple(range(len(saved.actions)))
-    return EnvInfo(**about, action_values=values, endless=spec.endless)
+    return EnvInfo(**about, action_values=values, endless=spec.endless, first_std=spec.first_std)

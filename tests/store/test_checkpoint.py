@@ -199,3 +199,9 @@ def test_autosaves_are_periodic_and_pruned_and_named_saves_are_not(home, monkeyp
     assert len(list((home / "autosaves").iterdir())) == 3
     assert (home / "autosaves" / "mine.safetensors").exists()
     assert len(list((home / "saved").iterdir())) == 4
+
+
+def test_format_3_opens_with_its_three_curves():
+    run = pgarcade.load(Path(__file__).parent.parent / "fixtures" / "version-3.safetensors")
+    assert [len(each) for each in (run.batch_curve, run.eval_curve)] == [4, 2]
+    assert run.settings["lr_fade"] == 5000 and run.evaluate(2).episodes == 2
