@@ -14,6 +14,7 @@ from pgarcade.api.run import Code, File, Run
 from pgarcade.api.training import OnUpdate, carry_out
 from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import UsageError
+from pgarcade.learn.device import keeping_threads
 from pgarcade.learn.resume import snapshot
 from pgarcade.races.plan import Race
 from pgarcade.races.standings import SeedResult, Standings, check_suffix
@@ -68,6 +69,7 @@ class Results:
         return f'<img src="{address}" alt="Learning curves" width="720"><table>{rows}</table>'
 
 
+@keeping_threads()
 def race(
     env: Code,
     recipes: Sequence[str] = (),
@@ -87,7 +89,7 @@ def race(
     info = describe_env(EnvSettings(**only(EnvSettings, given)))
     entrants, runs, runners = plan.entrants(info), list[Run](), list[SeedResult]()
     for remark in plan.remarks(info):
-        warnings.warn(remark, stacklevel=2)
+        warnings.warn(remark, stacklevel=3)
 
     with notebook.Progress() as progress:
 
@@ -96,7 +98,7 @@ def race(
             progress.show((done + share) / whole, f"{done} of {whole} runs done. This one: {words}")
 
         for each in entrants:
-            carry_out(training := Training(each.job), show, on_update)
+            carry_out(training := Training(each.job), show, on_update, f"{each.name}: ")
             saved = snapshot(training.trainer)
             figures = (saved.curves, saved.progress.steps, saved.progress.steps_to_goal)
             runners.append(SeedResult(each.variant, each.spec.seed, *figures))

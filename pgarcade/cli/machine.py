@@ -51,7 +51,7 @@ def envs(everything: bool, as_json: bool) -> None:
     output.print_table(
         [("name", "Gymnasium id", "recipe", "random", "goal", "actions"), *rows], (3, 4)
     )
-    more = "\n".join(outside) or "Any Gymnasium id with discrete actions works too: see --all."
+    more = "\n".join(outside) or "Any Gymnasium id works too: see --all."
     output.say(f"\n{more}", sys.stdout)
 
 

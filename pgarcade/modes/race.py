@@ -57,6 +57,8 @@ class RaceMode(LearningMode):
         self._redraw()
 
     def heard(self, run: WatchedRun, event: object) -> None:
+        if isinstance(event, m.Notice) and event.warning:
+            event = m.Notice(f"{self._entrants[run].name}: {event.text}", warning=True)
         super().heard(run, event)
         if isinstance(event, m.Finished):
             kept.keep(self._entrants[run], event, self._code)

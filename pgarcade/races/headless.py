@@ -29,7 +29,12 @@ def run_all(
         on_done(True)
     jobs = {i: each.job for i, each in enumerate(entrants) if i not in results}
     threads = max(each.spec.threads for each in entrants)
-    finishing = on_cluster(jobs, scheduler, tell) if scheduler else _on_local_cores(jobs, threads)
+    if scheduler:
+        finishing = on_cluster(jobs, scheduler, tell)
+    else:
+        finishing = _on_local_cores(
+            jobs, threads, lambda i, note: tell(f"{entrants[i].name}: {note}")
+        )
     with contextlib.closing(finishing):
         for index, run, code in finishing:
             kept.keep(entrants[index], run, code)
@@ -38,7 +43,9 @@ def run_all(
     return [results[index] for index in range(len(entrants))]
 
 
-def _on_local_cores(jobs: dict[int, Job], threads: int) -> Finishing:
+def _on_local_cores(
+    jobs: dict[int, Job], threads: int, warn: Callable[[int, str], None]
+) -> Finishing:
     """The app's own workers serve here too: they cannot outlive us, however we end."""
     waiting, hub, code = list(jobs), Hub(), kept.fingerprint()
     running: dict[int, tuple[int, Handle]] = {}  # by worker
@@ -61,6 +68,8 @@ def _on_local_cores(jobs: dict[int, Job], threads: int) -> Finishing:
                 slot, event = events.pop(0)
                 if isinstance(event, m.Failed):
                     raise (UsageError if event.exit_status == 2 else RunError)(event.text)
+                if isinstance(event, m.Notice) and event.warning and slot in running:
+                    warn(running[slot][0], event.text)
                 if isinstance(event, m.Finished):
                     index, handle = running.pop(slot)
                     handle.send(m.Close())

@@ -33,6 +33,10 @@ class Entrant:
     spec: RunSpec
     job: Job
 
+    @property
+    def name(self) -> str:
+        return f"{self.variant}, seed {self.spec.seed}"
+
 
 @dataclass(frozen=True)
 class Race:

@@ -61,3 +61,9 @@ def test_the_legend_stays_off_the_curves_and_the_goal(rates):
     legend = axes.get_legend().get_window_extent()
     assert not legend.overlaps(axes.get_window_extent())
     assert figure.bbox.count_contains(legend.corners()) == 4
+
+
+def test_advice_in_a_race_names_the_run_that_it_is_about():
+    with pytest.warns(match=", seed 0: Every episode") as said:
+        pgarcade.race("tests.toy_envs:Toy", ["to-go", "reinforce"], seeds=1, steps=21_000, envs=256)
+    assert [str(each.message).split(",")[0] for each in said] == ["to-go", "reinforce"]

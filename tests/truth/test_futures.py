@@ -68,3 +68,10 @@ def test_a_policy_that_is_gone_is_not_stood_in_for():
 )
 def test_a_verdict_needs_a_known_sign(weight, advantage, error, words):
     assert deserved.verdict(weight, advantage, error)[0] == words
+
+
+def test_a_continuous_actions_advantage_is_its_q_less_that_of_a_fresh_draw():
+    *_, found = work_on(replayed("slalom"))._add(rows := np.arange(4, 24), 64)
+    taken, fresh = found.q[rows].T
+    assert found.advantage[rows, 0] == pytest.approx(taken - fresh)
+    assert np.abs(taken - fresh).max() > 0.01

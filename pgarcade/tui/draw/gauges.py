@@ -86,9 +86,10 @@ def _bars(choice: Bars, width: int, most: int, colours: Palette) -> list[Line]:
 
 
 def facts(pairs: Sequence[tuple[str, str]], width: int, colours: Palette) -> list[Line]:
-    columns = max(1, min(width // FACT_WIDTH, 4))
-    each = min(width // columns, 30)
-    gap = 1 if each < 24 else 4
+    longest = max((cell_len(f" {name} {value}") for name, value in pairs), default=0)
+    columns = max(1, min(width // max(longest + 1, FACT_WIDTH), 4))
+    each = min(width // columns, max(longest + 4, 30))
+    gap = 4 if each >= max(longest + 4, 24) else 1
     cells = [
         spread(
             [span(f" {name}", colours.muted)], [span(value, colours.text, bold=True)], each - gap
