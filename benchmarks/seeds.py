@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import click
 
+from pgarcade.data.settings.job import Job
+from pgarcade.data.settings.recipes import RECIPES
+from pgarcade.data.settings.spec import Stops
 from pgarcade.runs.training import Training
-from pgarcade.settings.job import Job
-from pgarcade.settings.recipes import RECIPES
-from pgarcade.settings.spec import Stops
 from pgarcade.text import count
 
 

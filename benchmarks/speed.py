@@ -13,11 +13,11 @@ from pathlib import Path
 import click
 import torch
 
+from pgarcade.data.settings.job import Job
+from pgarcade.data.settings.spec import Stops
 from pgarcade.envs.games import GAMES
 from pgarcade.learn.trainer import Trainer, plan
 from pgarcade.runs.training import Training
-from pgarcade.settings.job import Job
-from pgarcade.settings.spec import Stops
 from pgarcade.store.config import read_config
 
 STATE_GOALS = {"CartPole-v1": 475, "Acrobot-v1": -100, "InvertedPendulum-v5": 950}

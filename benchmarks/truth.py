@@ -4,10 +4,10 @@ import contextlib
 import statistics
 import time
 
+from pgarcade.data.settings.job import Source
 from pgarcade.envs.games import GAMES
 from pgarcade.ipc.hub import Hub
 from pgarcade.modes.replay import ReplayMode
-from pgarcade.settings.job import Source
 
 TRIES = 7
 

@@ -11,8 +11,8 @@ import click
 import psutil
 from textual import events
 
-from pgarcade.settings.job import Job
-from pgarcade.settings.rules import pace as read_pace
+from pgarcade.data.settings.job import Job
+from pgarcade.data.settings.rules import pace as read_pace
 from pgarcade.tui.app import Arcade
 from pgarcade.tui.widgets.inspector import InspectorPanes
 

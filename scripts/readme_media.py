@@ -11,11 +11,11 @@ import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 
 import pgarcade
+from pgarcade.data.settings.job import Job, Source
 from pgarcade.export.photograph import write_view
 from pgarcade.export.video import write_gif
 from pgarcade.export.views import Replayed
 from pgarcade.playback import deserved
-from pgarcade.settings.job import Job, Source
 from pgarcade.store import library
 from pgarcade.tui.app import Arcade
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pgarcade.records.intervals import mean_interval
+from pgarcade.data.records.intervals import mean_interval
 
 # How often each return came, in 1,000 episodes of a shipped checkpoint. The last is made up.
 RETURNS = {

@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 import torch
 
+from pgarcade.data.settings.limits import check_limits, parameters
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import UsageError
 from pgarcade.learn.build import build_policy
-from pgarcade.settings.limits import check_limits, parameters
-from pgarcade.settings.spec import RunSpec
 
 CATCH = GAMES["catch"].info
 PICTURE = replace(CATCH, family="picture", on_black=False, shape=(40, 18, 2))

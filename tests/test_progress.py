@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pgarcade
-from pgarcade.records import progress
+from pgarcade.data.records import progress
 from tests.helpers import same_weights, toy, trainer
 
 

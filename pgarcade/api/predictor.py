@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs import packing
 from pgarcade.envs.masks import read_mask
 from pgarcade.envs.senses import Senses
 from pgarcade.errors import UsageError
 from pgarcade.learn.evaluate import EVALUATION_STREAM
 from pgarcade.learn.policy import Policy
-from pgarcade.settings.spec import RunSpec
 from pgarcade.text import label
 
 Stacks = tuple[np.ndarray]  # each copy's latest frames

@@ -12,16 +12,16 @@ from typing import TYPE_CHECKING, Any
 from pgarcade.api import notebook
 from pgarcade.api.run import Code, File, Run
 from pgarcade.api.training import OnUpdate, carry_out
+from pgarcade.data.records.curves import AXES
+from pgarcade.data.settings.rules import one_of
+from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, clean, only
 from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import UsageError
 from pgarcade.learn.device import keeping_threads
 from pgarcade.learn.resume import snapshot
 from pgarcade.races.plan import Race
 from pgarcade.races.standings import SeedResult, Standings, check_suffix
-from pgarcade.records.curves import AXES
 from pgarcade.runs.training import Training
-from pgarcade.settings.rules import one_of
-from pgarcade.settings.spec import EnvSettings, RunSpec, Stops, clean, only
 from pgarcade.store.files import check_writable
 from pgarcade.text import in_columns
 from pgarcade.user_code import Given

@@ -9,19 +9,19 @@ import numpy as np
 from pgarcade.api import notebook
 from pgarcade.api.run import File
 from pgarcade.credit import Experience, weigh
-from pgarcade.distributions.masked import ILLEGAL
+from pgarcade.data.distributions.masked import ILLEGAL
+from pgarcade.data.records.frames import CompressedFrames
+from pgarcade.data.records.segment import Segment
+from pgarcade.data.records.steps import Steps, credit_columns
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
+from pgarcade.data.settings.rules import between
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs import borrowed, instance, masks
 from pgarcade.envs.actions import translator
 from pgarcade.errors import UsageError
 from pgarcade.learn.evaluate import EVALUATION_STREAM
-from pgarcade.records.frames import CompressedFrames
-from pgarcade.records.segment import Segment
-from pgarcade.records.steps import Steps, credit_columns
 from pgarcade.runs.guest import Guest, keeping_mode
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.limits import MAX_EPISODE_STEPS
-from pgarcade.settings.rules import between
-from pgarcade.settings.spec import RunSpec
 from pgarcade.store.files import check_writable, replacing
 from pgarcade.store.table import step_table, write_table
 from pgarcade.text import label, score

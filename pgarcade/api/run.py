@@ -12,6 +12,12 @@ import numpy as np
 
 from pgarcade.api import notebook
 from pgarcade.api.predictor import Predictor, Stacks
+from pgarcade.data.records.intervals import mean_interval
+from pgarcade.data.records.questions import AskAims
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.settings.job import files_named
+from pgarcade.data.settings.rules import between, code
+from pgarcade.data.settings.spec import LIVE_SETTINGS, SETTINGS
 from pgarcade.export import export
 from pgarcade.export.episodes import episode_table
 from pgarcade.learn.device import keeping_threads
@@ -19,12 +25,6 @@ from pgarcade.learn.evaluate import evaluate as evaluate_policy
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.resume import saved_policy
 from pgarcade.playback.deserved import check_solvable
-from pgarcade.records.intervals import mean_interval
-from pgarcade.records.questions import AskAims
-from pgarcade.records.snapshot import Snapshot
-from pgarcade.settings.job import files_named
-from pgarcade.settings.rules import between, code
-from pgarcade.settings.spec import LIVE_SETTINGS, SETTINGS
 from pgarcade.store import checkpoint
 from pgarcade.store.files import check_apart, check_writable
 from pgarcade.truth.aims import final_aims, report

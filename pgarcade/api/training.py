@@ -10,13 +10,13 @@ import numpy as np
 
 from pgarcade.api import notebook
 from pgarcade.api.run import Code, File, Run
+from pgarcade.data.records.steps import UpdateStats
+from pgarcade.data.settings.job import Job, Source
+from pgarcade.data.settings.spec import RunSpec, Stops, clean, only
 from pgarcade.errors import UsageError
 from pgarcade.learn.device import keeping_threads
 from pgarcade.learn.resume import snapshot
-from pgarcade.records.steps import UpdateStats
 from pgarcade.runs.training import Training
-from pgarcade.settings.job import Job, Source
-from pgarcade.settings.spec import RunSpec, Stops, clean, only
 from pgarcade.store import library
 from pgarcade.text import count, number
 

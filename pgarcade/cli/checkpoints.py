@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pgarcade.cli import options, output
+from pgarcade.data.settings.job import Source
 from pgarcade.envs.games import builtin
 from pgarcade.envs.registry import find_spec
-from pgarcade.settings.job import Source
 from pgarcade.store import library
 from pgarcade.text import number
 

@@ -6,12 +6,12 @@ import click
 
 from pgarcade.cli import options, output
 from pgarcade.cli.lab import lab
+from pgarcade.data.settings.job import files_named
+from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, only
 from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import UsageError
 from pgarcade.races.plan import Race
 from pgarcade.races.standings import SeedResult, Standings, check_suffix
-from pgarcade.settings.job import files_named
-from pgarcade.settings.spec import EnvSettings, RunSpec, Stops, only
 from pgarcade.store.files import check_apart, check_writable
 
 

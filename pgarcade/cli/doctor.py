@@ -8,12 +8,12 @@ import sys
 from dataclasses import dataclass
 
 from pgarcade import paths
+from pgarcade.data.settings.job import Source
 from pgarcade.envs.games import GAMES
 from pgarcade.envs.registry import ENGINES
 from pgarcade.errors import UsageError, mending_pygame, missing_extra
 from pgarcade.ipc.channel import CHILD_ENVIRONMENT
 from pgarcade.processes import child_options
-from pgarcade.settings.job import Source
 from pgarcade.store import library
 from pgarcade.store.files import check_writable
 from pgarcade.text import label

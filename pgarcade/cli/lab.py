@@ -7,6 +7,10 @@ from typing import Any
 import click
 
 from pgarcade.cli import options, output
+from pgarcade.data.records.questions import AskAims
+from pgarcade.data.settings.job import Source
+from pgarcade.data.settings.rules import between, one_of
+from pgarcade.data.settings.spec import SETTINGS
 from pgarcade.envs.games import builtin
 from pgarcade.lab.mdp import FORMS
 from pgarcade.lab.problems import PROBLEMS, load
@@ -15,10 +19,6 @@ from pgarcade.modes import aims as aims_mode
 from pgarcade.modes.aims import BATCH, ROUNDS, headline, rows_of
 from pgarcade.playback.deserved import check_solvable
 from pgarcade.playback.halfway import halfway
-from pgarcade.records.questions import AskAims
-from pgarcade.settings.job import Source
-from pgarcade.settings.rules import between, one_of
-from pgarcade.settings.spec import SETTINGS
 from pgarcade.store import library
 
 

@@ -6,9 +6,9 @@ import click
 
 from pgarcade.cli import options, output
 from pgarcade.cli.talk import talk
+from pgarcade.data.settings.resolve import default_recipe
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import RunError
-from pgarcade.settings.resolve import default_recipe
 from pgarcade.text import score
 
 

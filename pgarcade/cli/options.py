@@ -8,13 +8,13 @@ import click
 from click.core import ParameterSource
 
 from pgarcade.cli.output import say
+from pgarcade.data.records.curves import AXES
+from pgarcade.data.settings import rules
+from pgarcade.data.settings.idle import no_effect
+from pgarcade.data.settings.job import Source, files_named
+from pgarcade.data.settings.recipes import RECIPES
+from pgarcade.data.settings.spec import SETTINGS, clean
 from pgarcade.errors import UsageError
-from pgarcade.records.curves import AXES
-from pgarcade.settings import rules
-from pgarcade.settings.idle import no_effect
-from pgarcade.settings.job import Source, files_named
-from pgarcade.settings.recipes import RECIPES
-from pgarcade.settings.spec import SETTINGS, clean
 from pgarcade.store.config import parse_value, read_config
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]

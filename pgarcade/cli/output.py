@@ -14,7 +14,7 @@ from pgarcade.text import in_columns, plain
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from pgarcade.ipc.messages import Closed
+    from pgarcade.data.messages import Closed
     from pgarcade.tui.app import Opener
 
 

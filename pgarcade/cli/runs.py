@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pgarcade.cli import options, output
+from pgarcade.data import messages as m
+from pgarcade.data.records.steps import UpdateStats
+from pgarcade.data.settings.job import Job, Source, bounded, target_return
+from pgarcade.data.settings.resolve import resolve
+from pgarcade.data.settings.spec import RunSpec, Stops, only
 from pgarcade.envs.games import builtin
 from pgarcade.envs.registry import find_spec
 from pgarcade.errors import UsageError
-from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Hub
-from pgarcade.records.steps import UpdateStats
-from pgarcade.settings.job import Job, Source, bounded, target_return
-from pgarcade.settings.resolve import resolve
-from pgarcade.settings.spec import RunSpec, Stops, only
 from pgarcade.store import library
 from pgarcade.store.files import check_apart, check_writable
 from pgarcade.text import count, number

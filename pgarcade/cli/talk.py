@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 import click
 
 from pgarcade.cli import options, output
+from pgarcade.data.settings.rules import between
 from pgarcade.errors import RunError, UsageError
-from pgarcade.settings.rules import between
 from pgarcade.store.files import check_apart, check_writable
 
 if TYPE_CHECKING:

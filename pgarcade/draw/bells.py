@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pgarcade.distributions.gaussian import Bells
+from pgarcade.data.distributions.gaussian import Bells
 from pgarcade.draw.page import Page
 from pgarcade.draw.shapes import Box
 from pgarcade.view.palette import mix

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pgarcade.distributions.categorical import Bars
-from pgarcade.distributions.gaussian import Bells
+from pgarcade.data.distributions.categorical import Bars
+from pgarcade.data.distributions.gaussian import Bells
 from pgarcade.draw import bells
 from pgarcade.draw.fonts import font_for, width_of
 from pgarcade.draw.page import Page

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from pgarcade.distributions.gaussian import Bells
+from pgarcade.data.distributions.gaussian import Bells
+from pgarcade.data.records.questions import Pushes
 from pgarcade.draw import axes, flow, gauges, lab, network, slide, truth, update
 from pgarcade.draw.page import Page
 from pgarcade.draw.shapes import Box
-from pgarcade.records.questions import Pushes
 from pgarcade.text import score
 from pgarcade.view import figures
 from pgarcade.view.palette import DARK, LIGHT, MARKERS

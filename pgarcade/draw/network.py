@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from pgarcade.distributions.categorical import Bars
-from pgarcade.distributions.gaussian import Bells
+from pgarcade.data.distributions.categorical import Bars
+from pgarcade.data.distributions.gaussian import Bells
 from pgarcade.draw import gauges
 from pgarcade.draw.page import Page
 from pgarcade.draw.shapes import Box, Picture

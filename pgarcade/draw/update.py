@@ -2,11 +2,11 @@
 
 import math
 
-from pgarcade.distributions.gaussian import Bells
+from pgarcade.data.distributions.gaussian import Bells
+from pgarcade.data.records.questions import Push, Pushes
 from pgarcade.draw import axes, gauges
 from pgarcade.draw.page import Page
 from pgarcade.draw.shapes import Box
-from pgarcade.records.questions import Push, Pushes
 from pgarcade.text import digits_apart, number, percent_change
 from pgarcade.view.figures import Health
 from pgarcade.view.view import View

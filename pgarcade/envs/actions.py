@@ -10,9 +10,9 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from pgarcade.distributions.gaussian import Gaussian
+from pgarcade.data.distributions.gaussian import Gaussian
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.errors import UsageError
-from pgarcade.settings.env_info import EnvInfo
 from pgarcade.text import label
 
 MAX_ACTIONS = 1024

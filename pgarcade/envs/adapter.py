@@ -9,6 +9,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from pgarcade.data.settings.resolve import usable_cores
+from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs import opengl, pixels
 from pgarcade.envs.batch import BatchEnv, Transition
 from pgarcade.envs.copies import Copies
@@ -17,8 +19,6 @@ from pgarcade.envs.hosts import Child, Host
 from pgarcade.envs.survey import Survey, survey
 from pgarcade.envs.vector import VectorCopies, has_vector_form
 from pgarcade.errors import PgarcadeError, RunError, UsageError
-from pgarcade.settings.resolve import usable_cores
-from pgarcade.settings.spec import EnvSettings
 
 SLOW_SECONDS = 1e-3  # a step that takes this long is worth the trip to another process
 MOST_WORKERS = 8  # unless more are asked for

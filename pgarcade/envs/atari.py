@@ -8,12 +8,12 @@ from ale_py.vector_env import AtariVectorEnv
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.rules import Rule, between, switch
+from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.batch import BatchEnv, Transition
 from pgarcade.envs.pixels import to_rgb
 from pgarcade.errors import UsageError, unknown
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.rules import Rule, between, switch
-from pgarcade.settings.spec import EnvSettings
 
 SCREEN = (210, 160)
 PONG_GOAL = 18.0

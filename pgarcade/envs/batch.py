@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgarcade.settings.env_info import EnvInfo
+from pgarcade.data.settings.env_info import EnvInfo
 
 
 class Transition(NamedTuple):

@@ -8,13 +8,13 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.rules import code
 from pgarcade.envs import instance, masks, opengl, pixels
 from pgarcade.envs.actions import describe_actions
 from pgarcade.envs.games import builtin
 from pgarcade.envs.registry import find_spec
 from pgarcade.errors import UsageError
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.rules import code
 from pgarcade.text import label
 
 TRUE_REWARD = "pgarcade_true_reward"  # in a step's info, where its reward has been scaled

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.adapter import Adapter
 from pgarcade.envs.batch import BatchEnv
 from pgarcade.envs.games import builtin
 from pgarcade.envs.registry import find_spec, is_atari
 from pgarcade.errors import UsageError
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.spec import EnvSettings
 
 
 def open_env(

@@ -14,8 +14,8 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from numpy.random import mtrand
 
+from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.registry import is_minigrid
-from pgarcade.settings.spec import EnvSettings
 from pgarcade.text import label
 
 OLD_API = "That is the old gym API: Gymnasium's migration guide shows the few lines to change."

@@ -9,9 +9,9 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.pixels import Layout, fitted, is_picture, is_plain, is_table
 from pgarcade.errors import UsageError, unknown
-from pgarcade.settings.spec import EnvSettings
 from pgarcade.text import label
 
 DEFAULT_PICTURE_SIZE = 64

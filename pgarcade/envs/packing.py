@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from pgarcade.settings.env_info import EnvInfo
+from pgarcade.data.settings.env_info import EnvInfo
 
 
 def blank_observations(info: EnvInfo, copies: int) -> np.ndarray:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import gymnasium
 import numpy as np
 
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.catalog import open_env
 from pgarcade.envs.registry import load_extras
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.spec import EnvSettings
 from pgarcade.text import label
 
 PREVIEW_STEPS = 80

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs import instance, packing, pixels
 from pgarcade.envs.actions import translator
 from pgarcade.envs.adapter import Adapter
 from pgarcade.envs.catalog import open_env
 from pgarcade.envs.single import SingleGame
 from pgarcade.errors import UsageError
-from pgarcade.settings.spec import EnvSettings
 from pgarcade.text import label
 
 LUMA = np.array([0.299, 0.587, 0.114])

@@ -13,6 +13,8 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.wrappers.utils import RunningMeanStd
 
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs import instance, masks, opengl
 from pgarcade.envs.actions import as_action, describe_actions, is_continuous
 from pgarcade.envs.instance import Doing, Luck
@@ -20,8 +22,6 @@ from pgarcade.envs.minigrid_goal import minigrid_goal
 from pgarcade.envs.observer import Observer
 from pgarcade.envs.registry import find_spec, is_minigrid
 from pgarcade.errors import UsageError
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.spec import EnvSettings
 from pgarcade.text import label
 
 TYPICAL_STEPS = {"CartPole-v1": 70_000, "Acrobot-v1": 50_000, "MiniGrid-Empty-5x5-v0": 10_000}

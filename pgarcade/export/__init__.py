@@ -3,10 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
+from pgarcade.data.records.curves import AXES, UNKNOWN
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.settings.rules import one_of
 from pgarcade.errors import UsageError
-from pgarcade.records.curves import AXES, UNKNOWN
-from pgarcade.records.snapshot import Snapshot
-from pgarcade.settings.rules import one_of
 from pgarcade.store.config import write_config
 from pgarcade.store.files import replacing
 from pgarcade.store.table import write_table

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.records.steps import Batch, Steps
+from pgarcade.data.settings.env_info import SCORING_STEPS
+from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.learn.replay import Replayer
 from pgarcade.learn.rollout import Rollout
-from pgarcade.records.snapshot import Snapshot
-from pgarcade.records.steps import Batch, Steps
-from pgarcade.settings.env_info import SCORING_STEPS
-from pgarcade.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.store.table import step_table
 
 

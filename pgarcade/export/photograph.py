@@ -4,11 +4,11 @@ from pathlib import Path
 
 from PIL import Image
 
+from pgarcade.data.messages import Notice
 from pgarcade.draw.layout import lay_out
 from pgarcade.draw.svg import to_svg
 from pgarcade.errors import PgarcadeError
 from pgarcade.ipc.channel import connect_to_parent, receive
-from pgarcade.ipc.messages import Notice
 from pgarcade.store.files import replacing
 from pgarcade.view.view import View
 

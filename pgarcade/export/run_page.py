@@ -6,8 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from pgarcade.distributions.categorical import Bars
-from pgarcade.distributions.gaussian import Bells
+from pgarcade.data.distributions.categorical import Bars
+from pgarcade.data.distributions.gaussian import Bells
+from pgarcade.data.records.questions import Truth
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.formula import estimator_name, formula, lesson
+from pgarcade.data.settings.recipes import RECIPES
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.draw.svg import png_address
 from pgarcade.errors import UsageError
 from pgarcade.export.page import packed, page
@@ -17,12 +23,6 @@ from pgarcade.playback.halfway import halfway
 from pgarcade.playback.inspection import Inspection
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.working import Working
-from pgarcade.records.questions import Truth
-from pgarcade.records.snapshot import Snapshot
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.formula import estimator_name, formula, lesson
-from pgarcade.settings.recipes import RECIPES
-from pgarcade.settings.spec import RunSpec
 from pgarcade.text import count, number, score
 from pgarcade.view.chart import Chart, Series
 

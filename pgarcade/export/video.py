@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.errors import missing_extra
 from pgarcade.export.episodes import batches, episode_limit
 from pgarcade.learn.replay import Replayer
 from pgarcade.playback.panel import panel_of
 from pgarcade.playback.watched import WatchedRun
-from pgarcade.records.snapshot import Snapshot
 from pgarcade.runs.camera import Camera
-from pgarcade.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.store.files import replacing
 from pgarcade.text import count, label, number
 from pgarcade.view.chart import Chart, returns_of

@@ -8,10 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
+from pgarcade.data.messages import Answer
+from pgarcade.data.records.questions import AskPushes, Truth
+from pgarcade.data.records.segment import Segment
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.rules import between, one_of
 from pgarcade.errors import UsageError
 from pgarcade.export.episodes import batches, episode_limit
 from pgarcade.export.photograph import SIZE, write_view
-from pgarcade.ipc.messages import Answer
 from pgarcade.learn.replay import Replayer
 from pgarcade.learn.resume import saved_policy
 from pgarcade.playback import deserved
@@ -19,12 +24,7 @@ from pgarcade.playback.lens import FUTURES_SECONDS, VIEWS, Lens
 from pgarcade.playback.panel import panel_of
 from pgarcade.playback.reading import Reading, actual
 from pgarcade.playback.watched import WatchedRun
-from pgarcade.records.questions import AskPushes, Truth
-from pgarcade.records.segment import Segment
-from pgarcade.records.snapshot import Snapshot
 from pgarcade.runs.camera import Camera
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.rules import between, one_of
 from pgarcade.text import count
 from pgarcade.truth.answers import Answerer
 from pgarcade.truth.episode import EpisodeTruth

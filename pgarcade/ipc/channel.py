@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
-from pgarcade.ipc.messages import Exited
+from pgarcade.data.messages import Exited
 from pgarcade.processes import child_options
 from pgarcade.text import label
 

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from pgarcade.ipc import messages as m
+from pgarcade.data import messages as m
+from pgarcade.data.settings.job import Job
 from pgarcade.ipc.channel import Child
-from pgarcade.settings.job import Job
 
 QUIET_SECONDS = 1.5  # of waiting for a worker to end, before saying so
 DRAIN_SECONDS = 0.02  # of each tick, so that a flood of events cannot hold up the keys

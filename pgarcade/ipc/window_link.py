@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from pgarcade.ipc import messages as m
+from pgarcade.data import messages as m
 from pgarcade.ipc.channel import Child
 from pgarcade.ipc.hub import Hub
 from pgarcade.view.view import View

@@ -3,12 +3,12 @@
 import numpy as np
 
 from pgarcade.credit import Estimator
+from pgarcade.data.settings.rules import between, words
 from pgarcade.lab import sample
 from pgarcade.lab.exact import Solution, Solver, softmax
 from pgarcade.lab.mdp import MDP
 from pgarcade.lab.natural import natural_gradient
 from pgarcade.lab.problems import load
-from pgarcade.settings.rules import between, words
 
 EPISODES = 64  # for each update
 EPSILON = 0.1

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from pgarcade.credit import reward_to_go
+from pgarcade.data.settings.rules import between, words
 from pgarcade.errors import UsageError
 from pgarcade.lab.exact import softmax
 from pgarcade.lab.mdp import MDP
 from pgarcade.lab.problems import load
 from pgarcade.lab.sample import draw, horizon
-from pgarcade.settings.rules import between, words
 
 MOST_RUNS, MOST_EPISODES = 1000, 100_000
 LONGEST = 1000  # a run whose policy has become certain might never end an episode

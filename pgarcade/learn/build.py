@@ -5,11 +5,11 @@ import math
 import torch
 from torch import nn
 
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.learn.fast.convolution import FastConvPolicy
 from pgarcade.learn.own_network import OwnPolicy
 from pgarcade.learn.policy import ConvPolicy, Policy, StatePolicy, planes_last
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.spec import RunSpec
 
 
 @torch.no_grad()

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from pgarcade.data.records.progress import Progress
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
-from pgarcade.records.progress import Progress
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.spec import RunSpec
 from pgarcade.text import label
 
 

@@ -4,11 +4,11 @@ import contextlib
 
 import numpy as np
 
+from pgarcade.data.settings.env_info import SCORING_STEPS
+from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.catalog import open_env
 from pgarcade.learn.policy import Policy
-from pgarcade.settings.env_info import SCORING_STEPS
-from pgarcade.settings.limits import MAX_EPISODE_STEPS
-from pgarcade.settings.spec import RunSpec
 
 EVALUATION_STREAM = 1000  # apart from the streams that a run of the same seed trained on
 

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
+from pgarcade.data.records.curves import Curve
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import DivergedError
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.rollout import Rollout
-from pgarcade.records.curves import Curve
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.spec import RunSpec
 
 TRIAL_STEPS = 16
 WILD_KL = 1.0  # a sound update moves the policy by a few hundredths

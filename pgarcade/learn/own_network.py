@@ -7,11 +7,11 @@ import torch
 from gymnasium import spaces
 from torch import Tensor, nn
 
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.limits import MAX_PARAMETERS
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
 from pgarcade.learn.policy import CHUNK_NUMBERS, Policy
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.limits import MAX_PARAMETERS
-from pgarcade.settings.spec import RunSpec
 from pgarcade.text import label
 from pgarcade.user_code import UserFunction
 

@@ -10,11 +10,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pgarcade.distributions.masked import only_legal
+from pgarcade.data.distributions.masked import only_legal
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.limits import ConvLayer, activations, conv_layers, widths
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.learn import units
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.limits import ConvLayer, activations, conv_layers, widths
-from pgarcade.settings.spec import RunSpec
 
 BRIGHTEST = 4.0  # a lit pixel's input. Most pixels are dark, so 1 would be too faint a signal
 CHUNK_NUMBERS = 2**20  # a pass works on about this many at once, to stay in the cache

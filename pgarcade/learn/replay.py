@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.records.steps import Batch
 from pgarcade.learn.evaluate import EVALUATION_STREAM
 from pgarcade.learn.resume import current_info, load_weights
 from pgarcade.learn.rollout import Rollout
 from pgarcade.learn.trainer import Trainer
-from pgarcade.records.snapshot import Snapshot
-from pgarcade.records.steps import Batch
 
 BUILTIN_COPIES = 16
 

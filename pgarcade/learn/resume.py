@@ -6,6 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from pgarcade.data.records.progress import last_healthy
+from pgarcade.data.records.snapshot import Snapshot, prefixed, under
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.envs.catalog import describe_env
 from pgarcade.envs.games.ranges import RANGES
 from pgarcade.errors import UsageError
@@ -13,9 +16,6 @@ from pgarcade.learn import device
 from pgarcade.learn.build import build_policy
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.trainer import Trainer
-from pgarcade.records.progress import last_healthy
-from pgarcade.records.snapshot import Snapshot, prefixed, under
-from pgarcade.settings.env_info import EnvInfo
 
 Ranges = Mapping[str, tuple[float, float]]  # the least and the most in each array
 

@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pgarcade.distributions.base import Distribution
+from pgarcade.data.distributions.base import Distribution
+from pgarcade.data.settings.limits import MAX_BATCH_BYTES, MAX_EPISODE_STEPS, step_bytes
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.batch import BatchEnv
 from pgarcade.errors import RunError
 from pgarcade.learn.policy import Policy
-from pgarcade.settings.limits import MAX_BATCH_BYTES, MAX_EPISODE_STEPS, step_bytes
-from pgarcade.settings.spec import RunSpec
 
 Chooser = Callable[[np.ndarray], np.ndarray]  # from the parameters of π(·|s) to actions
 

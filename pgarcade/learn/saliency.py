@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pgarcade.distributions.masked import ILLEGAL
+from pgarcade.data.distributions.masked import ILLEGAL
 from pgarcade.learn.policy import Policy
 
 SALIENCY_COLOUR = np.array([255, 60, 220])

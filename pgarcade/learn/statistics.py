@@ -3,8 +3,8 @@
 import numpy as np
 
 from pgarcade.credit import effective_sample_size, is_clipped, kl_divergence
-from pgarcade.records.progress import Progress
-from pgarcade.records.steps import Batch, ReuseStats, UpdateStats
+from pgarcade.data.records.progress import Progress
+from pgarcade.data.records.steps import Batch, ReuseStats, UpdateStats
 
 RATIO_BINS = 21  # odd, so that a ratio of 1 falls in the middle of the middle bin
 

@@ -12,6 +12,13 @@ from torch import Tensor
 
 from pgarcade.credit import Credit, Experience, weigh
 from pgarcade.credit.custom import CustomEstimator
+from pgarcade.data.records.curves import Curves
+from pgarcade.data.records.progress import Ledger, Milestone, Progress, thinned
+from pgarcade.data.records.steps import Batch, Steps, UpdateStats, credit_columns
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.limits import check_limits
+from pgarcade.data.settings.resolve import resolve, with_recipe
+from pgarcade.data.settings.spec import EnvSettings, RunSpec, clean, only
 from pgarcade.envs.catalog import describe_env, open_env
 from pgarcade.learn import device, units
 from pgarcade.learn.build import build_policy
@@ -20,13 +27,6 @@ from pgarcade.learn.health import Health
 from pgarcade.learn.rollout import Lane, Rollout
 from pgarcade.learn.statistics import summarise
 from pgarcade.learn.update import Applied, update
-from pgarcade.records.curves import Curves
-from pgarcade.records.progress import Ledger, Milestone, Progress, thinned
-from pgarcade.records.steps import Batch, Steps, UpdateStats, credit_columns
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.limits import check_limits
-from pgarcade.settings.resolve import resolve, with_recipe
-from pgarcade.settings.spec import EnvSettings, RunSpec, clean, only
 
 RHO_RATE = 0.2  # how far ρ moves towards each batch's mean reward
 MILESTONE_GROWTH = 1.05  # a candidate is taken whenever the run has grown by this factor

@@ -8,11 +8,11 @@ import torch
 from torch import Tensor
 
 from pgarcade.credit import Credit, applied_weight, importance_ratio
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.loss import loss
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.rollout import Rollout
-from pgarcade.settings.spec import RunSpec
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,11 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from pgarcade.data import messages as m
+from pgarcade.data.records.questions import AskPushes, Truth
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.formula import estimator_name
 from pgarcade.errors import UsageError
-from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Handle, Hub
 from pgarcade.modes.mode import Mode
 from pgarcade.playback.explain import no_push
@@ -18,9 +21,6 @@ from pgarcade.playback.panel import STRIP_STEPS, panel_of
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.playback.working import Working
-from pgarcade.records.questions import AskPushes, Truth
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.formula import estimator_name
 from pgarcade.store import library
 from pgarcade.store.table import step_table, write_table
 from pgarcade.text import number

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from pgarcade.ipc import messages as m
+from pgarcade.data import messages as m
 from pgarcade.view.view import View
 
 

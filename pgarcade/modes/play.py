@@ -4,14 +4,14 @@ from collections import deque
 from dataclasses import replace
 from typing import Any
 
+from pgarcade.data import messages as m
+from pgarcade.data.settings.env_info import SCORING_STEPS
+from pgarcade.data.settings.job import Source
 from pgarcade.errors import UsageError
-from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Hub
 from pgarcade.modes.game import EXPORTS
 from pgarcade.modes.replay import ReplayingMode
 from pgarcade.playback.watched import WatchedRun
-from pgarcade.settings.env_info import SCORING_STEPS
-from pgarcade.settings.job import Source
 from pgarcade.text import score
 from pgarcade.view.chart import Chart
 from pgarcade.view.view import Panel

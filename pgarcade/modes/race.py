@@ -3,8 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
+from pgarcade.data import messages as m
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.resolve import spare_cores
 from pgarcade.errors import RunError
-from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Hub
 from pgarcade.modes.train import LearningMode
 from pgarcade.playback.watched import WatchedRun
@@ -12,8 +14,6 @@ from pgarcade.races import kept
 from pgarcade.races.differences import in_brief
 from pgarcade.races.plan import Race
 from pgarcade.races.standings import SUFFIXES, SeedResult, Standings
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.resolve import spare_cores
 from pgarcade.store import library
 from pgarcade.view.chart import Chart
 from pgarcade.view.palette import MARKERS

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from pgarcade.ipc import messages as m
+from pgarcade.data import messages as m
+from pgarcade.data.records.questions import AskPushes
+from pgarcade.data.settings.job import Job, Source
 from pgarcade.ipc.hub import Hub
 from pgarcade.modes.game import GameMode
 from pgarcade.playback.halfway import halfway
 from pgarcade.playback.watched import WatchedRun
-from pgarcade.records.questions import AskPushes
-from pgarcade.settings.job import Job, Source
 from pgarcade.text import count, number
 from pgarcade.view.chart import Chart
 

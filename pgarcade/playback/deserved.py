@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from pgarcade.data.records.questions import AskTruth, Stretch, Truth
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.errors import UsageError
 from pgarcade.playback.reading import Reading
-from pgarcade.records.questions import AskTruth, Stretch, Truth
-from pgarcade.settings.env_info import EnvInfo
 from pgarcade.text import number
 from pgarcade.view.figures import Deserved
 

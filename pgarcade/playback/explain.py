@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.resolve import caveats
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.playback.reading import Reading
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.resolve import caveats
-from pgarcade.settings.spec import RunSpec
 from pgarcade.store.table import step_table
 from pgarcade.text import digits_apart, figure, number
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pgarcade.settings.env_info import EnvInfo
+from pgarcade.data.settings.env_info import EnvInfo
 
 
 def halfway(means: Sequence[float | None], info: EnvInfo) -> int:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pgarcade.records.segment import Segment
-from pgarcade.records.steps import ENDS, Steps, observed_to_go
+from pgarcade.data.records.segment import Segment
+from pgarcade.data.records.steps import ENDS, Steps, observed_to_go
 
 MAX_EPISODES = 100
 ROW_BYTES = 48 * 2**20

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from pgarcade.data.settings.recipes import RECIPES
+from pgarcade.data.settings.resolve import with_recipe
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
 from pgarcade.playback.reading import Reading, actual, supposing
 from pgarcade.playback.watched import WatchedRun
-from pgarcade.settings.recipes import RECIPES
-from pgarcade.settings.resolve import with_recipe
-from pgarcade.settings.spec import RunSpec
 
 GAMMAS = (0.0, 0.3, 0.5, 0.7, 0.8, 0.85, 0.9, 0.95, 0.97, 0.99, 0.997, 1.0)
 

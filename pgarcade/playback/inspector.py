@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.playback import explain
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.working import Working
-from pgarcade.settings.env_info import EnvInfo
 from pgarcade.store.table import step_table
 from pgarcade.view.view import Inspector
 

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
+from pgarcade.data.messages import Answer
+from pgarcade.data.records import questions as q
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
-from pgarcade.ipc.messages import Answer
 from pgarcade.playback import deserved
 from pgarcade.playback.flow import flow
 from pgarcade.playback.panel import panel_of
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.watched import WatchedRun
-from pgarcade.records import questions as q
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.spec import RunSpec
 from pgarcade.view.chart import Chart, Series, returns_of
 from pgarcade.view.figures import Figure, Health, ManyFutures, Network, Ratios
 from pgarcade.view.view import Panel, View

@@ -3,11 +3,11 @@
 import numpy as np
 
 from pgarcade.credit import weigh
+from pgarcade.data.records.segment import Segment
+from pgarcade.data.settings.env_info import SCORING_STEPS
 from pgarcade.playback.history import WatchedEpisode
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.watched import WatchedRun
-from pgarcade.records.segment import Segment
-from pgarcade.settings.env_info import SCORING_STEPS
 from pgarcade.text import number, score
 from pgarcade.view.view import Panel
 

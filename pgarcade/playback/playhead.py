@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from pgarcade.data.records.segment import Segment
 from pgarcade.playback.history import History, WatchedEpisode
-from pgarcade.records.segment import Segment
 
 HOLD_SECONDS = 0.4  # on an episode's last step
 SCENE_SECONDS = 6.0  # after this long, cut to fresher play at the next reward

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from pgarcade.credit import Experience, reward_to_go, weigh
+from pgarcade.data.records.segment import Segment
+from pgarcade.data.records.steps import Steps, credit_columns
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
 from pgarcade.playback.history import History, WatchedEpisode
-from pgarcade.records.segment import Segment
-from pgarcade.records.steps import Steps, credit_columns
-from pgarcade.settings.spec import RunSpec
 
 
 @dataclass(frozen=True)

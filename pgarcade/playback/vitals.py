@@ -1,10 +1,10 @@
 """The curves that tell whether a run is well."""
 
 from pgarcade.credit import weigh
-from pgarcade.records.curves import Curve
-from pgarcade.records.segment import Segment
-from pgarcade.records.steps import UpdateStats
-from pgarcade.settings.env_info import EnvInfo
+from pgarcade.data.records.curves import Curve
+from pgarcade.data.records.segment import Segment
+from pgarcade.data.records.steps import UpdateStats
+from pgarcade.data.settings.env_info import EnvInfo
 
 
 class Vitals:

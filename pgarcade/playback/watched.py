@@ -4,14 +4,14 @@ from collections import deque
 
 import numpy as np
 
-from pgarcade.ipc import messages as m
+from pgarcade.data import messages as m
+from pgarcade.data.records.curves import MAX_CURVE_POINTS, Curves
+from pgarcade.data.records.steps import UpdateStats
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.playback.history import History
 from pgarcade.playback.playhead import Playhead
 from pgarcade.playback.vitals import Vitals
-from pgarcade.records.curves import MAX_CURVE_POINTS, Curves
-from pgarcade.records.steps import UpdateStats
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.spec import RunSpec
 
 
 class WatchedRun:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pgarcade.data.settings.formula import baseline_symbol, credit_symbol, weight_symbols
 from pgarcade.playback.reading import Reading
-from pgarcade.settings.formula import baseline_symbol, credit_symbol, weight_symbols
 from pgarcade.text import number, score
 from pgarcade.view.figures import Term
 

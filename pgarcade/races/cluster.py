@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 import cloudpickle
 
+from pgarcade.data import messages as m
+from pgarcade.data.settings.job import Job
 from pgarcade.errors import PgarcadeError, RunError, UsageError, missing_extra
-from pgarcade.ipc import messages as m
 from pgarcade.races import kept
-from pgarcade.settings.job import Job
 from pgarcade.text import label
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pgarcade.settings.spec import RunSpec
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.text import label
 
 Differences = dict[str, dict[str, Any]]  # by variant, then by setting

@@ -4,14 +4,14 @@ import contextlib
 import time
 from collections.abc import Callable
 
+from pgarcade.data import messages as m
+from pgarcade.data.settings.job import Job
+from pgarcade.data.settings.resolve import spare_cores
 from pgarcade.errors import RunError, UsageError
-from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Handle, Hub
 from pgarcade.races import kept
 from pgarcade.races.cluster import Finishing, on_cluster
 from pgarcade.races.plan import Entrant
-from pgarcade.settings.job import Job
-from pgarcade.settings.resolve import spare_cores
 
 
 def run_all(

@@ -16,11 +16,11 @@ from pathlib import Path
 import numpy as np
 
 from pgarcade import paths
+from pgarcade.data.messages import Finished
+from pgarcade.data.records.curves import Curve, Curves
 from pgarcade.envs.registry import EXTRAS
 from pgarcade.errors import RunError
-from pgarcade.ipc.messages import Finished
 from pgarcade.races.plan import Entrant
-from pgarcade.records.curves import Curve, Curves
 from pgarcade.store.files import replacing
 
 MOST_KEPT = 2000

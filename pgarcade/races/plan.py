@@ -6,15 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.idle import idle_options, no_effect
+from pgarcade.data.settings.job import Job, target_return
+from pgarcade.data.settings.resolve import default_recipe, resolve
+from pgarcade.data.settings.rules import between
+from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, clean
+from pgarcade.data.settings.tuning import tuned
 from pgarcade.errors import UsageError
 from pgarcade.races.differences import Differences, differences
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.idle import idle_options, no_effect
-from pgarcade.settings.job import Job, target_return
-from pgarcade.settings.resolve import default_recipe, resolve
-from pgarcade.settings.rules import between
-from pgarcade.settings.spec import EnvSettings, RunSpec, Stops, clean
-from pgarcade.settings.tuning import tuned
 from pgarcade.user_code import FROM_PYTHON
 
 MAX_VARIANTS = 16

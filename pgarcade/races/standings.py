@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pgarcade.data.records.curves import Curves
+from pgarcade.data.records.intervals import mean_interval, median_interval
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.errors import UsageError
 from pgarcade.races.differences import Differences, in_brief, in_words
-from pgarcade.records.curves import Curves
-from pgarcade.records.intervals import mean_interval, median_interval
-from pgarcade.settings.env_info import EnvInfo
 from pgarcade.store.files import replacing
 from pgarcade.store.table import write_rows
 from pgarcade.text import count, number

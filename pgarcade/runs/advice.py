@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pgarcade.distributions.gaussian import FIRST_STD, UNBOUNDED
+from pgarcade.data.distributions.gaussian import FIRST_STD, UNBOUNDED
 from pgarcade.learn.trainer import Trainer, Update
 
 PATIENCE = 20_000  # the steps within which a run should have seen a reward and an ending

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from pgarcade.data.records.frames import CompressedFrames, Frames
+from pgarcade.data.records.segment import Segment
+from pgarcade.data.records.steps import Batch
 from pgarcade.learn.rollout import Rollout
 from pgarcade.learn.trainer import Trainer
-from pgarcade.records.frames import CompressedFrames, Frames
-from pgarcade.records.segment import Segment
-from pgarcade.records.steps import Batch
 
 CROWD = 16
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from pgarcade.distributions.masked import ILLEGAL
+from pgarcade.data.distributions.masked import ILLEGAL
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.errors import UsageError
-from pgarcade.settings.env_info import EnvInfo
 from pgarcade.text import label
 from pgarcade.user_code import FROM_PYTHON, Given
 

@@ -8,18 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pgarcade.data.records.steps import UpdateStats
+from pgarcade.data.settings.idle import idle_options, no_effect
+from pgarcade.data.settings.job import Job, Source, bounded, files_named, target_return
+from pgarcade.data.settings.resolve import caveats, resolve
+from pgarcade.data.settings.spec import LIVE_SETTINGS, clean
 from pgarcade.errors import DivergedError, RunError, UsageError
 from pgarcade.ipc.interrupts import handled_by
 from pgarcade.learn import device
 from pgarcade.learn.evaluate import evaluate
 from pgarcade.learn.resume import last_good, resumed, snapshot
 from pgarcade.learn.trainer import Trainer, Update, plan
-from pgarcade.records.steps import UpdateStats
 from pgarcade.runs.advice import Adviser
-from pgarcade.settings.idle import idle_options, no_effect
-from pgarcade.settings.job import Job, Source, bounded, files_named, target_return
-from pgarcade.settings.resolve import caveats, resolve
-from pgarcade.settings.spec import LIVE_SETTINGS, clean
 from pgarcade.store import library
 from pgarcade.store.board import Board
 from pgarcade.store.files import check_apart, check_writable, same_file

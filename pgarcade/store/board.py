@@ -5,8 +5,8 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
+from pgarcade.data.records.steps import UpdateStats
 from pgarcade.errors import UsageError, missing_extra
-from pgarcade.records.steps import UpdateStats
 
 
 class Board:

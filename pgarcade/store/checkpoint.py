@@ -10,14 +10,14 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from pgarcade.data.records.curves import MAX_CURVE_POINTS, Curve, Curves
+from pgarcade.data.records.progress import Milestone, Progress
+from pgarcade.data.records.snapshot import Snapshot, prefixed, under
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.limits import check_limits
+from pgarcade.data.settings.spec import FIRST_RELEASE, RunSpec
 from pgarcade.envs.games import builtin
 from pgarcade.errors import UsageError, unknown
-from pgarcade.records.curves import MAX_CURVE_POINTS, Curve, Curves
-from pgarcade.records.progress import Milestone, Progress
-from pgarcade.records.snapshot import Snapshot, prefixed, under
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.limits import check_limits
-from pgarcade.settings.spec import FIRST_RELEASE, RunSpec
 from pgarcade.store.config import from_stored, to_stored
 from pgarcade.store.files import replacing
 from pgarcade.store.schema import MAX_COUNT, MAX_REAL, SavedEnv, SavedRun

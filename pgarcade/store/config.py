@@ -7,11 +7,11 @@ from typing import Any
 
 import tomli_w
 
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.settings import tagged
+from pgarcade.data.settings.idle import EXPORTED
+from pgarcade.data.settings.spec import FIRST_RELEASE, RunSpec, clean
 from pgarcade.errors import UsageError
-from pgarcade.records.snapshot import Snapshot
-from pgarcade.settings import tagged
-from pgarcade.settings.idle import EXPORTED
-from pgarcade.settings.spec import FIRST_RELEASE, RunSpec, clean
 from pgarcade.store.files import replacing
 
 MAX_BYTES = 2**20

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pgarcade import paths
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.settings.job import Source
+from pgarcade.data.settings.spec import RunSpec
+from pgarcade.data.settings.tagged import texts_in
 from pgarcade.envs.games import builtin
 from pgarcade.errors import UsageError, unknown
-from pgarcade.records.snapshot import Snapshot
-from pgarcade.settings.job import Source
-from pgarcade.settings.spec import RunSpec
-from pgarcade.settings.tagged import texts_in
 from pgarcade.store import checkpoint
 from pgarcade.store.checkpoint import SUFFIX
 from pgarcade.store.files import PARTIAL_SUFFIX

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import filelock
 
+from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.errors import RunError, UsageError
-from pgarcade.records.snapshot import Snapshot
 from pgarcade.store import checkpoint, library
 from pgarcade.store.files import check_writable
 

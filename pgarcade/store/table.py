@@ -8,10 +8,10 @@ from typing import Any, TextIO
 
 import numpy as np
 
+from pgarcade.data.records.steps import ENDS, Batch, Steps, observed_to_go
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.errors import RunError
-from pgarcade.records.steps import ENDS, Batch, Steps, observed_to_go
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.store.files import replacing
 from pgarcade.text import csv_cell
 

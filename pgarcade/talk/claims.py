@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pgarcade.data.settings.rules import between, words
 from pgarcade.errors import UsageError, unknown
 from pgarcade.modes.aims import AimsMode
 from pgarcade.modes.game import GameMode
@@ -15,7 +16,6 @@ from pgarcade.modes.mode import Mode
 from pgarcade.modes.rewards import RewardsMode
 from pgarcade.modes.train import LearningMode
 from pgarcade.playback.watched import WatchedRun
-from pgarcade.settings.rules import between, words
 
 
 def _runs(measure: Callable[[Any], float]) -> Callable[[GameMode, str], float]:

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from pgarcade.data import messages as m
+from pgarcade.data.settings.job import Source
 from pgarcade.errors import UsageError
-from pgarcade.ipc import messages as m
 from pgarcade.ipc.hub import Hub
 from pgarcade.modes import commands
 from pgarcade.modes.game import GameMode
@@ -16,7 +17,6 @@ from pgarcade.modes.play import PlayMode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.modes.still import StillMode
 from pgarcade.modes.train import TrainMode
-from pgarcade.settings.job import Source
 from pgarcade.store import library
 from pgarcade.talk.script import Scene
 from pgarcade.talk.staging import Staging

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from pgarcade import paths
+from pgarcade.data.settings.rules import between, one_of, words
 from pgarcade.errors import UsageError, unknown
 from pgarcade.modes.commands import commands_of
 from pgarcade.modes.game import GameMode
 from pgarcade.playback.lens import VIEWS
-from pgarcade.settings.rules import between, one_of, words
 from pgarcade.store.config import read_toml
 from pgarcade.store.files import check_apart, check_writable, replacing
 from pgarcade.talk.claims import Claim, read_claim

@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image
 
 from pgarcade import paths
+from pgarcade.data.settings.rules import words
 from pgarcade.errors import UsageError
 from pgarcade.modes.still import blocks_of
-from pgarcade.settings.rules import words
 from pgarcade.text import label
 from pgarcade.view.figures import Slide
 from pgarcade.view.view import View

@@ -7,6 +7,11 @@ from typing import Any
 
 from pgarcade import paths
 from pgarcade.credit.custom import CustomEstimator
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.job import Job, Source, target_return
+from pgarcade.data.settings.resolve import resolve, with_recipe
+from pgarcade.data.settings.rules import between, one_of, pace, switch, words
+from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, clean, only
 from pgarcade.envs.catalog import describe_env
 from pgarcade.envs.games import GAMES, builtin
 from pgarcade.envs.registry import extra_for, is_installed
@@ -26,11 +31,6 @@ from pgarcade.modes.still import StillMode
 from pgarcade.modes.train import TrainMode
 from pgarcade.playback.deserved import check_solvable
 from pgarcade.races.plan import Race
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.job import Job, Source, target_return
-from pgarcade.settings.resolve import resolve, with_recipe
-from pgarcade.settings.rules import between, one_of, pace, switch, words
-from pgarcade.settings.spec import EnvSettings, RunSpec, Stops, clean, only
 from pgarcade.store import library
 from pgarcade.talk.slides import read_slide
 

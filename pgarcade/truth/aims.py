@@ -8,14 +8,14 @@ import numpy as np
 
 from pgarcade.credit import Estimator, Experience, weigh
 from pgarcade.credit.custom import CustomEstimator
+from pgarcade.data.records.questions import Aim, Aims, AskAims
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.settings.rules import between
+from pgarcade.data.settings.spec import MAX_COPIES
 from pgarcade.envs.games.catch import FLOOR, Catch
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.resume import saved_policy
 from pgarcade.playback.deserved import check_solvable
-from pgarcade.records.questions import Aim, Aims, AskAims
-from pgarcade.records.snapshot import Snapshot
-from pgarcade.settings.rules import between
-from pgarcade.settings.spec import MAX_COPIES
 from pgarcade.truth.exact import (
     SHAPE,
     STEPS,

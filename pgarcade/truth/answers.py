@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
+from pgarcade.data.records import questions as q
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.learn.resume import saved_policy
-from pgarcade.records import questions as q
-from pgarcade.records.snapshot import Snapshot
-from pgarcade.settings.env_info import EnvInfo
 from pgarcade.truth.aims import aims
 from pgarcade.truth.episode import EpisodeTruth, PolicyAt
 from pgarcade.truth.inside import activity, fresh_pushes

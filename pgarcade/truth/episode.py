@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from pgarcade.data.records.questions import AskTruth, Futures, Truth
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.learn.policy import Policy
 from pgarcade.playback.deserved import alternatives
-from pgarcade.records.questions import AskTruth, Futures, Truth
-from pgarcade.settings.env_info import EnvInfo
 from pgarcade.truth import exact
 from pgarcade.truth.futures import horizon, play_out, states_of
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pgarcade.distributions.base import Distribution
+from pgarcade.data.distributions.base import Distribution
+from pgarcade.data.records.questions import Stretch
 from pgarcade.envs.games import GAMES
 from pgarcade.learn.policy import Policy
-from pgarcade.records.questions import Stretch
 
 NEGLIGIBLE = 1e-3  # a future is followed until γᵏ is this small
 LONGEST = 500

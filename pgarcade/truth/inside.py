@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import torch
 
+from pgarcade.data.records.questions import Activity, Push, Pushes
+from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.learn.policy import ConvPolicy, Policy
 from pgarcade.learn.resume import resumed
 from pgarcade.learn.trainer import Trainer, Update
-from pgarcade.records.questions import Activity, Push, Pushes
-from pgarcade.records.snapshot import Snapshot
 from pgarcade.truth.exact import exact_return
 
 SHOWN_PUSHES = 4

@@ -10,6 +10,9 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from pgarcade.data.records.questions import AskAims
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.job import Job, Source
 from pgarcade.errors import INTERRUPTED, PgarcadeError
 from pgarcade.ipc.hub import Hub
 from pgarcade.ipc.window_link import WindowLink
@@ -22,9 +25,6 @@ from pgarcade.modes.race import RaceMode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.modes.train import TrainMode
 from pgarcade.races.plan import Race
-from pgarcade.records.questions import AskAims
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.job import Job, Source
 from pgarcade.talk.director import Director
 from pgarcade.talk.script import Scene
 from pgarcade.tui.commands import KEY_NAMES, Commands, bind

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from pgarcade.records.curves import Curves
+from pgarcade.data.records.curves import Curves
 from pgarcade.text import score
 from pgarcade.view.palette import MARKERS, Palette
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pgarcade.records.questions import Activity, Aim, Futures, Pushes
+from pgarcade.data.records.questions import Activity, Aim, Futures, Pushes
 from pgarcade.view.chart import Chart
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pgarcade.distributions.categorical import Bars
-from pgarcade.distributions.gaussian import Bells
+from pgarcade.data.distributions.categorical import Bars
+from pgarcade.data.distributions.gaussian import Bells
 from pgarcade.view.chart import Chart, Cloud
 from pgarcade.view.figures import Figure
 

@@ -2,9 +2,9 @@
 
 import os
 
+from pgarcade.data.messages import Failed
 from pgarcade.errors import PgarcadeError
 from pgarcade.ipc.channel import connect_to_parent
-from pgarcade.ipc.messages import Failed
 
 
 def main() -> None:

@@ -4,8 +4,8 @@ import os
 import threading
 from typing import IO
 
+from pgarcade.data.messages import Pressed, WindowOpened
 from pgarcade.ipc.channel import Outbox, receive
-from pgarcade.ipc.messages import Pressed, WindowOpened
 from pgarcade.view.view import View
 from pgarcade.window.library import pygame
 from pgarcade.window.painter import Painter

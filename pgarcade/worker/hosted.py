@@ -6,21 +6,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from pgarcade.distributions.masked import ILLEGAL
+from pgarcade.data import messages as m
+from pgarcade.data.distributions.masked import ILLEGAL
+from pgarcade.data.records.questions import AskPushes, Refusal
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.settings.resolve import caveats
 from pgarcade.errors import DivergedError, PgarcadeError, UsageError
 from pgarcade.export import export
-from pgarcade.ipc import messages as m
 from pgarcade.learn.past import PastPolicies
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.replay import Replayer
 from pgarcade.learn.resume import snapshot
 from pgarcade.learn.saliency import overlaid, saliency
 from pgarcade.learn.trainer import Update
-from pgarcade.records.questions import AskPushes, Refusal
-from pgarcade.records.snapshot import Snapshot
 from pgarcade.runs.camera import Camera
 from pgarcade.runs.training import COLLAPSED, Training
-from pgarcade.settings.resolve import caveats
 from pgarcade.store import library
 from pgarcade.truth.answers import Answerer
 from pgarcade.truth.exact import exact_return

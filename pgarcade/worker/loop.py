@@ -11,14 +11,14 @@ import traceback
 from functools import partial
 from typing import IO, Any
 
+from pgarcade.data import messages as m
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.settings.job import Source
 from pgarcade.errors import PgarcadeError
-from pgarcade.ipc import messages as m
 from pgarcade.ipc.channel import Outbox, receive
 from pgarcade.learn.resume import snapshot
 from pgarcade.learn.trainer import Trainer, plan
-from pgarcade.records.snapshot import Snapshot
 from pgarcade.runs import training
-from pgarcade.settings.job import Source
 from pgarcade.store import library
 from pgarcade.worker import hosted
 

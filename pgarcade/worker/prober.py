@@ -3,10 +3,10 @@
 import os
 import threading
 
+from pgarcade.data.messages import Failed
 from pgarcade.envs.probe import installed_ids, probe
 from pgarcade.errors import PgarcadeError
 from pgarcade.ipc.channel import connect_to_parent, receive
-from pgarcade.ipc.messages import Failed
 
 
 def main() -> None:

@@ -9,8 +9,8 @@ from stable_baselines3.common.evaluation import evaluate_policy
 
 import pgarcade
 from pgarcade import PgarcadeError
+from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.catalog import open_env
-from pgarcade.settings.spec import EnvSettings
 from tests.toy_envs import Dials
 
 

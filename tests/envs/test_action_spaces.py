@@ -2,9 +2,9 @@ import pytest
 from gymnasium import spaces
 
 import pgarcade
+from pgarcade.data.settings.job import Job
 from pgarcade.envs.actions import action_values
 from pgarcade.runs.training import Training
-from pgarcade.settings.job import Job
 
 AIMED = "tests.toy_envs:Aimed"
 

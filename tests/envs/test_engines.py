@@ -3,9 +3,9 @@ import importlib.util
 import pytest
 
 import pgarcade
+from pgarcade.data.settings.job import Job
 from pgarcade.envs import opengl
 from pgarcade.modes.train import TrainMode
-from pgarcade.settings.job import Job
 from tests.helpers import play_until
 
 ENV = "InvertedPendulum-v5"

@@ -4,8 +4,8 @@ import gymnasium
 import numpy as np
 import pytest
 
+from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.catalog import describe_env
-from pgarcade.settings.spec import EnvSettings
 
 
 def goal(env, **settings):

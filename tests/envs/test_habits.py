@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import pgarcade
+from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs import adapter
 from pgarcade.envs.catalog import open_env
 from pgarcade.errors import RunError, UsageError
 from pgarcade.learn.saliency import saliency
 from pgarcade.runs import advice
-from pgarcade.settings.spec import EnvSettings
 from pgarcade.store.config import read_config
 from tests.helpers import same_weights, toy, trainer
 

@@ -5,14 +5,14 @@ import pytest
 
 import pgarcade
 from pgarcade import paths
+from pgarcade.data.settings.resolve import resolve
+from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs import registry
 from pgarcade.envs.catalog import open_env
 from pgarcade.errors import RunError, UsageError
 from pgarcade.learn import rollout as collect
 from pgarcade.learn.resume import resumed, saved_policy
 from pgarcade.runs.camera import Camera
-from pgarcade.settings.resolve import resolve
-from pgarcade.settings.spec import EnvSettings
 from pgarcade.store import checkpoint
 from tests.helpers import same_weights, toy, trainer
 from tests.toy_envs import OBSERVATIONS, PICTURE

@@ -10,7 +10,7 @@ from torch.autograd import grad
 
 import pgarcade
 from pgarcade import PgarcadeError
-from pgarcade.settings.limits import parameters
+from pgarcade.data.settings.limits import parameters
 from tests.helpers import read_csv, same_weights, toy, trainer
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import pgarcade
+from pgarcade.data.records.curves import MAX_CURVE_POINTS, Curve
 from pgarcade.draw.layout import lay_out
 from pgarcade.draw.shapes import Line
-from pgarcade.records.curves import MAX_CURVE_POINTS, Curve
 from pgarcade.view.chart import Chart, returns_of
 from pgarcade.view.view import View
 from tests.helpers import read_csv, same_weights, trainer

@@ -5,8 +5,8 @@ import pytest
 import torch
 
 import pgarcade
-from pgarcade.distributions.gaussian import Gaussian
-from pgarcade.settings.recipes import RECIPES
+from pgarcade.data.distributions.gaussian import Gaussian
+from pgarcade.data.settings.recipes import RECIPES
 from tests.helpers import read_csv, same_weights, trainer
 
 DIAL = "tests.toy_envs:Dial"

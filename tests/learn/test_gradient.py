@@ -11,6 +11,7 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.games.catch import Catch
 from pgarcade.lab.exact import Solver
 from pgarcade.lab.mdp import MDP
@@ -18,7 +19,6 @@ from pgarcade.learn.fast.convolution import FastConvPolicy
 from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.loss import loss
 from pgarcade.learn.policy import ConvPolicy, planes_last
-from pgarcade.settings.spec import RunSpec
 from pgarcade.store.table import Trace
 from tests.helpers import read_csv, toy, trainer
 

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 import pgarcade
+from pgarcade.data.records.curves import MAX_CURVE_POINTS, Curve
+from pgarcade.data.records.progress import MAX_MILESTONES
+from pgarcade.data.settings.job import Job, Source
+from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import DivergedError, UsageError
 from pgarcade.learn.resume import saved_policy
 from pgarcade.learn.saliency import saliency
-from pgarcade.records.curves import MAX_CURVE_POINTS, Curve
-from pgarcade.records.progress import MAX_MILESTONES
 from pgarcade.runs.training import Training
-from pgarcade.settings.job import Job, Source
-from pgarcade.settings.recipes import RECIPES
 from pgarcade.store import library
 from tests.helpers import same_weights, toy, trainer
 

@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pgarcade
+from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.learn.policy import ConvPolicy
-from pgarcade.settings.recipes import RECIPES
 from tests.helpers import read_csv, trainer
 from tests.learn import walk
 from tests.learn.textbook import Textbook

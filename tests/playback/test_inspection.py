@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from pgarcade.distributions.categorical import Bars
+from pgarcade.data.distributions.categorical import Bars
+from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.playback import explain, history
 from pgarcade.playback.inspection import Inspection
 from pgarcade.playback.panel import panel_of
@@ -10,7 +11,6 @@ from pgarcade.playback.reading import supposing
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.playback.working import Working
 from pgarcade.runs.camera import Camera
-from pgarcade.settings.recipes import RECIPES
 from pgarcade.text import number
 from tests.helpers import toy, trainer
 

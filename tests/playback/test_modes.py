@@ -8,18 +8,18 @@ import numpy as np
 import pytest
 
 import pgarcade
+from pgarcade.data.messages import Advance
+from pgarcade.data.settings.job import Job, Source
+from pgarcade.data.settings.resolve import resolve
+from pgarcade.data.settings.spec import Stops
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import UsageError
-from pgarcade.ipc.messages import Advance
 from pgarcade.modes.commands import press
 from pgarcade.modes.play import PlayMode
 from pgarcade.modes.race import RaceMode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.modes.train import TrainMode
 from pgarcade.races.plan import Race
-from pgarcade.settings.job import Job, Source
-from pgarcade.settings.resolve import resolve
-from pgarcade.settings.spec import Stops
 from tests.helpers import play_until, same_weights, toy
 
 

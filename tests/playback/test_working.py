@@ -3,10 +3,10 @@
 import pytest
 
 import pgarcade
+from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.export.views import Replayed
 from pgarcade.playback import explain
 from pgarcade.playback.working import Working
-from pgarcade.settings.recipes import RECIPES
 from tests.helpers import parsed_sum
 from tests.playback.test_inspection import filmed
 

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 import pgarcade
+from pgarcade.data.messages import Finished
+from pgarcade.data.records.curves import Curves
 from pgarcade.envs.games import GAMES
-from pgarcade.ipc.messages import Finished
 from pgarcade.races import kept
 from pgarcade.races.plan import Race
-from pgarcade.records.curves import Curves
 
 (ENTRANT,) = Race({}, ("ppo",), seeds=1).entrants(GAMES["catch"].info)
 RUN = Finished({"steps": 1}, Curves())

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pytest
 
+from pgarcade.data.settings.recipes import RECIPES
+from pgarcade.data.settings.resolve import resolve, with_recipe
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import UsageError
 from pgarcade.races.differences import in_brief
 from pgarcade.races.plan import Race
-from pgarcade.settings.recipes import RECIPES
-from pgarcade.settings.resolve import resolve, with_recipe
 from pgarcade.talk import script, staging
 
 CATCH = GAMES["catch"].info

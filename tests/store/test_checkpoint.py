@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 
 import pgarcade
 from pgarcade import paths
+from pgarcade.data.settings.job import Job
+from pgarcade.data.settings.recipes import RECIPES
+from pgarcade.data.settings.spec import MAX_CHANGES
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import RunError, UsageError
 from pgarcade.runs.training import Training
-from pgarcade.settings.job import Job
-from pgarcade.settings.recipes import RECIPES
-from pgarcade.settings.spec import MAX_CHANGES
 from pgarcade.store import checkpoint, library, saver
 from tests.helpers import same_weights
 from tests.store.forging import GOOD, VERSION_1, forge

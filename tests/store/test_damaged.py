@@ -11,12 +11,12 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 import pgarcade
+from pgarcade.data.settings.spec import RunSpec, only
 from pgarcade.envs.games import GAMES
 from pgarcade.envs.games.ranges import RANGES
 from pgarcade.errors import PgarcadeError, UsageError
 from pgarcade.learn.resume import resumed, saved_policy
 from pgarcade.learn.trainer import plan
-from pgarcade.settings.spec import RunSpec, only
 from pgarcade.store import checkpoint, config
 from tests.fuzz import edits, places, put
 from tests.store.forging import VERSION_1, contents, forge

@@ -11,8 +11,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import pgarcade
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
-from pgarcade.settings.spec import RunSpec
 from pgarcade.store import checkpoint, config, library
 from tests.helpers import toy
 

@@ -15,6 +15,7 @@ import torch
 
 import pgarcade
 from pgarcade.cli import output
+from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs import guard, opengl
 from pgarcade.envs.catalog import describe_env, open_env
 from pgarcade.errors import UsageError
@@ -22,7 +23,6 @@ from pgarcade.learn import device
 from pgarcade.learn.rollout import Lane
 from pgarcade.learn.trainer import Trainer, plan
 from pgarcade.processes import child_options
-from pgarcade.settings.spec import EnvSettings
 from pgarcade.store import checkpoint
 from pgarcade.store.files import check_writable
 

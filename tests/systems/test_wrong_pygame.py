@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from pgarcade.ipc import messages
+from pgarcade.data import messages
 from pgarcade.ipc.channel import receive
 
 REMEDY = "pip uninstall -y pygame pygame-ce"

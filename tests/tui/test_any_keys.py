@@ -6,13 +6,13 @@ import random
 import numpy as np
 import pytest
 
+from pgarcade.data.records.questions import AskAims
+from pgarcade.data.settings.job import Job, Source
 from pgarcade.envs.games import GAMES
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import Study
 from pgarcade.modes.commands import COMMANDS
 from pgarcade.races.plan import Race
-from pgarcade.records.questions import AskAims
-from pgarcade.settings.job import Job, Source
 from pgarcade.talk import script
 from pgarcade.tui.commands import Ordered
 from pgarcade.window.painter import render_all

@@ -1,9 +1,9 @@
 import math
 
+from pgarcade.data.settings.job import Job
+from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import Study
-from pgarcade.settings.job import Job
-from pgarcade.settings.recipes import RECIPES
 from pgarcade.talk import script
 from pgarcade.tui.draw import steps
 from tests.helpers import read_csv, screen_text, toy, until

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import pgarcade
-from pgarcade.distributions.gaussian import Gaussian
+from pgarcade.data.distributions.gaussian import Gaussian
+from pgarcade.data.settings.job import Job, Source
 from pgarcade.draw.layout import lay_out
 from pgarcade.draw.shapes import Text
 from pgarcade.envs.games import GAMES
 from pgarcade.races.plan import Race
-from pgarcade.settings.job import Job, Source
 from pgarcade.text import number
 from tests.helpers import read_csv, screen_text, until
 

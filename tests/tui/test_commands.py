@@ -3,8 +3,8 @@
 import pytest
 from textual.widgets._footer import FooterKey
 
+from pgarcade.data.settings.job import Job, Source
 from pgarcade.errors import UsageError, unknown
-from pgarcade.settings.job import Job, Source
 from pgarcade.talk import script
 from tests.helpers import screen_text, until
 

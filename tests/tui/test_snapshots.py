@@ -4,9 +4,9 @@ import contextlib
 
 import pytest
 
+from pgarcade.data.settings.job import Source
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import Study
-from pgarcade.settings.job import Source
 from pgarcade.talk import script
 from pgarcade.tui.app import Arcade
 from tests.helpers import until

@@ -4,8 +4,8 @@ from abc import abstractmethod
 
 import numpy as np
 
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.envs.batch import BatchEnv, Transition
-from pgarcade.settings.env_info import EnvInfo
 
 SIZE = 16
 

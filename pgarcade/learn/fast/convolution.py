@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from pgarcade.data.settings.limits import ConvLayer
 from pgarcade.learn.policy import ConvPolicy, cover, planes_last
-from pgarcade.settings.limits import ConvLayer
 
 
 class FastConvPolicy(ConvPolicy):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from rich.cells import cell_len
 
-from pgarcade.distributions.categorical import Bars
-from pgarcade.distributions.gaussian import Bells
+from pgarcade.data.distributions.categorical import Bars
+from pgarcade.data.distributions.gaussian import Bells
 from pgarcade.text import percent_change
 from pgarcade.tui.draw.lines import Line, beside, fit, span, spread
 from pgarcade.view.palette import Palette

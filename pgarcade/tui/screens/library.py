@@ -10,9 +10,9 @@ from textual.message import Message
 from textual.widgets import OptionList
 from textual.worker import get_current_worker
 
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.settings.job import Job, Source
 from pgarcade.errors import UsageError
-from pgarcade.records.snapshot import Snapshot
-from pgarcade.settings.job import Job, Source
 from pgarcade.store import checkpoint, library
 from pgarcade.text import count, label, number
 from pgarcade.tui.commands import bind

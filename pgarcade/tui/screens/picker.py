@@ -11,19 +11,19 @@ from textual.message import Message
 from textual.timer import Timer
 from textual.widgets import Input, OptionList
 
+from pgarcade.data import messages as m
+from pgarcade.data.settings.job import Job, Source
+from pgarcade.data.settings.resolve import resolve
+from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.games import GAMES, builtin
 from pgarcade.envs.probe import Probed
 from pgarcade.envs.registry import extra_for, is_installed
 from pgarcade.errors import UsageError, missing_extra
-from pgarcade.ipc import messages as m
 from pgarcade.ipc.channel import Child
 from pgarcade.lab.problems import PROBLEMS, load
 from pgarcade.lab.study import Study
 from pgarcade.modes.aims import halfway_question
 from pgarcade.races.plan import Race
-from pgarcade.settings.job import Job, Source
-from pgarcade.settings.resolve import resolve
-from pgarcade.settings.spec import EnvSettings
 from pgarcade.store.library import shipped_names
 from pgarcade.talk import script
 from pgarcade.text import label

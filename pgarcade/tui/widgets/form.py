@@ -6,12 +6,12 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input, Label
 
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.formula import formula
+from pgarcade.data.settings.recipes import RECIPES
+from pgarcade.data.settings.resolve import default_recipe, resolve
+from pgarcade.data.settings.spec import SETTINGS, clean
 from pgarcade.errors import UsageError
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.formula import formula
-from pgarcade.settings.recipes import RECIPES
-from pgarcade.settings.resolve import default_recipe, resolve
-from pgarcade.settings.spec import SETTINGS, clean
 from pgarcade.tui.draw.lines import Line, span
 from pgarcade.tui.widgets.canvas import Canvas, Panes
 from pgarcade.view.palette import Palette

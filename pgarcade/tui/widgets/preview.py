@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 from textual.app import ComposeResult
 
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.envs.games import Game
 from pgarcade.envs.probe import Probed
 from pgarcade.modes.train import STORY_SECONDS
-from pgarcade.settings.env_info import EnvInfo
 from pgarcade.text import count, duration, score
 from pgarcade.tui.draw.lines import Line, centred, wrapped
 from pgarcade.tui.draw.picture import picture

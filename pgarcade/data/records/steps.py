@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from pgarcade.credit import Credit, Experience, reward_to_go
-from pgarcade.settings.spec import RunSpec
+from pgarcade.data.settings.spec import RunSpec
 
 ENDS = ("", "terminated", "truncated")
 

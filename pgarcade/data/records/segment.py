@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pgarcade.credit import Experience
-from pgarcade.records.frames import Frames
-from pgarcade.records.steps import Steps
-from pgarcade.settings.spec import RunSpec
+from pgarcade.data.records.frames import Frames
+from pgarcade.data.records.steps import Steps
+from pgarcade.data.settings.spec import RunSpec
 
 
 @dataclass

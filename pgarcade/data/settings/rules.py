@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from pgarcade.data.settings import tagged
 from pgarcade.errors import UsageError, unknown
-from pgarcade.settings import tagged
 from pgarcade.text import label
 from pgarcade.user_code import Given
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from pgarcade import paths
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.spec import Stops
 from pgarcade.errors import UsageError
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.spec import Stops
 
 LEAST_STEP_CAP = 1_000_000
 

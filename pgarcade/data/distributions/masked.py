@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from pgarcade.distributions.base import Array
-from pgarcade.distributions.categorical import Bars, Categorical
+from pgarcade.data.distributions.base import Array
+from pgarcade.data.distributions.categorical import Bars, Categorical
 
 # Its exponential is exactly 0. Unlike −∞ it keeps 0 · log 0 at 0, so every formula still holds.
 ILLEGAL = -1e30

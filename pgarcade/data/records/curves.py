@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from pgarcade.records.steps import UpdateStats
+from pgarcade.data.records.steps import UpdateStats
 
 MAX_CURVE_POINTS = 1000
 COLUMNS = ("steps", "value", "episodes", "updates")

@@ -4,9 +4,9 @@ import itertools
 import math
 from typing import NamedTuple
 
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.spec import RunSpec
 
 MAX_BATCH_BYTES = 2 * 2**30
 MAX_PARAMETERS = 10_000_000

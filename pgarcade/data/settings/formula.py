@@ -1,7 +1,7 @@
 """A run's weight in symbols. It follows from the settings in force, whatever the recipe's name."""
 
-from pgarcade.settings.recipes import RECIPES
-from pgarcade.settings.spec import RunSpec
+from pgarcade.data.settings.recipes import RECIPES
+from pgarcade.data.settings.spec import RunSpec
 
 CREDIT_SYMBOLS = {"episode": "R", "to-go": "Σ r", "gae": "Gλ", "differential": "Gλ"}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pgarcade.distributions.base import Array, Distribution, exp
+from pgarcade.data.distributions.base import Array, Distribution, exp
 
 
 @dataclass(frozen=True)

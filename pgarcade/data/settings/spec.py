@@ -10,9 +10,8 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from pgarcade.credit.estimator import BASELINES, CREDITS, Estimator
-from pgarcade.errors import UsageError, unknown
-from pgarcade.settings.recipes import RECIPES
-from pgarcade.settings.rules import (
+from pgarcade.data.settings.recipes import RECIPES
+from pgarcade.data.settings.rules import (
     Rule,
     arguments,
     between,
@@ -22,6 +21,7 @@ from pgarcade.settings.rules import (
     word_or_number,
     words,
 )
+from pgarcade.errors import UsageError, unknown
 
 MAX_COPIES = 1024
 MAX_PICTURE_SIZE = 256

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pgarcade.distributions.base import Distribution
-from pgarcade.distributions.categorical import Categorical
-from pgarcade.distributions.gaussian import Gaussian
-from pgarcade.distributions.masked import Masked
+from pgarcade.data.distributions.base import Distribution
+from pgarcade.data.distributions.categorical import Categorical
+from pgarcade.data.distributions.gaussian import Gaussian
+from pgarcade.data.distributions.masked import Masked
 
 SCORING_STEPS = 100  # a game with no end counts this many steps as an episode, for scoring only
 

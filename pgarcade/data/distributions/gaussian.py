@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from pgarcade.distributions.base import Array, Distribution, exp
+from pgarcade.data.distributions.base import Array, Distribution, exp
 from pgarcade.text import digits_apart
 
 FIRST_STD = 0.5  # in standard units, so 95% of an untrained policy's samples are within bounds

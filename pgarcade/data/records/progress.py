@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pgarcade.records.curves import Curve
-from pgarcade.settings.env_info import SCORING_STEPS
+from pgarcade.data.records.curves import Curve
+from pgarcade.data.settings.env_info import SCORING_STEPS
 
 WINDOW = 100  # the fewest episodes in the mean return
 MOST_RECENT = 10_000

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.spec import RunSpec
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.spec import RunSpec
 
 # An exported run lists every setting, chosen or not. No person types all of these.
 EXPORTED = {"changes", "lanes", "precision", "step_timeout", "frame_stack", "critic_weight"}

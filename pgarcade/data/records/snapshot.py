@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from pgarcade.records.curves import UNKNOWN, Curves
-from pgarcade.records.progress import Milestone, Progress
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.formula import estimator_name
-from pgarcade.settings.spec import RunSpec
+from pgarcade.data.records.curves import UNKNOWN, Curves
+from pgarcade.data.records.progress import Milestone, Progress
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.formula import estimator_name
+from pgarcade.data.settings.spec import RunSpec
 
 
 @dataclass(frozen=True)

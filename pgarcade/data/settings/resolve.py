@@ -6,12 +6,18 @@ from dataclasses import replace
 from typing import Any
 
 from pgarcade.credit.estimator import Estimator
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.limits import check_limits
+from pgarcade.data.settings.recipes import RECIPES
+from pgarcade.data.settings.spec import FIRST_RELEASE, RunSpec, clean, only
+from pgarcade.data.settings.tuning import (
+    ACCELERATED,
+    CPU_PICTURE_SIZE,
+    MONTE_CARLO,
+    SETTLING,
+    tuned,
+)
 from pgarcade.errors import UsageError
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.limits import check_limits
-from pgarcade.settings.recipes import RECIPES
-from pgarcade.settings.spec import FIRST_RELEASE, RunSpec, clean, only
-from pgarcade.settings.tuning import ACCELERATED, CPU_PICTURE_SIZE, MONTE_CARLO, SETTLING, tuned
 
 _UNSETTLING = {
     "lr",

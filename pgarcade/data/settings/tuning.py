@@ -4,8 +4,8 @@ import math
 from collections.abc import Collection
 from typing import Any
 
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.recipes import RECIPES
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.recipes import RECIPES
 
 Settings = dict[str, Any]
 

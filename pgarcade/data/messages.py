@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from pgarcade.data.records.curves import Curves
+from pgarcade.data.records.segment import Segment
+from pgarcade.data.records.steps import UpdateStats
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.job import Job, Source
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import PgarcadeError, RunError, UsageError
-from pgarcade.records.curves import Curves
-from pgarcade.records.segment import Segment
-from pgarcade.records.steps import UpdateStats
-from pgarcade.settings.env_info import EnvInfo
-from pgarcade.settings.job import Job, Source
-from pgarcade.settings.spec import RunSpec
 
 SAVING_SECONDS = 120  # the longest that a worker may take to end, once it is told to
 
