@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from pgarcade.envs import opengl
+from pgarcade.envs.outside import opengl
 
 NASTY = "[/bold]\x1b[31m=1"
 PICTURE = np.random.default_rng(0).integers(0, 256, (12, 10, 3), dtype=np.uint8)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from pgarcade.data.settings.spec import RunSpec
-from pgarcade.envs import packing
-from pgarcade.envs.masks import read_mask
-from pgarcade.envs.senses import Senses
+from pgarcade.envs import observations
+from pgarcade.envs.outside.masks import read_mask
+from pgarcade.envs.outside.preprocessor import Senses
 from pgarcade.errors import UsageError
 from pgarcade.learn.evaluate import EVALUATION_STREAM
 from pgarcade.learn.policy import Policy
@@ -41,7 +41,7 @@ class Predictor:
         self._check_state_is_passed(state, episode_start)
         batch = self._senses.rows(observation)
         rows = [observation] if batch is None else batch
-        packed = packing.blank_observations(info, len(rows))
+        packed = observations.blank_observations(info, len(rows))
         fresh = np.ravel(np.zeros(len(rows)) if episode_start is None else episode_start)
         if len(fresh) != len(rows) or (state is not None and state[0].shape != packed.shape):
             raise UsageError("state and episode_start must be for as many copies as observation.")
@@ -85,7 +85,7 @@ class Predictor:
                 f"a legal action in each: {label(error, 200)}."
             ) from error
         for one, mask in zip(packed, legal, strict=True):
-            packing.extras_of(one, info)[info.beside :] = mask
+            observations.extras_of(one, info)[info.beside :] = mask
 
     def _read(self, masks: Any, copies: int) -> np.ndarray:
         space, actions = self._senses.action_space, len(self._senses.info.actions)

@@ -17,8 +17,8 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.data.settings.rules import between
 from pgarcade.data.settings.spec import RunSpec
-from pgarcade.envs import borrowed, instance, masks
-from pgarcade.envs.actions import translator
+from pgarcade.envs.outside import callers_env, instance, masks
+from pgarcade.envs.outside.actions import translator
 from pgarcade.errors import UsageError
 from pgarcade.learn.evaluate import EVALUATION_STREAM
 from pgarcade.runs.guest import Guest, keeping_mode
@@ -83,8 +83,8 @@ def record(
 ) -> Recording:
     """Play one episode of a Stable-Baselines3 model, or of a function that gives probabilities."""
     max_steps = between(1, MAX_EPISODE_STEPS, int)("max_steps", max_steps)
-    with borrowed.borrowed(env, env_args or {}, agent) as game, keeping_mode(agent):
-        info = borrowed.describe(game)
+    with callers_env.borrowed(env, env_args or {}, agent) as game, keeping_mode(agent):
+        info = callers_env.describe(game)
         guest = Guest(agent, info)
         own: Any = {
             "gamma": getattr(agent, "gamma", 0.99) if gamma is None else gamma,
@@ -106,14 +106,16 @@ def _play(
     rows: list[tuple[Any, ...]] = []
     terminated = truncated = False
     while not (terminated or truncated or len(rows) == most):
-        pictures.append(borrowed.picture(env, observation))
+        pictures.append(callers_env.picture(env, observation))
         row, value = guest.parameters(observation)[None], guest.value(observation)
         if guest.takes_masks:
             row = np.where(masks.legal_actions(env, extra, row.shape[1]), row, ILLEGAL)
             row -= np.logaddexp.reduce(row, axis=1)
         choice = pi.greedy(row) if greedy else pi.sample(row, rng)
         observation, paid, terminated, truncated, extra = instance.step(env, translate(choice)[0])
-        rows.append((row[0], choice[0], float(extra.get(borrowed.TRUE_REWARD, paid)), paid, value))
+        rows.append(
+            (row[0], choice[0], float(extra.get(callers_env.TRUE_REWARD, paid)), paid, value)
+        )
 
     parameters, actions, rewards, paid_rewards, values = map(np.array, zip(*rows, strict=True))
     last = (np.arange(len(rows)) == len(rows) - 1)[:, None]

@@ -9,7 +9,7 @@ import click
 from pgarcade.cli import options, output
 from pgarcade.data.settings.job import Source
 from pgarcade.envs.games import builtin
-from pgarcade.envs.registry import find_spec
+from pgarcade.envs.outside.registry import find_spec
 from pgarcade.store import library
 from pgarcade.text import number
 

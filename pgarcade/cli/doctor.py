@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pgarcade import paths
 from pgarcade.data.settings.job import Source
 from pgarcade.envs.games import GAMES
-from pgarcade.envs.registry import ENGINES
+from pgarcade.envs.outside.registry import ENGINES
 from pgarcade.errors import UsageError, mending_pygame, missing_extra
 from pgarcade.ipc.channel import CHILD_ENVIRONMENT
 from pgarcade.processes import child_options

@@ -12,7 +12,7 @@ from pgarcade.data.settings.job import Job, Source, bounded, target_return
 from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.spec import RunSpec, Stops, only
 from pgarcade.envs.games import builtin
-from pgarcade.envs.registry import find_spec
+from pgarcade.envs.outside.registry import find_spec
 from pgarcade.errors import UsageError
 from pgarcade.ipc.hub import Hub
 from pgarcade.store import library

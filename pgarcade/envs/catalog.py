@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import EnvSettings
-from pgarcade.envs.adapter import Adapter
 from pgarcade.envs.batch import BatchEnv
 from pgarcade.envs.games import builtin
-from pgarcade.envs.registry import find_spec, is_atari
+from pgarcade.envs.outside.adapter import Adapter
+from pgarcade.envs.outside.registry import find_spec, is_atari
 from pgarcade.errors import UsageError
 
 
@@ -23,7 +23,7 @@ def open_env(
     name = settings.env.removeprefix("ale_py:")
     # A `module:Id` runs its own code, so only the adapter, which guards it, looks it up.
     if ":" not in name and is_atari(spec := find_spec(name)):
-        from pgarcade.envs.atari import Atari
+        from pgarcade.envs.outside.atari import Atari
 
         return Atari(spec, settings, copies, watched, threads)
     return Adapter(settings, copies, watched)

@@ -8,10 +8,10 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from pgarcade.envs.actions import action_names, action_values
 from pgarcade.envs.games import builtin
-from pgarcade.envs.guard import Guard
-from pgarcade.envs.registry import find_spec
+from pgarcade.envs.outside.actions import action_names, action_values
+from pgarcade.envs.outside.guard import Guard
+from pgarcade.envs.outside.registry import find_spec
 from pgarcade.errors import RunError, UsageError, unknown
 from pgarcade.lab.mdp import MDP, Outcome
 

@@ -18,7 +18,7 @@ import numpy as np
 from pgarcade import paths
 from pgarcade.data.messages import Finished
 from pgarcade.data.records.curves import Curve, Curves
-from pgarcade.envs.registry import EXTRAS
+from pgarcade.envs.outside.registry import EXTRAS
 from pgarcade.errors import RunError
 from pgarcade.races.plan import Entrant
 from pgarcade.store.files import replacing

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from pgarcade.envs.actions import MAX_ACTIONS
+from pgarcade.envs.outside.actions import MAX_ACTIONS
 
 MAX_COUNT = 10**15
 MAX_REAL = 1e300

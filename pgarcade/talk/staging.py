@@ -14,7 +14,7 @@ from pgarcade.data.settings.rules import between, one_of, pace, switch, words
 from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, clean, only
 from pgarcade.envs.catalog import describe_env
 from pgarcade.envs.games import GAMES, builtin
-from pgarcade.envs.registry import extra_for, is_installed
+from pgarcade.envs.outside.registry import extra_for, is_installed
 from pgarcade.errors import UsageError
 from pgarcade.ipc.hub import Hub
 from pgarcade.lab.mdp import FORMS

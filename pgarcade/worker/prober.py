@@ -4,7 +4,7 @@ import os
 import threading
 
 from pgarcade.data.messages import Failed
-from pgarcade.envs.probe import installed_ids, probe
+from pgarcade.envs.outside.probe import installed_ids, probe
 from pgarcade.errors import PgarcadeError
 from pgarcade.ipc.channel import connect_to_parent, receive
 

@@ -3,7 +3,7 @@ from gymnasium import spaces
 
 import pgarcade
 from pgarcade.data.settings.job import Job
-from pgarcade.envs.actions import action_values
+from pgarcade.envs.outside.actions import action_values
 from pgarcade.runs.training import Training
 
 AIMED = "tests.toy_envs:Aimed"

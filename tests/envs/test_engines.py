@@ -4,7 +4,7 @@ import pytest
 
 import pgarcade
 from pgarcade.data.settings.job import Job
-from pgarcade.envs import opengl
+from pgarcade.envs.outside import opengl
 from pgarcade.modes.train import TrainMode
 from tests.helpers import play_until
 

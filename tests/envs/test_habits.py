@@ -9,8 +9,8 @@ import pytest
 
 import pgarcade
 from pgarcade.data.settings.spec import EnvSettings
-from pgarcade.envs import adapter
 from pgarcade.envs.catalog import open_env
+from pgarcade.envs.outside import adapter
 from pgarcade.errors import RunError, UsageError
 from pgarcade.learn.saliency import saliency
 from pgarcade.runs import advice

@@ -7,8 +7,8 @@ import pgarcade
 from pgarcade import paths
 from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.spec import EnvSettings
-from pgarcade.envs import registry
 from pgarcade.envs.catalog import open_env
+from pgarcade.envs.outside import registry
 from pgarcade.errors import RunError, UsageError
 from pgarcade.learn import rollout as collect
 from pgarcade.learn.resume import resumed, saved_policy

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from pgarcade.envs.guard import Guard
+from pgarcade.envs.outside.guard import Guard
 from pgarcade.errors import RunError
 from pgarcade.worker.loop import Worker
 from tests.helpers import PATIENCE

@@ -16,8 +16,8 @@ import torch
 import pgarcade
 from pgarcade.cli import output
 from pgarcade.data.settings.spec import EnvSettings
-from pgarcade.envs import guard, opengl
 from pgarcade.envs.catalog import describe_env, open_env
+from pgarcade.envs.outside import guard, opengl
 from pgarcade.errors import UsageError
 from pgarcade.learn import device
 from pgarcade.learn.rollout import Lane

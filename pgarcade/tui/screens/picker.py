@@ -16,8 +16,8 @@ from pgarcade.data.settings.job import Job, Source
 from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.games import GAMES, builtin
-from pgarcade.envs.probe import Probed
-from pgarcade.envs.registry import extra_for, is_installed
+from pgarcade.envs.outside.probe import Probed
+from pgarcade.envs.outside.registry import extra_for, is_installed
 from pgarcade.errors import UsageError, missing_extra
 from pgarcade.ipc.channel import Child
 from pgarcade.lab.problems import PROBLEMS, load

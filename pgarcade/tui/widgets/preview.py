@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.envs.games import Game
-from pgarcade.envs.probe import Probed
+from pgarcade.envs.outside.probe import Probed
 from pgarcade.modes.train import STORY_SECONDS
 from pgarcade.text import count, duration, score
 from pgarcade.tui.draw.lines import Line, centred, wrapped

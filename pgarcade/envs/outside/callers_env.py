@@ -10,10 +10,10 @@ import numpy as np
 
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.rules import code
-from pgarcade.envs import instance, masks, opengl, pixels
-from pgarcade.envs.actions import describe_actions
 from pgarcade.envs.games import builtin
-from pgarcade.envs.registry import find_spec
+from pgarcade.envs.outside import instance, masks, opengl, pixels
+from pgarcade.envs.outside.actions import describe_actions
+from pgarcade.envs.outside.registry import find_spec
 from pgarcade.errors import UsageError
 from pgarcade.text import label
 

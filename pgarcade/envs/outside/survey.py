@@ -15,12 +15,12 @@ from gymnasium.wrappers.utils import RunningMeanStd
 
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import EnvSettings
-from pgarcade.envs import instance, masks, opengl
-from pgarcade.envs.actions import as_action, describe_actions, is_continuous
-from pgarcade.envs.instance import Doing, Luck
-from pgarcade.envs.minigrid_goal import minigrid_goal
-from pgarcade.envs.observer import Observer
-from pgarcade.envs.registry import find_spec, is_minigrid
+from pgarcade.envs.outside import instance, masks, opengl
+from pgarcade.envs.outside.actions import as_action, describe_actions, is_continuous
+from pgarcade.envs.outside.instance import Doing, Luck
+from pgarcade.envs.outside.minigrid_goal import minigrid_goal
+from pgarcade.envs.outside.observer import Observer
+from pgarcade.envs.outside.registry import find_spec, is_minigrid
 from pgarcade.errors import UsageError
 from pgarcade.text import label
 

@@ -15,7 +15,7 @@ from gymnasium.envs.registration import EnvSpec
 from numpy.random import mtrand
 
 from pgarcade.data.settings.spec import EnvSettings
-from pgarcade.envs.registry import is_minigrid
+from pgarcade.envs.outside.registry import is_minigrid
 from pgarcade.text import label
 
 OLD_API = "That is the old gym API: Gymnasium's migration guide shows the few lines to change."

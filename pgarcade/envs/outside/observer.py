@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium import spaces
 
 from pgarcade.data.settings.spec import EnvSettings
-from pgarcade.envs.pixels import Layout, fitted, is_picture, is_plain, is_table
+from pgarcade.envs.outside.pixels import Layout, fitted, is_picture, is_plain, is_table
 from pgarcade.errors import UsageError, unknown
 from pgarcade.text import label
 

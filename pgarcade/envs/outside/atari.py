@@ -12,7 +12,7 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.rules import Rule, between, switch
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.batch import BatchEnv, Transition
-from pgarcade.envs.pixels import to_rgb
+from pgarcade.envs.outside.pixels import to_rgb
 from pgarcade.errors import UsageError, unknown
 
 SCREEN = (210, 160)

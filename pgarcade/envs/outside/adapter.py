@@ -11,13 +11,13 @@ import numpy as np
 
 from pgarcade.data.settings.resolve import usable_cores
 from pgarcade.data.settings.spec import EnvSettings
-from pgarcade.envs import opengl, pixels
 from pgarcade.envs.batch import BatchEnv, Transition
-from pgarcade.envs.copies import Copies
-from pgarcade.envs.guard import Guard
-from pgarcade.envs.hosts import Child, Host
-from pgarcade.envs.survey import Survey, survey
-from pgarcade.envs.vector import VectorCopies, has_vector_form
+from pgarcade.envs.outside import opengl, pixels
+from pgarcade.envs.outside.copies import Copies
+from pgarcade.envs.outside.guard import Guard
+from pgarcade.envs.outside.hosts import Child, Host
+from pgarcade.envs.outside.survey import Survey, survey
+from pgarcade.envs.outside.vector import VectorCopies, has_vector_form
 from pgarcade.errors import PgarcadeError, RunError, UsageError
 
 SLOW_SECONDS = 1e-3  # a step that takes this long is worth the trip to another process

@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 def blame(error: BaseException) -> str:
     """The error, with the innermost file and line that is not pgarcade's own."""
-    ours = Path(__file__).parent.parent
+    ours = Path(__file__).parents[2]
     frames = traceback.extract_tb(error.__traceback__)
     if not frames or ours in Path(frames[-1].filename).parents:
         return label(error, 400)

@@ -12,7 +12,7 @@ import numpy as np
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.catalog import open_env
-from pgarcade.envs.registry import load_extras
+from pgarcade.envs.outside.registry import load_extras
 from pgarcade.text import label
 
 PREVIEW_STEPS = 80

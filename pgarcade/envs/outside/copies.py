@@ -6,11 +6,12 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from pgarcade.envs import instance, masks, packing, pixels
-from pgarcade.envs.actions import translator
+from pgarcade.envs import observations
 from pgarcade.envs.batch import Transition
-from pgarcade.envs.instance import Doing, Luck, keeping_global_luck
-from pgarcade.envs.survey import Survey
+from pgarcade.envs.outside import instance, masks, pixels
+from pgarcade.envs.outside.actions import translator
+from pgarcade.envs.outside.instance import Doing, Luck, keeping_global_luck
+from pgarcade.envs.outside.survey import Survey
 
 
 class Copies:
@@ -21,7 +22,7 @@ class Copies:
         self._spare_luck = Luck(0)
         self._translate = translator(found.info, found.action_space)
         self._steps = [0] * len(numbers)  # in each copy's episode
-        self._observations = packing.blank_observations(found.info, len(numbers))
+        self._observations = observations.blank_observations(found.info, len(numbers))
         self._stacks = self._observations[:, : found.info.shape[0]]
         self._planes = found.info.shape[-1] // found.info.frames
 
@@ -67,7 +68,7 @@ class Copies:
         about = self._found.info
         if not about.extras:
             return
-        extras = packing.extras_of(self._observations[copy], about)
+        extras = observations.extras_of(self._observations[copy], about)
         if about.beside:
             extras[: about.beside] = self._found.observer.vector(observation)
         if about.masked and info is not None:

@@ -8,10 +8,11 @@ import numpy as np
 from gymnasium import spaces
 
 from pgarcade.data.settings.spec import EnvSettings
-from pgarcade.envs import instance, packing, pixels
-from pgarcade.envs.actions import translator
-from pgarcade.envs.adapter import Adapter
+from pgarcade.envs import observations
 from pgarcade.envs.catalog import open_env
+from pgarcade.envs.outside import instance, pixels
+from pgarcade.envs.outside.actions import translator
+from pgarcade.envs.outside.adapter import Adapter
 from pgarcade.envs.single import SingleGame
 from pgarcade.errors import UsageError
 from pgarcade.text import label
@@ -73,7 +74,7 @@ class Senses:
             older = np.tile(frame, info.frames - 1) if fresh else stack[..., planes:]
             stack[:] = np.concatenate([older, frame], axis=-1)
             if info.beside:
-                packing.extras_of(packed, info)[: info.beside] = self._vector(observation)
+                observations.extras_of(packed, info)[: info.beside] = self._vector(observation)
 
     @contextlib.contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -6,8 +6,8 @@ import gymnasium
 import numpy as np
 
 from pgarcade.envs.batch import Transition
-from pgarcade.envs.copies import Copies
-from pgarcade.envs.survey import Survey
+from pgarcade.envs.outside.copies import Copies
+from pgarcade.envs.outside.survey import Survey
 
 # A vector form spends a step on each reset, and cannot seed one copy alone. Gymnasium's classic
 # control keeps its whole state in one array, so there a copy can be reset at once, by its own seed.

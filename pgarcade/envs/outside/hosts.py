@@ -15,13 +15,13 @@ from typing import Any
 
 import cloudpickle
 
-from pgarcade.envs.guard import blame
-from pgarcade.envs.instance import Doing
+from pgarcade.envs.outside.guard import blame
+from pgarcade.envs.outside.instance import Doing
 from pgarcade.errors import PgarcadeError
 from pgarcade.processes import child_options
 
 CLOSING_SECONDS = 2
-START = "from pgarcade.envs.hosts import serve; serve()"
+START = "from pgarcade.envs.outside.hosts import serve; serve()"
 
 
 class HostError(Exception):

@@ -1,0 +1,1 @@
+"""Other people's environments, adapted to the same interface as the games."""
