@@ -17,8 +17,8 @@ from pgarcade.data.settings.job import Job
 from pgarcade.data.settings.spec import Stops
 from pgarcade.envs.games import GAMES
 from pgarcade.learn.trainer import Trainer, plan
+from pgarcade.runs.store.config import read_config
 from pgarcade.runs.training import Training
-from pgarcade.store.config import read_config
 
 STATE_GOALS = {"CartPole-v1": 475, "Acrobot-v1": -100, "InvertedPendulum-v5": 950}
 STATE_BUDGET = 300_000

@@ -6,8 +6,8 @@ import time
 
 from pgarcade.data.settings.job import Source
 from pgarcade.envs.games import GAMES
-from pgarcade.ipc.hub import Hub
 from pgarcade.modes.replay import ReplayMode
+from pgarcade.runs.hub import Hub
 
 TRIES = 7
 

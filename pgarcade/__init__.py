@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from pgarcade.errors import PgarcadeError
-from pgarcade.ipc.interrupts import end_quietly_if_a_command
+from pgarcade.interrupts import end_quietly_if_a_command
 
 end_quietly_if_a_command()  # before the slow imports, which is when Ctrl-C often comes
 

@@ -16,7 +16,7 @@ from pgarcade.export.photograph import write_view
 from pgarcade.export.video import write_gif
 from pgarcade.export.views import Replayed
 from pgarcade.playback import deserved
-from pgarcade.store import library
+from pgarcade.runs.store import library
 from pgarcade.tui.app import Arcade
 
 DOCS = Path(__file__).parent.parent / "docs"

@@ -10,8 +10,8 @@ import numpy as np
 
 import pgarcade
 from pgarcade import paths
-from pgarcade.store import checkpoint
-from pgarcade.store.config import read_config
+from pgarcade.runs.store import checkpoint
+from pgarcade.runs.store.config import read_config
 
 # Each trains well past its goal, so that any 100 fresh episodes meet it.
 RUNS: dict[str, dict[str, Any]] = {

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from pgarcade.cli import main
-from pgarcade.ipc.hub import Hub
+from pgarcade.runs.hub import Hub
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")

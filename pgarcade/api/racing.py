@@ -17,12 +17,12 @@ from pgarcade.data.settings.rules import one_of
 from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, clean, only
 from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import UsageError
+from pgarcade.export.standings import SeedResult, Standings, check_suffix
 from pgarcade.learn.device import keeping_threads
 from pgarcade.learn.resume import snapshot
-from pgarcade.races.plan import Race
-from pgarcade.races.standings import SeedResult, Standings, check_suffix
+from pgarcade.runs.races.plan import Race
+from pgarcade.runs.store.files import check_writable
 from pgarcade.runs.training import Training
-from pgarcade.store.files import check_writable
 from pgarcade.text import in_columns
 from pgarcade.user_code import Given
 

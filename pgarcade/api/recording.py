@@ -21,9 +21,9 @@ from pgarcade.envs.outside import callers_env, instance, masks
 from pgarcade.envs.outside.actions import translator
 from pgarcade.errors import UsageError
 from pgarcade.learn.evaluate import EVALUATION_STREAM
-from pgarcade.runs.guest import Guest, keeping_mode
-from pgarcade.store.files import check_writable, replacing
-from pgarcade.store.table import step_table, write_table
+from pgarcade.runs.foreign_agent import Guest, keeping_mode
+from pgarcade.runs.store.files import check_writable, replacing
+from pgarcade.runs.store.table import step_table, write_table
 from pgarcade.text import label, score
 
 

@@ -20,15 +20,15 @@ from pgarcade.data.settings.rules import between, code
 from pgarcade.data.settings.spec import LIVE_SETTINGS, SETTINGS
 from pgarcade.export import export
 from pgarcade.export.episodes import episode_table
+from pgarcade.lab.truth.estimator_scores import final_aims, report
+from pgarcade.lab.truth.exact import exact_return
 from pgarcade.learn.device import keeping_threads
 from pgarcade.learn.evaluate import evaluate as evaluate_policy
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.resume import saved_policy
 from pgarcade.playback.deserved import check_solvable
-from pgarcade.store import checkpoint
-from pgarcade.store.files import check_apart, check_writable
-from pgarcade.truth.aims import final_aims, report
-from pgarcade.truth.exact import exact_return
+from pgarcade.runs.store import checkpoint
+from pgarcade.runs.store.files import check_apart, check_writable
 
 MAX_EPISODES = 100_000
 File = str | PathLike[str]

@@ -16,8 +16,8 @@ from pgarcade.data.settings.spec import RunSpec, Stops, clean, only
 from pgarcade.errors import UsageError
 from pgarcade.learn.device import keeping_threads
 from pgarcade.learn.resume import snapshot
+from pgarcade.runs.store import library
 from pgarcade.runs.training import Training
-from pgarcade.store import library
 from pgarcade.text import count, number
 
 OnUpdate = Callable[[UpdateStats], object]

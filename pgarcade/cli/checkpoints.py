@@ -10,7 +10,7 @@ from pgarcade.cli import options, output
 from pgarcade.data.settings.job import Source
 from pgarcade.envs.games import builtin
 from pgarcade.envs.outside.registry import find_spec
-from pgarcade.store import library
+from pgarcade.runs.store import library
 from pgarcade.text import number
 
 if TYPE_CHECKING:

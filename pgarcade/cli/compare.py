@@ -10,9 +10,9 @@ from pgarcade.data.settings.job import files_named
 from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, only
 from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import UsageError
-from pgarcade.races.plan import Race
-from pgarcade.races.standings import SeedResult, Standings, check_suffix
-from pgarcade.store.files import check_apart, check_writable
+from pgarcade.export.standings import SeedResult, Standings, check_suffix
+from pgarcade.runs.races.plan import Race
+from pgarcade.runs.store.files import check_apart, check_writable
 
 
 def _listed(text: str | None) -> tuple[str, ...]:
@@ -94,7 +94,7 @@ def race(**flags: Any) -> None:
     options.disregard("this race is not shown live", "pace", "no_window", "light")
     if not flags["out"]:
         options.disregard("no curve is drawn without --out", "x_axis")
-    from pgarcade.races.headless import run_all
+    from pgarcade.runs.races.headless import run_all
 
     recalled = []
     with output.progress_bar() as bar:

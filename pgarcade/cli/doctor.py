@@ -14,8 +14,8 @@ from pgarcade.envs.outside.registry import ENGINES
 from pgarcade.errors import UsageError, mending_pygame, missing_extra
 from pgarcade.ipc.channel import CHILD_ENVIRONMENT
 from pgarcade.processes import child_options
-from pgarcade.store import library
-from pgarcade.store.files import check_writable
+from pgarcade.runs.store import library
+from pgarcade.runs.store.files import check_writable
 from pgarcade.text import label
 
 EXTRAS = {

@@ -19,7 +19,7 @@ from pgarcade.modes import aims as aims_mode
 from pgarcade.modes.aims import BATCH, ROUNDS, headline, rows_of
 from pgarcade.playback.deserved import check_solvable
 from pgarcade.playback.halfway import halfway
-from pgarcade.store import library
+from pgarcade.runs.store import library
 
 
 @click.command()
@@ -72,7 +72,7 @@ def _network(game: str, flags: dict[str, Any]) -> None:
     if flags["live"]:
         output.open_app(lambda app: app.aims(source, asked), flags)
         return
-    from pgarcade.truth.aims import final_aims, report
+    from pgarcade.lab.truth.estimator_scores import final_aims, report
 
     with output.quarantine():
         aims = final_aims(saved, asked)

@@ -15,7 +15,7 @@ from pgarcade.data.settings.job import Source, files_named
 from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.data.settings.spec import SETTINGS, clean
 from pgarcade.errors import UsageError
-from pgarcade.store.config import parse_value, read_config
+from pgarcade.runs.store.config import parse_value, read_config
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 FILE = click.Path(path_type=Path)

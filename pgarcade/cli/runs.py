@@ -14,9 +14,9 @@ from pgarcade.data.settings.spec import RunSpec, Stops, only
 from pgarcade.envs.games import builtin
 from pgarcade.envs.outside.registry import find_spec
 from pgarcade.errors import UsageError
-from pgarcade.ipc.hub import Hub
-from pgarcade.store import library
-from pgarcade.store.files import check_apart, check_writable
+from pgarcade.runs.hub import Hub
+from pgarcade.runs.store import library
+from pgarcade.runs.store.files import check_apart, check_writable
 from pgarcade.text import count, number
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import click
 from pgarcade.cli import options, output
 from pgarcade.data.settings.rules import between
 from pgarcade.errors import RunError, UsageError
-from pgarcade.store.files import check_apart, check_writable
+from pgarcade.runs.store.files import check_apart, check_writable
 
 if TYPE_CHECKING:
     from pgarcade.tui.rehearsal import Timing

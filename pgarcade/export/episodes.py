@@ -11,7 +11,7 @@ from pgarcade.data.settings.env_info import SCORING_STEPS
 from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.learn.replay import Replayer
 from pgarcade.learn.rollout import Rollout
-from pgarcade.store.table import step_table
+from pgarcade.runs.store.table import step_table
 
 
 def episode_limit(run: Snapshot) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pgarcade.errors import UsageError
 from pgarcade.export.page import packed, page
-from pgarcade.store.files import replacing
+from pgarcade.runs.store.files import replacing
 from pgarcade.view.view import Click, View
 
 SIZE = (1280, 720)

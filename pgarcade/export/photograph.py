@@ -9,7 +9,7 @@ from pgarcade.draw.layout import lay_out
 from pgarcade.draw.svg import to_svg
 from pgarcade.errors import PgarcadeError
 from pgarcade.ipc.channel import connect_to_parent, receive
-from pgarcade.store.files import replacing
+from pgarcade.runs.store.files import replacing
 from pgarcade.view.view import View
 
 SIZE = (1280, 720)

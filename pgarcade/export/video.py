@@ -19,7 +19,7 @@ from pgarcade.learn.replay import Replayer
 from pgarcade.playback.panel import panel_of
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.runs.camera import Camera
-from pgarcade.store.files import replacing
+from pgarcade.runs.store.files import replacing
 from pgarcade.text import count, label, number
 from pgarcade.view.chart import Chart, returns_of
 from pgarcade.view.view import View

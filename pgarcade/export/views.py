@@ -17,6 +17,8 @@ from pgarcade.data.settings.rules import between, one_of
 from pgarcade.errors import UsageError
 from pgarcade.export.episodes import batches, episode_limit
 from pgarcade.export.photograph import SIZE, write_view
+from pgarcade.lab.truth.answers import Answerer
+from pgarcade.lab.truth.episode import EpisodeTruth
 from pgarcade.learn.replay import Replayer
 from pgarcade.learn.resume import saved_policy
 from pgarcade.playback import deserved
@@ -26,8 +28,6 @@ from pgarcade.playback.reading import Reading, actual
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.runs.camera import Camera
 from pgarcade.text import count
-from pgarcade.truth.answers import Answerer
-from pgarcade.truth.episode import EpisodeTruth
 from pgarcade.view.view import View
 
 FUTURES = 32  # of each action at each step, where the truth is not exact

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pgarcade.data import messages as m
 from pgarcade.ipc.channel import Child
-from pgarcade.ipc.hub import Hub
+from pgarcade.runs.hub import Hub
 from pgarcade.view.view import View
 
 NO_DISPLAY = "There is no display, so the game is drawn here."

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pgarcade.data import messages as m
 from pgarcade.data.records.questions import Aims, AskAims, Refusal
 from pgarcade.data.settings.job import Source
-from pgarcade.ipc.hub import Hub
 from pgarcade.modes.mode import Mode
 from pgarcade.playback.halfway import halfway
 from pgarcade.playback.inspection import next_gamma
-from pgarcade.store import library
+from pgarcade.runs.hub import Hub
+from pgarcade.runs.store import library
 from pgarcade.text import number
 from pgarcade.view.chart import Chart, Series
 from pgarcade.view.figures import Compass

@@ -11,7 +11,6 @@ from pgarcade.data.records.questions import AskPushes, Truth
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.formula import estimator_name
 from pgarcade.errors import UsageError
-from pgarcade.ipc.hub import Handle, Hub
 from pgarcade.modes.mode import Mode
 from pgarcade.playback.explain import no_push
 from pgarcade.playback.inspection import Inspection
@@ -21,8 +20,9 @@ from pgarcade.playback.panel import STRIP_STEPS, panel_of
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.playback.working import Working
-from pgarcade.store import library
-from pgarcade.store.table import step_table, write_table
+from pgarcade.runs.hub import Handle, Hub
+from pgarcade.runs.store import library
+from pgarcade.runs.store.table import step_table, write_table
 from pgarcade.text import number
 from pgarcade.view.chart import Chart, returns_of
 from pgarcade.view.view import Panel, View

@@ -8,10 +8,10 @@ from pgarcade.data import messages as m
 from pgarcade.data.settings.env_info import SCORING_STEPS
 from pgarcade.data.settings.job import Source
 from pgarcade.errors import UsageError
-from pgarcade.ipc.hub import Hub
 from pgarcade.modes.game import EXPORTS
 from pgarcade.modes.replay import ReplayingMode
 from pgarcade.playback.watched import WatchedRun
+from pgarcade.runs.hub import Hub
 from pgarcade.text import score
 from pgarcade.view.chart import Chart
 from pgarcade.view.view import Panel

@@ -7,14 +7,14 @@ from pgarcade.data import messages as m
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.resolve import spare_cores
 from pgarcade.errors import RunError
-from pgarcade.ipc.hub import Hub
+from pgarcade.export.standings import SUFFIXES, SeedResult, Standings
 from pgarcade.modes.train import LearningMode
 from pgarcade.playback.watched import WatchedRun
-from pgarcade.races import kept
-from pgarcade.races.differences import in_brief
-from pgarcade.races.plan import Race
-from pgarcade.races.standings import SUFFIXES, SeedResult, Standings
-from pgarcade.store import library
+from pgarcade.runs.hub import Hub
+from pgarcade.runs.races import kept
+from pgarcade.runs.races.differences import in_brief
+from pgarcade.runs.races.plan import Race
+from pgarcade.runs.store import library
 from pgarcade.view.chart import Chart
 from pgarcade.view.palette import MARKERS
 from pgarcade.view.view import Panel, Table, View

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pgarcade.data import messages as m
 from pgarcade.data.records.questions import AskPushes
 from pgarcade.data.settings.job import Job, Source
-from pgarcade.ipc.hub import Hub
 from pgarcade.modes.game import GameMode
 from pgarcade.playback.halfway import halfway
 from pgarcade.playback.watched import WatchedRun
+from pgarcade.runs.hub import Hub
 from pgarcade.text import count, number
 from pgarcade.view.chart import Chart
 

@@ -11,12 +11,12 @@ from pgarcade.data.records.questions import AskPushes
 from pgarcade.data.settings.job import Job
 from pgarcade.data.settings.spec import Stops
 from pgarcade.errors import UsageError
-from pgarcade.ipc.hub import Hub
 from pgarcade.modes.aims import AimsMode
 from pgarcade.modes.game import GameMode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.playback.watched import WatchedRun
-from pgarcade.races.differences import in_words
+from pgarcade.runs.hub import Hub
+from pgarcade.runs.races.differences import in_words
 from pgarcade.text import count, number
 from pgarcade.view.chart import Chart, Series
 from pgarcade.view.view import View

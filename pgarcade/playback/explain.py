@@ -6,7 +6,7 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.resolve import caveats
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.playback.reading import Reading
-from pgarcade.store.table import step_table
+from pgarcade.runs.store.table import step_table
 from pgarcade.text import digits_apart, figure, number
 
 NEGLIGIBLE = 5e-4  # a weight below this share of the rewards' size is no push

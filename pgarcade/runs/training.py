@@ -14,17 +14,17 @@ from pgarcade.data.settings.job import Job, Source, bounded, files_named, target
 from pgarcade.data.settings.resolve import caveats, resolve
 from pgarcade.data.settings.spec import LIVE_SETTINGS, clean
 from pgarcade.errors import DivergedError, RunError, UsageError
-from pgarcade.ipc.interrupts import handled_by
+from pgarcade.interrupts import handled_by
 from pgarcade.learn import device
 from pgarcade.learn.evaluate import evaluate
 from pgarcade.learn.resume import last_good, resumed, snapshot
 from pgarcade.learn.trainer import Trainer, Update, plan
 from pgarcade.runs.advice import Adviser
-from pgarcade.store import library
-from pgarcade.store.board import Board
-from pgarcade.store.files import check_apart, check_writable, same_file
-from pgarcade.store.saver import Saver
-from pgarcade.store.table import Trace
+from pgarcade.runs.store import library
+from pgarcade.runs.store.board import Board
+from pgarcade.runs.store.files import check_apart, check_writable, same_file
+from pgarcade.runs.store.saver import Saver
+from pgarcade.runs.store.table import Trace
 
 # These change where a run is and what is measured, and never what it learns.
 MACHINE_SETTINGS = ("device", "step_timeout", "workers", "eval_every", "eval_episodes")

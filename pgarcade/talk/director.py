@@ -9,7 +9,6 @@ from typing import Any
 from pgarcade.data import messages as m
 from pgarcade.data.settings.job import Source
 from pgarcade.errors import UsageError
-from pgarcade.ipc.hub import Hub
 from pgarcade.modes import commands
 from pgarcade.modes.game import GameMode
 from pgarcade.modes.mode import Mode
@@ -17,7 +16,8 @@ from pgarcade.modes.play import PlayMode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.modes.still import StillMode
 from pgarcade.modes.train import TrainMode
-from pgarcade.store import library
+from pgarcade.runs.hub import Hub
+from pgarcade.runs.store import library
 from pgarcade.talk.script import Scene
 from pgarcade.talk.staging import Staging
 from pgarcade.text import score

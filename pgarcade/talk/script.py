@@ -13,8 +13,8 @@ from pgarcade.errors import UsageError, unknown
 from pgarcade.modes.commands import commands_of
 from pgarcade.modes.game import GameMode
 from pgarcade.playback.lens import VIEWS
-from pgarcade.store.config import read_toml
-from pgarcade.store.files import check_apart, check_writable, replacing
+from pgarcade.runs.store.config import read_toml
+from pgarcade.runs.store.files import check_apart, check_writable, replacing
 from pgarcade.talk.claims import Claim, read_claim
 from pgarcade.talk.staging import STAGING_KEYS, Staging, listed, read_staging
 from pgarcade.text import label

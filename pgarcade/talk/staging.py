@@ -16,7 +16,6 @@ from pgarcade.envs.catalog import describe_env
 from pgarcade.envs.games import GAMES, builtin
 from pgarcade.envs.outside.registry import extra_for, is_installed
 from pgarcade.errors import UsageError
-from pgarcade.ipc.hub import Hub
 from pgarcade.lab.mdp import FORMS
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import EPISODES, Study
@@ -30,8 +29,9 @@ from pgarcade.modes.rewards import MAX_REWARD, MAX_STEPS, RewardsMode
 from pgarcade.modes.still import StillMode
 from pgarcade.modes.train import TrainMode
 from pgarcade.playback.deserved import check_solvable
-from pgarcade.races.plan import Race
-from pgarcade.store import library
+from pgarcade.runs.hub import Hub
+from pgarcade.runs.races.plan import Race
+from pgarcade.runs.store import library
 from pgarcade.talk.slides import read_slide
 
 AIM_ROUNDS = 80  # batches: enough to tell the estimators apart, in a few seconds

@@ -14,7 +14,6 @@ from pgarcade.data.records.questions import AskAims
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.job import Job, Source
 from pgarcade.errors import INTERRUPTED, PgarcadeError
-from pgarcade.ipc.hub import Hub
 from pgarcade.ipc.window_link import WindowLink
 from pgarcade.lab.study import EPISODES, Study
 from pgarcade.modes.aims import AimsMode
@@ -24,7 +23,8 @@ from pgarcade.modes.play import PlayMode
 from pgarcade.modes.race import RaceMode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.modes.train import TrainMode
-from pgarcade.races.plan import Race
+from pgarcade.runs.hub import Hub
+from pgarcade.runs.races.plan import Race
 from pgarcade.talk.director import Director
 from pgarcade.talk.script import Scene
 from pgarcade.tui.commands import KEY_NAMES, Commands, bind

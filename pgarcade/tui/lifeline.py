@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator
 
 from pgarcade.errors import INTERRUPTED
-from pgarcade.ipc.interrupts import handled_by
+from pgarcade.interrupts import handled_by
 from pgarcade.tui.app import Arcade
 
 RESTORING_SECONDS = 5  # for Textual to put the terminal back, once the runs are saved

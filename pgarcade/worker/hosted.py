@@ -13,6 +13,9 @@ from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.resolve import caveats
 from pgarcade.errors import DivergedError, PgarcadeError, UsageError
 from pgarcade.export import export
+from pgarcade.lab.truth.answers import Answerer
+from pgarcade.lab.truth.exact import exact_return
+from pgarcade.lab.truth.network import pushes
 from pgarcade.learn.past import PastPolicies
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.replay import Replayer
@@ -20,11 +23,8 @@ from pgarcade.learn.resume import snapshot
 from pgarcade.learn.saliency import overlaid, saliency
 from pgarcade.learn.trainer import Update
 from pgarcade.runs.camera import Camera
+from pgarcade.runs.store import library
 from pgarcade.runs.training import COLLAPSED, Training
-from pgarcade.store import library
-from pgarcade.truth.answers import Answerer
-from pgarcade.truth.exact import exact_return
-from pgarcade.truth.inside import pushes
 
 Emit = Callable[[object], None]
 

@@ -19,7 +19,7 @@ from pgarcade.ipc.channel import Outbox, receive
 from pgarcade.learn.resume import snapshot
 from pgarcade.learn.trainer import Trainer, plan
 from pgarcade.runs import training
-from pgarcade.store import library
+from pgarcade.runs.store import library
 from pgarcade.worker import hosted
 
 ANSWER = object()  # in place of a command: do a little more towards an answer

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from pgarcade.store.config import read_config
+from pgarcade.runs.store.config import read_config
 from tests.helpers import read_csv, toy
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import pgarcade
-from pgarcade.store.config import read_config
+from pgarcade.runs.store.config import read_config
 from tests.helpers import same_weights, toy
 
 

@@ -14,7 +14,7 @@ from pgarcade.envs.outside import adapter
 from pgarcade.errors import RunError, UsageError
 from pgarcade.learn.saliency import saliency
 from pgarcade.runs import advice
-from pgarcade.store.config import read_config
+from pgarcade.runs.store.config import read_config
 from tests.helpers import same_weights, toy, trainer
 
 SMALL = {"envs": 2, "rollout": 10}

@@ -13,7 +13,7 @@ from pgarcade.errors import RunError, UsageError
 from pgarcade.learn import rollout as collect
 from pgarcade.learn.resume import resumed, saved_policy
 from pgarcade.runs.camera import Camera
-from pgarcade.store import checkpoint
+from pgarcade.runs.store import checkpoint
 from tests.helpers import same_weights, toy, trainer
 from tests.toy_envs import OBSERVATIONS, PICTURE
 

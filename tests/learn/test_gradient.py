@@ -19,7 +19,7 @@ from pgarcade.learn.fast.convolution import FastConvPolicy
 from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.loss import loss
 from pgarcade.learn.policy import ConvPolicy, planes_last
-from pgarcade.store.table import Trace
+from pgarcade.runs.store.table import Trace
 from tests.helpers import read_csv, toy, trainer
 
 

@@ -10,8 +10,8 @@ from pgarcade.envs.games import GAMES
 from pgarcade.errors import DivergedError, UsageError
 from pgarcade.learn.resume import saved_policy
 from pgarcade.learn.saliency import saliency
+from pgarcade.runs.store import library
 from pgarcade.runs.training import Training
-from pgarcade.store import library
 from tests.helpers import same_weights, toy, trainer
 
 

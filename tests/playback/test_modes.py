@@ -19,7 +19,7 @@ from pgarcade.modes.play import PlayMode
 from pgarcade.modes.race import RaceMode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.modes.train import TrainMode
-from pgarcade.races.plan import Race
+from pgarcade.runs.races.plan import Race
 from tests.helpers import play_until, same_weights, toy
 
 

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import pgarcade
-from pgarcade.store import files
+from pgarcade.runs.store import files
 from tests.helpers import same_weights, toy, wait
 from tests.processes.test_real import all_gone
 
@@ -158,7 +158,7 @@ def test_stdout_on_a_full_disk_is_an_error_in_words(command):
 def test_scratch_files_from_a_kill_are_swept_away(tmp_path):
     def killed_while_writing(name):
         code = (
-            "import os, sys, pathlib; from pgarcade.store.files import replacing\n"
+            "import os, sys, pathlib; from pgarcade.runs.store.files import replacing\n"
             "with replacing(pathlib.Path(sys.argv[1])) as scratch: scratch.touch(); os._exit(9)"
         )
         before = set(tmp_path.iterdir())

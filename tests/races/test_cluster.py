@@ -1,7 +1,7 @@
 import distributed
 import pytest
 
-from pgarcade.races import cluster
+from pgarcade.runs.races import cluster
 from tests.helpers import wait
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -25,7 +25,7 @@ def test_a_scheduler_with_no_workers_says_so(cli, monkeypatch):
     [
         (NO_PGARCADE, "cannot import pgarcade"),
         ("import pgarcade; pgarcade.__version__ = '0.0.1'", "has pgarcade 0.0.1"),
-        ("from pgarcade.races import kept; kept.OWN_SOURCE = ''", "whose code differs"),
+        ("from pgarcade.runs.races import kept; kept.OWN_SOURCE = ''", "whose code differs"),
     ],
 )
 def test_a_worker_without_this_pgarcade_is_named_with_the_remedy(cli, change, words):

@@ -13,8 +13,8 @@ import pgarcade
 from pgarcade.data.messages import Finished
 from pgarcade.data.records.curves import Curves
 from pgarcade.envs.games import GAMES
-from pgarcade.races import kept
-from pgarcade.races.plan import Race
+from pgarcade.runs.races import kept
+from pgarcade.runs.races.plan import Race
 
 (ENTRANT,) = Race({}, ("ppo",), seeds=1).entrants(GAMES["catch"].info)
 RUN = Finished({"steps": 1}, Curves())
@@ -61,7 +61,11 @@ def test_a_dependencys_version_counts(tmp_path, monkeypatch):
 
 def test_an_edit_to_pgarcade_counts(tmp_path):
     copy = shutil.copytree(Path(pgarcade.__file__).parent, tmp_path / "pgarcade")
-    command = [sys.executable, "-c", "from pgarcade.races import kept; print(kept.fingerprint())"]
+    command = [
+        sys.executable,
+        "-c",
+        "from pgarcade.runs.races import kept; print(kept.fingerprint())",
+    ]
     before, again = (subprocess.check_output(command, cwd=tmp_path) for _ in range(2))
     with (copy / "credit" / "returns.py").open("a") as file:
         file.write("EDITED = True\n")

@@ -9,8 +9,8 @@ from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.data.settings.resolve import resolve, with_recipe
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import UsageError
-from pgarcade.races.differences import in_brief
-from pgarcade.races.plan import Race
+from pgarcade.runs.races.differences import in_brief
+from pgarcade.runs.races.plan import Race
 from pgarcade.talk import script, staging
 
 CATCH = GAMES["catch"].info

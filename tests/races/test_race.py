@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from pgarcade.data.records.intervals import median_interval
-from pgarcade.races import headless
+from pgarcade.runs.races import headless
 from tests.helpers import read_csv
 
 RACE = ("race", "catch", "--recipes", "to-go,ppo", "--seeds", 2, "--steps", 5760, "--json")

@@ -6,7 +6,7 @@ from pathlib import Path
 import safetensors
 import safetensors.numpy
 
-from pgarcade.store import checkpoint
+from pgarcade.runs.store import checkpoint
 
 VERSION_1 = Path(__file__).parent.parent / "fixtures" / "version-1.safetensors"
 GOOD = VERSION_1.read_bytes()

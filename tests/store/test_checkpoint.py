@@ -18,8 +18,8 @@ from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.data.settings.spec import MAX_CHANGES
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import RunError, UsageError
+from pgarcade.runs.store import checkpoint, library, saver
 from pgarcade.runs.training import Training
-from pgarcade.store import checkpoint, library, saver
 from tests.helpers import same_weights
 from tests.store.forging import GOOD, VERSION_1, forge
 

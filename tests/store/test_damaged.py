@@ -17,7 +17,7 @@ from pgarcade.envs.games.ranges import RANGES
 from pgarcade.errors import PgarcadeError, UsageError
 from pgarcade.learn.resume import resumed, saved_policy
 from pgarcade.learn.trainer import plan
-from pgarcade.store import checkpoint, config
+from pgarcade.runs.store import checkpoint, config
 from tests.fuzz import edits, places, put
 from tests.store.forging import VERSION_1, contents, forge
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import pgarcade
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
-from pgarcade.store import checkpoint, config, library
+from pgarcade.runs.store import checkpoint, config, library
 from tests.helpers import toy
 
 SAVED = checkpoint.read(Path(__file__).parent.parent / "fixtures" / "version-1.safetensors")

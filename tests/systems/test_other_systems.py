@@ -23,8 +23,8 @@ from pgarcade.learn import device
 from pgarcade.learn.rollout import Lane
 from pgarcade.learn.trainer import Trainer, plan
 from pgarcade.processes import child_options
-from pgarcade.store import checkpoint
-from pgarcade.store.files import check_writable
+from pgarcade.runs.store import checkpoint
+from pgarcade.runs.store.files import check_writable
 
 
 class Console(io.StringIO):

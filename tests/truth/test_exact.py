@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 
 import pgarcade
 from pgarcade.envs.games.catch import Catch
+from pgarcade.lab.truth import exact
 from pgarcade.learn.resume import saved_policy
-from pgarcade.truth import exact
 from tests.helpers import read_csv
 
 RUN = pgarcade.load("catch")

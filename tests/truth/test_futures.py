@@ -6,9 +6,9 @@ import pytest
 import pgarcade
 from pgarcade.errors import UsageError
 from pgarcade.export.views import Replayed
+from pgarcade.lab.truth.episode import EpisodeTruth
+from pgarcade.lab.truth.futures import states_of
 from pgarcade.playback import deserved
-from pgarcade.truth.episode import EpisodeTruth
-from pgarcade.truth.futures import states_of
 
 
 def replayed(game, greedy=False):

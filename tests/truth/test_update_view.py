@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pgarcade.truth.inside import pushes
+from pgarcade.lab.truth.network import pushes
 from tests.helpers import trainer
 
 

@@ -12,7 +12,7 @@ from pgarcade.envs.games import GAMES
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import Study
 from pgarcade.modes.commands import COMMANDS
-from pgarcade.races.plan import Race
+from pgarcade.runs.races.plan import Race
 from pgarcade.talk import script
 from pgarcade.tui.commands import Ordered
 from pgarcade.window.painter import render_all

@@ -11,7 +11,7 @@ from pgarcade.data.settings.job import Job, Source
 from pgarcade.draw.layout import lay_out
 from pgarcade.draw.shapes import Text
 from pgarcade.envs.games import GAMES
-from pgarcade.races.plan import Race
+from pgarcade.runs.races.plan import Race
 from pgarcade.text import number
 from tests.helpers import read_csv, screen_text, until
 

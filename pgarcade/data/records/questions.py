@@ -1,4 +1,4 @@
-"""What the app asks of a run's networks, and the answers. pgarcade.truth works them out."""
+"""What the app asks of a run's networks, and the answers. pgarcade.lab.truth works them out."""
 
 from dataclasses import dataclass
 

@@ -13,7 +13,7 @@ from textual.worker import get_current_worker
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.job import Job, Source
 from pgarcade.errors import UsageError
-from pgarcade.store import checkpoint, library
+from pgarcade.runs.store import checkpoint, library
 from pgarcade.text import count, label, number
 from pgarcade.tui.commands import bind
 from pgarcade.tui.draw import plot

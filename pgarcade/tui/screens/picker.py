@@ -23,8 +23,8 @@ from pgarcade.ipc.channel import Child
 from pgarcade.lab.problems import PROBLEMS, load
 from pgarcade.lab.study import Study
 from pgarcade.modes.aims import halfway_question
-from pgarcade.races.plan import Race
-from pgarcade.store.library import shipped_names
+from pgarcade.runs.races.plan import Race
+from pgarcade.runs.store.library import shipped_names
 from pgarcade.talk import script
 from pgarcade.text import label
 from pgarcade.tui.commands import bind

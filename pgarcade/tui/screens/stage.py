@@ -16,7 +16,7 @@ from pgarcade.modes.game import GameMode
 from pgarcade.modes.mode import Mode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.modes.train import TrainMode
-from pgarcade.store import library
+from pgarcade.runs.store import library
 from pgarcade.text import plain
 from pgarcade.tui.commands import Ordered, bind, mode_bindings
 from pgarcade.tui.screens.dialogs import Menu

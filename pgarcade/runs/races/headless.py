@@ -8,10 +8,10 @@ from pgarcade.data import messages as m
 from pgarcade.data.settings.job import Job
 from pgarcade.data.settings.resolve import spare_cores
 from pgarcade.errors import RunError, UsageError
-from pgarcade.ipc.hub import Handle, Hub
-from pgarcade.races import kept
-from pgarcade.races.cluster import Finishing, on_cluster
-from pgarcade.races.plan import Entrant
+from pgarcade.runs.hub import Handle, Hub
+from pgarcade.runs.races import kept
+from pgarcade.runs.races.cluster import Finishing, on_cluster
+from pgarcade.runs.races.plan import Entrant
 
 
 def run_all(

@@ -12,7 +12,7 @@ from pgarcade.data.settings import tagged
 from pgarcade.data.settings.idle import EXPORTED
 from pgarcade.data.settings.spec import FIRST_RELEASE, RunSpec, clean
 from pgarcade.errors import UsageError
-from pgarcade.store.files import replacing
+from pgarcade.runs.store.files import replacing
 
 MAX_BYTES = 2**20
 TAGGED = "tagged_env_args"

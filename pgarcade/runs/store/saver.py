@@ -10,8 +10,8 @@ import filelock
 
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.errors import RunError, UsageError
-from pgarcade.store import checkpoint, library
-from pgarcade.store.files import check_writable
+from pgarcade.runs.store import checkpoint, library
+from pgarcade.runs.store.files import check_writable
 
 PERIOD_SECONDS = 30
 

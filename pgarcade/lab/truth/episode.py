@@ -6,10 +6,10 @@ import numpy as np
 
 from pgarcade.data.records.questions import AskTruth, Futures, Truth
 from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.lab.truth import exact
+from pgarcade.lab.truth.futures import horizon, play_out, states_of
 from pgarcade.learn.policy import Policy
 from pgarcade.playback.deserved import alternatives
-from pgarcade.truth import exact
-from pgarcade.truth.futures import horizon, play_out, states_of
 
 FIRST_FUTURES, FOCUS_FUTURES, MOST_FOR_FOCUS = 32, 128, 2048
 ROUND_FUTURES, ROUND_ROWS, MOST_FOR_OTHERS = 16, 24, 256

@@ -13,10 +13,7 @@ from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.rules import between
 from pgarcade.data.settings.spec import MAX_COPIES
 from pgarcade.envs.games.catch import FLOOR, Catch
-from pgarcade.learn.policy import Policy
-from pgarcade.learn.resume import saved_policy
-from pgarcade.playback.deserved import check_solvable
-from pgarcade.truth.exact import (
+from pgarcade.lab.truth.exact import (
     SHAPE,
     STEPS,
     Slopes,
@@ -26,6 +23,9 @@ from pgarcade.truth.exact import (
     probabilities,
     rules,
 )
+from pgarcade.learn.policy import Policy
+from pgarcade.learn.resume import saved_policy
+from pgarcade.playback.deserved import check_solvable
 
 GAMMAS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 1.0)
 LAMBDA = 0.5

@@ -14,9 +14,9 @@ from pgarcade.data.settings.spec import RunSpec
 from pgarcade.data.settings.tagged import texts_in
 from pgarcade.envs.games import builtin
 from pgarcade.errors import UsageError, unknown
-from pgarcade.store import checkpoint
-from pgarcade.store.checkpoint import SUFFIX
-from pgarcade.store.files import PARTIAL_SUFFIX
+from pgarcade.runs.store import checkpoint
+from pgarcade.runs.store.checkpoint import SUFFIX
+from pgarcade.runs.store.files import PARTIAL_SUFFIX
 from pgarcade.user_code import asking_again
 
 AUTOSAVES_KEPT = 20

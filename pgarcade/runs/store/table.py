@@ -12,7 +12,7 @@ from pgarcade.data.records.steps import ENDS, Batch, Steps, observed_to_go
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.errors import RunError
-from pgarcade.store.files import replacing
+from pgarcade.runs.store.files import replacing
 from pgarcade.text import csv_cell
 
 COLUMNS = (

@@ -18,9 +18,9 @@ from pgarcade.data.settings.limits import check_limits
 from pgarcade.data.settings.spec import FIRST_RELEASE, RunSpec
 from pgarcade.envs.games import builtin
 from pgarcade.errors import UsageError, unknown
-from pgarcade.store.config import from_stored, to_stored
-from pgarcade.store.files import replacing
-from pgarcade.store.schema import MAX_COUNT, MAX_REAL, SavedEnv, SavedRun
+from pgarcade.runs.store.config import from_stored, to_stored
+from pgarcade.runs.store.files import replacing
+from pgarcade.runs.store.schema import MAX_COUNT, MAX_REAL, SavedEnv, SavedRun
 from pgarcade.text import label
 
 FORMAT = "pgarcade"

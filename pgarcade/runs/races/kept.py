@@ -20,8 +20,8 @@ from pgarcade.data.messages import Finished
 from pgarcade.data.records.curves import Curve, Curves
 from pgarcade.envs.outside.registry import EXTRAS
 from pgarcade.errors import RunError
-from pgarcade.races.plan import Entrant
-from pgarcade.store.files import replacing
+from pgarcade.runs.races.plan import Entrant
+from pgarcade.runs.store.files import replacing
 
 MOST_KEPT = 2000
 REGISTRARS = ("gymnasium", *(package for package, _ in EXTRAS.values()))  # of every plain id

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from pgarcade.data.records import questions as q
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.lab.truth.episode import EpisodeTruth, PolicyAt
+from pgarcade.lab.truth.estimator_scores import aims
+from pgarcade.lab.truth.network import activity, fresh_pushes
 from pgarcade.learn.resume import saved_policy
-from pgarcade.truth.aims import aims
-from pgarcade.truth.episode import EpisodeTruth, PolicyAt
-from pgarcade.truth.inside import activity, fresh_pushes
 
 
 class Answerer:

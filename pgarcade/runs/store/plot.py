@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pgarcade.store.files import replacing
+from pgarcade.runs.store.files import replacing
 from pgarcade.text import count
 from pgarcade.view.chart import Chart
 from pgarcade.view.palette import LIGHT, MARKERS

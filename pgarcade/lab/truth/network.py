@@ -8,10 +8,10 @@ import torch
 
 from pgarcade.data.records.questions import Activity, Push, Pushes
 from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.lab.truth.exact import exact_return
 from pgarcade.learn.policy import ConvPolicy, Policy
 from pgarcade.learn.resume import resumed
 from pgarcade.learn.trainer import Trainer, Update
-from pgarcade.truth.exact import exact_return
 
 SHOWN_PUSHES = 4
 UNMOVED = 1e-6  # two passes of one network can differ by this much in log π

@@ -14,7 +14,7 @@ from pgarcade.data.settings.rules import between
 from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, clean
 from pgarcade.data.settings.tuning import tuned
 from pgarcade.errors import UsageError
-from pgarcade.races.differences import Differences, differences
+from pgarcade.runs.races.differences import Differences, differences
 from pgarcade.user_code import FROM_PYTHON
 
 MAX_VARIANTS = 16

@@ -12,7 +12,7 @@ import cloudpickle
 from pgarcade.data import messages as m
 from pgarcade.data.settings.job import Job
 from pgarcade.errors import PgarcadeError, RunError, UsageError, missing_extra
-from pgarcade.races import kept
+from pgarcade.runs.races import kept
 from pgarcade.text import label
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 15
 POLL_SECONDS = 0.1
 # Looked up with the standard library, which is all that a stranger's machine is sure to have.
-VERSION, SOURCE = "pgarcade:__version__", "pgarcade.races.kept:OWN_SOURCE"
+VERSION, SOURCE = "pgarcade:__version__", "pgarcade.runs.races.kept:OWN_SOURCE"
 REMEDY = 'Install this same pgarcade there, with pip install ".[cluster]", and restart it.'
 
 Finishing = Generator[tuple[int, m.Finished, str], None, None]  # index, run, code's fingerprint
