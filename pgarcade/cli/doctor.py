@@ -73,7 +73,9 @@ def _terminal() -> Finding:
 
 
 def _pygame() -> Finding:
-    works, version = _ask("from pgarcade.window.library import pygame; print(pygame.__version__)")
+    works, version = _ask(
+        "from pgarcade.render.painters.import_pygame import pygame; print(pygame.__version__)"
+    )
     if works:
         return Finding("pygame", "ok", f"pygame-ce {version}")
     detail = "pygame-ce is missing, or pygame was installed over it"

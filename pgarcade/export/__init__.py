@@ -7,10 +7,10 @@ from pgarcade.data.records.curves import AXES, UNKNOWN
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.rules import one_of
 from pgarcade.errors import UsageError
+from pgarcade.render.chart import Chart, returns_of
 from pgarcade.runs.store.config import write_config
 from pgarcade.runs.store.files import replacing
 from pgarcade.runs.store.table import write_table
-from pgarcade.view.chart import Chart, returns_of
 
 SUFFIXES = (".gif", ".mp4", ".csv", ".png", ".svg", ".toml", ".html")
 
@@ -50,7 +50,7 @@ def export(
         case ".toml":
             write_config(path, run)
         case ".png" | ".svg":
-            from pgarcade.runs.store.plot import figure_of, write_figure
+            from pgarcade.render.painters.plot import figure_of, write_figure
 
             write_figure(path, figure_of(_chart(run, x_axis), run.title))
             used = "x-axis"

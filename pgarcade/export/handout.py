@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pgarcade.errors import UsageError
 from pgarcade.export.page import packed, page
+from pgarcade.render.view import Click, View
 from pgarcade.runs.store.files import replacing
-from pgarcade.view.view import Click, View
 
 SIZE = (1280, 720)
 
@@ -18,8 +18,8 @@ def check_suffix(path: Path) -> None:
 
 
 def write(path: Path, clicks: list[Click], light: bool, notes: bool) -> None:
-    from pgarcade.draw.layout import lay_out
-    from pgarcade.draw.pdf import write_pdf
+    from pgarcade.render.layout import lay_out
+    from pgarcade.render.painters.pdf import write_pdf
 
     with replacing(path) as scratch:
         if path.suffix.lower() == ".pdf":
@@ -29,8 +29,8 @@ def write(path: Path, clicks: list[Click], light: bool, notes: bool) -> None:
 
 
 def _talk_page(clicks: list[Click], notes: bool) -> str:
-    from pgarcade.draw.layout import lay_out
-    from pgarcade.draw.svg import element
+    from pgarcade.render.layout import lay_out
+    from pgarcade.render.painters.svg import element
 
     shapes: dict[str, int] = {}  # most are the same from one frame to the next
 

@@ -8,7 +8,7 @@ from string import Template
 from typing import Any
 
 from pgarcade import paths
-from pgarcade.view.palette import DARK, LIGHT
+from pgarcade.render.palette import DARK, LIGHT
 
 
 def page(kind: str, title: str, data: dict[str, Any]) -> str:

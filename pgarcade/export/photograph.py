@@ -5,12 +5,12 @@ from pathlib import Path
 from PIL import Image
 
 from pgarcade.data.messages import Notice
-from pgarcade.draw.layout import lay_out
-from pgarcade.draw.svg import to_svg
 from pgarcade.errors import PgarcadeError
 from pgarcade.ipc.channel import connect_to_parent, receive
+from pgarcade.render.layout import lay_out
+from pgarcade.render.painters.svg import to_svg
+from pgarcade.render.view import View
 from pgarcade.runs.store.files import replacing
-from pgarcade.view.view import View
 
 SIZE = (1280, 720)
 
@@ -20,7 +20,7 @@ def write_view(path: Path, view: View, size: tuple[int, int] = SIZE) -> None:
         if path.suffix.lower() == ".svg":
             scratch.write_text(to_svg(lay_out(view, size)), encoding="utf-8")
         else:
-            from pgarcade.window.painter import render_all  # an SVG needs no pygame
+            from pgarcade.render.painters.raster import render_all  # an SVG needs no pygame
 
             Image.fromarray(next(render_all([view], size))).save(scratch, "PNG")
 

@@ -14,7 +14,6 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.formula import estimator_name, formula, lesson
 from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.data.settings.spec import RunSpec
-from pgarcade.draw.svg import png_address
 from pgarcade.errors import UsageError
 from pgarcade.export.page import packed, page
 from pgarcade.export.views import Filmed, Replayed
@@ -23,8 +22,9 @@ from pgarcade.playback.halfway import halfway
 from pgarcade.playback.inspection import Inspection
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.working import Working
+from pgarcade.render.chart import Chart, Series
+from pgarcade.render.painters.svg import png_address
 from pgarcade.text import count, number, score
-from pgarcade.view.chart import Chart, Series
 
 GAMMAS = (0.5, 0.8, 0.9, 0.99, 1.0)
 MOST_STEPS = 300  # of an episode. Its numbers still count all of it

@@ -12,11 +12,11 @@ from pgarcade.data.records.curves import Curves
 from pgarcade.data.records.intervals import mean_interval, median_interval
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.errors import UsageError
+from pgarcade.render.chart import Chart, returns_of
 from pgarcade.runs.races.differences import Differences, in_brief, in_words
 from pgarcade.runs.store.files import replacing
 from pgarcade.runs.store.table import write_rows
 from pgarcade.text import count, number
-from pgarcade.view.chart import Chart, returns_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -117,7 +117,7 @@ class Standings:
         return [(*row, cell) for row, cell in zip(self.table(), cells, strict=True)]
 
     def figure(self) -> "Figure":
-        from pgarcade.runs.store.plot import figure_of
+        from pgarcade.render.painters.plot import figure_of
 
         seeds = len(self.runners) // len(self.by_variant())
         title = f"{self.info.title}: " + (
@@ -128,7 +128,7 @@ class Standings:
     def write(self, path: Path) -> None:
         check_suffix(path)
         if path.suffix.lower() != ".csv":
-            from pgarcade.runs.store.plot import write_figure
+            from pgarcade.render.painters.plot import write_figure
 
             write_figure(path, self.figure())
             return

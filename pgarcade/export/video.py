@@ -18,12 +18,12 @@ from pgarcade.export.episodes import batches, episode_limit
 from pgarcade.learn.replay import Replayer
 from pgarcade.playback.panel import panel_of
 from pgarcade.playback.watched import WatchedRun
+from pgarcade.render.chart import Chart, returns_of
+from pgarcade.render.painters.raster import render_all
+from pgarcade.render.view import View
 from pgarcade.runs.camera import Camera
 from pgarcade.runs.store.files import replacing
 from pgarcade.text import count, label, number
-from pgarcade.view.chart import Chart, returns_of
-from pgarcade.view.view import View
-from pgarcade.window.painter import render_all
 
 GIF_SIZE, MP4_SIZE = (640, 480), (1024, 768)
 MAX_GIF_FRAMES = 1200  # Pillow holds them all in memory

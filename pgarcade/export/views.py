@@ -26,9 +26,9 @@ from pgarcade.playback.lens import FUTURES_SECONDS, VIEWS, Lens
 from pgarcade.playback.panel import panel_of
 from pgarcade.playback.reading import Reading, actual
 from pgarcade.playback.watched import WatchedRun
+from pgarcade.render.view import View
 from pgarcade.runs.camera import Camera
 from pgarcade.text import count
-from pgarcade.view.view import View
 
 FUTURES = 32  # of each action at each step, where the truth is not exact
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pgarcade.data import messages as m
 from pgarcade.ipc.channel import Child
+from pgarcade.render.view import View
 from pgarcade.runs.hub import Hub
-from pgarcade.view.view import View
 
 NO_DISPLAY = "There is no display, so the game is drawn here."
 

@@ -8,7 +8,7 @@ from pgarcade.lab.exact import Solution, Solver
 from pgarcade.lab.learners import step_sizes
 from pgarcade.lab.mdp import MDP
 from pgarcade.lab.study import Study
-from pgarcade.view.figures import Hill, World
+from pgarcade.render.figures import Hill, World
 
 REACH = 3.3  # of θ, either way
 BATCH = 16  # episodes behind each sampled slope

@@ -11,8 +11,8 @@ from pgarcade.lab import sample
 from pgarcade.lab.exact import Solver, softmax
 from pgarcade.lab.mdp import MDP
 from pgarcade.lab.natural import compatible_critic, natural_gradient
+from pgarcade.render.chart import Cloud
 from pgarcade.text import label
-from pgarcade.view.chart import Cloud
 
 EPISODES = 10_000
 LAMBDA = 0.9

@@ -8,12 +8,12 @@ from pgarcade.data.settings.job import Source
 from pgarcade.modes.mode import Mode
 from pgarcade.playback.halfway import halfway
 from pgarcade.playback.inspection import next_gamma
+from pgarcade.render.chart import Chart, Series
+from pgarcade.render.figures import Compass
+from pgarcade.render.view import Table, View
 from pgarcade.runs.hub import Hub
 from pgarcade.runs.store import library
 from pgarcade.text import number
-from pgarcade.view.chart import Chart, Series
-from pgarcade.view.figures import Compass
-from pgarcade.view.view import Table, View
 
 PAGES = ("estimators", "trade")
 INKS = {"reinforce": 0, "baseline": 1, "to-go": 2, "discounted": 3, "advantage": 6, "group": 5}

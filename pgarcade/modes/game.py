@@ -20,12 +20,12 @@ from pgarcade.playback.panel import STRIP_STEPS, panel_of
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.watched import WatchedRun
 from pgarcade.playback.working import Working
+from pgarcade.render.chart import Chart, returns_of
+from pgarcade.render.view import Panel, View
 from pgarcade.runs.hub import Handle, Hub
 from pgarcade.runs.store import library
 from pgarcade.runs.store.table import step_table, write_table
 from pgarcade.text import number
-from pgarcade.view.chart import Chart, returns_of
-from pgarcade.view.view import Panel, View
 
 PACES = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, math.inf)
 FASTEST_PLAYBACK = 2.0

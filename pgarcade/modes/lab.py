@@ -14,11 +14,11 @@ from pgarcade.lab.scenery import Hillside, walk, world
 from pgarcade.lab.study import BACKWARDS, LEGEND, SHORT_GAMMA, Study
 from pgarcade.modes.mode import Mode
 from pgarcade.playback.inspection import next_gamma
+from pgarcade.render.chart import Chart, Series
+from pgarcade.render.figures import World
+from pgarcade.render.palette import MARKERS
+from pgarcade.render.view import Table, View
 from pgarcade.text import figure
-from pgarcade.view.chart import Chart, Series
-from pgarcade.view.figures import World
-from pgarcade.view.palette import MARKERS
-from pgarcade.view.view import Table, View
 
 PAGES = ("theorem", "estimators", "learning")
 THEOREM = "∂ρ/∂θ = Σₛ d(s) Σₐ ∂π(s,a)/∂θ · Q(s,a)"

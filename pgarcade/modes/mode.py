@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from pgarcade.data import messages as m
-from pgarcade.view.view import View
+from pgarcade.render.view import View
 
 
 class Mode(ABC):

@@ -11,10 +11,10 @@ from pgarcade.errors import UsageError
 from pgarcade.modes.game import EXPORTS
 from pgarcade.modes.replay import ReplayingMode
 from pgarcade.playback.watched import WatchedRun
+from pgarcade.render.chart import Chart
+from pgarcade.render.view import Panel
 from pgarcade.runs.hub import Hub
 from pgarcade.text import score
-from pgarcade.view.chart import Chart
-from pgarcade.view.view import Panel
 
 HUMAN_SPEED = 1 / 3  # of the speed at which a policy is shown
 # For each key, the names of the actions that it may stand for, in order of preference.

@@ -10,14 +10,14 @@ from pgarcade.errors import RunError
 from pgarcade.export.standings import SUFFIXES, SeedResult, Standings
 from pgarcade.modes.train import LearningMode
 from pgarcade.playback.watched import WatchedRun
+from pgarcade.render.chart import Chart
+from pgarcade.render.palette import MARKERS
+from pgarcade.render.view import Panel, Table, View
 from pgarcade.runs.hub import Hub
 from pgarcade.runs.races import kept
 from pgarcade.runs.races.differences import in_brief
 from pgarcade.runs.races.plan import Race
 from pgarcade.runs.store import library
-from pgarcade.view.chart import Chart
-from pgarcade.view.palette import MARKERS
-from pgarcade.view.view import Panel, Table, View
 
 RACE_SECONDS = 45  # at pace ×1, if the machine can keep up
 MAX_WORKERS = 8

@@ -8,9 +8,9 @@ from pgarcade.data.settings.job import Job, Source
 from pgarcade.modes.game import GameMode
 from pgarcade.playback.halfway import halfway
 from pgarcade.playback.watched import WatchedRun
+from pgarcade.render.chart import Chart
 from pgarcade.runs.hub import Hub
 from pgarcade.text import count, number
-from pgarcade.view.chart import Chart
 
 BUFFER_SECONDS = 4  # of play kept ready ahead of the playhead
 

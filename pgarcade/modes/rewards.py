@@ -7,8 +7,8 @@ import numpy as np
 from pgarcade.credit import reward_to_go, whole_return
 from pgarcade.modes.mode import Mode
 from pgarcade.playback.inspection import next_gamma
+from pgarcade.render.view import Table, View
 from pgarcade.text import score
-from pgarcade.view.view import Table, View
 
 MAX_STEPS = 6
 MAX_REWARD = 99

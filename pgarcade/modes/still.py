@@ -3,9 +3,9 @@
 from markdown_it import MarkdownIt
 
 from pgarcade.modes.mode import Mode
+from pgarcade.render.figures import Block
+from pgarcade.render.view import View
 from pgarcade.text import plain
-from pgarcade.view.figures import Block
-from pgarcade.view.view import View
 
 
 class StillMode(Mode):

@@ -15,11 +15,11 @@ from pgarcade.modes.aims import AimsMode
 from pgarcade.modes.game import GameMode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.playback.watched import WatchedRun
+from pgarcade.render.chart import Chart, Series
+from pgarcade.render.view import View
 from pgarcade.runs.hub import Hub
 from pgarcade.runs.races.differences import in_words
 from pgarcade.text import count, number
-from pgarcade.view.chart import Chart, Series
-from pgarcade.view.view import View
 
 READING_SECONDS = 3
 STORY_SECONDS = 30  # at pace ×1, a game's usual steps to its goal take this long

@@ -6,8 +6,8 @@ from pgarcade.data.records.questions import AskTruth, Stretch, Truth
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.errors import UsageError
 from pgarcade.playback.reading import Reading
+from pgarcade.render.figures import Deserved
 from pgarcade.text import number
-from pgarcade.view.figures import Deserved
 
 SLIGHT = 0.01  # a true advantage this small made no difference
 GONE = "The policy that played this step is no longer kept, so its truth cannot be had."

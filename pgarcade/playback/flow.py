@@ -5,7 +5,7 @@ import numpy as np
 from pgarcade.errors import UsageError
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.working import Working
-from pgarcade.view.figures import CreditFlow
+from pgarcade.render.figures import CreditFlow
 
 SPAN = 60  # steps on show
 LEAD = 12  # of them, before the step

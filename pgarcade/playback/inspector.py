@@ -6,8 +6,8 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.playback import explain
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.working import Working
+from pgarcade.render.view import Inspector
 from pgarcade.runs.store.table import step_table
-from pgarcade.view.view import Inspector
 
 NEARBY_ROWS = 100
 MOST_SOURCES = 8

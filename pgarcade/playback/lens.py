@@ -12,9 +12,9 @@ from pgarcade.playback.flow import flow
 from pgarcade.playback.panel import panel_of
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.watched import WatchedRun
-from pgarcade.view.chart import Chart, Series, returns_of
-from pgarcade.view.figures import Figure, Health, ManyFutures, Network, Ratios
-from pgarcade.view.view import Panel, View
+from pgarcade.render.chart import Chart, Series, returns_of
+from pgarcade.render.figures import Figure, Health, ManyFutures, Network, Ratios
+from pgarcade.render.view import Panel, View
 
 VIEWS = ("game", "network", "credit", "update", "health", "truth", "futures")
 WHEN_PAUSED = ("truth", "futures")

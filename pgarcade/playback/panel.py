@@ -8,8 +8,8 @@ from pgarcade.data.settings.env_info import SCORING_STEPS
 from pgarcade.playback.history import WatchedEpisode
 from pgarcade.playback.reading import Reading
 from pgarcade.playback.watched import WatchedRun
+from pgarcade.render.view import Panel
 from pgarcade.text import number, score
-from pgarcade.view.view import Panel
 
 STRIP_STEPS = 120
 FLASH_SECONDS = 0.35

@@ -6,8 +6,8 @@ import numpy as np
 
 from pgarcade.data.settings.formula import baseline_symbol, credit_symbol, weight_symbols
 from pgarcade.playback.reading import Reading
+from pgarcade.render.figures import Term
 from pgarcade.text import number, score
-from pgarcade.view.figures import Term
 
 BY_HAND = "No estimator weighed this move: it was played by hand."
 MONTE_CARLO_NAMES = {"episode": "whole return", "to-go": "reward-to-go"}

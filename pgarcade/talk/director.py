@@ -16,12 +16,12 @@ from pgarcade.modes.play import PlayMode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.modes.still import StillMode
 from pgarcade.modes.train import TrainMode
+from pgarcade.render.view import View
 from pgarcade.runs.hub import Hub
 from pgarcade.runs.store import library
 from pgarcade.talk.script import Scene
 from pgarcade.talk.staging import Staging
 from pgarcade.text import score
-from pgarcade.view.view import View
 
 SHIPPED_FOR = {"PongNoFrameskip-v4": "atari-pong", "ALE/Pong-v5": "atari-pong"}
 

@@ -10,9 +10,9 @@ from pgarcade import paths
 from pgarcade.data.settings.rules import words
 from pgarcade.errors import UsageError
 from pgarcade.modes.still import blocks_of
+from pgarcade.render.figures import Slide
+from pgarcade.render.view import View
 from pgarcade.text import label
-from pgarcade.view.figures import Slide
-from pgarcade.view.view import View
 
 MAX_PIXELS = 50_000_000
 KEPT_SIZE = (1920, 1080)
@@ -20,7 +20,7 @@ MAX_FORMULAS = 8
 
 
 def read_slide(table: dict[str, Any], folder: Path) -> View:
-    from pgarcade.draw.slide import typeset  # Matplotlib is slow to load
+    from pgarcade.render.draw.slide import typeset  # Matplotlib is slow to load
 
     typed = table.get("maths", "")
     lines = typed if isinstance(typed, list) else words("maths", typed).splitlines()

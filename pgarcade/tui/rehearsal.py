@@ -9,16 +9,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from pgarcade.draw.fonts import missing_letters
 from pgarcade.modes.game import GameMode
 from pgarcade.modes.play import PlayMode
 from pgarcade.modes.train import TrainMode
+from pgarcade.render.fonts import missing_letters
+from pgarcade.render.view import Click, View
 from pgarcade.talk.director import Director
 from pgarcade.talk.script import Scene
 from pgarcade.tui.app import Arcade
 from pgarcade.tui.lifeline import lifeline
 from pgarcade.tui.screens.talk import TalkStage
-from pgarcade.view.view import Click, View
 
 PATIENCE_SECONDS = 600  # for one cue
 MOST_FRAMES = 30

@@ -2,7 +2,7 @@
 
 from textual.theme import Theme
 
-from pgarcade.view.palette import DARK, LIGHT, Palette
+from pgarcade.render.palette import DARK, LIGHT, Palette
 
 PALETTES = {"pgarcade-dark": DARK, "pgarcade-light": LIGHT}
 

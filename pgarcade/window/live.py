@@ -6,9 +6,9 @@ from typing import IO
 
 from pgarcade.data.messages import Pressed, WindowOpened
 from pgarcade.ipc.channel import Outbox, receive
-from pgarcade.view.view import View
-from pgarcade.window.library import pygame
-from pgarcade.window.painter import Painter
+from pgarcade.render.painters.import_pygame import pygame
+from pgarcade.render.painters.raster import Painter
+from pgarcade.render.view import View
 
 SIZE, SMALLEST = (1024, 768), (320, 240)
 NO_SCREEN = ("offscreen", "dummy")

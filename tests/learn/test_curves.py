@@ -7,10 +7,10 @@ import pytest
 
 import pgarcade
 from pgarcade.data.records.curves import MAX_CURVE_POINTS, Curve
-from pgarcade.draw.layout import lay_out
-from pgarcade.draw.shapes import Line
-from pgarcade.view.chart import Chart, returns_of
-from pgarcade.view.view import View
+from pgarcade.render.chart import Chart, returns_of
+from pgarcade.render.layout import lay_out
+from pgarcade.render.shapes import Line
+from pgarcade.render.view import View
 from tests.helpers import read_csv, same_weights, trainer
 
 

@@ -5,7 +5,7 @@ from PIL import Image, ImageColor
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import pgarcade
-from pgarcade.view.palette import LIGHT
+from pgarcade.render.palette import LIGHT
 from tests.helpers import read_csv, same_weights, toy
 
 COLUMNS = (

@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from pgarcade.draw import fonts, pdf
-from pgarcade.draw.fonts import width_of
-from pgarcade.draw.layout import FIGURES, lay_out
-from pgarcade.draw.shapes import Text
 from pgarcade.errors import UsageError
 from pgarcade.modes import lab
+from pgarcade.render import fonts
+from pgarcade.render.fonts import width_of
+from pgarcade.render.layout import FIGURES, lay_out
+from pgarcade.render.painters import pdf
+from pgarcade.render.shapes import Text
 from pgarcade.talk import script, staging
 from pgarcade.tui import rehearsal
 

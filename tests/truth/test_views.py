@@ -10,12 +10,12 @@ from PIL import Image
 import pgarcade
 from pgarcade.data.settings.job import Job, Source
 from pgarcade.data.settings.spec import Stops
-from pgarcade.draw.layout import lay_out
-from pgarcade.draw.svg import to_svg
 from pgarcade.modes.commands import run
 from pgarcade.modes.play import PlayMode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.modes.train import TrainMode
+from pgarcade.render.layout import lay_out
+from pgarcade.render.painters.svg import to_svg
 from pgarcade.text import number
 from tests.helpers import play_until, same_weights, toy
 

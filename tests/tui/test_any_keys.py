@@ -12,10 +12,10 @@ from pgarcade.envs.games import GAMES
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import Study
 from pgarcade.modes.commands import COMMANDS
+from pgarcade.render.painters.raster import render_all
 from pgarcade.runs.races.plan import Race
 from pgarcade.talk import script
 from pgarcade.tui.commands import Ordered
-from pgarcade.window.painter import render_all
 from tests.helpers import toy, until
 
 SHOWS = {

@@ -8,9 +8,9 @@ import pytest
 import pgarcade
 from pgarcade.data.distributions.gaussian import Gaussian
 from pgarcade.data.settings.job import Job, Source
-from pgarcade.draw.layout import lay_out
-from pgarcade.draw.shapes import Text
 from pgarcade.envs.games import GAMES
+from pgarcade.render.layout import lay_out
+from pgarcade.render.shapes import Text
 from pgarcade.runs.races.plan import Race
 from pgarcade.text import number
 from tests.helpers import read_csv, screen_text, until

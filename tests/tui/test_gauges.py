@@ -1,7 +1,7 @@
 import pytest
 
+from pgarcade.render.palette import DARK
 from pgarcade.tui.draw.gauges import facts
-from pgarcade.view.palette import DARK
 
 
 @pytest.mark.parametrize("width", range(30, 130, 7))

@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from pgarcade.render.palette import DARK
 from pgarcade.tui.draw.steps import LABEL_WIDTH, timeline
-from pgarcade.view.palette import DARK
 
 
 def test_the_cursors_column_shows_its_own_step_and_not_a_larger_neighbour():

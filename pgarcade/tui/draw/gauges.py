@@ -7,9 +7,9 @@ from rich.cells import cell_len
 
 from pgarcade.data.distributions.categorical import Bars
 from pgarcade.data.distributions.gaussian import Bells
+from pgarcade.render.palette import Palette
 from pgarcade.text import percent_change
 from pgarcade.tui.draw.lines import Line, beside, fit, span, spread
-from pgarcade.view.palette import Palette
 
 FACT_WIDTH = 20
 

@@ -8,9 +8,9 @@ from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 
+from pgarcade.render.palette import Palette
+from pgarcade.render.view import Table
 from pgarcade.text import plain
-from pgarcade.view.palette import Palette
-from pgarcade.view.view import Table
 
 Line = list[Segment]
 

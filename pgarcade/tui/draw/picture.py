@@ -5,10 +5,10 @@ import itertools
 import numpy as np
 from rich.segment import Segment
 
+from pgarcade.render.palette import MARKERS, Palette
+from pgarcade.render.view import Panel
 from pgarcade.text import score
 from pgarcade.tui.draw.lines import Line, beside, centred, fit, span, spread, style, wrapped
-from pgarcade.view.palette import MARKERS, Palette
-from pgarcade.view.view import Panel
 
 CHEQUER = 28  # the grey behind every other game of a grid
 

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from rich.segment import Segment
 
+from pgarcade.render.chart import Chart, Cloud
+from pgarcade.render.palette import Palette, mix
 from pgarcade.text import count, number
 from pgarcade.tui.draw.lines import Line, fit, span, spread, style
-from pgarcade.view.chart import Chart, Cloud
-from pgarcade.view.palette import Palette, mix
 
 DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 BRAILLE = 0x2800

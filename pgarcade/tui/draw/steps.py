@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from pgarcade.render.palette import Palette
+from pgarcade.render.view import Inspector
 from pgarcade.text import number, score
 from pgarcade.tui.draw.lines import Line, fit, padded, span
-from pgarcade.view.palette import Palette
-from pgarcade.view.view import Inspector
 
 LABEL_WIDTH = 7
 QUIET = ("step", "log_prob", "baseline")

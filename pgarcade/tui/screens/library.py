@@ -13,6 +13,8 @@ from textual.worker import get_current_worker
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.job import Job, Source
 from pgarcade.errors import UsageError
+from pgarcade.render.chart import Chart, returns_of
+from pgarcade.render.palette import Palette
 from pgarcade.runs.store import checkpoint, library
 from pgarcade.text import count, label, number
 from pgarcade.tui.commands import bind
@@ -21,8 +23,6 @@ from pgarcade.tui.draw.lines import Line, fit, wrapped
 from pgarcade.tui.screens.dialogs import ClosesOnce
 from pgarcade.tui.screens.framed import Framed
 from pgarcade.tui.widgets.canvas import Canvas
-from pgarcade.view.chart import Chart, returns_of
-from pgarcade.view.palette import Palette
 
 
 class Runs(OptionList):

@@ -16,6 +16,8 @@ from pgarcade.modes.game import GameMode
 from pgarcade.modes.mode import Mode
 from pgarcade.modes.replay import ReplayMode
 from pgarcade.modes.train import TrainMode
+from pgarcade.render.palette import LIGHT
+from pgarcade.render.view import View
 from pgarcade.runs.store import library
 from pgarcade.text import plain
 from pgarcade.tui.commands import Ordered, bind, mode_bindings
@@ -25,8 +27,6 @@ from pgarcade.tui.theme import PALETTES
 from pgarcade.tui.widgets.inspector import InspectorPanes
 from pgarcade.tui.widgets.live import Live
 from pgarcade.tui.widgets.sheet import Sheet
-from pgarcade.view.palette import LIGHT
-from pgarcade.view.view import View
 
 THOROUGH_SECONDS = 0.25  # between redraws of the curve and the figures
 BESIDE_WINDOW_SECONDS = 0.12  # between the terminal's pictures, when the window has them too

@@ -4,10 +4,10 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
+from pgarcade.render.view import View
 from pgarcade.talk.director import Director
 from pgarcade.tui.commands import bind
 from pgarcade.tui.screens.stage import Stage
-from pgarcade.view.view import View
 
 
 class TalkStage(Stage, inherit_bindings=False):

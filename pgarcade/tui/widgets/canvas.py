@@ -6,9 +6,9 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from pgarcade.render.palette import Palette
 from pgarcade.tui.draw.lines import Line
 from pgarcade.tui.theme import PALETTES
-from pgarcade.view.palette import Palette
 
 Draw = Callable[[int, int, Palette], list[Line]]
 LEAST_WIDTH = 16  # a narrower canvas is drawn this wide, and cut off

@@ -12,9 +12,9 @@ from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.data.settings.resolve import default_recipe, resolve
 from pgarcade.data.settings.spec import SETTINGS, clean
 from pgarcade.errors import UsageError
+from pgarcade.render.palette import Palette
 from pgarcade.tui.draw.lines import Line, span
 from pgarcade.tui.widgets.canvas import Canvas, Panes
-from pgarcade.view.palette import Palette
 
 FIELDS = {
     "seed": "seed",

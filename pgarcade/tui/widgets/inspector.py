@@ -7,14 +7,14 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from pgarcade.render.figures import Deserved, ManyFutures
+from pgarcade.render.palette import Palette
+from pgarcade.render.view import Inspector, Table, View
 from pgarcade.text import number
 from pgarcade.tui.commands import Ordered
 from pgarcade.tui.draw import gauges, picture, steps
 from pgarcade.tui.draw.lines import Line, centred, fit, span, spread, table, wrapped
 from pgarcade.tui.widgets.canvas import Canvas, Panes
-from pgarcade.view.figures import Deserved, ManyFutures
-from pgarcade.view.palette import Palette
-from pgarcade.view.view import Inspector, Table, View
 
 LEAST_PICTURE_ROWS = 4
 

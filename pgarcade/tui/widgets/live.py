@@ -3,11 +3,11 @@
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from pgarcade.render.palette import Palette
+from pgarcade.render.view import View
 from pgarcade.tui.draw import gauges, picture, plot
 from pgarcade.tui.draw.lines import Line, beside, span, table, wrapped
 from pgarcade.tui.widgets.canvas import Canvas, Panes
-from pgarcade.view.palette import Palette
-from pgarcade.view.view import View
 
 SHORT_BARS, TALL_BARS = 4, 8
 

@@ -10,11 +10,11 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.envs.games import Game
 from pgarcade.envs.outside.probe import Probed
 from pgarcade.modes.train import STORY_SECONDS
+from pgarcade.render.palette import Palette
 from pgarcade.text import count, duration, score
 from pgarcade.tui.draw.lines import Line, centred, wrapped
 from pgarcade.tui.draw.picture import picture
 from pgarcade.tui.widgets.canvas import Canvas, Panes
-from pgarcade.view.palette import Palette
 
 FRAMES_PER_SECOND = 10
 

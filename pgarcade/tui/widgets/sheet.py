@@ -2,12 +2,12 @@
 
 from textual import events
 
+from pgarcade.render.palette import Palette
+from pgarcade.render.view import View
 from pgarcade.tui.commands import Ordered
 from pgarcade.tui.draw import plot
 from pgarcade.tui.draw.lines import Line, centred, span, spread, table, wrapped
 from pgarcade.tui.widgets.canvas import Canvas
-from pgarcade.view.palette import Palette
-from pgarcade.view.view import View
 
 LEAST_PLOT_ROWS = 5
 

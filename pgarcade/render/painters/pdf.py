@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
-from pgarcade.draw.page import Page
-from pgarcade.draw.shapes import Dots, Line, Picture, Polygon, Rect, Shape, Text
+from pgarcade.render.page import Page
+from pgarcade.render.shapes import Dots, Line, Picture, Polygon, Rect, Shape, Text
 
 POINTS_TO_AN_INCH = 72  # and a unit is drawn as one point
 

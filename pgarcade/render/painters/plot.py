@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from pgarcade.render.chart import Chart
+from pgarcade.render.palette import LIGHT, MARKERS
 from pgarcade.runs.store.files import replacing
 from pgarcade.text import count
-from pgarcade.view.chart import Chart
-from pgarcade.view.palette import LIGHT, MARKERS
 
 MARKER_CODES = dict(zip(MARKERS, "os^DvPX*", strict=True))
 SMALL: dict[str, Any] = {"color": LIGHT.muted, "fontsize": 9, "parse_math": False}

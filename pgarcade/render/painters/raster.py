@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from pgarcade.draw.layout import lay_out
-from pgarcade.draw.shapes import Box, Dots, Line, Picture, Polygon, Rect, Text
-from pgarcade.view.view import View
-from pgarcade.window.library import pygame
+from pgarcade.render.layout import lay_out
+from pgarcade.render.painters.import_pygame import pygame
+from pgarcade.render.shapes import Box, Dots, Line, Picture, Polygon, Rect, Text
+from pgarcade.render.view import View
 
 SMOOTHING = 4
 

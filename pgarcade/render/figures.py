@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pgarcade.data.records.questions import Activity, Aim, Futures, Pushes
-from pgarcade.view.chart import Chart
+from pgarcade.render.chart import Chart
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ import numpy as np
 
 from pgarcade.data.distributions.categorical import Bars
 from pgarcade.data.distributions.gaussian import Bells
-from pgarcade.draw import gauges
-from pgarcade.draw.page import Page
-from pgarcade.draw.shapes import Box, Picture
+from pgarcade.render.draw import gauges
+from pgarcade.render.figures import Network
+from pgarcade.render.page import Page
+from pgarcade.render.palette import DARK, mix
+from pgarcade.render.shapes import Box, Picture
+from pgarcade.render.view import View
 from pgarcade.text import number
-from pgarcade.view.figures import Network
-from pgarcade.view.palette import DARK, mix
-from pgarcade.view.view import View
 
 MOST_MAPS = 32
 MOST_UNITS = 256

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from pgarcade.draw import gauges
-from pgarcade.draw.axes import Axes
-from pgarcade.draw.page import Page
-from pgarcade.draw.shapes import Box
+from pgarcade.render.draw import gauges
+from pgarcade.render.draw.axes import Axes
+from pgarcade.render.figures import Deserved, ManyFutures
+from pgarcade.render.page import Page
+from pgarcade.render.shapes import Box
+from pgarcade.render.view import Table, View
 from pgarcade.text import number
-from pgarcade.view.figures import Deserved, ManyFutures
-from pgarcade.view.view import Table, View
 
 BINS = 31
 

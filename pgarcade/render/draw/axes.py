@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pgarcade.draw.page import Page
-from pgarcade.draw.shapes import Box
+from pgarcade.render.chart import Chart, Cloud
+from pgarcade.render.figures import Ratios
+from pgarcade.render.page import Page
+from pgarcade.render.palette import MARKERS, mix
+from pgarcade.render.shapes import Box
 from pgarcade.text import count
-from pgarcade.view.chart import Chart, Cloud
-from pgarcade.view.figures import Ratios
-from pgarcade.view.palette import MARKERS, mix
 
 SIZE = 18
 MAX_LINE_POINTS = 200

@@ -6,8 +6,8 @@ import numpy as np
 
 from pgarcade.data.distributions.categorical import Bars
 from pgarcade.data.distributions.gaussian import Bells
-from pgarcade.view.chart import Chart, Cloud
-from pgarcade.view.figures import Figure
+from pgarcade.render.chart import Chart, Cloud
+from pgarcade.render.figures import Figure
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pgarcade.draw.fonts import font_for, width_of
-from pgarcade.draw.shapes import Box, Dots, Line, Polygon, Rect, Shape, Text
-from pgarcade.view.palette import Palette
+from pgarcade.render.fonts import font_for, width_of
+from pgarcade.render.palette import Palette
+from pgarcade.render.shapes import Box, Dots, Line, Polygon, Rect, Shape, Text
 
 LEAST = (1024, 768)
 MIDDLE = 0.35  # of a text's size, from its baseline up to its middle

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from pgarcade.draw import gauges
-from pgarcade.draw.fonts import font_for, width_of
-from pgarcade.draw.page import Page
-from pgarcade.draw.shapes import Box
+from pgarcade.render.draw import gauges
+from pgarcade.render.figures import CreditFlow, Term
+from pgarcade.render.fonts import font_for, width_of
+from pgarcade.render.page import Page
+from pgarcade.render.palette import mix
+from pgarcade.render.shapes import Box
+from pgarcade.render.view import View
 from pgarcade.text import number, score
-from pgarcade.view.figures import CreditFlow, Term
-from pgarcade.view.palette import mix
-from pgarcade.view.view import View
 
 MOST_ARCS = 12
 LABELLED_ARCS = 3

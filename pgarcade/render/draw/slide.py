@@ -4,13 +4,13 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from pgarcade.draw.fonts import FOLDER, font_for, width_of
-from pgarcade.draw.page import LEADING, MIDDLE, WORDS, Page
-from pgarcade.draw.shapes import Box, Picture, Text
 from pgarcade.errors import UsageError
+from pgarcade.render.figures import Block, Slide
+from pgarcade.render.fonts import FOLDER, font_for, width_of
+from pgarcade.render.page import LEADING, MIDDLE, WORDS, Page
+from pgarcade.render.shapes import Box, Picture, Text
+from pgarcade.render.view import View
 from pgarcade.text import label
-from pgarcade.view.figures import Block, Slide
-from pgarcade.view.view import View
 
 TEXT_SIZE, MATHS_SIZE = 36, 50
 TYPESET_AT = 100

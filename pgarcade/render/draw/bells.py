@@ -3,9 +3,9 @@
 import numpy as np
 
 from pgarcade.data.distributions.gaussian import Bells
-from pgarcade.draw.page import Page
-from pgarcade.draw.shapes import Box
-from pgarcade.view.palette import mix
+from pgarcade.render.page import Page
+from pgarcade.render.palette import mix
+from pgarcade.render.shapes import Box
 
 MOST_BELLS = 8
 POINTS = 81

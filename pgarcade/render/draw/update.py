@@ -4,12 +4,12 @@ import math
 
 from pgarcade.data.distributions.gaussian import Bells
 from pgarcade.data.records.questions import Push, Pushes
-from pgarcade.draw import axes, gauges
-from pgarcade.draw.page import Page
-from pgarcade.draw.shapes import Box
+from pgarcade.render.draw import axes, gauges
+from pgarcade.render.figures import Health
+from pgarcade.render.page import Page
+from pgarcade.render.shapes import Box
+from pgarcade.render.view import View
 from pgarcade.text import digits_apart, number, percent_change
-from pgarcade.view.figures import Health
-from pgarcade.view.view import View
 
 
 def pushes(page: Page, figure: Pushes, view: View, box: Box) -> None:

@@ -6,13 +6,13 @@ from typing import Any
 
 from pgarcade.data.distributions.gaussian import Bells
 from pgarcade.data.records.questions import Pushes
-from pgarcade.draw import axes, flow, gauges, lab, network, slide, truth, update
-from pgarcade.draw.page import Page
-from pgarcade.draw.shapes import Box
+from pgarcade.render import figures
+from pgarcade.render.draw import axes, flow, gauges, lab, network, slide, truth, update
+from pgarcade.render.page import Page
+from pgarcade.render.palette import DARK, LIGHT, MARKERS
+from pgarcade.render.shapes import Box
+from pgarcade.render.view import View
 from pgarcade.text import score
-from pgarcade.view import figures
-from pgarcade.view.palette import DARK, LIGHT, MARKERS
-from pgarcade.view.view import View
 
 FIGURES: dict[type, Callable[[Page, Any, View, Box], None]] = {
     figures.Network: network.draw,

@@ -6,13 +6,13 @@ import numpy as np
 
 from pgarcade.data.distributions.categorical import Bars
 from pgarcade.data.distributions.gaussian import Bells
-from pgarcade.draw import bells
-from pgarcade.draw.fonts import font_for, width_of
-from pgarcade.draw.page import Page
-from pgarcade.draw.shapes import Box, Picture
+from pgarcade.render.draw import bells
+from pgarcade.render.fonts import font_for, width_of
+from pgarcade.render.page import Page
+from pgarcade.render.palette import DARK, mix
+from pgarcade.render.shapes import Box, Picture
+from pgarcade.render.view import Panel, Table
 from pgarcade.text import percent_change, score
-from pgarcade.view.palette import DARK, mix
-from pgarcade.view.view import Panel, Table
 
 MAX_BARS = 8
 UNLIT = (22, 29, 42)

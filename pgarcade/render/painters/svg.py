@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import numpy as np
 from PIL import Image
 
-from pgarcade.draw.fonts import face
-from pgarcade.draw.page import Page
-from pgarcade.draw.shapes import Dots, Line, Picture, Polygon, Rect, Shape, Text
+from pgarcade.render.fonts import face
+from pgarcade.render.page import Page
+from pgarcade.render.shapes import Dots, Line, Picture, Polygon, Rect, Shape, Text
 
 
 def to_svg(page: Page) -> str:

@@ -7,8 +7,8 @@ from typing import Protocol
 import numpy as np
 
 from pgarcade.data.records.curves import Curves
+from pgarcade.render.palette import MARKERS, Palette
 from pgarcade.text import score
-from pgarcade.view.palette import MARKERS, Palette
 
 BAND_POINTS = 120
 NO_POINTS = np.zeros((0, 2))

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from pgarcade.draw import axes as plots
-from pgarcade.draw import gauges
-from pgarcade.draw.axes import Axes
-from pgarcade.draw.page import Page
-from pgarcade.draw.shapes import Box
-from pgarcade.view.figures import Compass, Hill, World
-from pgarcade.view.palette import MARKERS, mix
-from pgarcade.view.view import Table, View
+from pgarcade.render.draw import axes as plots
+from pgarcade.render.draw import gauges
+from pgarcade.render.draw.axes import Axes
+from pgarcade.render.figures import Compass, Hill, World
+from pgarcade.render.page import Page
+from pgarcade.render.palette import MARKERS, mix
+from pgarcade.render.shapes import Box
+from pgarcade.render.view import Table, View
 
 WAYS = {
     **dict.fromkeys(("left", "west"), (-1, 0)),

@@ -1,0 +1,1 @@
+"""Each file lays one kind of figure out as shapes and text."""

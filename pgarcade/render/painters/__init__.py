@@ -1,0 +1,1 @@
+"""Each paints the same shapes on another surface."""

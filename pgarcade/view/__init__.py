@@ -1,1 +1,0 @@
-"""What is on screen, as plain data. The terminal, the window and export all draw from it."""
