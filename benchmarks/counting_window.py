@@ -4,8 +4,8 @@ import itertools
 import sys
 import time
 
-from pgarcade.window.__main__ import main
-from pgarcade.window.live import Window
+from pgarcade.app.window.__main__ import main
+from pgarcade.app.window.live import Window
 
 paint, frames = Window.paint, itertools.count()
 

@@ -4,9 +4,9 @@ import contextlib
 import statistics
 import time
 
+from pgarcade.app.modes.replay import ReplayMode
 from pgarcade.data.settings.job import Source
 from pgarcade.envs.games import GAMES
-from pgarcade.modes.replay import ReplayMode
 from pgarcade.runs.hub import Hub
 
 TRIES = 7

@@ -11,10 +11,10 @@ import click
 import psutil
 from textual import events
 
+from pgarcade.app.tui.app import Arcade
+from pgarcade.app.tui.widgets.inspector import InspectorPanes
 from pgarcade.data.settings.job import Job
 from pgarcade.data.settings.rules import pace as read_pace
-from pgarcade.tui.app import Arcade
-from pgarcade.tui.widgets.inspector import InspectorPanes
 
 
 def megabytes() -> float:
@@ -81,7 +81,7 @@ def main(game: str, seconds: float, pace: str, view: str) -> None:
     spawn = app.hub.spawn
 
     def spawn_counted(module: str, listener=None):
-        if module != "pgarcade.window":
+        if module != "pgarcade.app.window":
             return spawn(module, listener)
         child = spawn("benchmarks.counting_window", listener)
         logs.append(child.log)

@@ -11,13 +11,13 @@ import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 
 import pgarcade
+from pgarcade.app.tui.app import Arcade
 from pgarcade.data.settings.job import Job, Source
 from pgarcade.export.photograph import write_view
 from pgarcade.export.video import write_gif
 from pgarcade.export.views import Replayed
-from pgarcade.playback import deserved
+from pgarcade.inspector import deserved
 from pgarcade.runs.store import library
-from pgarcade.tui.app import Arcade
 
 DOCS = Path(__file__).parent.parent / "docs"
 CELL = (9, 18)

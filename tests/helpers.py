@@ -2,11 +2,13 @@ import asyncio
 import csv
 import os
 import time
+from pathlib import Path
 
 import numpy as np
 
 from pgarcade.learn.trainer import Trainer, plan
 
+ROOT = Path(__file__).parent.parent
 PATIENCE = int(os.environ.get("PATIENCE", 60))  # seconds, only so that a broken test ends
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from pgarcade import paths
+from pgarcade.app.talk import script
 from pgarcade.credit import returns
-from pgarcade.talk import script
 
 DOCS = Path(__file__).parent.parent / "docs"
 

@@ -25,7 +25,7 @@ def framed(page: str, title: str) -> str:
     )
 
 
-class Progress:
+class ProgressLine:
     """One line that redraws itself. Outside a notebook it does nothing."""
 
     def __init__(self) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs import observations
 from pgarcade.envs.outside.masks import read_mask
-from pgarcade.envs.outside.preprocessor import Senses
+from pgarcade.envs.preprocessor import Preprocessor
 from pgarcade.errors import UsageError
 from pgarcade.learn.evaluate import EVALUATION_STREAM
 from pgarcade.learn.policy import Policy
@@ -25,7 +25,7 @@ STATE_DROPPED = (
 
 class Predictor:
     def __init__(self, policy: Policy, spec: RunSpec) -> None:
-        self._policy, self._senses = policy, Senses(spec)
+        self._policy, self._preprocessor = policy, Preprocessor(spec)
         self._rng = np.random.default_rng([spec.seed, EVALUATION_STREAM])
         self._calls_without_state, self._warned = 0, False
 
@@ -37,9 +37,9 @@ class Predictor:
         greedy: bool,
         masks: np.ndarray | None,
     ) -> tuple[Any, Stacks | None]:
-        info, pi = self._senses.info, self._policy.distribution
+        info, pi = self._preprocessor.info, self._policy.distribution
         self._check_state_is_passed(state, episode_start)
-        batch = self._senses.rows(observation)
+        batch = self._preprocessor.rows(observation)
         rows = [observation] if batch is None else batch
         packed = observations.blank_observations(info, len(rows))
         fresh = np.ravel(np.zeros(len(rows)) if episode_start is None else episode_start)
@@ -48,25 +48,25 @@ class Predictor:
         if state is not None:
             packed[:] = state[0]
         for copy, row in enumerate(rows):
-            self._senses.fill(packed[copy], row, state is None or bool(fresh[copy]))
+            self._preprocessor.fill(packed[copy], row, state is None or bool(fresh[copy]))
         self._apply(masks, packed)
 
         parameters = self._policy.judge(packed)[0]
         choices = pi.greedy(parameters) if greedy else pi.sample(parameters, self._rng)
-        actions = np.array(self._senses.translate(choices))
+        actions = np.array(self._preprocessor.translate(choices))
         return actions[0] if batch is None else actions, (packed,) if info.frames > 1 else None
 
     def _check_state_is_passed(self, state: Stacks | None, starts: np.ndarray | None) -> None:
         """One call with no state begins an episode. Two in a row have dropped it."""
         is_dropped = state is None and not (starts is not None and np.all(starts))
         self._calls_without_state = self._calls_without_state + 1 if is_dropped else 0
-        frames = self._senses.info.frames
+        frames = self._preprocessor.info.frames
         if frames > 1 and self._calls_without_state > 1 and not self._warned:
             self._warned = True
             warnings.warn(STATE_DROPPED.format(frames), stacklevel=4)
 
     def _apply(self, masks: np.ndarray | None, packed: np.ndarray) -> None:
-        info = self._senses.info
+        info = self._preprocessor.info
         shape = (len(packed), len(info.actions))
         if info.masked != (masks is not None):
             warnings.warn(
@@ -88,7 +88,7 @@ class Predictor:
             observations.extras_of(one, info)[info.beside :] = mask
 
     def _read(self, masks: Any, copies: int) -> np.ndarray:
-        space, actions = self._senses.action_space, len(self._senses.info.actions)
+        space, actions = self._preprocessor.action_space, len(self._preprocessor.info.actions)
         rows = [masks] if copies == 1 else masks
         if len(rows) != copies:
             raise ValueError(f"there are {len(rows)}, for {copies} observations")

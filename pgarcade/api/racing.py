@@ -91,7 +91,7 @@ def race(
     for remark in plan.remarks(info):
         warnings.warn(remark, stacklevel=3)
 
-    with notebook.Progress() as progress:
+    with notebook.ProgressLine() as progress:
 
         def show(share: float, words: str) -> None:
             done, whole = len(runs), len(entrants)

@@ -21,7 +21,7 @@ from pgarcade.envs.outside import callers_env, instance, masks
 from pgarcade.envs.outside.actions import translator
 from pgarcade.errors import UsageError
 from pgarcade.learn.evaluate import EVALUATION_STREAM
-from pgarcade.runs.foreign_agent import Guest, keeping_mode
+from pgarcade.runs.foreign_agent import ForeignAgent, keeping_mode
 from pgarcade.runs.store.files import check_writable, replacing
 from pgarcade.runs.store.table import step_table, write_table
 from pgarcade.text import label, score
@@ -85,20 +85,20 @@ def record(
     max_steps = between(1, MAX_EPISODE_STEPS, int)("max_steps", max_steps)
     with callers_env.borrowed(env, env_args or {}, agent) as game, keeping_mode(agent):
         info = callers_env.describe(game)
-        guest = Guest(agent, info)
+        foreign = ForeignAgent(agent, info)
         own: Any = {
             "gamma": getattr(agent, "gamma", 0.99) if gamma is None else gamma,
             "seed": seed,
         }
-        if guest.has_critic:
+        if foreign.has_critic:
             spec = RunSpec(recipe="advantage", lam=agent.gae_lambda, **own)
         else:
             spec = RunSpec(recipe="discounted", credit="to-go", baseline="none", **own)
-        return Recording(_play(guest, game, info, spec, greedy, max_steps), info, guest.name)
+        return Recording(_play(foreign, game, info, spec, greedy, max_steps), info, foreign.name)
 
 
 def _play(
-    guest: Guest, env: gymnasium.Env, info: EnvInfo, spec: RunSpec, greedy: bool, most: int
+    agent: ForeignAgent, env: gymnasium.Env, info: EnvInfo, spec: RunSpec, greedy: bool, most: int
 ) -> Segment:
     pi, translate = info.distribution, translator(info, env.action_space)
     rng, pictures = np.random.default_rng([spec.seed, EVALUATION_STREAM]), CompressedFrames()
@@ -107,8 +107,8 @@ def _play(
     terminated = truncated = False
     while not (terminated or truncated or len(rows) == most):
         pictures.append(callers_env.picture(env, observation))
-        row, value = guest.parameters(observation)[None], guest.value(observation)
-        if guest.takes_masks:
+        row, value = agent.parameters(observation)[None], agent.value(observation)
+        if agent.takes_masks:
             row = np.where(masks.legal_actions(env, extra, row.shape[1]), row, ILLEGAL)
             row -= np.logaddexp.reduce(row, axis=1)
         choice = pi.greedy(row) if greedy else pi.sample(row, rng)
@@ -125,7 +125,7 @@ def _play(
         truncated=last & (not terminated),
         valid=np.ones_like(last),
         values=np.append(values, 0.0)[:, None],
-        final_values=last * (0.0 if terminated else guest.value(observation)),
+        final_values=last * (0.0 if terminated else agent.value(observation)),
     )
     columns = {name: x[:, 0] for name, x in credit_columns(weigh(seen, spec.estimator)).items()}
     unknown, zeros = np.full(len(rows), np.nan), np.zeros(len(rows), dtype=int)

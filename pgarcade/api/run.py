@@ -13,20 +13,19 @@ import numpy as np
 from pgarcade.api import notebook
 from pgarcade.api.predictor import Predictor, Stacks
 from pgarcade.data.records.intervals import mean_interval
-from pgarcade.data.records.questions import AskAims
+from pgarcade.data.records.questions import AskScores
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.job import files_named
 from pgarcade.data.settings.rules import between, code
 from pgarcade.data.settings.spec import LIVE_SETTINGS, SETTINGS
 from pgarcade.export import export
 from pgarcade.export.episodes import episode_table
-from pgarcade.lab.truth.estimator_scores import final_aims, report
+from pgarcade.lab.truth.estimator_scores import final_scores, report
 from pgarcade.lab.truth.exact import exact_return
 from pgarcade.learn.device import keeping_threads
 from pgarcade.learn.evaluate import evaluate as evaluate_policy
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.resume import saved_policy
-from pgarcade.playback.deserved import check_solvable
 from pgarcade.runs.store import checkpoint
 from pgarcade.runs.store.files import check_apart, check_writable
 
@@ -121,7 +120,7 @@ class Run:
     @keeping_threads()
     def exact_return(self, *, milestone: int = -1) -> float:
         """The expected, undiscounted return of sampled play, where the game can be solved."""
-        check_solvable(self._saved.info)
+        self._saved.info.check_solvable()
         return exact_return(saved_policy(self._saved, self._checked(milestone, 0)[0]))
 
     @keeping_threads()
@@ -138,8 +137,8 @@ class Run:
         """Each estimator against the exact gradient: the fields of `lab catch --json`."""
         milestone, seed = self._checked(milestone, seed)
         own = code("advantage", advantage)
-        asked = AskAims(milestone % len(self.milestones), gamma, batch, episodes, seed, own)
-        scores = final_aims(self._saved, asked)
+        asked = AskScores(milestone % len(self.milestones), gamma, batch, episodes, seed, own)
+        scores = final_scores(self._saved, asked)
         if scores.remark:
             warnings.warn(scores.remark, stacklevel=3)
         return report(scores)

@@ -57,7 +57,7 @@ def train(
     )
     for remark in training.ignored:
         warnings.warn(remark, stacklevel=3)
-    with notebook.Progress() as progress:
+    with notebook.ProgressLine() as progress:
         carry_out(training, progress.show, on_update)
     return Run(snapshot(training.trainer))
 

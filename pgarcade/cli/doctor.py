@@ -12,7 +12,6 @@ from pgarcade.data.settings.job import Source
 from pgarcade.envs.games import GAMES
 from pgarcade.envs.outside.registry import ENGINES
 from pgarcade.errors import UsageError, mending_pygame, missing_extra
-from pgarcade.ipc.channel import CHILD_ENVIRONMENT
 from pgarcade.processes import child_options
 from pgarcade.runs.store import library
 from pgarcade.runs.store.files import check_writable
@@ -45,7 +44,7 @@ def examine() -> list[Finding]:
 
 def _ask(code: str) -> tuple[bool, str]:
     """Run it in a child, since a broken library may crash or hang."""
-    command, options = [sys.executable, "-P", "-c", code], child_options(**CHILD_ENVIRONMENT)
+    command, options = [sys.executable, "-P", "-c", code], child_options()
     try:
         done = subprocess.run(
             command, capture_output=True, encoding="utf-8", errors="replace", timeout=90, **options

@@ -6,8 +6,10 @@ from typing import Any
 
 import click
 
+from pgarcade.app.modes import network_lab as aims_mode
+from pgarcade.app.modes.network_lab import BATCH, ROUNDS, headline, rows_of
 from pgarcade.cli import options, output
-from pgarcade.data.records.questions import AskAims
+from pgarcade.data.records.questions import AskScores
 from pgarcade.data.settings.job import Source
 from pgarcade.data.settings.rules import between, one_of
 from pgarcade.data.settings.spec import SETTINGS
@@ -15,10 +17,6 @@ from pgarcade.envs.games import builtin
 from pgarcade.lab.mdp import FORMS
 from pgarcade.lab.problems import PROBLEMS, load
 from pgarcade.lab.study import BACKWARDS, EPISODES, LEGEND, Study
-from pgarcade.modes import aims as aims_mode
-from pgarcade.modes.aims import BATCH, ROUNDS, headline, rows_of
-from pgarcade.playback.deserved import check_solvable
-from pgarcade.playback.halfway import halfway
 from pgarcade.runs.store import library
 
 
@@ -55,12 +53,12 @@ def _network(game: str, flags: dict[str, Any]) -> None:
     options.disregard("the policy is a network, and Catch is as it is", "form", "probs", "env_args")
     source = Source(flags["checkpoint"] or game.lower(), game)
     saved = library.open_run(replace(source, milestone=flags["milestone"] or 0))
-    check_solvable(saved.info)
+    saved.info.check_solvable()
     means = [each.mean_return for each in saved.milestones]
-    milestone = -1 if flags["checkpoint"] else halfway(means, saved.info)
+    milestone = -1 if flags["checkpoint"] else saved.info.halfway(means)
     milestone = (milestone if flags["milestone"] is None else flags["milestone"]) % len(means)
     episodes, own = flags["episodes"] or ROUNDS * flags["batch"], flags["advantage"] or ""
-    asked = AskAims(
+    asked = AskScores(
         milestone,
         flags["gamma"],
         flags["batch"],
@@ -70,17 +68,17 @@ def _network(game: str, flags: dict[str, Any]) -> None:
         trade=flags["as_json"],
     )
     if flags["live"]:
-        output.open_app(lambda app: app.aims(source, asked), flags)
+        output.open_app(lambda app: app.network_lab(source, asked), flags)
         return
-    from pgarcade.lab.truth.estimator_scores import final_aims, report
+    from pgarcade.lab.truth.estimator_scores import final_scores, report
 
     with output.quarantine():
-        aims = final_aims(saved, asked)
+        scores = final_scores(saved, asked)
     if flags["as_json"]:
-        output.print_json(report(aims))
+        output.print_json(report(scores))
         return
-    output.say(headline(aims), sys.stdout)
-    output.print_table(rows_of(aims), right=range(1, 5))
+    output.say(headline(scores), sys.stdout)
+    output.print_table(rows_of(scores), right=range(1, 5))
     output.say(aims_mode.LEGEND, sys.stdout)
 
 

@@ -20,7 +20,7 @@ def envs(everything: bool, as_json: bool) -> None:
     games = [game.info for game in GAMES.values()]
     outside = []
     if everything:
-        from pgarcade.envs.outside.probe import installed_ids
+        from pgarcade.envs.probe import installed_ids
 
         with output.quarantine():
             outside = installed_ids()

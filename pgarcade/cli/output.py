@@ -14,8 +14,8 @@ from pgarcade.text import in_columns, plain
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+    from pgarcade.app.tui.app import Opener
     from pgarcade.data.messages import Closed
-    from pgarcade.tui.app import Opener
 
 
 def say(text: str, file: TextIO | None = None) -> None:
@@ -50,8 +50,8 @@ def need_terminal() -> None:
 
 def open_app(first: "Opener | None", flags: Mapping[str, Any]) -> None:
     need_terminal()
-    from pgarcade.tui.app import Arcade
-    from pgarcade.tui.lifeline import lifeline
+    from pgarcade.app.tui.app import Arcade
+    from pgarcade.app.tui.signals import lifeline
 
     app = Arcade(first, not flags.get("no_window"), flags["light"])
     try:

@@ -12,7 +12,7 @@ from pgarcade.errors import RunError, UsageError
 from pgarcade.runs.store.files import check_apart, check_writable
 
 if TYPE_CHECKING:
-    from pgarcade.tui.rehearsal import Timing
+    from pgarcade.app.tui.rehearsal import Timing
 
 
 @click.command()
@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 @options.as_json
 def talk(script: Path | None, copy: Path | None, export: Path | None, **flags: Any) -> None:
     """Give a talk with only a clicker: PageDown goes on, and PageUp goes back."""
+    from pgarcade.app.talk import script as scripts
     from pgarcade.export import handout
-    from pgarcade.talk import script as scripts
 
     if copy:
         if script:
@@ -56,7 +56,7 @@ def talk(script: Path | None, copy: Path | None, export: Path | None, **flags: A
     options.disregard(
         "a rehearsal has no screen", "no_window", *["light"] * (as_page or not export)
     )
-    from pgarcade.tui.rehearsal import rehearse_all
+    from pgarcade.app.tui.rehearsal import rehearse_all
 
     terminal = sys.stderr if flags["as_json"] else sys.stdout  # Textual takes both over as it runs
     timings = rehearse_all(scenes, first, lambda timing: _report(timing, terminal), as_page)

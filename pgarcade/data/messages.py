@@ -213,13 +213,6 @@ class Kept:
     text: str
 
 
-@dataclass(frozen=True)
-class Exited:
-    """Not sent by the child: its pipe has closed."""
-
-    text: str
-
-
 # From the window.
 
 

@@ -6,7 +6,7 @@ from PIL import Image
 
 from pgarcade.data.messages import Notice
 from pgarcade.errors import PgarcadeError
-from pgarcade.ipc.channel import connect_to_parent, receive
+from pgarcade.processes import connect_to_parent, receive
 from pgarcade.render.layout import lay_out
 from pgarcade.render.painters.svg import to_svg
 from pgarcade.render.view import View

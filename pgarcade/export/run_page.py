@@ -17,11 +17,10 @@ from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
 from pgarcade.export.page import packed, page
 from pgarcade.export.views import Filmed, Replayed
-from pgarcade.playback import deserved, flow
-from pgarcade.playback.halfway import halfway
-from pgarcade.playback.inspection import Inspection
-from pgarcade.playback.reading import Reading
-from pgarcade.playback.working import Working
+from pgarcade.inspector import credit_flow, deserved
+from pgarcade.inspector.inspection import Inspection
+from pgarcade.inspector.reading import Reading
+from pgarcade.inspector.working import Working
 from pgarcade.render.chart import Chart, Series
 from pgarcade.render.painters.svg import png_address
 from pgarcade.text import count, number, score
@@ -60,7 +59,7 @@ def run_page(saved: Snapshot, milestone: int = -1, seed: int = 0, greedy: bool =
     right = max(right, saved.progress.steps)
     curve = {"right": right, "low": low, "high": high, "levels": info.levels}
     curve |= {"points": _short(thinned), "end": f"{count(right)} steps"}
-    first = halfway(means, info) if milestone == -1 else milestone % len(means)
+    first = info.halfway(means) if milestone == -1 else milestone % len(means)
     about = {"first": first, "curve": curve}
     return _page(saved.title, spec, info, episodes, verdicts, about)
 
@@ -100,12 +99,12 @@ def _page(
 
 def _episode(replayed: Filmed, verdicts: dict[str, int]) -> dict[str, Any]:
     episode, info = replayed.reading.episode, replayed.info
-    steps, first = episode.steps, flow.picture(replayed.reading, episode.first)
+    steps, first = episode.steps, credit_flow.picture(replayed.reading, episode.first)
     assert first is not None
     length = min(len(steps), MOST_STEPS, MOST_PIXELS // math.prod(first.shape[:2]))
     sheet = np.zeros((math.ceil(length / ACROSS) * ACROSS, *first.shape), np.uint8)
     sheet[:length] = np.array(
-        [flow.picture(replayed.reading, episode.first + t) for t in range(length)]
+        [credit_flow.picture(replayed.reading, episode.first + t) for t in range(length)]
     )
     truths: dict[float, Truth] = {}
     readings = []

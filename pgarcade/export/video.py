@@ -15,9 +15,9 @@ from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.errors import missing_extra
 from pgarcade.export.episodes import batches, episode_limit
+from pgarcade.inspector.panel import panel_of
+from pgarcade.inspector.watched_run import WatchedRun
 from pgarcade.learn.replay import Replayer
-from pgarcade.playback.panel import panel_of
-from pgarcade.playback.watched import WatchedRun
 from pgarcade.render.chart import Chart, returns_of
 from pgarcade.render.painters.raster import render_all
 from pgarcade.render.view import View

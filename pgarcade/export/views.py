@@ -17,15 +17,15 @@ from pgarcade.data.settings.rules import between, one_of
 from pgarcade.errors import UsageError
 from pgarcade.export.episodes import batches, episode_limit
 from pgarcade.export.photograph import SIZE, write_view
+from pgarcade.inspector import deserved
+from pgarcade.inspector.panel import panel_of
+from pgarcade.inspector.reading import Reading, actual
+from pgarcade.inspector.views import FUTURES_SECONDS, VIEWS, Lens
+from pgarcade.inspector.watched_run import WatchedRun
 from pgarcade.lab.truth.answers import Answerer
 from pgarcade.lab.truth.episode import EpisodeTruth
 from pgarcade.learn.replay import Replayer
 from pgarcade.learn.resume import saved_policy
-from pgarcade.playback import deserved
-from pgarcade.playback.lens import FUTURES_SECONDS, VIEWS, Lens
-from pgarcade.playback.panel import panel_of
-from pgarcade.playback.reading import Reading, actual
-from pgarcade.playback.watched import WatchedRun
 from pgarcade.render.view import View
 from pgarcade.runs.camera import Camera
 from pgarcade.text import count

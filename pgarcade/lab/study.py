@@ -11,7 +11,6 @@ from pgarcade.lab import sample
 from pgarcade.lab.exact import Solver, softmax
 from pgarcade.lab.mdp import MDP
 from pgarcade.lab.natural import compatible_critic, natural_gradient
-from pgarcade.render.chart import Cloud
 from pgarcade.text import label
 
 EPISODES = 10_000
@@ -235,24 +234,6 @@ class Study:
             if tally.count
         ]
         return [("estimator", "bias", "std error", "angle", "length", "variance", ""), *rows]
-
-    def clouds(self) -> list[Cloud]:
-        """Along the true gradient and across it, at one scale for every estimator."""
-        tallies = self.tallies
-        true = tallies["reinforce"].project(self.gradient)
-        spreads = [
-            np.percentile(np.abs(each.cloud - true), 85, axis=0) for each in tallies.values()
-        ]
-        reach = np.maximum(np.max(spreads, axis=0), 1e-12)
-        clouds = []
-        for name, tally in tallies.items():
-            both = np.vstack([tally.project(tally.mean), tally.cloud])
-            places = 0.5 + (both - true) / (2 * reach)
-            if reach[1] < 1e-6 * reach[0]:  # the gradient has one dimension, so stack the episodes
-                places[:, 1] = [0.35, *np.linspace(0, 1, len(tally.cloud))]
-            inside = (np.abs(places[1:] - 0.5) <= 0.5).all(axis=1)
-            clouds.append(Cloud(name, places[1:][inside], tuple(places[0].clip(0, 1))))
-        return clouds
 
     def report(self) -> dict[str, Any]:
         """The fields of `lab --json`."""

@@ -15,7 +15,7 @@ TRIAL_STEPS = 16
 WILD_KL = 1.0  # a sound update moves the policy by a few hundredths
 
 
-class Health:
+class HealthMonitor:
     def __init__(self, info: EnvInfo) -> None:
         self._info = info
         self.collapsed = False  # certain of itself, so it no longer explores, and yet playing badly

@@ -66,7 +66,7 @@ class Policy(nn.Module):
         """Keep a vector's centre and gain up to date. Never between acting and the update."""
 
     def seen(self, observations: Tensor) -> Tensor:
-        """The picture or the state, without the extras that travel with it (envs/observations.py)."""
+        """The picture or the state, without its extras (envs/observations.py)."""
         return observations[:, : self.info.shape[0]] if self.info.extras else observations
 
     def extras(self, observations: Tensor) -> Tensor:

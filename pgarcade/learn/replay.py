@@ -27,7 +27,7 @@ class Replayer:
         self.trainer = Trainer(spec, current_info(saved), watched)
         self.trainer.progress.rho = saved.progress.rho
         self.trainer.progress.reward_scale = saved.progress.reward_scale
-        self.lane = self.trainer.lanes[0]
+        self.collector = self.trainer.collectors[0]
 
     def begin(self, milestone: int, seed: int, greedy: bool = False) -> None:
         """Start a new episode. One seed deals the same game to every policy, and to a person."""
@@ -35,8 +35,8 @@ class Replayer:
         load_weights(self.trainer.policy, there.weights)
         self.trainer.progress.updates = there.updates
         self.trainer.ledger.abandon()
-        self.lane.reseed([seed, EVALUATION_STREAM])
-        self.lane.choose = self.trainer.policy.distribution.greedy if greedy else None
+        self.collector.reseed([seed, EVALUATION_STREAM])
+        self.collector.choose = self.trainer.policy.distribution.greedy if greedy else None
 
     def advance(self) -> tuple[Batch, Rollout]:
         """One batch, weighed as the recipe would weigh it. No update applies those weights."""

@@ -28,9 +28,9 @@ _OPTIMIZER_RANGES = {"count": _COUNT, "critic_count": _COUNT, "square": (0, np.i
 def snapshot(trainer: Trainer) -> Snapshot:
     state = prefixed("optimizer", trainer.optimizer.arrays())
     state |= prefixed("ledger", trainer.ledger.arrays())
-    for index, lane in enumerate(trainer.lanes):
-        state |= prefixed(f"game{index}", lane.env.state())
-    generators = [trainer.rng, *(lane.rng for lane in trainer.lanes)]
+    for index, collector in enumerate(trainer.collectors):
+        state |= prefixed(f"game{index}", collector.env.state())
+    generators = [trainer.rng, *(collector.rng for collector in trainer.collectors)]
     return Snapshot(
         spec=trainer.spec,
         info=trainer.info,
@@ -118,16 +118,16 @@ def _restore(trainer: Trainer, saved: Snapshot) -> None:
         optimizer.load_arrays(part("optimizer", optimizer.arrays(), _OPTIMIZER_RANGES))
         ledger.load_arrays(part("ledger", ledger.arrays(), _LEDGER_RANGES))
         _restore_stream(trainer.rng, saved, 0)
-    for index, lane in enumerate(trainer.lanes):
+    for index, collector in enumerate(trainer.collectors):
         if saved.is_exact:
-            game = part(f"game{index}", lane.env.state(), RANGES.get(trainer.info.name, {}))
+            game = part(f"game{index}", collector.env.state(), RANGES.get(trainer.info.name, {}))
             try:
-                lane.observations = lane.env.restore(game)
+                collector.observations = collector.env.restore(game)
             except IndexError as error:
                 raise UsageError(_MISFIT.format("its game is off the screen")) from error
-            _restore_stream(lane.rng, saved, 1 + index)
+            _restore_stream(collector.rng, saved, 1 + index)
         elif saved.progress.updates:
-            lane.reseed([saved.spec.seed, 1 + index, saved.progress.updates])
+            collector.reseed([saved.spec.seed, 1 + index, saved.progress.updates])
             trainer.ledger.abandon()
     trainer.adopt(trainer.spec.at(saved.progress.updates))
 

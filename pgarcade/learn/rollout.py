@@ -67,7 +67,7 @@ class Rollout:
         return replace(self, **arrays)
 
 
-class Lane:
+class Collector:
     """One batch of copies, with the random stream that chooses their actions."""
 
     def __init__(self, env: BatchEnv, seed: list[int]) -> None:

@@ -23,8 +23,8 @@ from pgarcade.envs.catalog import describe_env, open_env
 from pgarcade.learn import device, units
 from pgarcade.learn.build import build_policy
 from pgarcade.learn.fast.optimizer import Optimizer
-from pgarcade.learn.health import Health
-from pgarcade.learn.rollout import Lane, Rollout
+from pgarcade.learn.health import HealthMonitor
+from pgarcade.learn.rollout import Collector, Rollout
 from pgarcade.learn.statistics import summarise
 from pgarcade.learn.update import Applied, update
 
@@ -59,17 +59,20 @@ class Trainer:
         self.optimizer = Optimizer(self.policy, spec.optimizer, spec.momentum)
         self.rng = np.random.default_rng([spec.seed])
         copies, threads = spec.envs // spec.lanes, max(1, spec.latest.threads // spec.lanes)
-        self.lanes = [
-            Lane(open_env(spec, copies, watched and lane == 0, threads), [spec.seed, 1 + lane])
-            for lane in range(spec.lanes)
+        self.collectors = [
+            Collector(
+                open_env(spec, copies, watched and collector == 0, threads),
+                [spec.seed, 1 + collector],
+            )
+            for collector in range(spec.lanes)
         ]
-        self.info = replace(info, no_picture=self.lanes[0].env.info.no_picture)
+        self.info = replace(info, no_picture=self.collectors[0].env.info.no_picture)
         at_once = spec.lanes > 1 and device.takes_threads(spec)
         self._pool = ThreadPoolExecutor(spec.lanes) if at_once else None
 
         self.progress, self.curves = Progress(), Curves()
         self.ledger = Ledger(spec.envs, info.endless)
-        self.health = Health(info)
+        self.health = HealthMonitor(info)
         self.interruptible = False  # an update is under way, and can still be undone
         self.milestones = [self.milestone()]
         self._last: Tensor | None = None  # the last batch's observations
@@ -93,13 +96,13 @@ class Trainer:
     def play(self) -> Rollout:
         if self.settings.batch_steps:
             usual = self.progress.episode_length
-            return self.lanes[0].play_at_least(self.policy, self.settings, usual)
+            return self.collectors[0].play_at_least(self.policy, self.settings, usual)
         length = None if self.settings.estimator.whole_episodes else self.settings.rollout
         group = self.settings.sharing
-        # With two lanes, one lane's emulators run while the other's actions are being chosen.
+        # With two lanes, one collector's emulators run while the other's actions are being chosen.
         run = self._pool.map if self._pool else map
         return Rollout.side_by_side(
-            list(run(lambda lane: lane.play(self.policy, length, group), self.lanes))
+            list(run(lambda collector: collector.play(self.policy, length, group), self.collectors))
         )
 
     def _follow_inputs(self) -> None:
@@ -202,9 +205,12 @@ class Trainer:
     def _all_or_nothing(self) -> Iterator[None]:
         """If an update is interrupted or fails, the run stands as the last one left it."""
         tensors = [self.optimizer.theta, *self.optimizer.moments.values(), *self.policy.buffers()]
-        streams = [each.bit_generator for each in (self.rng, *(lane.rng for lane in self.lanes))]
+        streams = [
+            each.bit_generator
+            for each in (self.rng, *(collector.rng for collector in self.collectors))
+        ]
         values, luck = [each.clone() for each in tensors], [each.state for each in streams]
-        games = [lane.env.state() for lane in self.lanes]
+        games = [collector.env.state() for collector in self.collectors]
         try:
             self.interruptible = True
             yield
@@ -215,9 +221,9 @@ class Trainer:
                 tensor.copy_(value)
             for stream, state in zip(streams, luck, strict=True):
                 stream.state = state
-            for lane, game in zip(self.lanes, games, strict=True):
+            for collector, game in zip(self.collectors, games, strict=True):
                 if game:
-                    lane.observations = lane.env.restore(game)
+                    collector.observations = collector.env.restore(game)
             raise
 
     def change(self, settings: Mapping[str, Any]) -> None:
@@ -238,8 +244,8 @@ class Trainer:
             self.custom = CustomEstimator(settings.advantage) if settings.advantage else None
         if settings.plays_whole_episodes and self.ledger.step.any():
             self.ledger.abandon()
-            for lane in self.lanes:
-                lane.observations = lane.env.reset()
+            for collector in self.collectors:
+                collector.observations = collector.env.reset()
         self.settings, self.policy.half_precision = settings, settings.precision == "bfloat16"
 
     def milestone_is_due(self) -> bool:
@@ -254,7 +260,7 @@ class Trainer:
         return Milestone(*figures, self.health.healthy, self.policy.arrays())
 
     def close(self) -> None:
-        for lane in self.lanes:
-            lane.env.close()
+        for collector in self.collectors:
+            collector.env.close()
         if self._pool:
             self._pool.shutdown(wait=False)

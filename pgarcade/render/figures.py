@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pgarcade.data.records.questions import Activity, Aim, Futures, Pushes
+from pgarcade.data.records.questions import Activity, EstimatorScore, Futures, Pushes
 from pgarcade.render.chart import Chart
 
 
@@ -48,7 +48,7 @@ class Ratios:
 
 
 @dataclass(frozen=True)
-class Health:
+class HealthCharts:
     charts: tuple[Chart, ...]
     ratios: tuple[Ratios, ...]
 
@@ -78,7 +78,7 @@ class ManyFutures:
 
 @dataclass(frozen=True)
 class Compass:
-    aims: dict[str, Aim]
+    scores: dict[str, EstimatorScore]
     inks: dict[str, int]  # each estimator's colour, the same whichever are shown
     brief: bool = False  # angles only
 
@@ -125,5 +125,14 @@ class Slide:
 
 
 Figure = (
-    Network | CreditFlow | Pushes | Health | Deserved | ManyFutures | Compass | World | Hill | Slide
+    Network
+    | CreditFlow
+    | Pushes
+    | HealthCharts
+    | Deserved
+    | ManyFutures
+    | Compass
+    | World
+    | Hill
+    | Slide
 )

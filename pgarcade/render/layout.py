@@ -18,7 +18,7 @@ FIGURES: dict[type, Callable[[Page, Any, View, Box], None]] = {
     figures.Network: network.draw,
     figures.CreditFlow: flow.draw,
     Pushes: update.pushes,
-    figures.Health: update.health,
+    figures.HealthCharts: update.health,
     figures.Deserved: truth.deserved,
     figures.ManyFutures: truth.futures,
     figures.Compass: lab.compass,

@@ -17,10 +17,10 @@ class Camera:
     """Follows copy 0. It only reads: nothing here draws from a random stream or moves a weight."""
 
     def __init__(self, trainer: Trainer) -> None:
-        self._trainer, self._env = trainer, trainer.lanes[0].env
+        self._trainer, self._env = trainer, trainer.collectors[0].env
         self._own = CompressedFrames()
         self._start: dict[str, np.ndarray] | None = None
-        trainer.lanes[0].before_step = self._shoot
+        trainer.collectors[0].before_step = self._shoot
 
     def _shoot(self) -> None:
         if self._start is None and self._trainer.info.restorable:
@@ -58,7 +58,7 @@ class Camera:
             own=own if len(own) >= length else None,
             crowd=crowd_frames,
             start=start,
-            greedy=self._trainer.lanes[0].choose == self._trainer.policy.distribution.greedy,
+            greedy=self._trainer.collectors[0].choose == self._trainer.policy.distribution.greedy,
         )
 
     def _crowd(self, observations: np.ndarray, rows: np.ndarray) -> Frames:
@@ -68,4 +68,6 @@ class Camera:
 
     def standing(self) -> np.ndarray:
         own = self._env.own_picture()
-        return self._env.view(self._trainer.lanes[0].observations[:1])[0] if own is None else own
+        return (
+            self._env.view(self._trainer.collectors[0].observations[:1])[0] if own is None else own
+        )

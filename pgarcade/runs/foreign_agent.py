@@ -35,7 +35,7 @@ def keeping_mode(agent: Any) -> Iterator[None]:
             module.training = was_training
 
 
-class Guest:
+class ForeignAgent:
     """A Stable-Baselines3 model, or a function. It needs neither that library nor torch."""
 
     def __init__(self, agent: Any, info: EnvInfo) -> None:

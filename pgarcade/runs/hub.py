@@ -11,7 +11,7 @@ from typing import Any
 
 from pgarcade.data import messages as m
 from pgarcade.data.settings.job import Job
-from pgarcade.ipc.channel import Child
+from pgarcade.processes import Child, Exited
 
 QUIET_SECONDS = 1.5  # of waiting for a worker to end, before saying so
 DRAIN_SECONDS = 0.02  # of each tick, so that a flood of events cannot hold up the keys
@@ -67,7 +67,7 @@ class Hub:
 
     def worker(self, slot: int = 0) -> Child:
         if slot not in self._workers or not self._workers[slot].alive:
-            self._workers[slot] = self.spawn("pgarcade.worker")
+            self._workers[slot] = self.spawn("pgarcade.app.worker")
         return self._workers[slot]
 
     def open(self, command: m.Train | m.Load, listener: Listener, slot: int = 0) -> Handle:
@@ -112,11 +112,11 @@ class Hub:
 
     def _dispatch(self, child: Child, message: Any) -> None:
         listener = self._children.get(child)
-        if isinstance(message, m.Exited):
+        if isinstance(message, Exited):
             self._children.pop(child, None)
         if listener:
             listener(message)
-        elif isinstance(message, m.Exited):
+        elif isinstance(message, Exited):
             for number, (worker, tell) in list(self._hosted.items()):
                 if worker is child:
                     kept = self._kept.pop(number, (child, ""))[1]

@@ -3,9 +3,9 @@ import importlib.util
 import pytest
 
 import pgarcade
+from pgarcade.app.modes.train import TrainMode
 from pgarcade.data.settings.job import Job
 from pgarcade.envs.outside import opengl
-from pgarcade.modes.train import TrainMode
 from tests.helpers import play_until
 
 ENV = "InvertedPendulum-v5"

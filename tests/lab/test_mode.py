@@ -3,10 +3,10 @@ import threading
 
 import pytest
 
+from pgarcade.app.modes.lab import PAGES, LabMode
+from pgarcade.app.tui.app import Arcade
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import BACKWARDS, Study
-from pgarcade.modes.lab import PAGES, LabMode
-from pgarcade.tui.app import Arcade
 from tests.helpers import until
 
 

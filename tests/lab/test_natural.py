@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from pgarcade.app.modes.commands import run
+from pgarcade.app.modes.lab import LabMode
 from pgarcade.lab.learners import Climbers
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import Study
-from pgarcade.modes.commands import run
-from pgarcade.modes.lab import LabMode
 
 
 def test_the_corridor_at_any_policy(cli):

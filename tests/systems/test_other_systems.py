@@ -20,7 +20,7 @@ from pgarcade.envs.catalog import describe_env, open_env
 from pgarcade.envs.outside import guard, opengl
 from pgarcade.errors import UsageError
 from pgarcade.learn import device
-from pgarcade.learn.rollout import Lane
+from pgarcade.learn.rollout import Collector
 from pgarcade.learn.trainer import Trainer, plan
 from pgarcade.processes import child_options
 from pgarcade.runs.store import checkpoint
@@ -130,13 +130,13 @@ def test_cudnn_is_made_to_repeat(monkeypatch):
 
 
 def test_lanes_take_turns_on_mps(monkeypatch):
-    threads, play = set(), Lane.play
+    threads, play = set(), Collector.play
 
     def noting(*arguments):
         threads.add(threading.current_thread())
         return play(*arguments)
 
-    monkeypatch.setattr(Lane, "play", noting)
+    monkeypatch.setattr(Collector, "play", noting)
     monkeypatch.setattr(device, "prepare", lambda spec: torch.device("cpu"))
     spec, info = plan({"env": "catch", "lanes": 2})
     Trainer(replace(spec, device="mps"), info).update()

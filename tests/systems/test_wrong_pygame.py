@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from pgarcade.data import messages
-from pgarcade.ipc.channel import receive
+from pgarcade.processes import receive
 
 REMEDY = "pip uninstall -y pygame pygame-ce"
 
@@ -29,6 +29,6 @@ def test_an_export_gives_the_remedy(run):
 
 
 def test_the_window_tells_the_app_the_remedy(run):
-    (said,) = receive(io.BytesIO(run("pgarcade.window").stdout))
+    (said,) = receive(io.BytesIO(run("pgarcade.app.window").stdout))
     assert isinstance(said, messages.Failed)
     assert REMEDY in said.text

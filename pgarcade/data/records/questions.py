@@ -44,7 +44,7 @@ class AskPushes:
 
 
 @dataclass(frozen=True)
-class AskAims:
+class AskScores:
     milestone: int
     gamma: float | None  # None is the run's own
     batch: int  # episodes
@@ -114,7 +114,7 @@ class Pushes:
 
 
 @dataclass(frozen=True)
-class Aim:
+class EstimatorScore:
     """One estimator, held against the true gradient."""
 
     cosine: float
@@ -129,7 +129,7 @@ class Aim:
 
 
 @dataclass(frozen=True)
-class Aims:
+class EstimatorScores:
     milestone: int
     value: float
     optimum: float
@@ -137,6 +137,6 @@ class Aims:
     gamma: float
     batch: int
     episodes: int
-    estimators: dict[str, Aim]
+    estimators: dict[str, EstimatorScore]
     trade: np.ndarray  # rows of γ, one batch's cosine, and the cosine of the estimator's mean
     remark: str  # set where there is too little left to learn for the scores to mean much

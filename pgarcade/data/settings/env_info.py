@@ -1,5 +1,6 @@
 """What an environment says of itself."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,7 @@ from pgarcade.data.distributions.base import Distribution
 from pgarcade.data.distributions.categorical import Categorical
 from pgarcade.data.distributions.gaussian import Gaussian
 from pgarcade.data.distributions.masked import Masked
+from pgarcade.errors import UsageError
 
 SCORING_STEPS = 100  # a game with no end counts this many steps as an episode, for scoring only
 
@@ -75,3 +77,16 @@ class EnvInfo:
         """The scores to mark on a curve."""
         named = ((self.random_return, "random"), (self.goal, "goal"))
         return tuple((value, name) for value, name in named if value is not None)
+
+    def check_solvable(self) -> None:
+        if not self.solvable:
+            raise UsageError(
+                f"{self.title} has too many states to solve exactly. Catch can be solved."
+            )
+
+    def halfway(self, means: Sequence[float | None]) -> int:
+        """Which of these milestones' means is nearest to halfway from random play to the goal."""
+        known = {index: mean for index, mean in enumerate(means) if mean is not None} or {0: 0.0}
+        low = min(known.values()) if self.random_return is None else self.random_return
+        high = max(known.values()) if self.goal is None else self.goal
+        return min(known, key=lambda index: abs(known[index] - (low + high) / 2))

@@ -244,7 +244,7 @@ class RunSpec(EnvSettings):
 
     @property
     def sharing(self) -> int:
-        """How many neighbouring copies get one start and one run of luck."""
+        """How many neighbouring copies share one seed."""
         return self.group if self.baseline == "group" else 1
 
     @property

@@ -15,7 +15,7 @@ from pgarcade.envs.batch import BatchEnv, Transition
 from pgarcade.envs.outside import opengl, pixels
 from pgarcade.envs.outside.copies import Copies
 from pgarcade.envs.outside.guard import Guard
-from pgarcade.envs.outside.hosts import Child, Host
+from pgarcade.envs.outside.hosts import ChildHost, Host
 from pgarcade.envs.outside.survey import Survey, survey
 from pgarcade.envs.outside.vector import VectorCopies, has_vector_form
 from pgarcade.errors import PgarcadeError, RunError, UsageError
@@ -25,7 +25,7 @@ MOST_WORKERS = 8  # unless more are asked for
 
 
 class Adapter(BatchEnv):
-    """Each copy has its own seed and its own luck, so where it runs changes no result."""
+    """Each copy has its own seed and random streams, so where it runs changes no result."""
 
     def __init__(self, settings: EnvSettings, copies: int, watched: bool = False) -> None:
         self.copies = copies
@@ -50,7 +50,7 @@ class Adapter(BatchEnv):
         except RunError as error:
             if self._guard.busy:
                 raise
-            self._hosts = [Child(self._guard.doing)]
+            self._hosts = [ChildHost(self._guard.doing)]
             registered = gymnasium.registry.get(settings.env.rpartition(":")[2])
             try:
                 (found,) = self._ask(survey, [(settings, registered, False)], patience=4)
@@ -71,7 +71,7 @@ class Adapter(BatchEnv):
         away = workers > 1 or found.info.isolated or draws_away
         edges = [self.copies * each // workers for each in range(workers + 1)]
         self._shares = [slice(*pair) for pair in itertools.pairwise(edges)]
-        self._hosts = [(Child if away else Host)(self._guard.doing) for _ in self._shares]
+        self._hosts = [(ChildHost if away else Host)(self._guard.doing) for _ in self._shares]
         kind = VectorCopies if has_vector_form(found) else Copies
         self._trusted = kind is VectorCopies and not away
         numbers = [range(share.start, share.stop) for share in self._shares]

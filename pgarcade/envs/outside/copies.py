@@ -10,7 +10,7 @@ from pgarcade.envs import observations
 from pgarcade.envs.batch import Transition
 from pgarcade.envs.outside import instance, masks, pixels
 from pgarcade.envs.outside.actions import translator
-from pgarcade.envs.outside.instance import Doing, Luck, keeping_global_luck
+from pgarcade.envs.outside.instance import Doing, GlobalRandomState, keeping_global_random_state
 from pgarcade.envs.outside.survey import Survey
 
 
@@ -18,8 +18,8 @@ class Copies:
     def __init__(self, found: Survey, numbers: range, watched: bool, doing: Doing) -> None:
         self._found, self._numbers, self._watched, self._doing = found, numbers, watched, doing
         self._envs: list[gymnasium.Env] = []
-        self._luck = [self._stream(number) for number in numbers]
-        self._spare_luck = Luck(0)
+        self._random_states = [self._stream(number) for number in numbers]
+        self._spare_random_state = GlobalRandomState(0)
         self._translate = translator(found.info, found.action_space)
         self._steps = [0] * len(numbers)  # in each copy's episode
         self._observations = observations.blank_observations(found.info, len(numbers))
@@ -27,14 +27,14 @@ class Copies:
         self._planes = found.info.shape[-1] // found.info.frames
 
     def _stream(self, seed: int) -> contextlib.AbstractContextManager:
-        """Gymnasium's own environments draw no global luck, so they are spared the swapping."""
+        """Gymnasium's own environments use no global random state, so none is swapped in."""
         spec = self._found.spec
         stock = str(spec.entry_point).startswith("gymnasium.envs.") and not spec.additional_wrappers
-        return contextlib.nullcontext() if stock else Luck(seed)
+        return contextlib.nullcontext() if stock else GlobalRandomState(seed)
 
     def open(self) -> None:
         found = self._found
-        with keeping_global_luck():
+        with keeping_global_random_state():
             for number in self._numbers:
                 renders = found.observer.renders or (self._watched and number == 0)
                 self._envs.append(instance.make(found.spec, found.settings, renders, self._doing))
@@ -45,12 +45,12 @@ class Copies:
                     wrapper.update_running_mean = False
 
     def reset(self, seeds: list[int] | None) -> np.ndarray:
-        with keeping_global_luck():
+        with keeping_global_random_state():
             if seeds:
-                self._luck = [self._stream(seed) for seed in seeds]
-            for copy, luck in enumerate(self._luck):
+                self._random_states = [self._stream(seed) for seed in seeds]
+            for copy, random_state in enumerate(self._random_states):
                 if seeds or self._steps[copy]:
-                    with luck:
+                    with random_state:
                         self._begin(copy, seeds[copy] if seeds else None)
         return self._observations.copy()
 
@@ -78,9 +78,9 @@ class Copies:
         count, chosen = len(self._envs), self._translate(actions)
         rewards, (terminated, truncated) = np.zeros(count), np.zeros((2, count), dtype=bool)
         finals = []
-        with keeping_global_luck():
+        with keeping_global_random_state():
             for copy in range(count) if active is None else active.nonzero()[0].tolist():
-                with self._luck[copy]:
+                with self._random_states[copy]:
                     rewards[copy], ended, timed_out = self._step_one(copy, chosen[copy])
                     if ended:
                         terminated[copy] = True
@@ -105,10 +105,10 @@ class Copies:
         return reward, terminated, truncated
 
     def render(self) -> np.ndarray | None:
-        """Watching never changes a run: it draws on nobody's luck, and a failure only ends it."""
+        """Watching never changes a run: it has its own random state, and may fail."""
         self._doing("render()")
         try:
-            with keeping_global_luck(), self._spare_luck:
+            with keeping_global_random_state(), self._spare_random_state:
                 return pixels.for_watching(self._envs[0].render())
         except Exception:
             return None

@@ -3,25 +3,19 @@
 Either way a host is asked, and later gives its answer, so that several children work at once.
 """
 
-import contextlib
 import os
 import pickle
 import queue
-import subprocess
 import sys
-import threading
 from collections.abc import Callable
 from typing import Any
 
 import cloudpickle
 
-from pgarcade.envs.outside.guard import blame
 from pgarcade.envs.outside.instance import Doing
-from pgarcade.errors import PgarcadeError
-from pgarcade.processes import child_options
+from pgarcade.processes import Child, Exited
 
 CLOSING_SECONDS = 2
-START = "from pgarcade.envs.outside.hosts import serve; serve()"
 
 
 class HostError(Exception):
@@ -52,71 +46,37 @@ class Host:
         pass
 
 
-class Child(Host):
+class ChildHost(Host):
+    """Holds it in a child process. cloudpickle carries classes that were made in a notebook."""
+
     def __init__(self, doing: Doing) -> None:
         super().__init__(doing)
-        self._process: Any = subprocess.Popen(
-            [sys.executable, "-c", START],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            **child_options(
-                PYTHONPATH=os.pathsep.join(sys.path), OMP_NUM_THREADS="1", SDL_VIDEODRIVER="dummy"
-            ),
+        self._replies: queue.SimpleQueue[bytes | Exited] = queue.SimpleQueue()
+        self._child = Child(
+            "pgarcade.envs.outside",
+            deliver=lambda _, reply: self._replies.put(reply),
+            echo=lambda line: print(line, file=sys.stderr),
+            PYTHONPATH=os.pathsep.join(sys.path),
+            OMP_NUM_THREADS="1",
+            SDL_VIDEODRIVER="dummy",
         )
 
     def ask(self, what: str | Callable[..., Any], *arguments: Any) -> None:
-        with contextlib.suppress(OSError):  # if it has ended, `answer` says so
-            pickle.dump(cloudpickle.dumps((what, arguments)), self._process.stdin)
-            self._process.stdin.flush()
+        self._child.outbox.send(cloudpickle.dumps((what, arguments)))
 
     def answer(self) -> Any:
-        while True:
-            try:
-                kind, value = pickle.load(self._process.stdout)
-            except EOFError:
-                raise HostError(f"its process ended with status {self._process.wait()}") from None
+        while not isinstance(reply := self._replies.get(), Exited):
+            kind, value = pickle.loads(reply)
             if kind == "answer":
                 return value
             if kind == "error":
                 raise value
             self._doing(*value)
+        self._replies.put(reply)  # so that a later question gets the same answer
+        raise HostError(f"its process ended with status {self._child.process.returncode}")
 
     def end(self) -> None:
-        with contextlib.suppress(OSError):
-            self._process.stdin.close()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._process.wait(CLOSING_SECONDS)
-        self._process.kill()
-        self._process.wait()
-
-
-def serve() -> None:
-    """A child's main thread, which is the environment's own to set signal handlers on."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)  # what the environment prints must not land among the replies
-    waiting: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-
-    def listen() -> None:
-        """It ends with its parent, even in the middle of a step that hangs."""
-        with contextlib.suppress(EOFError, pickle.UnpicklingError):
-            while True:
-                waiting.put(pickle.load(requests))
-        os._exit(0)
-
-    def reply(kind: str, value: Any) -> None:
-        replies.write(cloudpickle.dumps((kind, value)))
-        replies.flush()
-
-    threading.Thread(target=listen, daemon=True).start()
-    host = Host(lambda what, patience=1: reply("doing", (what, patience)))
-    while True:
-        try:
-            what, arguments = pickle.loads(waiting.get())
-            host.ask(what, *arguments)
-            sys.stdout.flush()
-            reply("answer", host.answer())
-        except PgarcadeError as error:
-            reply("error", error)
-        except BaseException as error:
-            reply("error", HostError(blame(error)))
+        self._child.close()
+        if not self._child.wait(CLOSING_SECONDS):
+            self._child.kill()
+            self._child.process.wait()

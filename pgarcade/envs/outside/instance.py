@@ -23,7 +23,7 @@ TILE = 4  # pixels to a cell of MiniGrid
 Doing = Callable[..., None]  # `Guard.doing`
 
 
-class Luck:
+class GlobalRandomState:
     """Inside it, `random` and `np.random` draw from one instance's own streams."""
 
     def __init__(self, seed: int) -> None:
@@ -40,7 +40,7 @@ class Luck:
 
 
 @contextlib.contextmanager
-def keeping_global_luck() -> Iterator[None]:
+def keeping_global_random_state() -> Iterator[None]:
     """The program that called us gets its own streams back."""
     numpy, python = mtrand.get_bit_generator(), random.getstate()
     try:
@@ -74,7 +74,7 @@ def watchable_fps(env: gymnasium.Env) -> float:
 
 def make(spec: EnvSpec, settings: EnvSettings, renders: bool, doing: Doing) -> gymnasium.Env:
     doing("its constructor", patience=4)
-    with Luck(0):
+    with GlobalRandomState(0):
         env = construct(spec, settings.env_args, renders)
     if sees_tiles(spec, settings):
         from minigrid.wrappers import RGBImgPartialObsWrapper

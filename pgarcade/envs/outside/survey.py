@@ -17,7 +17,7 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.outside import instance, masks, opengl
 from pgarcade.envs.outside.actions import as_action, describe_actions, is_continuous
-from pgarcade.envs.outside.instance import Doing, Luck
+from pgarcade.envs.outside.instance import Doing, GlobalRandomState
 from pgarcade.envs.outside.minigrid_goal import minigrid_goal
 from pgarcade.envs.outside.observer import Observer
 from pgarcade.envs.outside.registry import find_spec, is_minigrid
@@ -53,8 +53,8 @@ def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing:
     """With `in_company`, it also fails if a second instance cannot run beside the first."""
     doing("its import", patience=4)
     with contextlib.ExitStack() as stack:
-        stack.enter_context(instance.keeping_global_luck())
-        with Luck(0):
+        stack.enter_context(instance.keeping_global_random_state())
+        with GlobalRandomState(0):
             spec = spec or find_spec(settings.env)
         if instance.sees_tiles(spec, settings):  # nothing moves, and the picture is its whole view
             settings = replace(settings, frame_stack=settings.frame_stack or 1, observe="pixels")
@@ -81,7 +81,7 @@ def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing:
             env = trial(renders=True)
         normalisers = instance.normalisers(env) if settings.adapt else []
         steps = WARM_UP if normalisers else LOOK if observer.needs_a_look else GLANCE
-        with Luck(0):
+        with GlobalRandomState(0):
             play = _play(env, actions, steps, observer.renders, doing)
             observer.settle(env, play.observations)
             info = _describe(spec, settings, env, observer, play, can_render)

@@ -6,7 +6,7 @@ from pgarcade.data.records import questions as q
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.lab.truth.episode import EpisodeTruth, PolicyAt
-from pgarcade.lab.truth.estimator_scores import aims
+from pgarcade.lab.truth.estimator_scores import scores
 from pgarcade.lab.truth.network import activity, fresh_pushes
 from pgarcade.learn.resume import saved_policy
 
@@ -28,8 +28,8 @@ class Answerer:
             case q.AskPushes(milestone, seed):
                 saved = self._saved()
                 yield fresh_pushes(saved, milestone, seed, saved_policy(saved, milestone))
-            case q.AskAims():
-                yield from aims(self._saved(), asked)
+            case q.AskScores():
+                yield from scores(self._saved(), asked)
 
     def _truth_of(self, asked: q.AskTruth) -> EpisodeTruth:
         subject = (asked.episode, asked.gamma, [(s.update, s.rows) for s in asked.stretches])

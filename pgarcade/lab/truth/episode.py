@@ -6,10 +6,10 @@ import numpy as np
 
 from pgarcade.data.records.questions import AskTruth, Futures, Truth
 from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.inspector.deserved import alternatives
 from pgarcade.lab.truth import exact
 from pgarcade.lab.truth.futures import horizon, play_out, states_of
 from pgarcade.learn.policy import Policy
-from pgarcade.playback.deserved import alternatives
 
 FIRST_FUTURES, FOCUS_FUTURES, MOST_FOR_FOCUS = 32, 128, 2048
 ROUND_FUTURES, ROUND_ROWS, MOST_FOR_OTHERS = 16, 24, 256
@@ -65,7 +65,9 @@ class EpisodeTruth:
         for index in range(len(self.asked.stretches)):
             if setting := self._setting(rows := np.flatnonzero(self._stretch == index)):
                 policy, states, greedy = setting
-                solution = exact.Solution(exact.probabilities(policy, greedy), self.asked.gamma)
+                solution = exact.CatchSolution(
+                    exact.probabilities(policy, greedy), self.asked.gamma
+                )
                 q[rows] = solution.q[exact.place(states)]
                 advantage[rows] = q[rows] - solution.v[exact.place(states)][:, None]
         return Truth(

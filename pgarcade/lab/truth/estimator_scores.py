@@ -8,7 +8,7 @@ import numpy as np
 
 from pgarcade.credit import Estimator, Experience, weigh
 from pgarcade.credit.custom import CustomEstimator
-from pgarcade.data.records.questions import Aim, Aims, AskAims
+from pgarcade.data.records.questions import AskScores, EstimatorScore, EstimatorScores
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.rules import between
 from pgarcade.data.settings.spec import MAX_COPIES
@@ -16,8 +16,8 @@ from pgarcade.envs.games.catch import FLOOR, Catch
 from pgarcade.lab.truth.exact import (
     SHAPE,
     STEPS,
+    CatchSolution,
     Slopes,
-    Solution,
     gradients,
     place,
     probabilities,
@@ -25,7 +25,6 @@ from pgarcade.lab.truth.exact import (
 )
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.resume import saved_policy
-from pgarcade.playback.deserved import check_solvable
 
 GAMMAS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 1.0)
 LAMBDA = 0.5
@@ -82,17 +81,17 @@ class _Tally:
         self.total, self.squares = self.total + estimate, self.squares + estimate @ estimate
         self.right, self.mattered = self.right + signs.sum(), self.mattered + len(signs)
 
-    def aim(self, note: str) -> Aim:
+    def scored(self, note: str) -> EstimatorScore:
         n = len(self.cosines)
         variance = float(self.squares - self.total @ self.total / n) / (n - 1) if n > 1 else None
         error = float(np.std(self.cosines)) / max(n - 1, 1) ** 0.5
         right = float(self.right / self.mattered) if self.mattered else None
-        return Aim(float(np.mean(self.cosines)), error, variance, right, note)
+        return EstimatorScore(float(np.mean(self.cosines)), error, variance, right, note)
 
 
-def aims(saved: Snapshot, asked: AskAims) -> Iterator[Aims | None]:
+def scores(saved: Snapshot, asked: AskScores) -> Iterator[EstimatorScores | None]:
     """One more batch each time. Every estimator is given the same episodes, but for `group`."""
-    check_solvable(saved.info)
+    saved.info.check_solvable()
     own_gamma = saved.spec.at(saved.milestones[asked.milestone].updates).gamma
     policy = saved_policy(saved, asked.milestone)
     gamma = own_gamma if asked.gamma is None else between(0, 1)("gamma", asked.gamma)
@@ -103,8 +102,8 @@ def aims(saved: Snapshot, asked: AskAims) -> Iterator[Aims | None]:
         np.random.default_rng(asked.seed),
         gradients(policy, GAMMAS),
     )
-    solved, critic, true = Solution(probs), Solution(probs, gamma).v, means[-1]
-    advantage, optimum = solved.advantage, Solution(None).value
+    solved, critic, true = CatchSolution(probs), CatchSolution(probs, gamma).v, means[-1]
+    advantage, optimum = solved.advantage, CatchSolution(None).value
     is_spent = optimum - solved.value < SPENT * (optimum - (saved.info.random_return or 0))
     expected = [cosine(mean, true) for mean in means]
     group = next(size for size in range(min(GROUP, batch), 0, -1) if not batch % size)
@@ -148,7 +147,7 @@ def aims(saved: Snapshot, asked: AskAims) -> Iterator[Aims | None]:
             )
             score("group", played, weigh(played.seen, rloo).weight)
         sampled = [np.mean(tallies[each].cosines) for each in gammas]
-        yield Aims(
+        yield EstimatorScores(
             milestone=asked.milestone,
             value=solved.value,
             optimum=optimum,
@@ -156,7 +155,7 @@ def aims(saved: Snapshot, asked: AskAims) -> Iterator[Aims | None]:
             gamma=gamma,
             batch=batch,
             episodes=rounds * batch,
-            estimators={name: tallies[name].aim(note) for name, note in notes.items()},
+            estimators={name: tallies[name].scored(note) for name, note in notes.items()},
             trade=np.column_stack([gammas, sampled, expected[: len(gammas)]]),
             remark=NOTHING_LEFT if is_spent else "",
         )
@@ -171,13 +170,15 @@ def _own_weights(
     return own.weights(played.seen, action, log_prob, gamma, lambda at: rules().pictures[shown[at]])
 
 
-def final_aims(saved: Snapshot, asked: AskAims) -> Aims:
-    return deque(filter(None, aims(saved, asked)), maxlen=1)[0]
+def final_scores(saved: Snapshot, asked: AskScores) -> EstimatorScores:
+    return deque(filter(None, scores(saved, asked)), maxlen=1)[0]
 
 
-def report(found: Aims) -> dict[str, Any]:
+def report(found: EstimatorScores) -> dict[str, Any]:
     """The fields of `lab catch --json`."""
-    estimators = {name: vars(aim) | {"angle": aim.angle} for name, aim in found.estimators.items()}
+    estimators = {
+        name: vars(scored) | {"angle": scored.angle} for name, scored in found.estimators.items()
+    }
     names = ("gamma", "cosine", "cosine_of_mean")
     trade = [dict(zip(names, row, strict=True)) for row in found.trade.tolist()]
     return {"mdp": "catch", **vars(found), "estimators": estimators, "trade": trade}

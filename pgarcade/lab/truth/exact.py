@@ -57,7 +57,7 @@ def probabilities(policy: Policy, greedy: bool = False) -> np.ndarray:
     return (probs / probs.sum(axis=1, keepdims=True)).reshape(*SHAPE, ACTIONS)
 
 
-class Solution:
+class CatchSolution:
     """Arrays are [step, paddle, column], and then by action. With no policy, the best one."""
 
     def __init__(self, probs: np.ndarray | None, gamma: float = 1.0) -> None:
@@ -78,7 +78,7 @@ class Solution:
 
 
 def exact_return(policy: Policy) -> float:
-    return Solution(probabilities(policy)).value
+    return CatchSolution(probabilities(policy)).value
 
 
 def visits(probs: np.ndarray) -> np.ndarray:
@@ -125,4 +125,4 @@ def gradients(policy: Policy, gammas: Sequence[float]) -> list[np.ndarray]:
     probs = probabilities(policy)
     chances = visits(probs)
     slopes = Slopes(policy, tuple(np.indices(chances.shape)))
-    return [slopes.of(chances * Solution(probs, gamma).advantage) for gamma in gammas]
+    return [slopes.of(chances * CatchSolution(probs, gamma).advantage) for gamma in gammas]

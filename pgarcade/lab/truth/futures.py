@@ -65,7 +65,7 @@ def play_out(
     greedy: bool,
     rng: np.random.Generator,
 ) -> Iterator[Playout]:
-    """Yields at every step. Each action meets the same luck, so their differences are sharp."""
+    """Yields at every step. All actions share their random numbers, so differences are sharp."""
     pi, count, game = policy.distribution, len(taken), GAMES[policy.info.name]
     first = policy.judge(game(count).restore(states))[0].repeat(futures, 0)
     actions, probs = _openings(pi, first, taken.repeat(futures, 0), greedy, rng)

@@ -45,7 +45,7 @@ def pushes(trainer: Trainer, last: Update, before: Policy | None) -> Pushes:
         order = np.argsort(-push * won, kind="stable")[: np.count_nonzero(push * won)]
         rows = order[np.sort(np.unique(copy[order], return_index=True)[1])][:SHOWN_PUSHES]
         seen = rollout.observations[rollout.rows[valid][rows]].numpy(force=True)
-        pictures = trainer.lanes[0].env.view(seen) if len(rows) else ()
+        pictures = trainer.collectors[0].env.view(seen) if len(rows) else ()
         names = pi.columns(parameters[rows], action[rows])["action_name"].tolist()
         columns = (weight[rows].tolist(), np.exp(old[rows]).tolist(), np.exp(new[rows]).tolist())
         return tuple(map(Push, pictures, names, *columns)), float(
@@ -68,7 +68,7 @@ def fresh_pushes(saved: Snapshot, milestone: int, seed: int, before: Policy) -> 
     spec = replace(spec, **plain, reuse=1, minibatches=1, device="cpu", precision="float32")  # type: ignore[arg-type]
     there = replace(there, spec=spec, state={})
     with contextlib.closing(resumed(there)) as trainer:
-        for index, lane in enumerate(trainer.lanes):
-            lane.reseed([seed, 1 + index])
+        for index, collector in enumerate(trainer.collectors):
+            collector.reseed([seed, 1 + index])
         trainer.ledger.abandon()
         return replace(pushes(trainer, trainer.update(), before), on_a_copy=True)

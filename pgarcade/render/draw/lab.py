@@ -116,19 +116,19 @@ def compass(page: Page, figure: Compass, view: View, box: Box) -> None:
     page.text("90°: no use at all", dial.at(1, 0.97), 20, colours.muted, 1)
     page.arrow(origin, tip(0), colours.text, 7)
     inks = {name: colours.series[index] for name, index in figure.inks.items()}
-    for name, aim in figure.aims.items():
-        page.arrow(origin, tip(min(aim.angle, 95), 0.97), inks[name], 6)
+    for name, scored in figure.scores.items():
+        page.arrow(origin, tip(min(scored.angle, 95), 0.97), inks[name], 6)
     rows = box.inset(0, max(0, box.height - 100 * len(inks) - 40) / 2)
     heads = rows.take_top(40)
     places = (1,) if figure.brief else (0.62, 0.8, 1)
     for words, at in zip(("angle", "cosine", "right sign"), places, strict=False):
         page.text(words, heads.at(at), 21, colours.muted, 1, room=heads.width * 0.19)
-    for (name, aim), row in zip(figure.aims.items(), rows.grid(1, len(inks)), strict=True):
+    for (name, scored), row in zip(figure.scores.items(), rows.grid(1, len(inks)), strict=True):
         size, room = min(34, row.height * 0.45), row.width * 0.48
         page.text(name, row.at(0, 0.3), size, inks[name], bold=True, room=room)
-        page.text(aim.note, row.at(0, 0.74), min(size * 0.75, 22), colours.muted, room=row.width)
-        sign = "·" if aim.right_sign is None else f"{aim.right_sign:.0%}"
+        page.text(scored.note, row.at(0, 0.74), min(size * 0.75, 22), colours.muted, room=row.width)
+        sign = "·" if scored.right_sign is None else f"{scored.right_sign:.0%}"
         for words, at in zip(
-            (f"{aim.angle:.0f}°", f"{aim.cosine:.2f}", sign), places, strict=False
+            (f"{scored.angle:.0f}°", f"{scored.cosine:.2f}", sign), places, strict=False
         ):
             page.text(words, row.at(at, 0.3), size, colours.text, 1, room=row.width * 0.17)

@@ -5,7 +5,7 @@ import math
 from pgarcade.data.distributions.gaussian import Bells
 from pgarcade.data.records.questions import Push, Pushes
 from pgarcade.render.draw import axes, gauges
-from pgarcade.render.figures import Health
+from pgarcade.render.figures import HealthCharts
 from pgarcade.render.page import Page
 from pgarcade.render.shapes import Box
 from pgarcade.render.view import View
@@ -59,7 +59,7 @@ def _push(page: Page, step: Push, dense: bool, box: Box) -> None:
     page.spans([(f"{before} → ", colours.text), (after, ink)], change, 26)
 
 
-def health(page: Page, figure: Health, view: View, box: Box) -> None:
+def health(page: Page, figure: HealthCharts, view: View, box: Box) -> None:
     count = len(figure.charts) + len(figure.ratios)
     rows = 1 + (count > 1)
     cells = box.grid(-(-count // rows), rows, 10)

@@ -1,0 +1,165 @@
+"""The app: its children, its clock, and the ways onto the stage."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual import events
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from pgarcade.app.modes.lab import LabMode
+from pgarcade.app.modes.mode import Mode
+from pgarcade.app.modes.network_lab import NetworkLabMode
+from pgarcade.app.modes.play import PlayMode
+from pgarcade.app.modes.race import RaceMode
+from pgarcade.app.modes.replay import ReplayMode
+from pgarcade.app.modes.train import TrainMode
+from pgarcade.app.talk.director import Director
+from pgarcade.app.talk.script import Scene
+from pgarcade.app.tui.commands import KEY_NAMES, Commands, bind
+from pgarcade.app.tui.screens.dialogs import CommandMenu, Printed
+from pgarcade.app.tui.screens.framed import Framed
+from pgarcade.app.tui.screens.picker import Picker
+from pgarcade.app.tui.screens.stage import Stage
+from pgarcade.app.tui.screens.talk import TalkStage
+from pgarcade.app.tui.theme import PALETTES, theme_of
+from pgarcade.app.window_link import WindowLink
+from pgarcade.data.records.questions import AskScores
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.job import Job, Source
+from pgarcade.errors import INTERRUPTED, PgarcadeError
+from pgarcade.lab.study import EPISODES, Study
+from pgarcade.runs.hub import Hub
+from pgarcade.runs.races.plan import Race
+
+TICK_SECONDS = 1 / 32
+LONGEST_TICK_SECONDS = 0.25  # after a stall, play goes on from where it was
+Opener = Callable[["Arcade"], None]
+
+
+class Arcade(App[PgarcadeError]):
+    CSS_PATH = "arcade.tcss"
+    COMMANDS: ClassVar = {Commands}
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012 - Textual's own
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (38, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", "interrupt", show=False, priority=True),
+        Binding("ctrl+p", "command_palette", "commands", False, "?", priority=True),
+        Binding("question_mark", "command_palette", show=False),
+        bind("theme", "t", "switch_theme", "Light or dark"),
+        bind("output", "!", "printed", "What the environment has printed"),
+        bind("quit", "q", "quit", "Quit. A run is saved first", "quit"),
+    ]
+
+    def __init__(
+        self, first: Opener | None = None, window: bool = True, light: bool = False
+    ) -> None:
+        super().__init__()
+        self.hub = Hub()
+        self.window = WindowLink(self.hub, window, self._window_key, self._tell)
+        self.stage: Stage | None = None
+        self.interrupted = False
+        self._first, self._ticked_at = first, time.monotonic()
+        for name, colours in PALETTES.items():
+            self.register_theme(theme_of(name, colours))
+        self.theme = list(PALETTES)[light]
+
+    def on_mount(self) -> None:
+        try:
+            (self._first or Arcade.pick)(self)
+        except PgarcadeError as error:
+            self.exit(error)
+        self._first = None
+        self.set_interval(TICK_SECONDS, self.tick)
+
+    def exit(self, *args: Any, **kwargs: Any) -> None:
+        self.hub.hang_up()  # first, since restoring the terminal may block
+        super().exit(*args, **kwargs)
+
+    def action_interrupt(self) -> None:
+        self.exit(return_code=INTERRUPTED)
+
+    def tick(self) -> None:
+        if self.interrupted:
+            self.action_interrupt()
+            return
+        before, self._ticked_at = self._ticked_at, time.monotonic()
+        heard = self.hub.drain()
+        if self.is_running and self.stage:
+            self.stage.tick(min(self._ticked_at - before, LONGEST_TICK_SECONDS), heard)
+
+    def open_dialog(self, dialog: Screen[Any], chosen: Callable[[Any], None] | None = None) -> None:
+        """One at a time, however often its key was pressed."""
+        if isinstance(self.screen, Framed):
+            self.push_screen(dialog, chosen)
+
+    def action_command_palette(self) -> None:
+        self.open_dialog(CommandMenu(id="--command-palette"))
+
+    def action_printed(self) -> None:
+        self.open_dialog(Printed(self.hub.printed()))
+
+    def action_switch_theme(self) -> None:
+        self.theme = next(name for name in PALETTES if name != self.theme)
+
+    def _window_key(self, key: str) -> None:
+        self.post_message(events.Key(KEY_NAMES.get(key, key), key if len(key) == 1 else None))
+
+    def _tell(self, text: str) -> None:
+        if isinstance(self.screen, Framed):
+            self.screen.say(text, warning=True)
+
+    def pick(self) -> None:
+        self.push_screen(Picker())
+        self.call_after_refresh(self.hub.worker)  # torch loads while the person chooses
+
+    def _put_on(self, stage: Stage) -> None:
+        if self.stage or (self.screen.is_modal and not self._first):  # a key that was typed ahead
+            stage.mode.close()
+            return
+        self.stage = stage
+        self.push_screen(stage)
+        self.window.open()
+
+    def _show(self, mode: Mode) -> None:
+        self._put_on(Stage(mode, from_command=bool(self._first)))
+
+    def leave_stage(self) -> None:
+        if not self.stage or not self.stage.is_active:
+            return
+        self.stage.mode.close()
+        self.stage = None
+        self.window.close()
+        self.pop_screen()
+        if len(self.screen_stack) == 1:
+            self.pick()
+        self.hub.worker()
+
+    def watch_job(self, job: Job, pace: float = 1.0) -> None:
+        self._show(TrainMode(self.hub, job, pace))
+
+    def replay(
+        self, source: Source, seed: int = 0, greedy: bool = False, pace: float = 1.0
+    ) -> None:
+        self._show(ReplayMode(self.hub, source, seed, greedy, pace))
+
+    def play(self, opponent: Source | dict[str, Any], seed: int, pace: float = 1.0) -> None:
+        self._show(PlayMode(self.hub, opponent, seed, pace))
+
+    def race(
+        self, race: Race, info: EnvInfo, pace: float = 1.0, out: tuple[Path, ...] = ()
+    ) -> None:
+        self._show(RaceMode(self.hub, race, info, pace, out))
+
+    def lab(self, study: Study, episodes: int = EPISODES, seed: int = 0) -> None:
+        self._show(LabMode(study, episodes, seed))
+
+    def network_lab(self, source: Source, asked: AskScores) -> None:
+        self._show(NetworkLabMode(self.hub, source, asked))
+
+    def talk(self, scenes: list[Scene], first: int = 0, pace: float | None = None) -> None:
+        self.hub.worker()
+        self._put_on(TalkStage(Director(self.hub, scenes, first, pace)))

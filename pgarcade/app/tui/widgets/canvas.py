@@ -1,0 +1,58 @@
+"""A widget that shows whatever lines a function draws for its size."""
+
+from collections.abc import Callable
+
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from pgarcade.app.tui.draw.lines import TextLine
+from pgarcade.app.tui.theme import PALETTES
+from pgarcade.render.palette import Palette
+
+Draw = Callable[[int, int, Palette], list[TextLine]]
+LEAST_WIDTH = 16  # a narrower canvas is drawn this wide, and cut off
+
+
+class Canvas(Widget):
+    """With the class `snug`, it is as tall as its lines."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str, classes: str = "") -> None:
+        super().__init__(id=id, classes=classes)
+        self._draw: Draw = lambda *_: []
+        self._drawn: list[TextLine] = []
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def show(self, draw: Draw) -> None:
+        self._draw = draw
+        self.redraw()
+
+    def redraw(self) -> None:
+        width, height = self.size
+        if not width:
+            return
+        before, colours = self._drawn, PALETTES[self.app.theme]
+        self._drawn = self._draw(max(width, LEAST_WIDTH), height, colours)
+        if self.has_class("snug") and len(self._drawn) != height:
+            self.styles.height = max(len(self._drawn), 1)
+        changed = [y for y in range(height) if before[y : y + 1] != self._drawn[y : y + 1]]
+        if changed:
+            self.refresh(*(Region(0, y, width, 1) for y in changed))
+
+    def render_line(self, y: int) -> Strip:
+        line = self._drawn[y] if y < len(self._drawn) else []
+        return Strip(line).adjust_cell_length(self.size.width).apply_style(self.rich_style)
+
+
+class Panes(Widget):
+    """A group of canvases."""
+
+    def draw(self, name: str, draw: Draw) -> None:
+        self.get_widget_by_id(name, Canvas).show(draw)

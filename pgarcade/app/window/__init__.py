@@ -1,0 +1,1 @@
+"""The pygame window, which is a process of its own."""

@@ -1,0 +1,32 @@
+"""The child process that answers one question about outside environments, and exits."""
+
+import os
+import threading
+
+from pgarcade.data.messages import Failed
+from pgarcade.envs.probe import installed_ids, probe
+from pgarcade.errors import PgarcadeError
+from pgarcade.processes import connect_to_parent, receive
+
+
+def main() -> None:
+    incoming, outbox = connect_to_parent()
+    os.environ["SDL_VIDEODRIVER"] = "dummy"
+    questions = receive(incoming)
+    settings = next(questions, None)
+
+    def leave_with_parent() -> None:
+        list(questions)
+        os._exit(0)
+
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+    try:
+        outbox.send(probe(settings) if settings else installed_ids())
+    except PgarcadeError as error:
+        outbox.send(Failed(str(error)))
+    outbox.close(wait=10)
+
+
+if __name__ == "__main__":
+    main()
+    os._exit(0)

@@ -1,0 +1,94 @@
+"""Reading observations from an environment that somebody else is stepping."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from pgarcade.data.settings.spec import EnvSettings
+from pgarcade.envs import observations
+from pgarcade.envs.catalog import open_env
+from pgarcade.envs.outside import instance, pixels
+from pgarcade.envs.outside.actions import translator
+from pgarcade.envs.outside.adapter import Adapter
+from pgarcade.envs.single import SingleGame
+from pgarcade.errors import UsageError
+from pgarcade.text import label
+
+LUMA = np.array([0.299, 0.587, 0.114])
+
+
+class Preprocessor:
+    """Treats them as training did: the same parts, size, range and stack."""
+
+    def __init__(self, settings: EnvSettings) -> None:
+        with contextlib.closing(open_env(settings, copies=1)) as env:
+            self.info = info = env.info
+        self._vector: Callable[[Any], np.ndarray] = np.asarray
+        self._space: spaces.Space = spaces.Box(0, 255, info.shape, np.uint8)
+        self._frame: Callable[[Any], np.ndarray] = np.asarray
+        actions: spaces.Space = spaces.Discrete(len(info.actions))
+        if isinstance(env, Adapter):
+            found, observer = env.found, env.found.observer
+            self._space, actions = found.observation_space, found.action_space
+            self._frame, self._vector = observer.read, observer.vector
+            if instance.sees_tiles(found.spec, found.settings):
+                self._frame = lambda seen: observer.read(instance.with_tiles(seen))
+            elif observer.renders:
+                self._space = spaces.Box(0, 255, (1, 1, 3), np.uint8)
+        elif info.on_black:
+            actions = SingleGame(info.name).action_space
+        else:
+            self._frame = self._grey
+        self.action_space, self.translate = actions, translator(info, actions)
+
+    def _grey(self, screen: np.ndarray) -> np.ndarray:
+        """An Atari screen."""
+        grey = np.rint(screen @ LUMA)[..., None] if screen.shape[-1] == 3 else screen
+        return pixels.resize(grey.astype(np.uint8), self.info.shape[:2])  # type: ignore[arg-type]
+
+    def rows(self, observation: Any) -> list[Any] | None:
+        """Each of a batch, or None if this is one observation."""
+        space, part = self._space, observation
+        with self._explaining():
+            while isinstance(space, spaces.Dict | spaces.Tuple):
+                parts: Any = (
+                    space.spaces if isinstance(space, spaces.Dict) else dict(enumerate(space))
+                )
+                key = next(iter(parts))
+                space, part = parts[key], part[key]
+            if np.ndim(part) <= len(space.shape or ()):
+                return None
+            return [_row(observation, index) for index in range(len(part))]
+
+    def fill(self, packed: np.ndarray, observation: Any, fresh: bool) -> None:
+        """Push a new frame onto one copy's stack, or at an episode's start, fill it."""
+        info, stack = self.info, packed[: self.info.shape[0]]
+        with self._explaining():
+            frame = self._frame(observation)
+            planes = frame.shape[-1]
+            if (*frame.shape[:-1], planes * info.frames) != info.shape:
+                raise ValueError(f"its shape is {frame.shape}")
+            older = np.tile(frame, info.frames - 1) if fresh else stack[..., planes:]
+            stack[:] = np.concatenate([older, frame], axis=-1)
+            if info.beside:
+                observations.extras_of(packed, info)[: info.beside] = self._vector(observation)
+
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, TypeError, LookupError, AttributeError) as error:
+            wanted = "what its render() gives" if self.info.rendered else "its own observation"
+            raise UsageError(
+                f"This policy plays {self.info.title}, and needs {wanted}, or a batch of them, "
+                f"with no wrapper's changes: {label(error, 200)}."
+            ) from error
+
+
+def _row(batch: Any, index: int) -> Any:
+    if isinstance(batch, dict):
+        return {key: _row(part, index) for key, part in batch.items()}
+    return tuple(_row(part, index) for part in batch) if isinstance(batch, tuple) else batch[index]

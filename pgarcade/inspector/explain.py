@@ -1,0 +1,103 @@
+"""One step's weight, in words: what came of it, and what to bear in mind."""
+
+import numpy as np
+
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.resolve import caveats
+from pgarcade.data.settings.spec import RunSpec
+from pgarcade.inspector.reading import Reading
+from pgarcade.runs.store.table import step_table
+from pgarcade.text import digits_apart, figure, number
+
+NEGLIGIBLE = 5e-4  # a weight below this share of the rewards' size is no push
+GREEDY = "This episode is greedy: each action was the likeliest, and none was drawn by chance."
+
+
+def no_push(reading: Reading, step: int) -> str:
+    """Why a weight is 0, where that is for want of anything to learn."""
+    steps, row = reading.steps, step - reading.episode.first
+    size = min(1.0, float(np.abs(steps.paid_reward).max()) or 1.0)
+    if not abs(steps.weight[row]) < NEGLIGIBLE * size or reading.spec_at(step).baseline == "none":
+        return ""
+    return "No push: this step earned just what the baseline expected."
+
+
+def effect(reading: Reading, step: int, info: EnvInfo) -> str:
+    """What the update did with the weight, and what came of it."""
+    steps, spec = reading.episode.steps, reading.spec_at(step)
+    row = step - reading.episode.first
+    name = step_table(steps[row : row + 1], info)["action_name"][0]
+    before, after = np.exp(steps.log_prob[row]), np.exp(steps.log_prob_after[row])
+    digits = digits_apart(before, after, 3, 6)
+    chance = f"{'density' if info.continuous else f'P({name})'} {number(before, digits, False)}"
+    if reading.supposed and not np.isnan(steps.weight[row]):
+        return f"Hypothetical. The run's own weight was {number(steps.weight[row], 3)}."
+    if np.isnan(steps.ratio[row]):
+        return f"The policy gives {chance}. No update used this step."
+    outcome = f"{chance} → {number(after, digits, False)}"
+    if spec.on_policy:
+        return f"{outcome} after update {steps.update[row] + 1}"
+    ratio = f"ratio {steps.ratio[row]:.3f}"
+    pushed = f"pushed in {steps.pushes[row]:.0f} of {spec.reuse} passes"
+    if steps.applied_weight[row] == 0 and steps.weight[row] and steps.ratio[row]:
+        return f"{pushed}, clipped at {ratio} · {outcome}"
+    applied = f"{ratio} × w = {number(steps.applied_weight[row], 3)}"
+    sometimes_clipped = steps.weight[row] and steps.pushes[row] < spec.reuse
+    return " · ".join([applied, *([pushed] if sometimes_clipped else []), outcome])
+
+
+def payment(reading: Reading, step: int) -> str:
+    """From the environment's own reward to what the learner was paid, where they differ."""
+    spec, steps, row = reading.spec_at(step), reading.steps, step - reading.episode.first
+    reward, scale = steps.reward[row], steps.reward_scale[row]
+    how = [
+        f"reward {figure(reward)}",
+        *["clipped to ±1"] * bool(spec.clip_rewards and abs(reward) > 1),
+    ]
+    how += [f"plus the offset {spec.reward_offset:g}"] * bool(spec.reward_offset)
+    how += [f"÷ {scale:.4g} for scale"] * bool(scale != 1)
+    return f"{figure(steps.paid_reward[row])}: {', '.join(how)}"
+
+
+def remarks(reading: Reading, step: int, info: EnvInfo) -> list[str]:
+    """Whatever would mislead if it went unsaid, most pressing first."""
+    episode, spec = reading.episode, reading.spec_at(step)
+    segment = episode.locate(step)[0]
+    row, notes = step - episode.first, []
+    paid, reward = episode.steps.paid_reward[row], episode.steps.reward[row]
+    if paid != reward:
+        notes.append(f"The learner was paid {payment(reading, step)}.")
+    elif (scale := episode.steps.reward_scale[row]) != 1:
+        notes.append(
+            f"The learner is paid each reward ÷ {scale:.4g}, so its credit is in those units."
+        )
+    if segment.greedy:
+        notes.append(GREEDY)
+    if not episode.end:
+        why = "the episode was abandoned" if episode.abandoned else "f runs on to its end"
+        why = "this game never ends" if info.endless else why
+        notes.append(f"~ marks a partial reward-to-go: {why}.")
+    elif episode.end == "truncated":
+        bootstraps = spec.estimator.uses_critic and spec.bootstrap_limits
+        how = "the critic stands in for the rest" if bootstraps else "the sum stops there too"
+        notes.append(f"A time limit cut this episode short: {how}.")
+    if reading.supposed and spec.estimator.uses_critic and not segment.experience.values.any():
+        notes.insert(0, "This run trained no critic, so V is 0 here.")
+    if segment.seen is None:
+        notes.append("This step's picture is no longer kept. Its numbers are.")
+    lesson = [] if np.isnan(episode.steps.weight[row]) else _lesson(spec, segment.experience.rho)
+    return [*notes, *caveats(spec, info), *lesson]
+
+
+def _lesson(spec: RunSpec, rho: float) -> list[str]:
+    if spec.advantage:
+        return []
+    if spec.baseline == "group":
+        return [f"b is the mean of the other {spec.group - 1} episodes with this seed."]
+    if spec.credit == "differential":
+        return [f"Gλ = V + Σ λᵏ(r − ρ + V′ − V), with λ = {spec.lam:g} and ρ = {number(rho, 3)}."]
+    if spec.credit == "gae":
+        return [f"Gλ = V + Σ (γλ)ᵏ(r + γV′ − V), with γ = {spec.gamma:g} and λ = {spec.lam:g}."]
+    if spec.credit == "to-go" and spec.gamma < 1:
+        return [f"γ = {spec.gamma:g}. This drops the theorem's outer γᵗ, so it is biased."]
+    return []

@@ -1,0 +1,91 @@
+"""The inspector's state: which episode is read, and under which supposition."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pgarcade.data.settings.recipes import RECIPES
+from pgarcade.data.settings.resolve import with_recipe
+from pgarcade.data.settings.spec import RunSpec
+from pgarcade.errors import UsageError
+from pgarcade.inspector.reading import Reading, actual, supposing
+from pgarcade.inspector.watched_run import WatchedRun
+
+GAMMAS = (0.0, 0.3, 0.5, 0.7, 0.8, 0.85, 0.9, 0.95, 0.97, 0.99, 0.997, 1.0)
+
+
+def next_gamma(now: float, direction: int) -> float:
+    return next((each for each in GAMMAS[::direction] if (each - now) * direction > 0), now)
+
+
+def _named(what_if: dict[str, Any]) -> dict[str, Any]:
+    """A what-if shows a built-in estimator, which takes the place of a student's own."""
+    return {"advantage": "", **what_if} if what_if else {}
+
+
+class Inspection:
+    def __init__(self, run: WatchedRun) -> None:
+        self.run = run
+        self.what_if: dict[str, Any] = {}  # settings supposed in place of the run's
+        self.obstacle = ""  # why they cannot be shown for this episode
+        self._cached: tuple[object, Reading] | None = None
+
+    @property
+    def reading(self) -> Reading | None:
+        episode = self.run.playhead.episode
+        if not episode:
+            return None
+        key = (episode, episode.first, episode.last, tuple(self.what_if.items()))
+        if not self._cached or self._cached[0] != key:
+            self.obstacle, reading = "", None
+            try:
+                if self.what_if:
+                    reading = supposing(self.supposed(), episode, self.run.history)
+            except UsageError as error:
+                self.obstacle = str(error)
+            self._cached = (key, reading or actual(episode))
+        return self._cached[1]
+
+    def supposed(self) -> RunSpec:
+        return self._spec(self.what_if)
+
+    def changes_to(self, now: RunSpec) -> dict[str, Any]:
+        """What the what-if would change in a run, which may have moved on since this episode."""
+        assert self.run.info
+        wanted = replace(now, **with_recipe(_named(self.what_if), now, self.run.info))
+        return {name: new for name, new in vars(wanted).items() if new != getattr(now, name)}
+
+    def _spec(self, settings: dict[str, Any]) -> RunSpec:
+        head, info = self.run.playhead, self.run.info
+        if not head.episode or not info:
+            raise UsageError("There is no episode to inspect yet.")
+        played = head.episode.locate(head.step)[0].spec
+        return replace(played, **with_recipe(_named(settings), played, info))
+
+    def next_recipe(self, direction: int) -> None:
+        """Suppose the next recipe on the ladder that makes sense for this game."""
+        names = list(RECIPES)
+        here = names.index(self.what_if.get("recipe", self._spec({}).recipe))
+        for distance in range(1, len(names) + 1):
+            recipe = names[(here + direction * distance) % len(names)]
+            try:
+                self._spec({"recipe": recipe})
+            except UsageError:
+                continue
+            self.what_if = {} if recipe == self._spec({}).recipe else {"recipe": recipe}
+            return
+
+    def slide_gamma(self, direction: int) -> None:
+        now = self.supposed().gamma
+        self.suppose({**self.what_if, "gamma": next_gamma(now, direction)})
+
+    def suppose(self, settings: dict[str, Any]) -> None:
+        self.what_if = {} if self._spec(settings) == self._spec({}) else settings
+
+    def seek_extreme(self, sign: int) -> None:
+        """Go to the most praised step, or the most blamed."""
+        reading = self.reading
+        if reading and not np.isnan(reading.steps.weight).all():
+            row = int(np.nanargmax(sign * reading.steps.weight))
+            self.run.playhead.go(reading.episode, reading.episode.first + row)

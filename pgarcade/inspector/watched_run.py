@@ -1,0 +1,88 @@
+"""All that the app knows of one runner."""
+
+from collections import deque
+
+import numpy as np
+
+from pgarcade.data import messages as m
+from pgarcade.data.records.curves import MAX_CURVE_POINTS, Curves
+from pgarcade.data.records.steps import UpdateStats
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.spec import RunSpec
+from pgarcade.inspector.history import History
+from pgarcade.inspector.playhead import Playhead
+from pgarcade.inspector.vitals import Vitals
+
+
+class WatchedRun:
+    def __init__(self, label: str = "", share: float = 1.0) -> None:
+        self.label = label
+        self.history = History(share)
+        self.playhead = Playhead(self.history)
+        self.info: EnvInfo | None = None
+        self.spec: RunSpec | None = None  # the settings of the latest batch
+        self.curves = Curves()
+        self.marks: tuple[m.Mark, ...] = ()
+        self.changes: tuple[tuple[float, str], ...] = ()
+        self.stats: UpdateStats | None = None
+        self.steps, self.collapsed = 0, False
+        self.finished: m.Finished | None = None
+        self.failure: m.Failed | None = None
+        self.saliency: m.Explained | None = None
+        self.standing: np.ndarray | None = None  # shown in place of the playhead's picture
+        self.answer: m.Answer | None = None
+        self.exact: list[tuple[int, float]] = []  # steps, and the exact return then
+        self.vitals = Vitals()
+        self.waiting = 0  # requests not yet answered
+        self._recent: deque[tuple[float, int]] = deque(maxlen=40)
+
+    @property
+    def speed(self) -> float:
+        """Steps a second of late, by the clock on the wall."""
+        if len(self._recent) < 2:
+            return 0.0
+        (began, before), (ended, after) = self._recent[0], self._recent[-1]
+        return (after - before) / (ended - began) if ended > began else 0.0
+
+    def reset_speed(self) -> None:
+        self._recent.clear()
+
+    def apply(self, event: object, now: float = 0.0) -> None:
+        match event:
+            case m.Ready():
+                self._begin(event)
+            case m.Played(segment, stats, requested):
+                self.waiting = max(0, self.waiting - requested)
+                if segment:
+                    self.spec = segment.spec
+                    self.playhead.add(segment)
+                if stats and segment:
+                    self.vitals.add(stats, segment, self.info)
+                if stats:
+                    self.stats, self.steps, self.collapsed = stats, stats.steps, event.collapsed
+                    self.curves.add(stats)
+                    self._recent.append((now, stats.steps))
+            case m.Changed(spec, changes):
+                self.spec, self.changes = spec, changes
+            case m.Standing(picture):
+                self.standing = picture
+            case m.Explained():
+                self.saliency = event
+            case m.Answer():
+                self.answer = event
+            case m.Solved(steps, value):
+                self.exact = [*self.exact[1 - MAX_CURVE_POINTS :], (steps, value)]
+            case m.Finished():
+                self.finished = event
+            case m.Failed():
+                self.failure, self.waiting = event, 0
+
+    def _begin(self, ready: m.Ready) -> None:
+        latest = ready.marks[-1]
+        self.info, self.spec = ready.info, ready.spec.at(latest.updates)
+        self.curves, self.marks, self.steps = ready.curves, ready.marks, latest.steps
+        self.stats = self.failure = self.finished = None
+        self.changes = ready.spec.change_marks()
+        self.history.abandon()
+        self.exact, self.vitals = [], Vitals()
+        self.reset_speed()

@@ -1,1 +1,0 @@
-"""Child processes, the messages between them, and signals."""

@@ -1,1 +1,0 @@
-"""The pygame window. Its painter also draws the frames of exported video."""

@@ -1,0 +1,28 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.helpers import ROOT
+
+ROOT = ROOT
+
+
+def test_a_wheel_built_from_the_sdist_works_outside_the_checkout(tmp_path):
+    def python(*arguments, **options):
+        return subprocess.check_output(
+            [sys.executable, *arguments], cwd=tmp_path, text=True, **options
+        )
+
+    python("-m", "build", "--no-isolation", "--outdir", "dist", ROOT)
+    (wheel,) = tmp_path.glob("dist/*.whl")
+    python("-m", "pip", "install", "--no-deps", "--no-index", "--target", "site", wheel)
+    env = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
+
+    shipped = python("-c", "from pgarcade import paths; print(paths.SHIPPED)", env=env)
+    assert Path(shipped.strip()).is_relative_to(tmp_path)
+    assert (
+        json.loads(python("-m", "pgarcade", "eval", "catch", "--json", env=env))["mean_return"] > 7
+    )
+    assert " ok " in python("-m", "pgarcade", "talk", "--rehearse", "--scene", "12", env=env)

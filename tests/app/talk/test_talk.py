@@ -1,0 +1,168 @@
+import itertools
+import json
+import re
+
+import pytest
+from PIL import Image
+
+from pgarcade.app.modes import lab
+from pgarcade.app.talk import script, staging
+from pgarcade.app.tui import rehearsal
+from pgarcade.errors import UsageError
+from pgarcade.render import fonts
+from pgarcade.render.fonts import width_of
+from pgarcade.render.layout import FIGURES, lay_out
+from pgarcade.render.painters import pdf
+from pgarcade.render.shapes import Text
+from tests.helpers import ROOT
+
+SCENE = '[[scene]]\ntitle = "Mine"\ncaption = "Look."\n'
+FIRST = SCENE + 'show = "rewards"\n'
+
+
+def read(tmp_path, text):
+    (tmp_path / "talk.toml").write_bytes(text.encode())
+    return script.read(tmp_path / "talk.toml")
+
+
+def test_the_shipped_talk_plays_through_with_its_work_cut_short(cli, tmp_path, monkeypatch):
+    """Its claims need the whole of each run: `talk --rehearse` checks those."""
+    monkeypatch.setattr(staging, "SCORING_BATCHES", 2)
+    monkeypatch.setattr(lab, "UPDATES", 5)
+    text = re.sub(r"steps = [\d_]+", "steps = 4000", script.SHIPPED_SCRIPT.read_text("utf-8"))
+    scenes = read(tmp_path, text)
+    timings = rehearsal.rehearse_all(scenes, 0, lambda timing: None)
+    assert [timing.error for timing in timings] == [""] * len(scenes)
+    pages = [each.still for timing in timings for each in timing.clicks]
+    assert 30 <= len(pages) == sum(len(scene.cues) for scene in scenes) <= 40
+    assert sum(claim["value"] is not None for each in timings for claim in each.claims) >= 12
+    assert {type(page.figure) for page in pages} == {*FIGURES, type(None)}
+    for size in ((1024, 768), (1920, 1080)):
+        assert [overprints(lay_out(page, size)) for page in pages] == [[]] * len(pages)
+
+
+def overprints(page):
+    """Pairs of words that touch, and words off the page. Maths is set letter by letter."""
+    texts = [s for s in page.shapes if isinstance(s, Text) and len(s.text.strip()) > 1]
+    boxes = [
+        (
+            t.x + 1,
+            t.x + t.size * width_of(t.text.rstrip(), t.font) - 1,
+            t.y - 0.7 * t.size,
+            t.y,
+            t.text,
+        )
+        for t in texts
+    ]
+    off = [a[4] for a in boxes if a[0] < 0 or a[1] > page.box.width or a[3] > page.box.height]
+    return off + [
+        (a[4], b[4])
+        for a, b in itertools.combinations(boxes, 2)
+        if a[0] < b[1] and b[0] < a[1] and a[2] < b[3] and b[2] < a[3]
+    ]
+
+
+def test_a_false_claim_fails_the_rehearsal_and_is_named(cli, tmp_path):
+    claims = '[{ of = "weight.0", at_least = 5 }, { Of = "weight.0 - weight.1", at_least = 1 }]'
+    (tmp_path / "talk.toml").write_text(FIRST + f'keys = ["e"]\nclaims = {claims}\n' + FIRST)
+    status, out, err = cli("talk", "talk.toml", "--rehearse", "--json")
+    first, second = json.loads(out)["scenes"]
+    assert [(c["value"], c["holds"]) for c in first["claims"]] == [(5, True), (0, False)]
+    assert (status, second["claims"]) == (1, [])
+    assert "weight.0 - weight.1 is 0, not at least 1" in err
+
+
+def test_the_seed_reaches_every_scene(tmp_path):
+    read(tmp_path, SCENE + 'show = "train"\nenv = "catch"\noptions = { seed = 2 }')
+    assert script.read(tmp_path / "talk.toml", seed=5)[0].cues[0].staging.spec.seed == 7
+
+
+def test_a_handout_has_a_page_for_each_click_and_no_notes(cli, tmp_path, monkeypatch):
+    Image.new("RGB", (40, 30), "red").save(tmp_path / "a.png")
+    slide = (
+        'show = "slide"\ntext = "# Hi\\n- a **b** <i>"\nmaths = \'\\frac{a}{b}\'\nimage = "a.png"\n'
+    )
+    notes = 'notes = "Secret"\n[[scene.action]]\ncaption = "Next"\n'
+    (tmp_path / "talk.toml").write_text(SCENE + slide + notes + FIRST)
+    drawn, write = [], pdf.write_pdf
+    monkeypatch.setattr(pdf, "write_pdf", lambda to, pages: (drawn.extend(pages), write(to, drawn)))
+    assert cli("talk", "talk.toml", "--export", "talk.pdf")[0] == 0
+    assert b"/Count 3" in (tmp_path / "talk.pdf").read_bytes()
+    words = "".join(shape.text for shape in drawn[0].shapes if isinstance(shape, Text))
+    assert "Hi•a b <i>" in words and "Secret" not in words
+    assert cli("talk", "talk.toml", "--export", "talk.pdf")[0] == 2
+
+
+def test_letters_that_no_font_has_get_a_warning(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(fonts, "_installed", list)
+    (tmp_path / "talk.toml").write_text(FIRST.replace("Look.", "策略梯度 γ"), "utf-8")
+    status, out, _ = cli("talk", "talk.toml", "--rehearse")
+    assert (status, "No font here has 策略梯度," in out) == (0, True)
+
+
+def test_another_font_stands_in_where_ours_lacks_a_letter(monkeypatch):
+    other = fonts.FOLDER / "STIXGeneral.ttf"
+    monkeypatch.setattr(fonts, "_installed", lambda: [other])
+    assert (fonts.font_for("a 𝒜"), fonts.font_for("a γ")) == (other, fonts.PLAIN)
+
+
+def test_a_rehearsal_fails_if_a_scene_does(cli, tmp_path):
+    wrecked = 'show = "train"\nenv = "catch"\noptions = { lr = 1e30 }\n'
+    idle_key = 'show = "train"\nenv = "catch"\nkeys = ["space", "a"]\n'
+    (tmp_path / "talk.toml").write_text(FIRST + SCENE + wrecked + SCENE + idle_key)
+    status, out, err = cli("talk", "talk.toml", "--rehearse")
+    assert (status, "These scenes failed: 2, 3." in err) == (1, True)
+    assert "learning rate" in out
+
+
+def test_a_copy_is_a_script_even_as_windows_saves_it(cli, tmp_path):
+    assert cli("talk", "--copy", "mine.toml")[0] == 0
+    text = (tmp_path / "mine.toml").read_text(encoding="utf-8")
+    scenes = read(tmp_path, "\ufeff" + text.replace("\n", "\r\n").replace("title =", "Title ="))
+    assert [s.title for s in scenes] == [s.title for s in script.read(script.SHIPPED_SCRIPT)]
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("", "needs a show"),
+        ('show = "trian"', "Did you mean 'train'"),
+        ('show = "train"', "needs an env or a checkpoint"),
+        ('show = "train"\nenv = "cach"', "Did you mean 'catch'"),
+        ('show = "train"\nenv = "catch"\noptions = { gamma = 2 }', "from 0 to 1"),
+        ('show = "train"\nenv = "dodge"\noptions = { recipe = "to-go" }', "never ends"),
+        ('show = "train"\nenv = "catch"\nkeys = "space"', "must be a list"),
+        ('show = "train"\nenv = "catch"\n[[scene.action]]\nkeys = ["spcae"]', "action 1.*'space'"),
+        ('show = "train"\nenv = "catch"\n[[scene.action]]\nset = { envs = 2 }', "cannot change"),
+        ('show = "train"\ncheckpoint = "catch"\noptions = { seed = 9 }', "cannot change"),
+        ('show = "replay"\ncheckpoint = "gone.safetensors"', "No such file"),
+        ('show = "replay"\ncheckpoint = "catch"\nmilestone = 50', "milestone must be"),
+        ('show = "race"\nenv = "catch"\nrecipes = ["pop"]', "Did you mean 'ppo'"),
+        ('show = "lab"\nmdp = "gridworld"\noptions = { gamma = 1 }', "undefined"),
+        ('show = "slide"', "needs text, maths or an image"),
+        ("show = 'slide'\nmaths = '\\frac{a'", "cannot be typeset"),
+        ('show = "slide"\nimage = "talk.toml"', "Cannot show the image"),
+        ('show = "rewards"\nview = "credit"', "takes no view"),
+        ('show = "rewards"\nclaims = [{ of = "cosine.x", at_most = 1 }]', "Unknown quantity"),
+        ('show = "rewards"\nclaims = [{ of = "weight.0" }]', "A claim is written"),
+        ('show = "race"\nenv = "catch"\nvary = { gamma = 0.5 }', "must be a list"),
+        ('show = "lab"\nprobs = [0.5, 0.6]', "sum to 1"),
+        ('show = "lab"\nseeds = 2', "takes no seeds"),
+        ('show = "rewards"\nrewards = ["a"]', "list of numbers"),
+        ('show = "rewards"\ncaptoin = ""', "Did you mean 'caption'"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_scene(tmp_path, body, message):
+    with pytest.raises(UsageError, match=rf"scene 2 \(Mine\): .*{message}"):
+        read(tmp_path, FIRST + SCENE + body)
+
+
+def test_a_scene_whose_extra_is_missing_uses_a_built_in_game(monkeypatch, tmp_path):
+    monkeypatch.setattr(staging, "is_installed", lambda extra: False)
+    pong = read(tmp_path, SCENE + 'show = "replay"\ncheckpoint = "atari-pong"')[0].cues[0].staging
+    assert (pong.info.name, "'atari' is missing" in pong.stand_in) == ("pong", True)
+
+
+def test_the_first_releases_talk_is_still_a_script():
+    scenes = script.read((ROOT / "tests") / "fixtures" / "first-talk.toml")
+    assert [cue.keys for cue in scenes[3].cues] == [(), ("space",), ("home", "r")]

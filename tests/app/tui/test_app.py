@@ -1,0 +1,147 @@
+import math
+
+from pgarcade.app.talk import script
+from pgarcade.app.tui.draw import steps
+from pgarcade.data.settings.job import Job
+from pgarcade.data.settings.recipes import RECIPES
+from pgarcade.lab.problems import load
+from pgarcade.lab.study import Study
+from tests.helpers import read_csv, screen_text, toy, until
+
+
+async def test_pick_a_game_set_it_up_inspect_save_and_export(arcade, home):
+    async with arcade() as (app, pilot):
+        await until(app, "Eight fruit fall")
+        await pilot.press("left", "tab", "7", "tab", "2", "enter")
+        await until(app, "gamma must be a number from 0 to 1")
+        await pilot.press("backspace", "enter")
+        await until(app, "steps/s")
+        assert (app.stage.mode.run.spec.recipe, app.stage.mode.run.spec.seed) == ("to-go", 7)
+
+        await pilot.press("space", "home", "r")
+        await until(app, "120 steps · step 14")
+        reading = app.stage.mode.inspection.reading
+        row = next(line for line in screen_text(app).splitlines() if line.startswith("▶"))
+        assert float(row.replace("−", "-").split()[8]) == round(reading.steps.weight[14], 2)
+
+        await pilot.press("e")
+        await until(app, "HYPOTHETICAL: discounted")
+        await pilot.press("escape", "s")
+        await until(app, "Saved")
+        await pilot.press("o", *["down"] * 4, "enter")
+        await until(app, "Exported")
+        exported = read_csv(next((home / "exports").iterdir()))
+        assert [float(row["weight"]) for row in exported] == reading.steps.weight.tolist()
+
+        await pilot.press("question_mark")
+        await until(app, "Suppose the next estimator")
+        await pilot.press("escape", "escape", "escape")
+        await until(app, "Eight fruit fall")
+
+
+async def test_search_probes_an_outside_environment(arcade):
+    async with arcade() as (app, pilot):
+        await pilot.press("slash", *"taxi")
+        await until(app, "Sees state")
+        assert "Actions: south" in screen_text(app)
+        await pilot.press("escape")
+        await until(app, "breakout")
+
+
+async def test_the_library_survives_a_bad_file_and_opens_a_replay(arcade, home):
+    (home / "saved").mkdir(parents=True)
+    (home / "saved" / "[bold]\x1b.safetensors").write_text("")
+    async with arcade() as (app, pilot):
+        await pilot.press("l")
+        await until(app, "✖ [bold].safetensors")
+        await pilot.press("end")
+        await until(app, "the file is empty")
+        await pilot.press("home", "down", "down", "enter")
+        await until(app, "sampled")
+        await pilot.press("home", "right", "x")
+        await until(app, "2 of")
+        await until(app, lambda: "saliency" in app.stage.mode.view().panels[0].note)
+        await pilot.press("k")
+        await until(app, "steps/s")
+
+
+async def test_outside_text_stays_text(arcade):
+    job = Job({"env": toy("Loud")}, open_ended=True)
+    async with arcade(lambda app: app.watch_job(job), size=(160, 48)) as (app, pilot):
+        await until(app, "[/bold][31m=1")
+        await pilot.press("space", "exclamation_mark")
+        await until(app, "not json")
+        assert "\x1b" not in screen_text(app)
+
+
+async def test_a_failure_is_shown_and_the_app_stays_usable(arcade):
+    job = Job({"env": toy("Faulty"), "env_args": {"fault": "raise"}, "rollout": 3}, open_ended=True)
+    async with arcade(lambda app: app.watch_job(job, math.inf)) as (app, pilot):
+        await until(app, "KeyError")
+        await pilot.press("space")
+        await until(app, "log-prob")
+        await pilot.press("escape")
+        await until(app, "Eight fruit fall")
+
+
+async def test_a_very_long_episode_formats_only_the_rows_in_sight(arcade, monkeypatch):
+    options = {"env": toy("Toy"), "env_args": {"length": 27_000}, "recipe": "reinforce", "envs": 1}
+    async with arcade(lambda app: app.watch_job(Job(options, open_ended=True))) as (app, pilot):
+        await pilot.press("space")
+        await until(app, "27,000 steps")
+        formatted, number = [], steps.number
+        monkeypatch.setattr(steps, "number", lambda *a, **k: formatted.append(1) or number(*a, **k))
+        await pilot.press("end")
+        await until(app, "27,000 steps · step 26,999")
+        assert 0 < len(formatted) < 900
+
+
+async def test_the_lab_switches_form_and_says_when_one_is_undefined(arcade):
+    study = Study(load("gridworld").posed(None, 0.997))
+    async with arcade(lambda app: app.lab(study, 200)) as (app, pilot):
+        await pilot.press("full_stop")
+        await until(app, "undefined")
+        await pilot.press("f", "right")
+        await until(app, "average-reward form")
+        await until(app, "episodes 200")
+
+
+async def test_the_clicker_goes_on_and_back_and_one_key_falls_back(arcade, tmp_path):
+    text = script.SHIPPED_SCRIPT.read_text("utf-8").replace("180_000", "8000")
+    (tmp_path / "talk.toml").write_text(text, "utf-8")
+    scenes = script.read(tmp_path / "talk.toml")
+    async with arcade(lambda app: app.talk(scenes, 1, math.inf)) as (app, pilot):
+        await until(app, "press an arrow")
+        await pilot.press("left")
+        await until(app, lambda: app.stage.director.volunteer)
+        score = app.stage.director.volunteer.score
+        await pilot.press("pagedown", "pagedown")
+        await until(app, "steps/s")
+        training, director = app.stage.mode, app.stage.director
+        await until(app, lambda: training.run.finished)
+        await pilot.press("pagedown", "pageup")
+        await until(app, "as it was")
+        assert app.stage.moment().facts == training.view().facts
+        await pilot.press("escape", "pageup", "pagedown", "pagedown")
+        await until(app, "The trick")
+        director.go(3)
+        await pilot.press("u")
+        await until(app, "shipped checkpoint")
+        director.go(len(scenes) - 2)
+        await until(app, lambda: len(app.stage.moment().panels) == 2)
+        assert app.stage.mode.total(app.stage.mode.person) == score
+
+
+async def test_the_first_screen_describes_the_recipe_that_enter_would_train(arcade):
+    """Before any key, and after each move: no recipe is described by the one before it."""
+    async with arcade() as (app, pilot):
+        for key, recipe, formula in (
+            (None, "discounted", "w = Σ γᵏr − b"),
+            ("down", "ppo", "w = (Gλ − V − μ)/σ, times π/π′, or 0 if clipped"),
+            ("up", "discounted", "w = Σ γᵏr − b"),
+        ):
+            await pilot.press(*filter(None, [key]))
+            await until(app, f"◀ {recipe} ▶")
+            shown = screen_text(app)
+            assert formula in shown
+            assert [name for name, each in RECIPES.items() if each.lesson in shown] == [recipe]
