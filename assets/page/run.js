@@ -33,17 +33,18 @@ function bell([mean, sampled, low, high, spread]) {
 function drawChoice() {
   const { choice, actions } = episode(), truth = episode().truths[reading().gamma];
   const cells = (tag, texts) => texts.map((text) => make(tag, {}, text));
-  const rows = choice[at.step].map((numbers, index) => {
-    if (data.continuous) return make("tr", {}, ...cells("td", [data.actions[index], bell(numbers.places), ...numbers.figures]));
+  const { bars, bells } = choice[at.step];
+  const curves = bells.map(({ name, places, figures }) => make("tr", {}, ...cells("td", [name, bell(places), ...figures])));
+  const rows = bars.map(([name, numbers], index) => {
     const known = truth ? [truth.q[at.step][index], truth.advantage[at.step][index]].map((x) => signed(x)) : [];
     const bar = make("td", { class: "bar" }, make("div", { style: `width: ${100 * numbers}%` }));
     const chance = numbers === null ? "illegal" : `${(100 * numbers).toFixed(1)}%`;
     const row = make("tr", { class: index === actions[at.step] ? "accent" : "" });
-    row.append(...cells("td", [data.actions[index]]), bar, ...cells("td", [chance, ...known]));
+    row.append(...cells("td", [name]), bar, ...cells("td", [chance, ...known]));
     return row;
   });
-  const headings = data.continuous ? ["", "", "sampled", "mean", "spread"] : ["", "", "chance"];
-  $("choice").replaceChildren(make("tr", {}, ...cells("th", [...headings, ...(truth ? ["true Q", "advantage"] : [])])), ...rows);
+  const headings = bells.length ? ["", "", "sampled", "mean", "spread"] : ["", "", "chance"];
+  $("choice").replaceChildren(make("tr", {}, ...cells("th", [...headings, ...(truth ? ["true Q", "advantage"] : [])])), ...rows, ...curves);
   $("verdict").textContent = reading().verdicts ? data.verdicts[reading().verdicts[at.step]] : "";
 }
 

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pgarcade.data.distributions.categorical import Bars
-from pgarcade.data.distributions.gaussian import Bells
+from pgarcade.data.distributions.choice import Bell, Choice
 from pgarcade.data.records.questions import Truth
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.env_info import EnvInfo
@@ -61,7 +60,7 @@ def run_page(saved: Snapshot, milestone: int = -1, seed: int = 0, greedy: bool =
     curve |= {"points": _short(thinned), "end": f"{count(right)} steps"}
     first = info.halfway(means) if milestone == -1 else milestone % len(means)
     about = {"first": first, "curve": curve}
-    return _page(saved.title, spec, info, episodes, verdicts, about)
+    return _page(saved.title, spec, replayed.info, episodes, verdicts, about)
 
 
 def episode_page(filmed: Filmed, title: str) -> str:
@@ -84,8 +83,6 @@ def _page(
         "title": title,
         "recipe": estimator_name(spec),
         "gamma": spec.gamma,
-        "actions": info.actions,
-        "continuous": info.continuous,
         "fps": info.fps,
         "size": episodes[0]["size"],
         "across": ACROSS,
@@ -112,7 +109,7 @@ def _episode(replayed: Filmed, verdicts: dict[str, int]) -> dict[str, Any]:
         gamma = reading.spec_at(episode.first).gamma
         if isinstance(replayed, Replayed) and info.solvable and gamma not in truths:
             truths[gamma] = replayed.truth(reading=reading)
-        readings.append(_reading(name, reading, length, info))
+        readings.append(_reading(name, reading, length))
         if gamma in truths:
             true = deserved.of_actions_taken(truths[gamma].advantage, reading)
             said = (
@@ -130,10 +127,9 @@ def _episode(replayed: Filmed, verdicts: dict[str, int]) -> dict[str, Any]:
             np.vstack([np.hstack(list(row)) for row in np.split(sheet, len(sheet) // ACROSS)])
         ),
         "choice": [
-            _choice(info.distribution.show(steps.parameters[t], steps.action[t]))
-            for t in range(length)
+            _choice(info.distribution.show(steps.record[t], steps.action[t])) for t in range(length)
         ],
-        "actions": [] if info.continuous else steps.action[:length].tolist(),
+        "actions": deserved.taken(replayed.reading)[:length].tolist(),
         "score": list(map(score, steps.reward.cumsum()[:length].tolist())),
         "paid": _short(steps.paid_reward[:length]),
         "paid_words": list(map(score, steps.paid_reward[:length].tolist())),
@@ -145,19 +141,21 @@ def _episode(replayed: Filmed, verdicts: dict[str, int]) -> dict[str, Any]:
     }
 
 
-def _choice(shown: Any) -> list[Any]:
-    if isinstance(shown, Bars):
-        return [None if a in shown.illegal else round(p, 3) for a, p in enumerate(shown.probs)]
-    return [_bell(shown, index) for index in range(min(len(shown.names), MOST_BELLS))]
+def _choice(shown: Choice) -> dict[str, Any]:
+    bars = [(bar.name, round(bar.chance, 3) if bar.legal else None) for bar in shown.bars]
+    return {"bars": bars, "bells": list(map(_bell, shown.bells[:MOST_BELLS]))}
 
 
-def _bell(bells: Bells, index: int) -> dict[str, Any]:
+def _bell(bell: Bell) -> dict[str, Any]:
     """Places are shares of the stretch that is drawn, so that any units keep their digits."""
-    left, right = bells.reach(index)
-    columns = (bells.mean, bells.sampled, bells.low, bells.high)
-    places = np.clip([(each[index] - left) / (right - left) for each in columns], -1, 2)
-    spread = max(bells.std[index] / (right - left), 0.001)
-    return {"places": _short([*places, spread]), "figures": bells.figures(index)}
+    (left, right), (mean, std) = bell.reach, bell.curves[0]
+    places = (np.array([mean, bell.sampled, bell.low, bell.high]) - left) / (right - left)
+    spread = max(std / (right - left), 0.001)
+    return {
+        "name": bell.name,
+        "places": _short([*places.clip(-1, 2), spread]),
+        "figures": bell.figures,
+    }
 
 
 def _readings(replayed: Filmed) -> Iterator[tuple[str, Reading]]:
@@ -171,7 +169,7 @@ def _readings(replayed: Filmed) -> Iterator[tuple[str, Reading]]:
         "baseline",
         "to-go",
         "discounted",
-        *["advantage"] * own.estimator.uses_critic,
+        *(["advantage"] if own.estimator.uses_critic else []),
     ]
     if own.advantage:
         yield estimator_name(own), replayed.reading
@@ -188,17 +186,16 @@ def _readings(replayed: Filmed) -> Iterator[tuple[str, Reading]]:
                 yield name, reading
 
 
-def _reading(name: str, reading: Reading, length: int, info: EnvInfo) -> dict[str, Any]:
+def _reading(name: str, reading: Reading, length: int) -> dict[str, Any]:
     first = reading.episode.first
     spec, workings = reading.spec_at(first), [Working(reading, first + t) for t in range(length)]
-    log_prob = "log-density" if info.continuous else "log-prob"
     return {
         "estimator": name,
         "gamma": spec.gamma,
         "caption": f"{'What if' if reading.supposed else 'Weighed by'} {formula(spec)}. "
         f"{lesson(spec)}".strip(),
         "weight": _short(reading.steps.weight[:length]),
-        "facts": [each.facts(log_prob) for each in workings],
+        "facts": [each.facts() for each in workings],
         "terms": [[list(vars(term).values()) for term in each.terms()] for each in workings],
         "sums": [each.sum(MOST_NAMED) for each in workings],
         "arcs": [

@@ -134,7 +134,9 @@ class Learners:
             error = mdp.reward[outcome] - self._rho + onward - row[action]
             self._rho += 0.002 * error
         else:
-            error = mdp.reward[outcome] + mdp.gamma * onward * (not mdp.done[outcome]) - row[action]
+            error = (
+                mdp.reward[outcome] + (0 if mdp.done[outcome] else mdp.gamma * onward) - row[action]
+            )
         row[action] += 0.05 * error
 
 

@@ -79,4 +79,4 @@ def _play(
         run, state = run[playing], mdp.next_state[outcome][playing]
         if not len(run):
             break
-    return steps, rewards[: len(steps)], len(run) * (longest == LONGEST)
+    return steps, rewards[: len(steps)], (len(run) if longest == LONGEST else 0)

@@ -11,7 +11,6 @@ from pgarcade.render.chart import Chart
 @dataclass(frozen=True)
 class Network:
     activity: Activity  # of the step that the View's panel shows
-    greedy: bool  # the likeliest action was taken, with no draw
 
 
 @dataclass(frozen=True)

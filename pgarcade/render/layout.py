@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from pgarcade.data.distributions.gaussian import Bells
 from pgarcade.data.records.questions import Pushes
 from pgarcade.render import figures
 from pgarcade.render.draw import axes, flow, gauges, lab, network, slide, truth, update
+from pgarcade.render.draw.choice import draw_choice, height_of
 from pgarcade.render.page import Page
 from pgarcade.render.palette import DARK, LIGHT, MARKERS
 from pgarcade.render.shapes import Box
@@ -87,9 +87,8 @@ def _solo(page: Page, view: View, body: Box) -> None:
     page.text("score", top.at(0), 28, colours.muted)
     page.text(score(panel.score), top.at(1), 64, colours.text, 1, bold=True, room=top.width * 0.7)
     if panel.choice:
-        each, most = (170, 240) if isinstance(panel.choice, Bells) else (38, 170)
-        tall = min(len(panel.choice.names) * each, most)
-        gauges.choice(page, panel.choice, body.take_top(tall, 10))
+        tall = height_of(panel.choice)
+        draw_choice(page, panel.choice, body.take_top(tall, 10))
     if view.paused or not view.chart:
         gauges.facts(page, view.facts, body.take_top(min(len(view.facts) * 44, body.height), 10))
     else:
@@ -109,7 +108,7 @@ def _side_by_side(page: Page, view: View, body: Box) -> None:
         body = games
     for panel, tile in zip(view.panels, body.tiles(count, 14, 0.85), strict=True):
         if not view.chart:
-            gauges.choice(page, panel.choice, tile.take_bottom(96, 6))
+            draw_choice(page, panel.choice, tile.take_bottom(96, 6))
         size = min(32, tile.width / 9)
         tile = tile.fitted(1, 1 + 1.5 * size / min(tile.width, tile.height))
         top = tile.take_top(size * 1.5)

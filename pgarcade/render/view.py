@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pgarcade.data.distributions.categorical import Bars
-from pgarcade.data.distributions.gaussian import Bells
+from pgarcade.data.distributions.choice import Choice
 from pgarcade.render.chart import Chart, Cloud
 from pgarcade.render.figures import Figure
 
@@ -19,7 +18,7 @@ class Panel:
     picture: np.ndarray | None  # None once the history has let go of it
     score: float = 0.0
     step: int = 0
-    choice: Bars | Bells | None = None  # π(·|s), with the action that was drawn
+    choice: Choice | None = None  # π(·|s), with the action that was drawn
     flash: float = 0.0  # the latest reward, while it is fresh
     flash_strength: float = 0.0
     weights: tuple[float, ...] = ()  # the credit strip
@@ -47,7 +46,7 @@ class Inspector:
     supposition: str  # set if the numbers are hypothetical
     step: int
     columns: dict[str, np.ndarray]  # of the step table, near the step. The most needed are first
-    continuous: bool  # so `prob` is a density
+    measures: tuple[str, str]  # what π(a|s) and its logarithm are called
     partial: bool  # the episode has not ended
     differs: int | None  # the first step where a student's function is not the reward-to-go
     first: int  # the step at which the timeline starts

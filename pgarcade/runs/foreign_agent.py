@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from pgarcade.data.distributions.masked import ILLEGAL
+from pgarcade.data.distributions.base import as_numbers
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.errors import UsageError
 from pgarcade.text import label
@@ -51,7 +51,8 @@ class ForeignAgent:
         self.takes_masks = bool(self._policy) and (
             "action_masks" in inspect.signature(agent.predict).parameters
         )
-        if self._policy and isinstance(agent.action_space, spaces.Box) and not info.continuous:
+        samples_reals = self._policy and isinstance(agent.action_space, spaces.Box)
+        if samples_reals and info.action_values:
             raise UsageError(
                 f"This {self.name} samples real numbers, and its Box holds whole ones, so its "
                 f"log-probabilities are not those of the actions taken. {WHAT_WORKS}"
@@ -63,12 +64,16 @@ class ForeignAgent:
                 f"This {self.name} {kind}, so no softmax or plain Gaussian of one observation "
                 f"describes it. {WHAT_WORKS}"
             )
-        if self._policy and not self.has_critic and info.continuous:
+        if samples_reals and not self.has_critic:
             raise UsageError(f"This {self.name} gives no probabilities. {WHAT_WORKS}")
 
     def parameters(self, observation: Any) -> np.ndarray:
         answer = self._model(observation) if self._policy else self._agent(observation)
-        return self._bell(answer) if self._info.continuous else self._log_probs(answer)
+        try:
+            return self._info.distribution.read_answer(answer)
+        except ValueError as wanted:
+            gave = label(repr(answer))
+            raise UsageError(f"{self.name} must give {wanted}. It gave {gave}.") from None
 
     def value(self, observation: Any) -> float:
         return (
@@ -94,38 +99,7 @@ class ForeignAgent:
         if isinstance(space, spaces.Box):
             return pi.loc[0], pi.scale[0]
         if isinstance(space, spaces.MultiBinary) and not dials:
-            choices = [np.array([1 - p, p]) for p in _numbers(pi.probs).ravel()]
+            choices = [np.array([1 - p, p]) for p in as_numbers(pi.probs).ravel()]
         else:
-            choices = [_numbers(each.probs[0]) for each in (pi if isinstance(pi, list) else [pi])]
+            choices = [as_numbers(each.probs[0]) for each in (pi if isinstance(pi, list) else [pi])]
         return functools.reduce(np.multiply.outer, choices).ravel()
-
-    def _log_probs(self, answer: Any) -> np.ndarray:
-        probs, count = _numbers(answer).ravel(), len(self._info.actions)
-        if len(probs) != count or not ((probs >= 0).all() and abs(probs.sum() - 1) < 1e-3):
-            raise self._wrong(f"{count} probabilities that sum to 1", answer)
-        return np.log(probs / probs.sum(), out=np.full(count, ILLEGAL), where=probs > 0)
-
-    def _bell(self, answer: Any) -> np.ndarray:
-        """In the standard units of `Gaussian`."""
-        count = len(self._info.actions)
-        wrong = self._wrong(
-            f"(mean, std) of an action of {count} numbers, with std above 0", answer
-        )
-        try:
-            mean, std = (np.broadcast_to(_numbers(each).ravel(), count) for each in answer)
-        except (TypeError, ValueError):
-            raise wrong from None
-        if not (isinstance(answer, tuple) and np.isfinite([mean, std]).all() and (std > 0).all()):
-            raise wrong
-        middle, top = self._info.distribution.in_units(np.array([[0.0], [1.0]]))
-        return np.concatenate([(mean - middle) / (top - middle), np.log(std / (top - middle))])
-
-    def _wrong(self, wanted: str, answer: Any) -> UsageError:
-        return UsageError(f"{self.name} must give {wanted}. It gave {label(repr(answer))}.")
-
-
-def _numbers(value: Any) -> np.ndarray:
-    try:
-        return np.array(value.tolist() if hasattr(value, "tolist") else value, dtype=np.float64)
-    except (TypeError, ValueError):
-        return np.array(np.nan)

@@ -121,7 +121,7 @@ async def _encore(director: Director) -> list[View]:
         mode.rewind()
         await _film(director, frames, ENCORE_SECONDS * Click.FPS)
     if isinstance(mode, GameMode):
-        mode.pace = math.inf
+        mode.screen.pace = math.inf
     return frames
 
 
@@ -129,7 +129,8 @@ def _unprintable(pages: list[View]) -> list[str]:
     texts = (text for p in pages for text in (p.caption, *(p.heading or ()), *p.lines))
     letters = "".join(dict.fromkeys("".join(map(missing_letters, texts))))
     remedy = "Install one that has them, such as Noto Sans CJK."
-    return [f"No font here has {letters[:20]}, so the window shows boxes. {remedy}"] * bool(letters)
+    warning = f"No font here has {letters[:20]}, so the window shows boxes. {remedy}"
+    return [warning] if letters else []
 
 
 def _has_played_out(director: Director, cut_off: float) -> bool:

@@ -1,9 +1,12 @@
 """What every action distribution can do."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
+from pgarcade.data.distributions.choice import Choice
 
 Array = Any  # NumPy's or torch's: the loss and the inspector share each formula
 
@@ -13,7 +16,15 @@ def exp(x: Array) -> Array:
 
 
 class Distribution(ABC):
-    """It holds no numbers. `parameters` has a row for each state, which sets π(·|s) there."""
+    """It holds no numbers. `parameters` has a row for each state, which sets π(·|s) there.
+
+    A step keeps only a `record` of them. `kl`, `columns`, `show` and `chances` read records.
+    """
+
+    measure = "chance"  # what π(a|s) is called
+    log_measure = "log-prob"
+    output_name = "a probability for each action"
+    own_columns: tuple[str, ...] = ()  # of the step table
 
     @property
     @abstractmethod
@@ -57,14 +68,62 @@ class Distribution(ABC):
     def breadth(self, entropy: float) -> float:
         """How much it still explores: 1 when untrained, and 0 when it is certain."""
 
+    def record(self, parameters: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """What each step keeps. Where the parameters are few, that is all of them."""
+        return parameters
+
     def in_units(self, actions: np.ndarray) -> np.ndarray:
         """Samples as a person should see them."""
         return actions
 
     @abstractmethod
-    def columns(self, parameters: np.ndarray, actions: np.ndarray) -> dict[str, np.ndarray]:
-        """The step table's `action` and `action_name`, and any columns of its own."""
+    def columns(self, records: np.ndarray, actions: np.ndarray) -> dict[str, np.ndarray]:
+        """The step table's `action` and `action_name`, and its `own_columns`."""
 
     @abstractmethod
-    def show(self, parameters: np.ndarray, action: Any, after: np.ndarray | None = None) -> Any:
-        """One state's row as plain data, for a screen to draw."""
+    def show(
+        self, record: np.ndarray, action: Any, after: np.ndarray | None = None, greedy: bool = False
+    ) -> Choice:
+        """One step, for a screen to draw. `after` is its record once the update was made."""
+
+    @property
+    @abstractmethod
+    def alternatives(self) -> tuple[str, ...]:
+        """What could be done at a step, each of which has a Q of its own."""
+
+    @abstractmethod
+    def taken(self, actions: np.ndarray) -> np.ndarray:
+        """Each action's place among the alternatives."""
+
+    @abstractmethod
+    def chances(self, records: np.ndarray, greedy: bool = False) -> np.ndarray:
+        """[step, alternative]: what each counts for in V."""
+
+    @abstractmethod
+    def alternative_actions(self, taken: np.ndarray, fresh: Callable[[], np.ndarray]) -> np.ndarray:
+        """Each alternative at every step, one block after another. `fresh` makes new draws."""
+
+    @abstractmethod
+    def preference(self, parameters: np.ndarray, action: Any) -> np.ndarray:
+        """For saliency: a row of numbers for each state, which move when the choice does."""
+
+    @property
+    @abstractmethod
+    def moves(self) -> tuple[str, ...]:
+        """The names of what a person at the keys can do."""
+
+    @abstractmethod
+    def by_hand(self, move: int, parameters: np.ndarray) -> np.ndarray:
+        """One of `moves`, as an action in each state."""
+
+    @abstractmethod
+    def read_answer(self, answer: Any) -> np.ndarray:
+        """Parameters, from what somebody's own agent returned. ValueError says what was wanted."""
+
+
+def as_numbers(value: Any) -> np.ndarray:
+    """An array or a tensor as floats, or NaN if it is neither."""
+    try:
+        return np.array(value.tolist() if hasattr(value, "tolist") else value, dtype=np.float64)
+    except (TypeError, ValueError):
+        return np.array(np.nan)

@@ -1,35 +1,31 @@
 """A softmax over a few actions. Its parameters are the log-probability of each."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from pgarcade.data.distributions.base import Array, Distribution, exp
+from pgarcade.data.distributions.base import Array, Distribution, as_numbers, exp
+from pgarcade.data.distributions.choice import Bar, Choice
+
+# Its exponential is exactly 0. Unlike −∞ it keeps 0 · log 0 at 0, so every formula still holds.
+ILLEGAL = -1e30
 
 
-@dataclass(frozen=True)
-class Bars:
-    names: tuple[str, ...]
-    probs: tuple[float, ...]
-    chosen: int
-    after: tuple[float, ...] = ()  # once the update was made
-    illegal: tuple[int, ...] = ()  # the actions that a mask ruled out
-
-    def likeliest(self, rows: int) -> tuple[list[int], str]:
-        """The actions that there is room for, always with the chosen one, and a row for others."""
-        order = sorted(range(len(self.probs)), key=lambda a: (a != self.chosen, -self.probs[a]))
-        if len(order) <= rows:
-            return sorted(order), ""
-        rest = [self.probs[action] for action in order[rows - 1 :]]
-        return sorted(order[: rows - 1]), f"{len(rest)} more: {sum(rest):.2f}"
+def only_legal(outputs: Array, legal: Array) -> Array:
+    """Logits with no chance left for an illegal action, and no gradient to it."""
+    if isinstance(outputs, np.ndarray):
+        return np.where(legal, outputs, ILLEGAL)
+    return outputs.masked_fill(legal == 0, ILLEGAL)
 
 
 @dataclass(frozen=True)
 class Categorical(Distribution):
     names: tuple[str, ...]
     values: tuple[Any, ...]  # what the environment receives for each
+    masked: bool = False  # the environment says which are legal
 
     @property
     def outputs(self) -> int:
@@ -62,12 +58,52 @@ class Categorical(Distribution):
     def breadth(self, entropy: float) -> float:
         return entropy / math.log(self.outputs) if self.outputs > 1 else 1.0
 
-    def columns(self, parameters: np.ndarray, actions: np.ndarray) -> dict[str, np.ndarray]:
+    def columns(self, records: np.ndarray, actions: np.ndarray) -> dict[str, np.ndarray]:
         return {
             "action": np.array(self.values)[actions],
             "action_name": np.array(self.names)[actions],
         }
 
-    def show(self, parameters: np.ndarray, action: Any, after: np.ndarray | None = None) -> Bars:
-        later = () if after is None else tuple(np.exp(after).tolist())
-        return Bars(self.names, tuple(np.exp(parameters).tolist()), int(action), later)
+    def show(
+        self, record: np.ndarray, action: Any, after: np.ndarray | None = None, greedy: bool = False
+    ) -> Choice:
+        later = [None] * self.outputs if after is None else np.exp(after).tolist()
+        legal = (record > ILLEGAL / 2) | (not self.masked)
+        chosen = np.arange(self.outputs) == action
+        bars = map(Bar, self.names, np.exp(record).tolist(), chosen.tolist(), later, legal.tolist())
+        how = "the likeliest" if greedy else "drawn by chance"
+        return Choice(f"{how}: {self.names[action]}", bars=tuple(bars))
+
+    @property
+    def alternatives(self) -> tuple[str, ...]:
+        return self.names
+
+    def taken(self, actions: np.ndarray) -> np.ndarray:
+        return actions
+
+    def chances(self, records: np.ndarray, greedy: bool = False) -> np.ndarray:
+        return (
+            np.eye(self.outputs)[self.greedy(records)] if greedy else np.exp(records.astype(float))
+        )
+
+    def alternative_actions(self, taken: np.ndarray, fresh: Callable[[], np.ndarray]) -> np.ndarray:
+        return np.arange(self.outputs).repeat(len(taken))
+
+    def preference(self, parameters: np.ndarray, action: Any) -> np.ndarray:
+        """Its logit less the mean logit, since adding a constant to all changes nothing."""
+        mean = parameters.mean(axis=1, where=parameters > ILLEGAL / 2)
+        return (parameters[:, action] - mean)[:, None]
+
+    @property
+    def moves(self) -> tuple[str, ...]:
+        return tuple(name.lower() for name in self.names)
+
+    def by_hand(self, move: int, parameters: np.ndarray) -> np.ndarray:
+        """An illegal move gives way to the policy's likeliest."""
+        return np.where(parameters[:, move] > ILLEGAL / 2, move, self.greedy(parameters))
+
+    def read_answer(self, answer: Any) -> np.ndarray:
+        probs, count = as_numbers(answer).ravel(), self.outputs
+        if len(probs) != count or not ((probs >= 0).all() and abs(probs.sum() - 1) < 1e-3):
+            raise ValueError(f"{count} probabilities that sum to 1")
+        return np.log(probs / probs.sum(), out=np.full(count, ILLEGAL), where=probs > 0)

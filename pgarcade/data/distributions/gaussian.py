@@ -6,61 +6,21 @@ reports is in the environment's own units.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from pgarcade.data.distributions.base import Array, Distribution, exp
-from pgarcade.text import digits_apart
+from pgarcade.data.distributions.base import Array, Distribution, as_numbers, exp
+from pgarcade.data.distributions.choice import LOG_ROOT_TAU, Bell, Choice, decimals_for
+from pgarcade.text import number
 
 FIRST_STD = 0.5  # in standard units, so 95% of an untrained policy's samples are within bounds
-LOG_ROOT_TAU = 0.5 * math.log(math.tau)
-WIDEST_SHOWN = 500  # in σ. Between wider bounds, a bell would be a hair
 UNBOUNDED = 1e18  # some environments write infinity as the largest float
-
-
-@dataclass(frozen=True)
-class Bells:
-    """One number for each dimension, in the environment's units."""
-
-    names: tuple[str, ...]
-    mean: tuple[float, ...]
-    std: tuple[float, ...]
-    sampled: tuple[float, ...]  # before clipping
-    low: tuple[float, ...]  # these may be infinite
-    high: tuple[float, ...]
-    mean_after: tuple[float, ...] = ()  # once the update was made
-    std_after: tuple[float, ...] = ()
-
-    def reach(self, index: int) -> tuple[float, float]:
-        """A stretch to draw over: a little past the bounds, and always with the sample in it."""
-        mean, std, low, high = self.mean[index], self.std[index], self.low[index], self.high[index]
-        if high - low > WIDEST_SHOWN * std:
-            low, high = mean - 3 * std, mean + 3 * std
-        margin, marks = (high - low) / 8 or std, (mean, self.sampled[index])
-        return min(low, *marks) - margin, max(high, *marks) + margin
-
-    def density(self, index: int, at: np.ndarray, after: bool = False) -> np.ndarray:
-        mean, std = (self.mean_after, self.std_after) if after else (self.mean, self.std)
-        return np.exp(-0.5 * ((at - mean[index]) / std[index]) ** 2 - LOG_ROOT_TAU) / std[index]
-
-    def figures(self, index: int) -> list[str]:
-        """The sample, μ and σ, in enough digits to show an update in any units."""
-        least = _decimals(self.std[index])
-
-        def written(sign: str, *rows: tuple[float, ...]) -> str:
-            values = [row[index] for row in rows if row]
-            digits = digits_apart(values[0], values[-1], least, least + 2)
-            return "→".join(f"{value:{sign}.{digits}f}" for value in values)
-
-        texts = (
-            written("+", self.sampled),
-            f"μ {written('+', self.mean, self.mean_after)}",
-            f"σ {written('', self.std, self.std_after)}",
-        )
-        return [text.replace("-", "−") for text in texts]
+# What a person's keys do to the first two dimensions, in standard units.
+NUDGES = {"stay": (0, 0), "left": (-1, 0), "right": (1, 0), "down": (0, -1), "up": (0, 1)}
 
 
 @dataclass(frozen=True)
@@ -69,6 +29,9 @@ class Gaussian(Distribution):
     low: tuple[float, ...]
     high: tuple[float, ...]
     first_std: float = 0.0  # in the environment's units. 0 takes it from the bounds
+
+    measure, log_measure, output_name = "density", "log-density", "a bell curve"
+    own_columns = ("mean", "std", "sampled")
 
     @property
     def outputs(self) -> int:
@@ -113,10 +76,10 @@ class Gaussian(Distribution):
         log_std = (entropy - self._constant) / self.outputs - 0.5
         return math.exp(min(log_std - math.log(FIRST_STD), 0))
 
-    def columns(self, parameters: np.ndarray, actions: np.ndarray) -> dict[str, np.ndarray]:
-        mean, std = self._bell(parameters)
+    def columns(self, records: np.ndarray, actions: np.ndarray) -> dict[str, np.ndarray]:
+        mean, std = self._bell(records)
         clipped = self.clipped(actions)
-        form = " ".join(f"{{:.{_decimals(reach)}f}}" for reach in self._units[1])
+        form = " ".join(f"{{:.{decimals_for(reach)}f}}" for reach in self._units[1])
         names = [form.format(*row).replace("-", "−") for row in clipped.tolist()]
         return {
             "action": clipped,
@@ -126,10 +89,54 @@ class Gaussian(Distribution):
             "sampled": self.in_units(actions),
         }
 
-    def show(self, parameters: np.ndarray, action: Any, after: np.ndarray | None = None) -> Bells:
-        later = () if after is None else self._bell(after)
-        rows: Any = (*self._bell(parameters), self.in_units(action), self.low, self.high, *later)
-        return Bells(self.names, *(tuple(map(float, row)) for row in rows))
+    def show(
+        self, record: np.ndarray, action: Any, after: np.ndarray | None = None, greedy: bool = False
+    ) -> Choice:
+        bells = np.array([self._bell(each) for each in (record, after) if each is not None])
+        curves = [tuple(map(tuple, each)) for each in bells.transpose(2, 0, 1).tolist()]
+        sampled = self.in_units(action).tolist()
+        shown = tuple(map(Bell, self.names, sampled, self.low, self.high, curves))
+        if greedy:
+            return Choice("the likeliest: μ itself, with no noise", bells=shown)
+        sample, mean, std = replace(shown[0], curves=curves[0][:1]).figures
+        noise = number((sampled[0] - curves[0][0][0]) / curves[0][0][1])
+        return Choice(f"μ + σ × noise: {mean[2:]} + {std[2:]} × {noise} = {sample}", bells=shown)
+
+    @property
+    def alternatives(self) -> tuple[str, ...]:
+        """Continuous actions cannot be listed, so a fresh draw stands for all the others."""
+        return "this draw", "any draw"
+
+    def taken(self, actions: np.ndarray) -> np.ndarray:
+        return np.zeros(len(actions), int)
+
+    def chances(self, records: np.ndarray, greedy: bool = False) -> np.ndarray:
+        return np.tile([0.0, 1.0], (len(records), 1))
+
+    def alternative_actions(self, taken: np.ndarray, fresh: Callable[[], np.ndarray]) -> np.ndarray:
+        return np.concatenate([taken, fresh()])
+
+    def preference(self, parameters: np.ndarray, action: Any) -> np.ndarray:
+        return self.greedy(parameters)
+
+    @property
+    def moves(self) -> tuple[str, ...]:
+        return tuple(NUDGES)[: 1 + 2 * self.outputs]
+
+    def by_hand(self, move: int, parameters: np.ndarray) -> np.ndarray:
+        nudge = np.pad(NUDGES[self.moves[move]], (0, self.outputs))[: self.outputs]
+        return np.tile(nudge, (len(parameters), 1)).astype(np.float32)
+
+    def read_answer(self, answer: Any) -> np.ndarray:
+        wanted = f"(mean, std) of an action of {self.outputs} numbers, with std above 0"
+        try:
+            mean, std = (np.broadcast_to(as_numbers(each).ravel(), self.outputs) for each in answer)
+        except (TypeError, ValueError):
+            raise ValueError(wanted) from None
+        if not (isinstance(answer, tuple) and np.isfinite([mean, std]).all() and (std > 0).all()):
+            raise ValueError(wanted)
+        middle, reach = self._units
+        return np.concatenate([(mean - middle) / reach, np.log(std / reach)])
 
     def in_units(self, actions: np.ndarray) -> np.ndarray:
         """From standard units to the environment's."""
@@ -153,11 +160,6 @@ class Gaussian(Distribution):
     def _constant(self) -> float:
         """Changing units adds a constant to log π, and leaves ratios and gradients alone."""
         return float((LOG_ROOT_TAU + np.log(self._units[1])).sum())
-
-
-def _decimals(scale: float) -> int:
-    """Enough to show a hundredth of it."""
-    return min(max(2 - math.floor(math.log10(scale)), 0), 12)
 
 
 def _middle_and_reach(low: float, high: float, first_std: float) -> tuple[float, float]:

@@ -9,6 +9,7 @@ from pgarcade.lab.truth.episode import EpisodeTruth, PolicyAt
 from pgarcade.lab.truth.estimator_scores import scores
 from pgarcade.lab.truth.network import activity, fresh_pushes
 from pgarcade.learn.resume import saved_policy
+from pgarcade.learn.saliency import overlaid, saliency
 
 
 class Answerer:
@@ -23,6 +24,9 @@ class Answerer:
                 yield from self._truth_of(asked).futures(asked.row)
             case q.AskTruth():
                 yield from self._truth_of(asked).refine(asked.row)
+            case q.AskSaliency(update, inputs, picture, action):
+                policy, used = self._policy_at(update)
+                yield q.Saliency(used, overlaid(picture, saliency(policy, inputs, action)))
             case q.AskActivity(update, inputs):
                 yield activity(*self._policy_at(update), inputs)
             case q.AskPushes(milestone, seed):

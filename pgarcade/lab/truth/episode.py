@@ -6,7 +6,6 @@ import numpy as np
 
 from pgarcade.data.records.questions import AskTruth, Futures, Truth
 from pgarcade.data.settings.env_info import EnvInfo
-from pgarcade.inspector.deserved import alternatives
 from pgarcade.lab.truth import exact
 from pgarcade.lab.truth.futures import horizon, play_out, states_of
 from pgarcade.learn.policy import Policy
@@ -27,7 +26,7 @@ class EpisodeTruth:
         self._gone = np.zeros(len(self._stretch), bool)
         self._count = np.zeros(len(self._stretch), int)
         # Of Q and of the advantage: the sum, and the sum of squares.
-        self._sums = np.zeros((2, 2, len(self._stretch), len(alternatives(info))))
+        self._sums = np.zeros((2, 2, len(self._stretch), len(info.distribution.alternatives)))
         self._taken = np.concatenate([each.actions[each.rows] for each in asked.stretches])
 
     def _setting(self, rows: np.ndarray) -> tuple[Policy, exact.State, bool] | None:
@@ -103,7 +102,14 @@ class EpisodeTruth:
         length, is_cut = horizon(self.asked.gamma)
         counts = self._count.copy()
         return Truth(
-            mean[0], error[0], mean[1], error[1], counts, False, length * is_cut, self._gone_rows
+            mean[0],
+            error[0],
+            mean[1],
+            error[1],
+            counts,
+            False,
+            length if is_cut else 0,
+            self._gone_rows,
         )
 
     def futures(self, row: int) -> Iterator[Futures | Truth | None]:
@@ -127,6 +133,7 @@ class EpisodeTruth:
         q, error = returns.mean(axis=1), returns.std(axis=1, ddof=1) / HISTOGRAM_FUTURES**0.5
         if self._info.solvable:
             q, error = self._solved().q[row], 0 * error
-        cut_at = horizon(gamma)[0] * bool(horizon(gamma)[1] and out.active.any())
+        length, is_cut = horizon(gamma)
+        cut_at = length if is_cut and out.active.any() else 0
         film, sums = np.array([*frames, frames[-1]]), np.array([*so_far, out.returns[shown]])
         yield Futures(returns, q, error, film, sums, cut_at)

@@ -151,7 +151,7 @@ def scores(saved: Snapshot, asked: AskScores) -> Iterator[EstimatorScores | None
             milestone=asked.milestone,
             value=solved.value,
             optimum=optimum,
-            weights=len(true),
+            parameters=len(true),
             gamma=gamma,
             batch=batch,
             episodes=rounds * batch,
@@ -181,4 +181,5 @@ def report(found: EstimatorScores) -> dict[str, Any]:
     }
     names = ("gamma", "cosine", "cosine_of_mean")
     trade = [dict(zip(names, row, strict=True)) for row in found.trade.tolist()]
-    return {"mdp": "catch", **vars(found), "estimators": estimators, "trade": trade}
+    named = {"weights" if name == "parameters" else name: x for name, x in vars(found).items()}
+    return {"mdp": "catch", **named, "estimators": estimators, "trade": trade}

@@ -96,13 +96,13 @@ def visits(probs: np.ndarray) -> np.ndarray:
 
 
 class Slopes:
-    """Σ w ∇log π(a|s) over the network's weights, for any w on these cells of Q."""
+    """Σ w ∇log π(a|s) over the network's parameters, for any w on these cells of Q."""
 
     def __init__(self, policy: Policy, cells: tuple[np.ndarray, ...]) -> None:
         t, paddle, column, action = (each.ravel() for each in cells)
         shown = np.ravel_multi_index((t % FLOOR, paddle, column), SHAPE)
         pictures, which = np.unique(shown, return_inverse=True)
-        self._weights, self._places = (
+        self._parameters, self._places = (
             [p for p in policy.parameters() if p.requires_grad],
             which * ACTIONS + action,
         )
@@ -112,7 +112,7 @@ class Slopes:
         summed = np.bincount(self._places, weights.ravel(), len(self._log_probs))
         parts = torch.autograd.grad(
             self._log_probs,
-            self._weights,
+            self._parameters,
             torch.from_numpy(summed).float(),
             retain_graph=True,
             materialize_grads=True,

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from pgarcade.data.distributions.base import Distribution
 from pgarcade.data.records.questions import Stretch
 from pgarcade.envs.games import GAMES
 from pgarcade.learn.policy import Policy
@@ -42,20 +42,6 @@ class Playout:
     probs: np.ndarray  # [state, action], of the policy at the start
 
 
-def _openings(
-    pi: Distribution, first: np.ndarray, taken: np.ndarray, greedy: bool, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """The first actions to try in each future, and the policy's chance of each kind.
-
-    Continuous ones cannot be listed. There are two kinds: the one taken, and a fresh draw.
-    """
-    if taken.ndim > 1:
-        fresh = pi.greedy(first) if greedy else pi.sample(first, rng)
-        return np.concatenate([taken, fresh]), np.tile([0.0, 1.0], (len(first), 1))
-    probs = np.eye(pi.outputs)[pi.greedy(first)] if greedy else np.exp(first.astype(np.float64))
-    return np.arange(pi.outputs).repeat(len(first)), probs
-
-
 def play_out(
     policy: Policy,
     states: State,
@@ -68,7 +54,11 @@ def play_out(
     """Yields at every step. All actions share their random numbers, so differences are sharp."""
     pi, count, game = policy.distribution, len(taken), GAMES[policy.info.name]
     first = policy.judge(game(count).restore(states))[0].repeat(futures, 0)
-    actions, probs = _openings(pi, first, taken.repeat(futures, 0), greedy, rng)
+    fresh = partial(pi.greedy, first) if greedy else partial(pi.sample, first, rng)
+    actions, probs = (
+        pi.alternative_actions(taken.repeat(futures, 0), fresh),
+        pi.chances(first, greedy),
+    )
     kinds = probs.shape[1]
     shape = (kinds, count, futures)
     copies = {name: np.concatenate([a.repeat(futures, 0)] * kinds) for name, a in states.items()}

@@ -9,7 +9,8 @@ import torch
 from pgarcade.data.records.questions import Activity, Push, Pushes
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.lab.truth.exact import exact_return
-from pgarcade.learn.policy import ConvPolicy, Policy
+from pgarcade.learn.networks import ConvPolicy
+from pgarcade.learn.policy import Policy
 from pgarcade.learn.resume import resumed
 from pgarcade.learn.trainer import Trainer, Update
 
@@ -20,10 +21,10 @@ STRIDE = 4  # a fresh step is this many learning rates long
 
 @torch.inference_mode()
 def activity(policy: Policy, update: int, inputs: np.ndarray) -> Activity:
-    batch = policy.tensor(inputs[None].copy())
+    batch = policy.inputs(inputs[None].copy())
     maps = None
     if isinstance(policy, ConvPolicy) and policy.shapes:
-        maps = policy.first_maps(batch)[0].numpy(force=True)
+        maps = policy.first_maps(batch.seen)[0].numpy(force=True)
     hidden = policy.features(batch)[0][0] if policy.has_hidden_units else torch.zeros(0)
     return Activity(update, maps, hidden.numpy(force=True))
 
@@ -32,9 +33,9 @@ def pushes(trainer: Trainer, last: Update, before: Policy | None) -> Pushes:
     """Of the trainer's latest update, over every copy's steps."""
     batch, _, rollout = last
     pi, valid, steps = trainer.policy.distribution, rollout.valid, batch.steps
-    parameters = trainer.policy.judge(rollout.observations)[0][rollout.rows[valid]]
     action, weight, old = steps.action[valid], steps.weight[valid], steps.log_prob[valid]
-    new, copy = pi.log_prob(parameters, action), valid.nonzero()[1]
+    observations, copy = rollout.observations[rollout.rows[valid]], valid.nonzero()[1]
+    records, new = trainer.policy.reconsider(observations, action)
 
     moved = np.sign(weight) * (new - old)
     won, opposed = moved > UNMOVED, moved < -UNMOVED
@@ -44,9 +45,8 @@ def pushes(trainer: Trainer, last: Update, before: Policy | None) -> Pushes:
         push = np.maximum(sign * weight, 0)
         order = np.argsort(-push * won, kind="stable")[: np.count_nonzero(push * won)]
         rows = order[np.sort(np.unique(copy[order], return_index=True)[1])][:SHOWN_PUSHES]
-        seen = rollout.observations[rollout.rows[valid][rows]].numpy(force=True)
-        pictures = trainer.collectors[0].env.view(seen) if len(rows) else ()
-        names = pi.columns(parameters[rows], action[rows])["action_name"].tolist()
+        pictures = trainer.collectors[0].env.view(observations[rows]) if len(rows) else ()
+        names = pi.columns(records[rows], action[rows])["action_name"].tolist()
         columns = (weight[rows].tolist(), np.exp(old[rows]).tolist(), np.exp(new[rows]).tolist())
         return tuple(map(Push, pictures, names, *columns)), float(
             push @ (new - old) / (push.sum() or 1)
@@ -57,7 +57,9 @@ def pushes(trainer: Trainer, last: Update, before: Policy | None) -> Pushes:
     if before and trainer.info.solvable:
         solved = exact_return(before), exact_return(trainer.policy)
     lost = float(opposed.mean())
-    return Pushes(last.stats.updates, False, len(weight), up, down, rise, fall, lost, solved)
+    return Pushes(
+        last.stats.updates, False, len(weight), up, down, rise, fall, lost, solved, pi.measure
+    )
 
 
 def fresh_pushes(saved: Snapshot, milestone: int, seed: int, before: Policy) -> Pushes:
@@ -70,5 +72,5 @@ def fresh_pushes(saved: Snapshot, milestone: int, seed: int, before: Policy) -> 
     with contextlib.closing(resumed(there)) as trainer:
         for index, collector in enumerate(trainer.collectors):
             collector.reseed([seed, 1 + index])
-        trainer.ledger.abandon()
+        trainer.log.ledger.abandon()
         return replace(pushes(trainer, trainer.update(), before), on_a_copy=True)

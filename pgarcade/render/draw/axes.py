@@ -31,7 +31,9 @@ def ticks(low: float, high: float, most: float) -> list[float]:
 
 
 def _tick(value: float) -> str:
-    return ("−" * (value < 0)) + (count(abs(value)) if abs(value) >= 1000 else f"{abs(value):.3g}")
+    return ("−" if value < 0 else "") + (
+        count(abs(value)) if abs(value) >= 1000 else f"{abs(value):.3g}"
+    )
 
 
 class Axes:

@@ -4,17 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pgarcade.data.distributions.categorical import Bars
-from pgarcade.data.distributions.gaussian import Bells
-from pgarcade.render.draw import bells
 from pgarcade.render.fonts import font_for, width_of
 from pgarcade.render.page import Page
 from pgarcade.render.palette import DARK, mix
 from pgarcade.render.shapes import Box, Picture
 from pgarcade.render.view import Panel, Table
-from pgarcade.text import percent_change, score
+from pgarcade.text import score
 
-MAX_BARS = 8
 UNLIT = (22, 29, 42)
 LED_LIMIT = 32  # pictures up to this many pixels a side are drawn as LEDs
 
@@ -58,46 +54,6 @@ def game(page: Page, panel: Panel, box: Box) -> None:
         edge = mix(edge, ink, panel.flash_strength)
         page.text(score(panel.flash), frame.at(0.95, 0.1), frame.width / 8, ink, 1, bold=True)
     page.rect(frame, edge, frame.width / 30, frame.width / (70 if panel.flash else 240))
-
-
-def choice(page: Page, shown: Bars | Bells | None, box: Box) -> None:
-    if isinstance(shown, Bells):
-        bells.draw(page, shown, box)
-    elif shown:
-        _bars(page, shown, box)
-
-
-def _bars(page: Page, bars: Bars, box: Box) -> None:
-    colours = page.colours
-    shown, rest = bars.likeliest(MAX_BARS)
-    rows = box.grid(1, len(shown) + bool(rest))
-    size = min(27, rows[0].height * 0.62)
-    page.text(rest, rows[-1].at(1), size, colours.muted, 1)
-    for action, row in zip(shown, rows, strict=False):
-        chosen, chance = action == bars.chosen, bars.probs[action]
-        ink = colours.text if chosen else colours.muted
-        page.text("▶" * chosen, row.take_left(size).at(0), size * 0.8, colours.accent)
-        name = row.take_left(box.width * 0.25, 6)
-        page.text(bars.names[action], name.at(0), size, ink, room=name.width)
-        track = row.take_left(row.width * (0.38 if bars.after else 0.68), 6)
-        track = track.inset(0, (track.height - size * 0.9) / 2)
-        if action in bars.illegal:
-            page.text(
-                "✖ illegal",
-                (track.x, row.at()[1]),
-                size,
-                colours.muted,
-                room=track.width + row.width,
-            )
-            continue
-        page.rect(track, colours.surface, size / 5)
-        track.width *= chance
-        page.rect(track, colours.accent if chosen else colours.muted, size / 5)
-        figure = f"{chance:.0%}"
-        if bars.after:
-            figure = "→".join(percent_change(chance, bars.after[action]))
-            ink = colours.signed(bars.after[action] - chance)
-        page.text(figure, row.at(1), size, ink, 1, room=row.width)
 
 
 def strip(

@@ -71,7 +71,7 @@ def hill(page: Page, figure: Hill, view: View, box: Box) -> None:
     colours, (theta, value), curve = page.colours, figure.here, figure.curve
     low, high = float(curve[:, 1].min()), float(curve[:, 1].max())
     key = [] if figure.paths else [("━ true slope    ", colours.accent)]
-    key += [("─ slopes sampled from 16 episodes", colours.up)] * bool(len(figure.samples))
+    key += [("─ slopes sampled from 16 episodes", colours.up)] if len(figure.samples) else []
     key += [(f"→ {name}    ", colours.series[i]) for i, (name, _) in enumerate(figure.steps)]
     heights = (low, high + 0.3 * (high - low))
     across = (float(curve[0, 0]), float(curve[-1, 0]))

@@ -2,19 +2,17 @@
 
 import math
 
-from pgarcade.data.distributions.gaussian import Bells
 from pgarcade.data.records.questions import Push, Pushes
 from pgarcade.render.draw import axes, gauges
 from pgarcade.render.figures import HealthCharts
 from pgarcade.render.page import Page
 from pgarcade.render.shapes import Box
 from pgarcade.render.view import View
-from pgarcade.text import digits_apart, number, percent_change
+from pgarcade.text import digits_apart, number
 
 
 def pushes(page: Page, figure: Pushes, view: View, box: Box) -> None:
     colours = page.colours
-    dense = isinstance(view.panels[0].choice, Bells)
     which = "One trial update" if figure.on_a_copy else f"Update {figure.update:,}"
     spans = [(f"{which}, from {figure.steps:,} steps.  ", colours.muted)]
     if figure.exact:
@@ -33,13 +31,13 @@ def pushes(page: Page, figure: Pushes, view: View, box: Box) -> None:
         label = row.take_left(168, 10)
         page.paragraph(name, label.take_top(label.height * 0.45), 27, ink)
         change = f"{math.expm1(mean):+.1%}".replace("-", "−")
-        average = f"all such steps: {'density' if dense else 'chance'} {change} on average"
+        average = f"all such steps: {figure.measure} {change} on average"
         page.paragraph(average if steps else "there were none", label, 21, colours.text)
         for step, cell in zip(steps, row.grid(4, 1, 14), strict=False):
-            _push(page, step, dense, cell)
+            _push(page, step, cell)
 
 
-def _push(page: Page, step: Push, dense: bool, box: Box) -> None:
+def _push(page: Page, step: Push, box: Box) -> None:
     colours = page.colours
     change, name = box.take_bottom(32), box.take_bottom(28, 2)
     gauges.picture(page, step.picture, box)
@@ -52,10 +50,8 @@ def _push(page: Page, step: Push, dense: bool, box: Box) -> None:
         22,
     )
     ink = colours.signed(step.after - step.before)
-    before, after = percent_change(step.before, step.after, least=1)
-    if dense:
-        digits = digits_apart(step.before, step.after, 2, 6)
-        before, after = (number(each, digits, sign=False) for each in (step.before, step.after))
+    digits = digits_apart(step.before, step.after, 3, 6)
+    before, after = (number(each, digits, sign=False) for each in (step.before, step.after))
     page.spans([(f"{before} → ", colours.text), (after, ink)], change, 26)
 
 

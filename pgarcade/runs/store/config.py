@@ -9,7 +9,7 @@ import tomli_w
 
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings import tagged
-from pgarcade.data.settings.idle import EXPORTED
+from pgarcade.data.settings.resolve import EXPORTED
 from pgarcade.data.settings.spec import FIRST_RELEASE, RunSpec, clean
 from pgarcade.errors import UsageError
 from pgarcade.runs.store.files import replacing

@@ -34,18 +34,17 @@ COLUMNS = (
     "applied_weight",
     "end",
 )
-GAUSSIAN_COLUMNS = ("mean", "std", "sampled")
 
 
 def columns_for(info: EnvInfo) -> tuple[str, ...]:
-    return COLUMNS + GAUSSIAN_COLUMNS * info.continuous
+    return COLUMNS + info.distribution.own_columns
 
 
 def step_table(steps: Steps, info: EnvInfo) -> dict[str, np.ndarray]:
     """Consecutive steps of one episode. Reward-to-go is NaN unless they reach its end."""
     ended = bool(steps.end[-1])
     derived = {
-        **info.distribution.columns(steps.parameters, steps.action),
+        **info.distribution.columns(steps.record, steps.action),
         "prob": np.exp(steps.log_prob.astype(np.float64)),
         "reward_to_go": observed_to_go(steps.reward, steps.gamma)
         if ended
@@ -71,7 +70,7 @@ def write_table(path: Path, table: dict[str, np.ndarray]) -> None:
 
 
 def _cells(column: np.ndarray) -> list[Any]:
-    if column.ndim == 2 and column.dtype.kind == "f":  # a continuous action's dimensions
+    if column.ndim == 2 and column.dtype.kind == "f":  # several numbers to a cell
         return [" ".join(map(str, row)) for row in column.tolist()]
     if column.dtype.kind == "U":
         return [csv_cell(text) for text in column.tolist()]

@@ -6,83 +6,70 @@ import numpy as np
 from rich.cells import cell_len
 
 from pgarcade.app.tui.draw.lines import TextLine, beside, fit, span, spread
-from pgarcade.data.distributions.categorical import Bars
-from pgarcade.data.distributions.gaussian import Bells
+from pgarcade.data.distributions.choice import Bar, Bell, Choice
 from pgarcade.render.palette import Palette
 from pgarcade.text import percent_change
 
 FACT_WIDTH = 20
 
 
-def policy(choice: Bars | Bells | None, width: int, most: int, colours: Palette) -> list[TextLine]:
+def policy(choice: Choice | None, width: int, most: int, colours: Palette) -> list[TextLine]:
     """π(·|s) in at most so many lines and, when paused, what the update made of it."""
-    if isinstance(choice, Bells):
-        return _bells(choice, width, most, colours)
-    return _bars(choice, width, most, colours) if choice else []
+    if not choice:
+        return []
+    bars, rest = choice.likeliest(most)
+    name_width = min(max((cell_len(bar.name) for bar in bars), default=0), max(5, width // 4))
+    lines = [_bar(bar, name_width, width, colours) for bar in bars]
+    bells = choice.bells if len(choice.bells) <= most else choice.bells[: most - 1]
+    for bell in bells:
+        lines += _bell(bell, width, max(1, most // len(choice.bells)), colours)
+    if len(bells) < len(choice.bells):
+        rest = f"{len(choice.bells) - len(bells)} more"
+    return [*lines, [span(f" {rest}", colours.muted)]] if rest else lines
 
 
-def _bells(bells: Bells, width: int, most: int, colours: Palette) -> list[TextLine]:
-    count = len(bells.names)
-    shown, room = (count, most // count) if count <= most else (most - 1, 1)
-    lines = []
-    for index in range(shown):
-        sample, *parameters = bells.figures(index)
-        name = [span(f" {fit(bells.names[index], 6)}", colours.text)]
-        value = [span(f" {sample}", colours.accent)]
-        figures = [f" {'  '.join(parameters)}"]
-        if cell_len(figures[0]) > width:
-            figures = [f" {each}" for each in parameters]
-        figures = figures[: room - 1]
-        rows = _bell(bells, index, width - 8 - len(sample), min(room - len(figures), 3), colours)
-        lines += [[span(" " * 7), *row] for row in rows[:-1]] + [[*name, *rows[-1], *value]]
-        lines += [[span(each, colours.muted)] for each in figures]
-    return lines + [[span(f" {count - shown} more", colours.muted)]] * (count > shown)
-
-
-def _bell(bells: Bells, index: int, width: int, height: int, colours: Palette) -> list[TextLine]:
-    edges = np.linspace(*bells.reach(index), max(width, 1) + 1)
-    # Each cell shows its highest point, so that a narrow bell cannot fall between two.
-    density = bells.density(index, np.clip(bells.mean[index], edges[:-1], edges[1:]))
-    eighths = np.rint(8 * height * density / density.max()).astype(int)
-    sample = np.searchsorted(edges, bells.sampled[index]) - 1
-    eighths[sample] = max(eighths[sample], 1)
-    inside = (edges[1:] > bells.low[index]) & (edges[:-1] < bells.high[index])
+def _bell(bell: Bell, width: int, height: int, colours: Palette) -> list[TextLine]:
+    sample, *parameters = bell.figures
+    figures = [f" {'  '.join(parameters)}"]
+    if cell_len(figures[0]) > width:
+        figures = [f" {each}" for each in parameters]
+    figures = figures[: height - 1]
+    *upper, base = _curve(bell, width - 8 - len(sample), min(height - len(figures), 3), colours)
     return [
-        [
-            span(
-                " ▁▂▃▄▅▆▇█"[level],
-                colours.accent if x == sample else colours.muted,
-                colours.surface if inside[x] else None,
-            )
-            for x, level in enumerate((eighths - 8 * row).clip(0, 8))
-        ]
-        for row in reversed(range(height))
+        *([span(" " * 7), *row] for row in upper),
+        [span(f" {fit(bell.name, 6)}", colours.text), *base, span(f" {sample}", colours.accent)],
+        *([span(each, colours.muted)] for each in figures),
     ]
 
 
-def _bars(choice: Bars, width: int, most: int, colours: Palette) -> list[TextLine]:
-    shown, rest = choice.likeliest(most)
-    name_width = min(max((cell_len(choice.names[a]) for a in shown), default=0), max(5, width // 4))
-    lines = []
-    for action in shown:
-        chosen, chance = action == choice.chosen, choice.probs[action]
-        ink = colours.accent if chosen else colours.muted
-        figures = [span(f" {chance:.2f}", colours.text)]
-        if after := choice.after:
-            before, later = percent_change(chance, after[action], least=1)
-            change = colours.signed(after[action] - chance)
-            figures = [span(f" {before}", colours.text), span(f"→{later}", change)]
-        room = max(0, width - name_width - 2 - sum(each.cell_length for each in figures))
-        whole, eighths = divmod(round(chance * room * 8), 8)
-        bar = fit("█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip(), room)
-        name = span(f"{'▶' if chosen else ' '}{fit(choice.names[action], name_width)} ", ink)
-        is_legal = action not in choice.illegal
-        lines.append(
-            [name, span(bar, ink, colours.surface), *figures]
-            if is_legal
-            else [name, span("✖ illegal", ink)]
-        )
-    return lines + [[span(f" {rest}", colours.muted)]] * bool(rest)
+def _curve(bell: Bell, width: int, height: int, colours: Palette) -> list[TextLine]:
+    edges = np.linspace(*bell.reach, max(width, 1) + 1)
+    # Each cell shows its highest point, so that a narrow bell cannot fall between two.
+    density = bell.densities(np.clip(bell.curves[0][0], edges[:-1], edges[1:]))[0]
+    eighths = np.rint(8 * height * density / density.max()).astype(int)
+    sample = np.searchsorted(edges, bell.sampled) - 1
+    eighths[sample] = max(eighths[sample], 1)
+    inside = (edges[1:] > bell.low) & (edges[:-1] < bell.high)
+    inks = [colours.accent if x == sample else colours.muted for x in range(len(inside))]
+    papers = [colours.surface if each else None for each in inside]
+    levels = ((eighths - 8 * row).clip(0, 8) for row in reversed(range(height)))
+    return [list(map(span, [" ▁▂▃▄▅▆▇█"[n] for n in row], inks, papers)) for row in levels]
+
+
+def _bar(bar: Bar, name_width: int, width: int, colours: Palette) -> TextLine:
+    ink = colours.accent if bar.chosen else colours.muted
+    name = span(f"{'▶' if bar.chosen else ' '}{fit(bar.name, name_width)} ", ink)
+    if not bar.legal:
+        return [name, span("✖ illegal", ink)]
+    figures = [span(f" {bar.chance:.2f}", colours.text)]
+    if bar.after is not None:
+        before, later = percent_change(bar.chance, bar.after, least=1)
+        change = colours.signed(bar.after - bar.chance)
+        figures = [span(f" {before}", colours.text), span(f"→{later}", change)]
+    room = max(0, width - name_width - 2 - sum(each.cell_length for each in figures))
+    whole, eighths = divmod(round(bar.chance * room * 8), 8)
+    filled = fit("█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip(), room)
+    return [name, span(filled, ink, colours.surface), *figures]
 
 
 def facts(pairs: Sequence[tuple[str, str]], width: int, colours: Palette) -> list[TextLine]:

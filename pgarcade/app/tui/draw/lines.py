@@ -29,7 +29,7 @@ def span(
 def fit(text: str, width: int, right: bool = False) -> str:
     """Exactly this many cells wide."""
     if cell_len(text) > width:
-        return set_cell_size(text, max(width - 1, 0)) + "…" * (width > 0)
+        return set_cell_size(text, max(width - 1, 0)) + ("…" if width > 0 else "")
     padding = " " * (width - cell_len(text))
     return padding + text if right else text + padding
 
@@ -69,7 +69,7 @@ def table(data: Table, colours: Palette, gap: int = 2) -> list[TextLine]:
         for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
             is_series = column == 0 and index < data.series
             ink = colours.series[index % 8] if is_series else colours.by_sign(cell)
-            text = " " * gap * bool(column) + fit(cell, width, right=column not in left)
+            text = (" " * gap if column else "") + fit(cell, width, right=column not in left)
             line.append(span(text, colours.muted if index < 0 else ink, on, bold=bool(on)))
         lines.append(line)
     return lines

@@ -28,7 +28,6 @@ COLUMNS = {
     "ratio": ("ratio", 5, "ratio", 5),
     "applied_weight": ("applied", 7, "applied", 7),
 }
-DENSITIES = {"prob": ("density", 7, "density", 7), "log_prob": ("log-dens", 8, "log-density", 11)}
 
 
 def _cell(data: Inspector, name: str, row: int, digits: int) -> str:
@@ -44,7 +43,7 @@ def _cell(data: Inspector, name: str, row: int, digits: int) -> str:
         case "reward" | "paid_reward":
             return score(value)
         case "reward_to_go":
-            return "~" * data.partial + number(value, digits)
+            return ("~" if data.partial else "") + number(value, digits)
     return number(value, 3 if name == "log_prob" else digits, sign=name != "ratio")
 
 
@@ -57,7 +56,8 @@ def in_sight(data: Inspector, height: int) -> range:
 
 def table(data: Inspector, width: int, height: int, colours: Palette) -> list[TextLine]:
     roomy, room = width >= 90, width
-    headings = COLUMNS | (DENSITIES if data.continuous else {})
+    named = zip(("prob", "log_prob"), data.measures, strict=True)
+    headings = COLUMNS | {column: (name, len(name)) * 2 for column, name in named}
     every = {name: each[2:] if roomy else each[:2] for name, each in headings.items()}
     for name in data.columns:  # a very small number needs more room than its heading
         widest = max(len(_cell(data, name, row, 2 + roomy)) for row in in_sight(data, height))
@@ -73,7 +73,7 @@ def table(data: Inspector, width: int, height: int, colours: Palette) -> list[Te
 
     def line(mark: str, cells: list[tuple[str, str]], on: str | None) -> TextLine:
         texts = [
-            span(gap * bool(i) + fit(text, every[n][1], n != "action_name"), ink, on, bool(on))
+            span((gap if i else "") + fit(text, every[n][1], n != "action_name"), ink, on, bool(on))
             for i, (n, (text, ink)) in enumerate(zip(names, cells, strict=True))
         ]
         return padded([span(mark, colours.accent, on), *texts], width)
@@ -84,7 +84,7 @@ def table(data: Inspector, width: int, height: int, colours: Palette) -> list[Te
             return text, colours.text if is_cursor else colours.muted
         return text, colours.text if name == "action_name" else colours.by_sign(text)
 
-    asks = {"weight": "?" * bool(data.supposition)}
+    asks = {"weight": "?"} if data.supposition else {}
     lines = [line(" ", [(every[n][0] + asks.get(n, ""), colours.muted) for n in names], None)]
     for row in in_sight(data, height):
         step = data.columns["step"][row]

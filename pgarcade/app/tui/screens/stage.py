@@ -99,7 +99,7 @@ class Stage(Framed):
     def action_train_on(self) -> None:
         if isinstance(replay := self.mode, ReplayMode):
             replay.close()
-            self.mode = TrainMode(self.app.hub, replay.training_job(), replay.pace)
+            self.mode = TrainMode(self.app.hub, replay.training_job(), replay.screen.pace)
             self._from_command = False
 
     def action_export(self) -> None:

@@ -49,7 +49,7 @@ def _page(view: View, width: int, height: int, colours: Palette) -> list[TextLin
     lines += wrapped(view.note, width, colours.text)
     for text in view.footnotes:
         more = wrapped(text, width, colours.muted)
-        if len(lines) + len(more) + LEAST_PLOT_ROWS * bool(view.cloud or view.chart) > height:
+        if len(lines) + len(more) + (LEAST_PLOT_ROWS if view.cloud or view.chart else 0) > height:
             break
         lines += more
     if view.cloud:
