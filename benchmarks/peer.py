@@ -16,6 +16,7 @@ from torch import nn
 
 from pgarcade.envs.games import GAMES
 from pgarcade.learn.build import build_policy
+from pgarcade.learn.policy import Inputs
 from pgarcade.learn.trainer import plan
 
 
@@ -103,7 +104,7 @@ def batched(game: str, seed: int) -> PPO:
             self.network = build_policy(spec, info, torch.device("cpu"))
 
         def forward(self, flat: torch.Tensor) -> torch.Tensor:
-            return self.network.features(flat.view(-1, *info.shape))[0]
+            return self.network.features(Inputs(flat.view(-1, *info.shape)))[0]
 
     model = PPO(
         "MlpPolicy",

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pgarcade.data.settings.spec import RunSpec
-from pgarcade.envs import observations
+from pgarcade.envs.observations import blank_observations
 from pgarcade.envs.outside.masks import read_mask
 from pgarcade.envs.preprocessor import Preprocessor
 from pgarcade.errors import UsageError
@@ -41,20 +41,20 @@ class Predictor:
         self._check_state_is_passed(state, episode_start)
         batch = self._preprocessor.rows(observation)
         rows = [observation] if batch is None else batch
-        packed = observations.blank_observations(info, len(rows))
+        stacks = blank_observations(info, len(rows))
         fresh = np.ravel(np.zeros(len(rows)) if episode_start is None else episode_start)
-        if len(fresh) != len(rows) or (state is not None and state[0].shape != packed.shape):
+        if len(fresh) != len(rows) or (state is not None and state[0].shape != stacks.shape):
             raise UsageError("state and episode_start must be for as many copies as observation.")
         if state is not None:
-            packed[:] = state[0]
+            stacks[:] = state[0]
         for copy, row in enumerate(rows):
-            self._preprocessor.fill(packed[copy], row, state is None or bool(fresh[copy]))
-        self._apply(masks, packed)
+            self._preprocessor.fill(stacks, copy, row, state is None or bool(fresh[copy]))
+        self._apply(masks, stacks)
 
-        parameters = self._policy.judge(packed)[0]
+        parameters = self._policy.judge(stacks)[0]
         choices = pi.greedy(parameters) if greedy else pi.sample(parameters, self._rng)
         actions = np.array(self._preprocessor.translate(choices))
-        return actions[0] if batch is None else actions, (packed,) if info.frames > 1 else None
+        return actions[0] if batch is None else actions, (stacks,) if info.frames > 1 else None
 
     def _check_state_is_passed(self, state: Stacks | None, starts: np.ndarray | None) -> None:
         """One call with no state begins an episode. Two in a row have dropped it."""
@@ -65,9 +65,9 @@ class Predictor:
             self._warned = True
             warnings.warn(STATE_DROPPED.format(frames), stacklevel=4)
 
-    def _apply(self, masks: np.ndarray | None, packed: np.ndarray) -> None:
+    def _apply(self, masks: np.ndarray | None, stacks: np.ndarray) -> None:
         info = self._preprocessor.info
-        shape = (len(packed), len(info.actions))
+        shape = (len(stacks), len(info.actions))
         if info.masked != (masks is not None):
             warnings.warn(
                 "This policy learned with a mask. Without action_masks it may choose illegally."
@@ -78,14 +78,13 @@ class Predictor:
         if not info.masked:
             return
         try:
-            legal = np.ones(shape) if masks is None else self._read(masks, len(packed))
+            legal = np.ones(shape) if masks is None else self._read(masks, len(stacks))
         except ValueError as error:
             raise UsageError(
                 f"action_masks must have shape {shape}, or be as the environment gives them, with "
                 f"a legal action in each: {label(error, 200)}."
             ) from error
-        for one, mask in zip(packed, legal, strict=True):
-            observations.extras_of(one, info)[info.beside :] = mask
+        stacks["legal"] = legal
 
     def _read(self, masks: Any, copies: int) -> np.ndarray:
         space, actions = self._preprocessor.action_space, len(self._preprocessor.info.actions)

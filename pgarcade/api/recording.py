@@ -9,10 +9,10 @@ import numpy as np
 from pgarcade.api import notebook
 from pgarcade.api.run import File
 from pgarcade.credit import Experience, weigh
-from pgarcade.data.distributions.masked import ILLEGAL
+from pgarcade.data.distributions.categorical import only_legal
 from pgarcade.data.records.frames import CompressedFrames
 from pgarcade.data.records.segment import Segment
-from pgarcade.data.records.steps import Steps, credit_columns
+from pgarcade.data.records.steps import Steps
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.data.settings.rules import between
@@ -109,7 +109,7 @@ def _play(
         pictures.append(callers_env.picture(env, observation))
         row, value = agent.parameters(observation)[None], agent.value(observation)
         if agent.takes_masks:
-            row = np.where(masks.legal_actions(env, extra, row.shape[1]), row, ILLEGAL)
+            row = only_legal(row, masks.legal_actions(env, extra, row.shape[1]))
             row -= np.logaddexp.reduce(row, axis=1)
         choice = pi.greedy(row) if greedy else pi.sample(row, rng)
         observation, paid, terminated, truncated, extra = instance.step(env, translate(choice)[0])
@@ -127,22 +127,15 @@ def _play(
         values=np.append(values, 0.0)[:, None],
         final_values=last * (0.0 if terminated else agent.value(observation)),
     )
-    columns = {name: x[:, 0] for name, x in credit_columns(weigh(seen, spec.estimator)).items()}
-    unknown, zeros = np.full(len(rows), np.nan), np.zeros(len(rows), dtype=int)
-    steps = Steps(
-        **dict.fromkeys(("update", "episode"), zeros),
-        reward=rewards,
-        paid_reward=paid_rewards,
-        **dict.fromkeys(("ratio", "applied_weight", "pushes", "log_prob_after"), unknown),
-        **columns,
-        step=np.arange(len(rows)),
-        parameters=parameters,
-        action=actions,
-        log_prob=pi.log_prob(parameters, actions),
-        entropy=pi.entropy(parameters),
-        reward_scale=zeros + 1.0,
-        end=(seen.terminated + 2 * seen.truncated)[:, 0],
-        gamma=zeros + spec.gamma,
-        parameters_after=parameters * np.nan,
-    )
+    played = {
+        **dict.fromkeys(("update", "episode"), np.zeros(len(rows), dtype=int)),
+        "step": np.arange(len(rows)),
+        "record": pi.record(parameters, actions),
+        "action": actions,
+        "log_prob": pi.log_prob(parameters, actions),
+        "entropy": pi.entropy(parameters),
+        "reward": rewards,
+    }
+    one_copy = {name: column[:, None] for name, column in played.items()}
+    steps = Steps.of(seen, weigh(seen, spec.estimator), spec.gamma, **one_copy)[:, 0]
     return Segment(steps, spec, seen, seen=pictures, greedy=greedy)

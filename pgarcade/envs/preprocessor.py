@@ -8,8 +8,8 @@ import numpy as np
 from gymnasium import spaces
 
 from pgarcade.data.settings.spec import EnvSettings
-from pgarcade.envs import observations
 from pgarcade.envs.catalog import open_env
+from pgarcade.envs.observations import push_frame, seen
 from pgarcade.envs.outside import instance, pixels
 from pgarcade.envs.outside.actions import translator
 from pgarcade.envs.outside.adapter import Adapter
@@ -35,10 +35,10 @@ class Preprocessor:
             self._space, actions = found.observation_space, found.action_space
             self._frame, self._vector = observer.read, observer.vector
             if instance.sees_tiles(found.spec, found.settings):
-                self._frame = lambda seen: observer.read(instance.with_tiles(seen))
+                self._frame = lambda given: observer.read(instance.with_tiles(given))
             elif observer.renders:
                 self._space = spaces.Box(0, 255, (1, 1, 3), np.uint8)
-        elif info.on_black:
+        elif info.builtin:
             actions = SingleGame(info.name).action_space
         else:
             self._frame = self._grey
@@ -63,18 +63,17 @@ class Preprocessor:
                 return None
             return [_row(observation, index) for index in range(len(part))]
 
-    def fill(self, packed: np.ndarray, observation: Any, fresh: bool) -> None:
+    def fill(self, batch: np.ndarray, copy: int, observation: Any, is_first: bool) -> None:
         """Push a new frame onto one copy's stack, or at an episode's start, fill it."""
-        info, stack = self.info, packed[: self.info.shape[0]]
+        info = self.info
         with self._explaining():
             frame = self._frame(observation)
             planes = frame.shape[-1]
             if (*frame.shape[:-1], planes * info.frames) != info.shape:
                 raise ValueError(f"its shape is {frame.shape}")
-            older = np.tile(frame, info.frames - 1) if fresh else stack[..., planes:]
-            stack[:] = np.concatenate([older, frame], axis=-1)
+            push_frame(seen(batch)[copy], frame, is_first)
             if info.beside:
-                observations.extras_of(packed, info)[: info.beside] = self._vector(observation)
+                batch["vector"][copy] = self._vector(observation)
 
     @contextlib.contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -8,8 +8,9 @@ from torch import nn
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.learn.fast.convolution import FastConvPolicy
+from pgarcade.learn.networks import ConvPolicy, StatePolicy
 from pgarcade.learn.own_network import OwnPolicy
-from pgarcade.learn.policy import ConvPolicy, Policy, StatePolicy, planes_last
+from pgarcade.learn.policy import Policy, planes_last
 
 
 @torch.no_grad()

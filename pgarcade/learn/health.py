@@ -33,7 +33,12 @@ class HealthMonitor:
                 + (f", or vast weights from {spec.advantage}." if spec.advantage else ".")
             )
         pi = policy.distribution
-        self._moved = float(pi.kl(rollout.parameters[rollout.valid][few], after).mean())
+        self._moved = float(
+            pi.kl(
+                rollout.records[rollout.valid][few],
+                pi.record(after, rollout.actions[rollout.valid][few]),
+            ).mean()
+        )
         self._breadth = pi.breadth(float(pi.entropy(after).mean()))
 
     def judge(self, entropy: float, curve: Curve) -> None:

@@ -1,15 +1,83 @@
-"""The figures that describe one update."""
+"""A run's housekeeping: its counts, curves, health and milestones. None of it is the method."""
 
 import numpy as np
 
 from pgarcade.credit import effective_sample_size, is_clipped, kl_divergence
-from pgarcade.data.records.progress import Progress
-from pgarcade.data.records.steps import Batch, ReuseStats, UpdateStats
+from pgarcade.credit.estimator import Credit, Experience
+from pgarcade.data.records.curves import Curves
+from pgarcade.data.records.progress import Ledger, Milestone, Progress, thinned
+from pgarcade.data.records.steps import Batch, ReuseStats, Steps, UpdateStats
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.spec import RunSpec
+from pgarcade.learn.health import HealthMonitor
+from pgarcade.learn.policy import Policy
+from pgarcade.learn.rollout import Rollout
 
 RATIO_BINS = 21  # odd, so that a ratio of 1 falls in the middle of the middle bin
+RHO_RATE = 0.2  # how far ρ moves towards each batch's mean reward
+MILESTONE_GROWTH = 1.05  # a candidate is taken whenever the run has grown by this factor
 
 
-def summarise(batch: Batch, progress: Progress, losses: list[float]) -> UpdateStats:
+class RunLog:
+    def __init__(self, policy: Policy, spec: RunSpec, info: EnvInfo) -> None:
+        self._policy, self._goal = policy, info.goal
+        self.progress, self.curves = Progress(), Curves()
+        self.ledger = Ledger(spec.envs, info.endless)
+        self.health = HealthMonitor(info)
+        self.milestones = [self.milestone()]
+
+    def add_batch(
+        self, spec: RunSpec, rollout: Rollout, seen: Experience, credit: Credit, **more: np.ndarray
+    ) -> Batch:
+        episode, step, returns = self.ledger.enter(rollout.rewards, seen.ended, seen.valid)
+        self.progress.add_returns(returns)
+        steps = Steps.of(
+            seen,
+            credit,
+            spec.gamma,
+            update=np.full(step.shape, self.progress.updates),
+            episode=episode,
+            step=step,
+            record=rollout.records,
+            action=rollout.actions,
+            log_prob=rollout.log_prob,
+            entropy=rollout.entropy,
+            reward=rollout.rewards,
+            **more,
+        )
+        return Batch(steps, spec, seen, returns)
+
+    def add_update(self, batch: Batch, losses: list[float], seconds: float) -> UpdateStats:
+        progress, steps = self.progress, int(batch.experience.valid.sum())
+        progress.updates += 1
+        progress.steps += steps
+        progress.seconds += seconds
+        if batch.spec.plays_whole_episodes:
+            progress.episode_length = steps / batch.experience.valid.shape[1]
+        mean_reward = float(batch.experience.rewards.sum() / steps)
+        progress.rho += max(RHO_RATE, 1 / progress.updates) * (mean_reward - progress.rho)
+        if progress.steps_to_goal is None and progress.has_reached(self._goal):
+            progress.steps_to_goal = progress.steps
+        stats = _summarise(batch, progress, losses)
+        self.curves.add(stats)
+        self.health.judge(stats.entropy, self.curves.mean)
+        if self.milestone_is_due():
+            self.keep_milestone()
+        return stats
+
+    def milestone_is_due(self) -> bool:
+        return self.progress.steps >= MILESTONE_GROWTH * self.milestones[-1].steps
+
+    def keep_milestone(self) -> None:
+        self.milestones = thinned([*self.milestones, self.milestone()], self.curves.mean)
+
+    def milestone(self) -> Milestone:
+        now = self.progress
+        figures = (now.updates, now.steps, now.episodes, now.mean_return)
+        return Milestone(*figures, self.health.healthy, self._policy.arrays())
+
+
+def _summarise(batch: Batch, progress: Progress, losses: list[float]) -> UpdateStats:
     spec = batch.spec
     return UpdateStats(
         updates=progress.updates,

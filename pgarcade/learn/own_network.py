@@ -11,7 +11,7 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.limits import MAX_PARAMETERS
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
-from pgarcade.learn.policy import CHUNK_NUMBERS, Policy
+from pgarcade.learn.policy import CHUNK_NUMBERS, Inputs, Policy
 from pgarcade.text import label
 from pgarcade.user_code import UserFunction
 
@@ -50,15 +50,15 @@ class OwnPolicy(Policy):
         if not all(self.groups()[: 1 + spec.estimator.uses_critic]):
             raise UsageError(f"{make} gave a network with no weights to learn.")
 
-    def features(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        x = self.seen(observations).float() / (255 if self.info.sees_pixels else 1)
+    def features(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        x = inputs.seen.float() / (255 if self.info.sees_pixels else 1)
         return x, x.clone()  # either may change its input in place
 
     def outputs(self, features: Tensor) -> Tensor:
         """A Gaussian's means come in the environment's units. Logits pass as they are."""
         return (self.actor(features) - self.middle) / self.reach
 
-    def calibrate(self, observations: Tensor) -> None:
+    def calibrate(self, inputs: Inputs) -> None:
         pass
 
     def as_stored(self, weights: Tensor) -> Tensor:
@@ -79,5 +79,5 @@ def _checked(make: UserFunction, info: EnvInfo, outputs: int) -> nn.Module:
     if shape != wanted:
         raise UsageError(f"{make} gave a network that returns shape {shape}. It must be {wanted}.")
     if sum(each.numel() for each in network.parameters()) > MAX_PARAMETERS:
-        raise UsageError(f"{make} gave a network past the limit of {MAX_PARAMETERS:,} weights.")
+        raise UsageError(f"{make} gave a network past the limit of {MAX_PARAMETERS:,} parameters.")
     return network

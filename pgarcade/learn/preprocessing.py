@@ -41,3 +41,41 @@ def follow(centre: Tensor, gain: Tensor, batch: Tensor, earlier: int) -> None:
     variance = (1 - share) * (before + share * shift**2) + share * now
     centre.copy_(mean + share * shift)
     gain.copy_(torch.where(variance > 1e-70, variance.rsqrt(), 0))
+
+
+def fit_picture(
+    pictures: Tensor, brightens: bool, frames: int
+) -> tuple[Tensor, float | None, Tensor]:
+    """The background to subtract, the gain if anything moves, and the mix of planes for motion.
+
+    With `brightens`, a picture that is dim all over is not taken at its word.
+    """
+    sample = pictures[:: len(pictures) // 256 + 1].float().cpu()
+    background = sample.median(dim=0).values
+    change = sample - background
+    if not change.any():
+        return background, None, torch.eye(sample.shape[-1])
+    least = min(16, float(change.abs().max()) / 8) if brightens else 16
+    return background, 1 / max(_spread(change), least), _differences(change, frames)
+
+
+def _spread(change: Tensor) -> float:
+    """Between the spread of all pixels and of the moving ones, so that small sprites stand out."""
+    squares = change.square()
+    return float((squares.mean() * squares[squares > 0].mean()) ** 0.25)
+
+
+def _differences(pictures: Tensor, frames: int) -> Tensor:
+    """The mix of planes that keeps the newest frame, and takes each other from the one after it.
+
+    A pole that tilts by a tenth of a pixel is lost in two frames, and plain in their difference,
+    once that is made as bright as the picture.
+    """
+    planes = pictures.shape[-1] // frames
+    same = torch.eye(pictures.shape[-1])
+    if frames == 1:
+        return same
+    steps = same[planes:] - same[:-planes]
+    moved = pictures @ steps.T
+    boost = min(max(_spread(pictures) / _spread(moved), 0.5), 16) if moved.any() else 1
+    return torch.cat([boost * steps, same[-planes:]])

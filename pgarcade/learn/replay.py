@@ -34,14 +34,16 @@ class Replayer:
         there = self.saved.milestones[milestone]
         load_weights(self.trainer.policy, there.weights)
         self.trainer.progress.updates = there.updates
-        self.trainer.ledger.abandon()
+        self.trainer.log.ledger.abandon()
         self.collector.reseed([seed, EVALUATION_STREAM])
         self.collector.choose = self.trainer.policy.distribution.greedy if greedy else None
 
     def advance(self) -> tuple[Batch, Rollout]:
         """One batch, weighed as the recipe would weigh it. No update applies those weights."""
         rollout = self.trainer.play()
-        return self.trainer.record(rollout, *self.trainer.weigh(rollout)), rollout
+        return self.trainer.log.add_batch(
+            self.trainer.settings, rollout, *self.trainer.weigh(rollout)
+        ), rollout
 
     def close(self) -> None:
         self.trainer.close()

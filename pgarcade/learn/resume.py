@@ -27,7 +27,7 @@ _OPTIMIZER_RANGES = {"count": _COUNT, "critic_count": _COUNT, "square": (0, np.i
 
 def snapshot(trainer: Trainer) -> Snapshot:
     state = prefixed("optimizer", trainer.optimizer.arrays())
-    state |= prefixed("ledger", trainer.ledger.arrays())
+    state |= prefixed("ledger", trainer.log.ledger.arrays())
     for index, collector in enumerate(trainer.collectors):
         state |= prefixed(f"game{index}", collector.env.state())
     generators = [trainer.rng, *(collector.rng for collector in trainer.collectors)]
@@ -35,10 +35,10 @@ def snapshot(trainer: Trainer) -> Snapshot:
         spec=trainer.spec,
         info=trainer.info,
         progress=copy.deepcopy(trainer.progress),
-        curves=trainer.curves.up_to(),
+        curves=trainer.log.curves.up_to(),
         milestones=[
-            *(each for each in trainer.milestones if each.updates < trainer.progress.updates),
-            trainer.milestone(),
+            *(each for each in trainer.log.milestones if each.updates < trainer.progress.updates),
+            trainer.log.milestone(),
         ],
         state=state,
         generators=[dict(each.bit_generator.state) for each in generators],
@@ -47,7 +47,7 @@ def snapshot(trainer: Trainer) -> Snapshot:
 
 def last_good(trainer: Trainer, but_not: int | None = None) -> Snapshot:
     """The run as it stood at its last healthy milestone, other than that of update `but_not`."""
-    kept = replace(snapshot(trainer), milestones=trainer.milestones, state={})
+    kept = replace(snapshot(trainer), milestones=trainer.log.milestones, state={})
     index = last_healthy(kept.milestones)
     if kept.milestones[index].updates == but_not:
         index = last_healthy(kept.milestones[:index])
@@ -104,17 +104,17 @@ def saved_policy(saved: Snapshot, milestone: int = -1, fast: bool = True) -> Pol
 def _restore(trainer: Trainer, saved: Snapshot) -> None:
     for milestone in saved.milestones:  # the latest stays, but the run may go back to any of them
         load_weights(trainer.policy, milestone.weights)
-    trainer.progress, trainer.curves = copy.deepcopy(saved.progress), saved.curves.up_to()
-    trainer.health.healthy = saved.milestones[-1].healthy
-    trainer.milestones = list(saved.milestones[:-1])
-    if not trainer.milestones or trainer.milestone_is_due():
-        trainer.keep_milestone()
+    trainer.log.progress, trainer.log.curves = copy.deepcopy(saved.progress), saved.curves.up_to()
+    trainer.log.health.healthy = saved.milestones[-1].healthy
+    trainer.log.milestones = list(saved.milestones[:-1])
+    if not trainer.log.milestones or trainer.log.milestone_is_due():
+        trainer.log.keep_milestone()
 
     def part(name: str, fresh: dict[str, np.ndarray], ranges: Ranges) -> dict[str, np.ndarray]:
         return _fitting(name, under(name, saved.state), fresh, ranges)
 
     if saved.state:
-        optimizer, ledger = trainer.optimizer, trainer.ledger
+        optimizer, ledger = trainer.optimizer, trainer.log.ledger
         optimizer.load_arrays(part("optimizer", optimizer.arrays(), _OPTIMIZER_RANGES))
         ledger.load_arrays(part("ledger", ledger.arrays(), _LEDGER_RANGES))
         _restore_stream(trainer.rng, saved, 0)
@@ -128,7 +128,7 @@ def _restore(trainer: Trainer, saved: Snapshot) -> None:
             _restore_stream(collector.rng, saved, 1 + index)
         elif saved.progress.updates:
             collector.reseed([saved.spec.seed, 1 + index, saved.progress.updates])
-            trainer.ledger.abandon()
+            trainer.log.ledger.abandon()
     trainer.adopt(trainer.spec.at(saved.progress.updates))
 
 

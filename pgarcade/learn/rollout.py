@@ -6,8 +6,6 @@ from dataclasses import dataclass, fields, replace
 from typing import NamedTuple, Self
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from pgarcade.data.distributions.base import Distribution
 from pgarcade.data.settings.limits import MAX_BATCH_BYTES, MAX_EPISODE_STEPS, step_bytes
@@ -36,19 +34,20 @@ class Rollout:
 
     valid: np.ndarray
     actions: np.ndarray
-    parameters: np.ndarray  # of π(·|s)
+    records: np.ndarray  # of π(·|s)
     log_prob: np.ndarray
+    entropy: np.ndarray
     values: np.ndarray  # with one more row, for where play stands afterwards
     rewards: np.ndarray
     terminated: np.ndarray
     truncated: np.ndarray
     final_values: np.ndarray
     rows: np.ndarray  # where each valid step's observation is in `observations`
-    observations: Tensor
+    observations: np.ndarray
 
     @classmethod
     def side_by_side(cls, rollouts: list[Self]) -> Self:
-        """Several lanes' batches, or several rounds', as one."""
+        """Several collectors' batches, or several rounds', as one."""
         if len(rollouts) == 1:
             return rollouts[0]
         columns = {}
@@ -59,7 +58,7 @@ class Rollout:
             columns[name] = np.concatenate(list(map(np.pad, arrays, padding)), axis=1)
         starts = np.cumsum([0, *(len(each.observations) for each in rollouts[:-1])])
         columns["rows"] += starts.repeat([each.valid.shape[1] for each in rollouts])
-        return cls(**columns, observations=torch.cat([each.observations for each in rollouts]))
+        return cls(**columns, observations=np.concatenate([each.observations for each in rollouts]))
 
     def first(self, copies: int) -> Self:
         """Without the other copies, which sat this round out."""
@@ -68,7 +67,7 @@ class Rollout:
 
 
 class Collector:
-    """One batch of copies, with the random stream that chooses their actions."""
+    """Plays a batch of copies of the game, with its own random stream for their actions."""
 
     def __init__(self, env: BatchEnv, seed: list[int]) -> None:
         self.env = env
@@ -102,20 +101,19 @@ class Collector:
 
         Each copy gives exactly one episode. Taking the first to finish would favour short ones.
         """
-        copies, device, pi = self.env.copies, policy.centre.device, policy.distribution
+        copies, pi = self.env.copies, policy.distribution
         if group > 1:
             self.observations = self.env.reset(self._deal(), group)
         active = np.arange(copies) < (players or copies)
         no_values = np.zeros(copies, dtype=np.float32)
         steps: list[_Step] = []
-        seen: list[Tensor] = []
+        seen: list[np.ndarray] = []
         room = MAX_BATCH_BYTES // step_bytes(self.env.info)
 
         while playing := np.count_nonzero(active):
             self.before_step()
             everyone = playing == copies
-            inputs = self.observations if everyone else self.observations[active]
-            seen.append(torch.from_numpy(inputs).to(device))
+            seen.append(self.observations if everyone else self.observations[active])
             parameters, values = policy.judge(seen[-1])
             if not everyone:
                 parameters, values = _spread(parameters, active), _spread(values, active)
@@ -144,7 +142,7 @@ class Collector:
             # A group's streams are alike now, and the next batch may not be in groups.
             self.observations = self.env.reset(self._deal() if group > 1 else None)
         last_values = no_values if length is None else policy.judge(self.observations)[1]
-        return _assemble(pi, steps, last_values, torch.cat(seen))
+        return _assemble(pi, steps, last_values, np.concatenate(seen))
 
     def _never_ends(self, steps: int, out_of_memory: bool) -> RunError:
         limit = f"the batch's {MAX_BATCH_BYTES // 2**30} GB" if out_of_memory else "the limit"
@@ -162,14 +160,15 @@ def _spread(values: np.ndarray, where: np.ndarray) -> np.ndarray:
 
 
 def _assemble(
-    pi: Distribution, steps: list[_Step], last_values: np.ndarray, observations: Tensor
+    pi: Distribution, steps: list[_Step], last_values: np.ndarray, observations: np.ndarray
 ) -> Rollout:
     table = _Step(*map(np.array, zip(*steps, strict=True)))
     valid = table.valid
     return Rollout(
         valid=valid,
         actions=table.actions,
-        parameters=table.parameters,
+        records=pi.record(table.parameters, table.actions),
+        entropy=pi.entropy(table.parameters),
         log_prob=pi.log_prob(table.parameters, table.actions),
         values=np.vstack([table.values, last_values]),
         rewards=np.where(valid, table.rewards, 0.0),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pgarcade.data.distributions.masked import ILLEGAL
+from pgarcade.envs.observations import seen
 from pgarcade.learn.policy import Policy
 
 SALIENCY_COLOUR = np.array([255, 60, 220])
@@ -10,26 +10,18 @@ MAX_SPOTS = 21  # across the longer side
 
 
 def saliency(policy: Policy, observation: np.ndarray, action: int | np.ndarray) -> np.ndarray:
-    """For each pixel, how far the chosen action's logit moves when the spot there is blurred.
-
-    The logit is measured from the mean logit, since adding a constant to all changes nothing.
-    For a continuous action it is how far the means move.
-    """
+    """For each pixel, how far the preference for the action moves when that spot is blurred."""
     height, width, _ = policy.info.shape
-    observation, extras = observation[:height], observation[height:]
     stride = -(-max(height, width) // MAX_SPOTS)
-    picture = observation.astype(np.float32)
+    picture = seen(observation).astype(np.float32)
     down, across = _bells(height, 3.0 * stride), _bells(width, 3.0 * stride)
     down, across = (bells / bells.sum(axis=1, keepdims=True) for bells in (down, across))
     blurred = np.einsum("ij,kl,jlc->ikc", down, across, picture, optimize=True)
 
     def preference(pictures: np.ndarray) -> np.ndarray:
-        tails = np.broadcast_to(extras, (len(pictures), *extras.shape))
-        parameters = policy.judge(np.hstack([np.rint(pictures).astype(np.uint8), tails]))[0]
-        if policy.info.continuous:
-            return policy.distribution.greedy(parameters)
-        mean = parameters.mean(axis=1, where=parameters > ILLEGAL / 2)
-        return (parameters[:, action] - mean)[:, None]
+        altered = observation[None].repeat(len(pictures), axis=0)
+        seen(altered)[:] = np.rint(pictures)
+        return policy.distribution.preference(policy.judge(altered)[0], action)
 
     rows, columns = (
         _bells(side, 0.7 * stride)[np.minimum(np.arange(0, side, stride) + stride // 2, side - 1)]

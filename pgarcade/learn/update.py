@@ -11,7 +11,7 @@ from pgarcade.credit import Credit, applied_weight, importance_ratio
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.loss import loss
-from pgarcade.learn.policy import Policy
+from pgarcade.learn.policy import Inputs, Policy
 from pgarcade.learn.rollout import Rollout
 
 
@@ -23,6 +23,12 @@ class Applied:
     weight: np.ndarray  # after the ratio and the clip
     pushes: np.ndarray  # in how many passes that was not 0
     losses: list[float]  # policy, entropy and critic, averaged over the gradient steps
+
+    def columns(self, valid: np.ndarray) -> dict[str, np.ndarray]:
+        """As columns of Steps."""
+        padded = np.full((3, *valid.shape), np.nan)
+        padded[:, valid] = self.ratio, self.weight, self.pushes
+        return dict(zip(("ratio", "applied_weight", "pushes"), padded, strict=True))
 
 
 def update(
@@ -36,50 +42,48 @@ def update(
     pi, valid, tensor = policy.distribution, rollout.valid, policy.tensor
     rows, action, acting = rollout.rows[valid], rollout.actions[valid], rollout.log_prob[valid]
     weight, target = credit.weight[valid], credit.value_target[valid]
-    ratio, applied, pushes = np.ones_like(weight), weight.copy(), np.zeros_like(weight)
+    inputs = policy.inputs(rollout.observations)
     c = spec.critic_weight if spec.estimator.uses_critic and not spec.critic_apart else 0.0
     # Whole episodes are averaged by episode. Dividing by steps would favour short episodes.
     total = valid.shape[1] if spec.estimator.whole_episodes else len(weight)
     divisor = total / min(spec.minibatches, len(weight))
 
-    def loss_on(steps: np.ndarray) -> Tensor:
-        parameters, value = policy(rollout.observations.index_select(0, tensor(rows[steps])))
+    def loss_on(steps: np.ndarray) -> tuple[Tensor, np.ndarray]:
+        """The loss's three terms, and the ratio and the weight that it gave each step."""
+        parameters, value = policy(inputs.take(tensor(rows[steps])))
         log_prob = pi.log_prob(parameters, tensor(action[steps]))
+        ratio, w = np.ones(len(steps)), weight[steps]
         if not spec.on_policy:
-            ratio[steps] = importance_ratio(log_prob.numpy(force=True), acting[steps])
-            applied[steps] = applied_weight(ratio[steps], weight[steps], spec.clip)
-        pushes[steps] += applied[steps] != 0
-        w, entropy = tensor(applied[steps]), pi.entropy(parameters)
-        return loss(log_prob, w, entropy, value, tensor(target[steps]), spec.entropy, c) / divisor
+            ratio = importance_ratio(log_prob.numpy(force=True), acting[steps])
+            w = applied_weight(ratio, w, spec.clip)
+        entropy, goal = pi.entropy(parameters), tensor(target[steps])
+        terms = loss(log_prob, tensor(w), entropy, value, goal, spec.entropy, c)
+        return terms / divisor, np.array([ratio, w])
 
-    losses = []
+    (ratio, applied, pushes), losses = np.zeros((3, len(weight))), []
     for steps in minibatches(len(weight), spec, rng):
-        gradient, terms = optimizer.gradient(loss_on, steps)
+        gradient, terms, (ratio[steps], applied[steps]) = optimizer.gradient(loss_on, steps)
         optimizer.step(gradient, spec.lr, spec.max_grad_norm)
+        pushes[steps] += applied[steps] != 0
         losses.append(terms)
     means = torch.stack(losses).mean(dim=0).tolist()
     if spec.estimator.uses_critic and spec.critic_apart:
-        means[2] = fit_critic(policy, optimizer, rollout.observations, rows, target, spec)
+        means[2] = fit_critic(policy, optimizer, inputs.take(tensor(rows)), target, spec)
     return Applied(ratio, applied, pushes, means)
 
 
 def fit_critic(
-    policy: Policy,
-    optimizer: Optimizer,
-    observations: Tensor,
-    rows: np.ndarray,
-    target: np.ndarray,
-    spec: RunSpec,
+    policy: Policy, optimizer: Optimizer, inputs: Inputs, target: np.ndarray, spec: RunSpec
 ) -> float:
     """A critic that is apart descends its mean squared error, over the whole batch each time."""
 
-    def loss_on(steps: np.ndarray) -> Tensor:
-        value = policy(observations.index_select(0, policy.tensor(rows[steps])))[1]
-        return (value - policy.tensor(target[steps])).square().sum() / len(rows)
+    def loss_on(steps: np.ndarray) -> tuple[Tensor, np.ndarray]:
+        value = policy(inputs.take(policy.tensor(steps)))[1]
+        return (value - policy.tensor(target[steps])).square().sum() / len(target), steps
 
     errors = []
     for _ in range(spec.critic_steps or spec.reuse * spec.minibatches):
-        gradient, error = optimizer.gradient(loss_on, np.arange(len(rows)), group=1)
+        gradient, error, _ = optimizer.gradient(loss_on, np.arange(len(target)), group=1)
         optimizer.step(gradient, spec.critic_lr or spec.lr, spec.max_grad_norm, group=1)
         errors.append(float(error))
     return float(np.mean(errors))

@@ -33,7 +33,7 @@ def test_with_no_opengl_it_can_be_watched_and_inspected(no_opengl, hub):
     play_until(hub, mode, lambda: mode.run.playhead.episode)
     assert opengl.NO_OPENGL in [each.text for each in mode.notices]
     mode.set_paused(True)
-    assert mode.view().panels[0].choice.names == ("push",)
+    assert mode.view().panels[0].choice.bells[0].name == "push"
 
 
 @pytest.mark.parametrize(("env", "extra"), [(ENV, "mujoco"), ("LunarLander-v3", "box2d")])

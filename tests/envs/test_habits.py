@@ -71,9 +71,9 @@ def test_an_illegal_action_has_no_chance_and_is_shown_so():
     np.testing.assert_allclose(batch.steps.entropy, np.log(3), rtol=1e-6)
     np.testing.assert_allclose(batch.steps.log_prob, -np.log(3), rtol=1e-6)
     action = batch.steps.action[0, 0]
-    bars = run.info.distribution.show(batch.steps.parameters[0, 0], action)
-    assert [bars.probs[each] for each in bars.illegal] == [0]
-    assert 0 < saliency(run.policy, rollout.observations[0].numpy(), action).max() < 10
+    bars = run.info.distribution.show(batch.steps.record[0, 0], action)
+    assert [bar.chance for bar in bars.bars if not bar.legal] == [0]
+    assert 0 < saliency(run.policy, rollout.observations[0, ...], action).max() < 10
     untrained = pgarcade.train(habit("Forbids"), steps=0)
     assert untrained.evaluate(20, greedy=True).mean_return < 4
 
@@ -100,7 +100,7 @@ def test_global_luck_follows_the_seed_wherever_it_runs_and_spares_the_callers(mo
     monkeypatch.setattr(adapter, "usable_cores", lambda: 2)
     random.seed(1), np.random.seed(1)
     here, away = (trainer(habit("Slow"), envs=3, rollout=10, workers=n) for n in (1, 0))
-    assert len(away.lanes[0].env._hosts) == 2
+    assert len(away.collectors[0].env._hosts) == 2
     for run in (here, away):
         run.update(), run.update(), run.close()
     assert same_weights(here.policy.arrays(), away.policy.arrays())
@@ -118,7 +118,7 @@ def test_a_fault_in_another_process_is_placed(fault, message):
 def test_the_vector_form_plays_the_same_episodes(monkeypatch, recipe, limit):
     monkeypatch.setattr(gymnasium.spec("CartPole-v1"), "max_episode_steps", limit)
     together = trainer("CartPole-v1", recipe=recipe)
-    assert together.lanes[0].env._trusted
+    assert together.collectors[0].env._trusted
     monkeypatch.setattr(adapter, "has_vector_form", lambda found: False)
     apart = trainer("CartPole-v1", recipe=recipe)
     for _ in range(2):

@@ -156,7 +156,7 @@ def test_lanes_keep_each_step_with_its_own_picture():
     run.progress.updates = 1
     play = run.play()
     again = run.policy.judge(play.observations)[0][play.rows]
-    np.testing.assert_allclose(again, play.parameters, atol=1e-4)
+    np.testing.assert_allclose(again, play.records, atol=1e-4)
 
 
 def test_an_atari_run_with_a_gpus_settings_trains_and_replays_on_a_cpu(tmp_path):

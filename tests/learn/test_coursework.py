@@ -43,7 +43,7 @@ def test_a_network_has_the_layers_asked_for_and_they_survive_a_save(env, hidden,
 def test_a_linear_policy_is_linear_in_the_pixels():
     run = trainer("catch", hidden=0)
     run.update()
-    one, other = run.update().rollout.observations[[0, -1]]
+    one, other = torch.from_numpy(run.update().rollout.observations[[0, -1]])
     odds = run.policy(torch.stack([0 * one, one // 2, other // 2, one // 2 + other // 2]))[0].diff()
     assert odds[1].abs().max() > 1e-4
     assert torch.allclose(odds[1] + odds[2] - odds[0], odds[3], atol=1e-5)
@@ -99,12 +99,12 @@ def test_a_critic_apart_takes_its_own_steps_as_torch_would(env):
     run = trainer(env, **options)
     _, _, rollout = update = run.update()
     plain = trainer(env, **options).policy
-    plain.calibrate(rollout.observations)
+    plain.calibrate(plain.inputs(rollout.observations))
     adam = torch.optim.Adam(plain.groups()[1], lr=0.02)
     target = torch.tensor(update.batch.steps.credit[rollout.valid]).float()
     for _ in range(3):
         adam.zero_grad()
-        (plain(rollout.observations)[1] - target).square().mean().backward()
+        (plain(torch.from_numpy(rollout.observations))[1] - target).square().mean().backward()
         adam.step()
     values = run.policy.judge(rollout.observations)[1]
     assert values.any()
@@ -114,7 +114,7 @@ def test_a_critic_apart_takes_its_own_steps_as_torch_would(env):
 @pytest.mark.parametrize("apart", [{"critic_lr": 0.01}, {"critic_steps": 2}])
 def test_a_critic_apart_moves_no_probability_and_resumes_exactly(apart, tmp_path):
     run = trainer("catch", recipe="ppo", **apart)
-    seen = run.update().rollout.observations
+    seen = torch.from_numpy(run.update().rollout.observations)
     acting, judging = run.policy.groups()
     parameters, values = run.policy(seen)
     assert not any(map(torch.any, grad(values.sum(), acting, materialize_grads=True)))

@@ -67,7 +67,7 @@ def test_the_window_draws_each_batch_under_the_mean():
     learner = trainer(envs=2)
     for _ in range(7):
         learner.update()
-    page = lay_out(View(chart=Chart((returns_of([learner.curves]),))), (1280, 720))
+    page = lay_out(View(chart=Chart((returns_of([learner.log.curves]),))), (1280, 720))
     faint, mean = (s for s in page.shapes if isinstance(s, Line) and len(s.points) == 7)
     assert faint.width < mean.width and np.ptp(faint.points[:, 1]) > np.ptp(mean.points[:, 1])
 

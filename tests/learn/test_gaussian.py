@@ -15,19 +15,25 @@ PI = Gaussian(("a", "b", "c"), (0.0, -math.inf, 1e-6), (10.0, math.inf, 2e-6))
 
 def normal(parameters):
     shown = PI.show(parameters, np.zeros(3))
-    return torch.distributions.Normal(*torch.tensor([shown.mean, shown.std], dtype=torch.float64))
+    return torch.distributions.Normal(
+        *torch.tensor([bell.curves[0] for bell in shown.bells], dtype=torch.float64).T
+    )
 
 
 def test_its_formulas_are_torchs_in_the_environments_units():
     rng = np.random.default_rng(0)
     before, after = rng.normal(size=(2, 6))
     action = PI.sample(before, rng)
-    sampled = torch.tensor(PI.show(before, action).sampled, dtype=torch.float64)
+    sampled = torch.tensor(
+        [bell.sampled for bell in PI.show(before, action).bells], dtype=torch.float64
+    )
     assert PI.log_prob(before, action) == pytest.approx(normal(before).log_prob(sampled).sum())
     assert PI.entropy(before) == pytest.approx(normal(before).entropy().sum())
     kl = torch.distributions.kl_divergence(normal(before), normal(after)).sum()
     assert PI.kl(before, after) == pytest.approx(kl)
-    assert PI.show(before, action, after).std_after == PI.show(after, action).std
+    assert (
+        PI.show(before, action, after).bells[0].curves[1:] == PI.show(after, action).bells[0].curves
+    )
 
 
 @pytest.mark.parametrize(
@@ -52,7 +58,7 @@ def test_every_recipe_moves_the_mean_toward_the_better_action(recipe):
     run = trainer(DIAL, recipe=recipe, rollout=10, envs=32, lr=0.01, hidden=4)
     for _ in range(30):
         last = run.update()
-    assert (last.rollout.parameters[..., :2].mean(axis=(0, 1)) > 0.1).all()
+    assert (last.rollout.records[..., :2].mean(axis=(0, 1)) > 0.1).all()
 
 
 def test_the_table_holds_the_density_of_the_sample_before_clipping(tmp_path):

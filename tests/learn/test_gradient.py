@@ -3,7 +3,6 @@
 import copy
 import runpy
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,8 @@ from pgarcade.lab.mdp import MDP
 from pgarcade.learn.fast.convolution import FastConvPolicy
 from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.loss import loss
-from pgarcade.learn.policy import ConvPolicy, planes_last
+from pgarcade.learn.networks import ConvPolicy
+from pgarcade.learn.policy import Inputs, planes_last
 from pgarcade.runs.store.table import Trace
 from tests.helpers import read_csv, toy, trainer
 
@@ -53,7 +53,7 @@ def test_the_traced_weights_rebuild_a_discounted_update(tmp_path):
 
     rows = read_csv(tmp_path / "trace.csv")
     places = [play.rows[int(row["step"]), int(row["episode"]) % run.spec.envs] for row in rows]
-    log_probs = before(play.observations[places])[0]
+    log_probs = before(torch.from_numpy(play.observations[places]))[0]
     log_prob = log_probs[range(len(rows)), [int(row["action"]) for row in rows]]
     weight = torch.tensor([float(row["weight"]) for row in rows])
     gradient = flat_gradient((weight * log_prob).sum() / run.spec.envs, before)
@@ -99,8 +99,10 @@ def test_reuse_differentiates_ratio_times_advantage(clip):
     gradient, policy = seen[-1]
 
     actions = torch.tensor(play.actions).view(-1, 1)
-    old = torch.tensor(play.parameters).flatten(0, 1).gather(1, actions)
-    ratio = (policy(play.observations)[0].gather(1, actions) - old).exp().flatten()
+    old = torch.tensor(play.records).flatten(0, 1).gather(1, actions)
+    ratio = (
+        (policy(torch.from_numpy(play.observations))[0].gather(1, actions) - old).exp().flatten()
+    )
     advantage = torch.tensor(batch.steps.weight).flatten()
     surrogate = ratio * advantage
     if clip:
@@ -122,16 +124,16 @@ def test_a_time_limit_bootstraps_from_the_true_last_observation():
     assert (steps.reward[-1], steps.end[-1]) == (1, 2)
 
 
-@pytest.mark.parametrize("on_black", [True, False])
+@pytest.mark.parametrize("builtin", [True, False])
 @pytest.mark.parametrize("conv", ["5:4:2", "5:3:1", "5:1:1", "5:2:3", "5:16:4", "4:2:1,3:2:2"])
 @pytest.mark.parametrize("shape", [(10, 12, 3), (7, 1, 1), (1, 9, 4)])
-def test_the_fast_way_and_the_plain_way_give_one_gradient(on_black, conv, shape):
+def test_the_fast_way_and_the_plain_way_give_one_gradient(builtin, conv, shape):
     """The plain way: Conv2d, one pass and backward(). The fast: a product, in chunks, flat."""
     torch.manual_seed(0)
-    spec, info = RunSpec(conv=conv, pool=2), replace(Catch.info, shape=shape, on_black=on_black)
+    spec, info = RunSpec(conv=conv, pool=2), replace(Catch.info, shape=shape, builtin=builtin)
     plain, fast = ConvPolicy(spec, info), FastConvPolicy(spec, info)
     pictures, weights = torch.randint(256, (18, *shape)).byte()[::2], torch.randn(9)
-    plain.calibrate(pictures)
+    plain.calibrate(Inputs(pictures))
     fast.load_arrays(plain.arrays())
     fast.chunk = 4
 
@@ -141,7 +143,9 @@ def test_the_fast_way_and_the_plain_way_give_one_gradient(on_black, conv, shape)
 
     loss_on(plain, np.arange(9)).sum().backward()
     wanted = torch.cat([planes_last(each.grad).flatten() for each in plain.parameters()])
-    gradient, _ = Optimizer(fast, "sgd", 0).gradient(partial(loss_on, fast), np.arange(9))
+    optimizer = Optimizer(fast, "sgd", 0)
+    gradient, _, noted = optimizer.gradient(lambda rows: (loss_on(fast, rows), rows), np.arange(9))
+    assert noted.tolist() == list(range(9))
     assert plain.convs[0].weight.grad.any()
     assert_allclose(gradient, wanted, atol=1e-4, rtol=1e-4)
 

@@ -24,7 +24,7 @@ def test_each_is_judged_against_its_own_group_and_equals_teach_nothing(normalize
 
 def skies(rollout):
     """Everything but the paddle's row, as [copy, step, …]."""
-    return rollout.observations.numpy()[rollout.rows.T][:, :, :15]
+    return rollout.observations[rollout.rows.T][:, :, :15]
 
 
 def test_a_group_shares_its_fruit_but_not_its_actions_and_only_while_it_is_one():
@@ -40,7 +40,7 @@ def test_a_group_shares_its_fruit_but_not_its_actions_and_only_while_it_is_one()
 
 @pytest.mark.parametrize("env", ["CartPole-v1", "ALE/Pong-v5"])
 def test_an_outside_group_shares_a_reset_seed(env):
-    game = trainer(env, recipe="group", group=2, envs=4).lanes[0].env
+    game = trainer(env, recipe="group", group=2, envs=4).collectors[0].env
     seen = game.reset(5, group=2)
     for _ in range(25):
         seen = game.step(np.zeros(4, int)).observations

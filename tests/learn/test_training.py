@@ -126,7 +126,7 @@ def test_a_collapse_is_noticed_and_going_back_cures_it(recipe, lr):
     training = Training(Job({"env": "catch", "recipe": recipe, "lr": lr}, open_ended=True))
     for _ in range(30):
         training.step()
-    assert training.trainer.health.collapsed
+    assert training.trainer.log.health.collapsed
     training.go_back()
     assert [training.step().stats for _ in range(40)][-1].mean_return > -2
 

@@ -5,11 +5,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
 from numpy.testing import assert_allclose
 
 import pgarcade
 from pgarcade.data.settings.recipes import RECIPES
-from pgarcade.learn.policy import ConvPolicy
+from pgarcade.learn.networks import ConvPolicy
 from tests.helpers import read_csv, trainer
 from tests.learn import walk
 from tests.learn.textbook import Textbook
@@ -168,7 +169,7 @@ def test_an_adapting_state_is_standardised_by_every_step_so_far():
 
 def test_the_fast_convolution_sees_the_same_motion():
     run = trainer(**SMALL | {"adapt": True, "frame_stack": 3}, env_args={"glow": 200})
-    pictures = run.update().rollout.observations
+    pictures = torch.from_numpy(run.update().rollout.observations)
     assert run.policy.motion.min() < 0
     plain, fast = ConvPolicy.first_maps(run.policy, pictures), run.policy.first_maps(pictures)
     assert_allclose(fast.detach(), plain.detach(), atol=1e-3)

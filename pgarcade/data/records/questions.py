@@ -1,6 +1,7 @@
-"""What the app asks of a run's networks, and the answers. pgarcade.lab.truth works them out."""
+"""What the app asks of a run's networks, and the answers. lab/truth/ works them out."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -33,6 +34,17 @@ class AskFutures(AskTruth):
 class AskActivity:
     update: int
     inputs: np.ndarray
+
+
+@dataclass(frozen=True)
+class AskSaliency(AskActivity):
+    picture: np.ndarray
+    action: Any
+
+
+@dataclass(frozen=True)
+class AskExactReturn:
+    """Answered now, and again after every update, with the steps so far and the return."""
 
 
 @dataclass(frozen=True)
@@ -92,11 +104,17 @@ class Activity:
 
 
 @dataclass(frozen=True)
+class Saliency:
+    update: int  # of the policy that was asked
+    picture: np.ndarray  # the step's own, with the map laid over it
+
+
+@dataclass(frozen=True)
 class Push:
     picture: np.ndarray
     action: str
     weight: float
-    before: float  # the action's probability
+    before: float  # π(a|s)
     after: float
 
 
@@ -111,6 +129,7 @@ class Pushes:
     fall: float
     lost: float  # the share of all the steps whose action moved against their weight
     exact: tuple[float, float] | None  # the return before and after, where it can be solved
+    measure: str  # what π(a|s) is called
 
 
 @dataclass(frozen=True)
@@ -133,7 +152,7 @@ class EstimatorScores:
     milestone: int
     value: float
     optimum: float
-    weights: int
+    parameters: int
     gamma: float
     batch: int
     episodes: int

@@ -22,7 +22,7 @@ class Steps:
     update: np.ndarray  # how many updates the acting policy had had
     episode: np.ndarray
     step: np.ndarray
-    parameters: np.ndarray  # of π(·|s), under the policy that acted
+    record: np.ndarray  # what the Distribution keeps of π(·|s), under the policy that acted
     action: np.ndarray
     log_prob: np.ndarray
     entropy: np.ndarray
@@ -39,8 +39,22 @@ class Steps:
     ratio: np.ndarray  # at the step's last use
     applied_weight: np.ndarray
     pushes: np.ndarray  # in how many passes it moved the policy
-    parameters_after: np.ndarray  # once the update was made
+    record_after: np.ndarray  # once the update was made
     log_prob_after: np.ndarray
+
+    @classmethod
+    def of(cls, seen: Experience, credit: Credit, gamma: float, **columns: np.ndarray) -> Self:
+        """A batch that has been weighed. Any column that is not given is NaN."""
+        shape = seen.rewards.shape
+        known = credit_columns(credit) | {
+            "paid_reward": seen.rewards,
+            "reward_scale": np.full(shape, seen.reward_scale),
+            "end": seen.terminated + 2 * seen.truncated,
+            "gamma": np.full(shape, gamma),
+            "record_after": np.full_like(columns["record"], np.nan),
+        }
+        unknown = np.full(shape, np.nan)
+        return cls(**{each.name: unknown for each in fields(cls)} | known | columns)
 
     def __len__(self) -> int:
         return len(self.step)

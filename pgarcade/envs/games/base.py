@@ -58,7 +58,7 @@ def describe(
         restorable=True,
         solvable=solvable,
         cheap=True,
-        on_black=True,
+        builtin=True,
     )
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from pgarcade.data.settings.resolve import usable_cores
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.batch import BatchEnv, Transition
+from pgarcade.envs.observations import seen
 from pgarcade.envs.outside import opengl, pixels
 from pgarcade.envs.outside.copies import Copies
 from pgarcade.envs.outside.guard import Guard
@@ -117,7 +118,7 @@ class Adapter(BatchEnv):
 
     def view(self, observations: np.ndarray) -> np.ndarray:
         info = self.info
-        newest = observations[:, : info.shape[0]][..., -(info.shape[-1] // info.frames) :]
+        newest = seen(observations)[..., -(info.shape[-1] // info.frames) :]
         return pixels.to_rgb(newest) if info.sees_pixels else pixels.state_picture(newest)
 
     def own_picture(self) -> np.ndarray | None:

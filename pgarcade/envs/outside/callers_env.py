@@ -145,7 +145,7 @@ def describe(env: gymnasium.Env) -> EnvInfo:
 
 
 def _no_picture(env: gymnasium.Env) -> str:
-    return opengl.NO_OPENGL * (opengl.is_needed_by(env) and not opengl.works())
+    return opengl.NO_OPENGL if opengl.is_needed_by(env) and not opengl.works() else ""
 
 
 def picture(env: gymnasium.Env, observation: Any) -> np.ndarray:

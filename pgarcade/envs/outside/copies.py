@@ -6,8 +6,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from pgarcade.envs import observations
 from pgarcade.envs.batch import Transition
+from pgarcade.envs.observations import blank_observations, push_frame, seen
 from pgarcade.envs.outside import instance, masks, pixels
 from pgarcade.envs.outside.actions import translator
 from pgarcade.envs.outside.instance import Doing, GlobalRandomState, keeping_global_random_state
@@ -22,9 +22,8 @@ class Copies:
         self._spare_random_state = GlobalRandomState(0)
         self._translate = translator(found.info, found.action_space)
         self._steps = [0] * len(numbers)  # in each copy's episode
-        self._observations = observations.blank_observations(found.info, len(numbers))
-        self._stacks = self._observations[:, : found.info.shape[0]]
-        self._planes = found.info.shape[-1] // found.info.frames
+        self._observations = blank_observations(found.info, len(numbers))
+        self._stacks = seen(self._observations)
 
     def _stream(self, seed: int) -> contextlib.AbstractContextManager:
         """Gymnasium's own environments use no global random state, so none is swapped in."""
@@ -56,23 +55,18 @@ class Copies:
 
     def _begin(self, copy: int, seed: int | None = None) -> None:
         self._doing("reset()")
-        env, observer = self._envs[copy], self._found.observer
-        observation, info = instance.reset(env, seed)
-        # The whole stack is refilled, so that nothing of the last episode shows in this one.
-        self._stacks[copy] = np.tile(observer.frame(env, observation), observer.stack)
-        self._write_extras(copy, observation, info)
+        observation, info = instance.reset(self._envs[copy], seed)
+        self._observe(copy, observation, info, is_first=True)
         self._steps[copy] = 0
 
-    def _write_extras(self, copy: int, observation: Any, info: dict[str, Any] | None) -> None:
+    def _observe(self, copy: int, given: Any, info: dict[str, Any] | None, is_first: bool) -> None:
         """With no `info`, the episode is over and nothing is left to choose."""
-        about = self._found.info
-        if not about.extras:
-            return
-        extras = observations.extras_of(self._observations[copy], about)
+        env, about, observer = self._envs[copy], self._found.info, self._found.observer
+        push_frame(self._stacks[copy], observer.frame(env, given), is_first)
         if about.beside:
-            extras[: about.beside] = self._found.observer.vector(observation)
+            self._observations["vector"][copy] = observer.vector(given)
         if about.masked and info is not None:
-            extras[about.beside :] = masks.legal_actions(self._envs[copy], info, len(about.actions))
+            self._observations["legal"][copy] = masks.legal_actions(env, info, len(about.actions))
 
     def step(self, actions: np.ndarray, active: np.ndarray | None) -> Transition:
         count, chosen = len(self._envs), self._translate(actions)
@@ -86,21 +80,16 @@ class Copies:
                         terminated[copy] = True
                     elif timed_out:
                         truncated[copy] = True
-                        finals.append(self._observations[copy].copy())
+                        finals.append(self._observations[[copy]])
                     if ended or timed_out:
                         self._begin(copy)
-        final = np.stack(finals) if finals else None
+        final = np.concatenate(finals) if finals else None
         return Transition(self._observations.copy(), rewards, terminated, truncated, final)
 
     def _step_one(self, copy: int, action: Any) -> tuple[float, bool, bool]:
-        env, found = self._envs[copy], self._found
         self._doing(f"step {self._steps[copy]} of an episode (copy {self._numbers[copy]})")
-        observation, reward, terminated, truncated, info = instance.step(env, action)
-        stack, planes = self._stacks[copy], self._planes
-        if found.info.frames > 1:
-            stack[..., :-planes] = stack[..., planes:]
-        stack[..., -planes:] = found.observer.frame(env, observation)
-        self._write_extras(copy, observation, None if terminated or truncated else info)
+        observation, reward, terminated, truncated, info = instance.step(self._envs[copy], action)
+        self._observe(copy, observation, None if terminated or truncated else info, is_first=False)
         self._steps[copy] += 1
         return reward, terminated, truncated
 

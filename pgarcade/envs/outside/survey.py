@@ -162,7 +162,7 @@ def _describe(
         first_std=settings.first_std,
         rendered=observer.renders,
         gymnasium_id=label(spec.id, 200),
-        sees=observer.describe(frame.shape) + ", and which actions are legal" * masked,
+        sees=observer.describe(frame.shape) + (", and which actions are legal" if masked else ""),
         has_own_picture=can_render,
         endless=settings.endless,
         goal=None if settings.endless else _goal(spec, env),  # a goal is for an episode

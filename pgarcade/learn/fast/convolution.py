@@ -6,19 +6,20 @@ from torch import Tensor
 from torch.nn import functional
 
 from pgarcade.data.settings.limits import ConvLayer
-from pgarcade.learn.policy import ConvPolicy, cover, planes_last
+from pgarcade.learn.networks import ConvPolicy, cover
+from pgarcade.learn.policy import planes_last
 
 
 class FastConvPolicy(ConvPolicy):
-    def first_maps(self, observations: Tensor) -> Tensor:
+    def first_maps(self, pictures: Tensor) -> Tensor:
         """A convolution is one linear layer applied to every window of the picture.
 
         On a CPU, and where no gradient flows back into the picture, that form is the faster.
         """
-        if not observations.is_cpu:
-            return super().first_maps(observations)
+        if not pictures.is_cpu:
+            return super().first_maps(pictures)
         conv, shape = self.convs[0], self.shapes[0]
-        x = self.seen(observations) - self.centre if self.centred else observations
+        x = pictures - self.centre if self.centred else pictures
         windows = torch.from_numpy(_windows(cover(x, shape).numpy(), shape)).float()
         # Scaling the filters is scaling the picture, at a fraction of the work.
         filters = self.gain * planes_last(conv.weight)

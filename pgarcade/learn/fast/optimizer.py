@@ -11,6 +11,7 @@ from torch.optim.adam import adam
 from pgarcade.learn.policy import Policy
 
 COUNTS = ("count", "critic_count")  # of the steps that each group has taken
+Loss = Callable[[np.ndarray], tuple[Tensor, np.ndarray]]  # its terms, and notes on each step
 
 
 def as_views(policy: Policy, theta: Tensor) -> None:
@@ -41,18 +42,20 @@ class Optimizer:
         self._stretches = list(zip(*(each.split(sizes) for each in whole), strict=True))
 
     def gradient(
-        self, loss_on: Callable[[np.ndarray], Tensor], steps: np.ndarray, group: int = 0
-    ) -> tuple[Tensor, Tensor]:
-        """The loss's gradient and its terms, added up over chunks that stay in the cache."""
+        self, loss_on: Loss, steps: np.ndarray, group: int = 0
+    ) -> tuple[Tensor, Tensor, np.ndarray]:
+        """The loss's gradient, and both of its results, over chunks that stay in the cache."""
         if len(steps) > self._chunk:
             first, *others = np.array_split(steps, -(-len(steps) // self._chunk))
-            gradient, terms = self.gradient(loss_on, first, group)
-            for more, more_terms in (self.gradient(loss_on, chunk, group) for chunk in others):
+            gradient, terms, notes = self.gradient(loss_on, first, group)
+            noted = [notes]
+            for more, more_terms, notes in (self.gradient(loss_on, each, group) for each in others):
                 gradient, terms = gradient.add_(more), terms + more_terms
-            return gradient, terms
-        terms = loss_on(steps)
+                noted.append(notes)
+            return gradient, terms, np.concatenate(noted, axis=-1)
+        terms, notes = loss_on(steps)
         parts = torch.autograd.grad(terms.sum(), self._groups[group], materialize_grads=True)
-        return torch.cat([self._as_stored(part).flatten() for part in parts]), terms.detach()
+        return torch.cat([self._as_stored(part).flatten() for part in parts]), terms.detach(), notes
 
     def step(self, gradient: Tensor, lr: float, max_norm: float, group: int = 0) -> None:
         (theta, mean, square), count = self._stretches[group], self.moments[COUNTS[group]]
