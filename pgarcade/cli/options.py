@@ -10,8 +10,8 @@ from click.core import ParameterSource
 from pgarcade.cli.output import say
 from pgarcade.data.records.curves import AXES
 from pgarcade.data.settings import rules
-from pgarcade.data.settings.idle import no_effect
 from pgarcade.data.settings.job import Source, files_named
+from pgarcade.data.settings.needs import no_effect
 from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.data.settings.spec import SETTINGS, clean
 from pgarcade.errors import UsageError

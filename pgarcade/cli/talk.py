@@ -54,7 +54,7 @@ def talk(script: Path | None, copy: Path | None, export: Path | None, **flags: A
         output.open_app(lambda app: app.talk(scenes, first), flags)
         return
     options.disregard(
-        "a rehearsal has no screen", "no_window", *["light"] * (as_page or not export)
+        "a rehearsal has no screen", "no_window", *(["light"] if as_page or not export else [])
     )
     from pgarcade.app.tui.rehearsal import rehearse_all
 

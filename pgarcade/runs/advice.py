@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pgarcade.data.distributions.gaussian import FIRST_STD, UNBOUNDED
+from pgarcade.envs import observations
 from pgarcade.learn.trainer import Trainer, Update
 
 PATIENCE = 20_000  # the steps within which a run should have seen a reward and an ending
@@ -81,7 +82,7 @@ class Adviser:
         if len(self._scores) < 2:
             self._scores.update(float(f"{each:.9g}") for each in trainer.progress.recent)
         if not self._changed:
-            seen = trainer.policy.seen(update.rollout.observations).numpy(force=True)
+            seen = observations.seen(update.rollout.observations)
             self._first = seen[0].copy() if self._first is None else self._first
             self._changed = bool((seen != self._first).any())
 
@@ -107,7 +108,7 @@ class Adviser:
             yield WIDE_BOUNDS, steps, *wide
         elif not self._paid and not any(self._scores):
             yield NO_REWARD, steps
-        elif len(self._scores) == 1 and len(trainer.curves.mean) > 1:
+        elif len(self._scores) == 1 and len(trainer.log.curves.mean) > 1:
             if not trainer.progress.has_reached(info.goal) and steps == trainer.progress.steps:
                 yield ALL_ALIKE, steps, *self._scores
         elif steps >= FLAT_AFTER * (1 + 2 * info.heavy) and rise <= 2:
@@ -121,7 +122,7 @@ class Adviser:
 
 def _rise(trainer: Trainer) -> tuple[float, float]:
     """The score at the start, and how many standard errors it has risen by since."""
-    progress, curve = trainer.progress, trainer.curves.mean
+    progress, curve = trainer.progress, trainer.log.curves.mean
     if len(curve) < 2 or progress.has_reached(trainer.info.goal):
         return np.nan, np.inf
     start, now = curve.points[:3, 1].mean(), curve.points[-1, 1]

@@ -30,15 +30,14 @@ class Camera:
 
     def segment(self, batch: Batch, rollout: Rollout, learned: bool, crowd: bool) -> Segment:
         length = int(rollout.valid[:, 0].sum())
-        observations = rollout.observations.cpu().numpy()
+        observations = rollout.observations
         inputs = observations[rollout.rows[:length, 0]]
         own, self._own = self._own, CompressedFrames()
         start, self._start = self._start, None
         steps = batch.of_copy(0)
         if learned:
-            after = self._trainer.policy.judge(inputs)[0]
-            log_prob = self._trainer.policy.distribution.log_prob(after, steps.action)
-            steps = replace(steps, parameters_after=after, log_prob_after=log_prob)
+            after, log_prob = self._trainer.policy.reconsider(inputs, steps.action)
+            steps = replace(steps, record_after=after, log_prob_after=log_prob)
         else:  # a replay shows one episode for each seed
             steps = steps[steps.by_episode()[0]]
         crowd_frames = None
@@ -46,7 +45,7 @@ class Camera:
             # A copy whose episode is over stays on its last picture.
             rows = np.maximum.accumulate(np.where(rollout.valid, rollout.rows, 0)[:length, :CROWD])
             crowd_frames = self._crowd(observations, rows)
-        small = self._trainer.info.on_black
+        small = self._trainer.info.builtin
         return Segment(
             steps=steps,
             spec=batch.spec,
@@ -54,7 +53,7 @@ class Camera:
             inputs=inputs if small else CompressedFrames(inputs),
             seen=inputs
             if small
-            else CompressedFrames(self._env.view(each[None])[0] for each in inputs),
+            else CompressedFrames(self._env.view(each)[0] for each in np.split(inputs, length)),
             own=own if len(own) >= length else None,
             crowd=crowd_frames,
             start=start,
@@ -62,7 +61,7 @@ class Camera:
         )
 
     def _crowd(self, observations: np.ndarray, rows: np.ndarray) -> Frames:
-        if self._trainer.info.on_black:
+        if self._trainer.info.builtin:
             return observations[rows]
         return CompressedFrames(self._env.view(observations[row]) for row in rows)
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from pgarcade.data.records.steps import UpdateStats
-from pgarcade.data.settings.idle import idle_options, no_effect
 from pgarcade.data.settings.job import Job, Source, bounded, files_named, target_return
-from pgarcade.data.settings.resolve import caveats, resolve
-from pgarcade.data.settings.spec import LIVE_SETTINGS, clean
+from pgarcade.data.settings.needs import no_effect
+from pgarcade.data.settings.resolve import caveats, ignored_options, resolve
+from pgarcade.data.settings.spec import INCIDENTAL_SETTINGS, LIVE_SETTINGS, clean
 from pgarcade.errors import DivergedError, RunError, UsageError
 from pgarcade.interrupts import handled_by
 from pgarcade.learn import device
@@ -26,8 +26,6 @@ from pgarcade.runs.store.files import check_apart, check_writable, same_file
 from pgarcade.runs.store.saver import Saver
 from pgarcade.runs.store.table import Trace
 
-# These change where a run is and what is measured, and never what it learns.
-MACHINE_SETTINGS = ("device", "step_timeout", "workers", "eval_every", "eval_episodes")
 COLLAPSED = (
     "The policy has collapsed: it is certain of every move and plays badly, so it has stopped "
     "exploring. The usual cause is too large a learning rate."
@@ -66,7 +64,7 @@ class Training:
         self.target = target_return(job.stops, info)
         self.stops = job.stops if job.open_ended else bounded(job.stops, info)
         self._seconds_before = self.trainer.progress.seconds
-        self.ignored = self._ignored()
+        self.ignored = [] if job.in_race else self._ignored()
         self.notes += self.ignored
 
         self._logs: list[Callable[[Update], None]] = []
@@ -82,7 +80,7 @@ class Training:
         """What was asked for and will do nothing."""
         trainer, progress = self.trainer, self.trainer.progress
         spec = trainer.spec.at(progress.updates) if self.job.resume else trainer.spec
-        idle = idle_options(self.job.options, spec, trainer.info)
+        idle = ignored_options(self.job.options, spec, trainer.info)
         remarks = [no_effect(name, reason) for name, reason in idle.items()]
         if self.job.resume and self.finished:
             remarks.append(
@@ -96,7 +94,7 @@ class Training:
         saved = library.open_run(source, to_train=True).rewound(source.milestone)
         options = clean(self.job.options)
         options.pop("env", None)
-        machine = {name: options.pop(name) for name in MACHINE_SETTINGS if name in options}
+        machine = {name: options.pop(name) for name in INCIDENTAL_SETTINGS if name in options}
         if "device" in machine:
             chosen = device.choose_device(machine.pop("device"), saved.info)
             saved = replace(saved, spec=device.moved(saved.spec, saved.progress, chosen))
@@ -169,7 +167,7 @@ class Training:
         seed = spec.seed << 40 | stats.updates
         returns, _ = evaluate(trainer.policy, spec, spec.eval_episodes, seed, greedy=False)
         mean = statistics.fmean(returns)
-        trainer.curves.evaluation.add(stats.steps, mean, stats.episodes, stats.updates)
+        trainer.log.curves.evaluation.add(stats.steps, mean, stats.episodes, stats.updates)
         return update._replace(stats=replace(stats, eval_return=mean))
 
     def save(self) -> Path:
@@ -244,7 +242,7 @@ class Training:
             "seconds": progress.seconds,
             "steps_per_second": progress.steps / progress.seconds if progress.seconds else 0.0,
             "steps_to_goal": progress.steps_to_goal,
-            "eval_curve": self.trainer.curves.evaluation.points.tolist(),
+            "eval_curve": self.trainer.log.curves.evaluation.points.tolist(),
             "sees": self.trainer.info.sees,
             "checkpoint": str(self.saved_to) if self.saved_to else None,
         }

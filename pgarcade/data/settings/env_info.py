@@ -7,7 +7,6 @@ from typing import Any
 from pgarcade.data.distributions.base import Distribution
 from pgarcade.data.distributions.categorical import Categorical
 from pgarcade.data.distributions.gaussian import Gaussian
-from pgarcade.data.distributions.masked import Masked
 from pgarcade.errors import UsageError
 
 SCORING_STEPS = 100  # a game with no end counts this many steps as an episode, for scoring only
@@ -48,7 +47,7 @@ class EnvInfo:
     solvable: bool = False  # it has few enough states to list them all
     cheap: bool = False  # a copy costs next to nothing
     heavy: bool = False  # its network is worth an accelerator
-    on_black: bool = False  # it observes a small colour picture of sprites on black
+    builtin: bool = False  # one of pgarcade's own games
     outside_code: bool = False  # it may print, hang or be edited, so its calls are guarded
     isolated: bool = False  # each copy needs a process to itself
 
@@ -65,12 +64,7 @@ class EnvInfo:
         if self.continuous:
             low, high = zip(*self.bounds, strict=True)
             return Gaussian(self.actions, low, high, self.first_std)
-        return (Masked if self.masked else Categorical)(self.actions, self.action_values)
-
-    @property
-    def extras(self) -> int:
-        """The numbers that travel at the end of each observation: those beside it, then a mask."""
-        return self.beside + self.masked * len(self.actions)
+        return Categorical(self.actions, self.action_values, self.masked)
 
     @property
     def levels(self) -> tuple[tuple[float, str], ...]:

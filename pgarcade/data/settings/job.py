@@ -47,6 +47,7 @@ class Job:
     tensorboard: Path | None = None
     in_place: bool = True  # a resumed run is kept in the file that it came from
     open_ended: bool = False  # with no stop given, go on until told to stop
+    in_race: bool = False  # the race names the options that have no effect, once for all its runs
 
 
 def files_named(options: Mapping[str, Any]) -> list[Path]:

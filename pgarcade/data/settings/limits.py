@@ -40,7 +40,9 @@ def conv_layers(conv: str, shape: tuple[int, ...]) -> list[ConvLayer]:
 
 def step_bytes(info: EnvInfo) -> int:
     observation = math.prod(info.shape) * (1 if info.sees_pixels else 4)
-    return observation + 4 * (len(info.actions) + 2 * len(info.bounds) + info.extras) + ROW_BYTES
+    mask = len(info.actions) if info.masked else 0
+    numbers = len(info.actions) + 2 * len(info.bounds) + info.beside
+    return observation + mask + 4 * numbers + ROW_BYTES
 
 
 def check_limits(spec: RunSpec, info: EnvInfo) -> None:
@@ -55,7 +57,7 @@ def check_limits(spec: RunSpec, info: EnvInfo) -> None:
         raise UsageError("The convolutions are too large for this picture: raise a stride.")
     if (weights := parameters(spec, info)) > MAX_PARAMETERS:
         raise UsageError(
-            f"The network would have {weights:,} weights, past the limit of {MAX_PARAMETERS:,}. "
+            f"The network would have {weights:,} parameters, past the limit of {MAX_PARAMETERS:,}. "
             "Lower hidden, conv, pool or picture_size."
         )
 
@@ -78,7 +80,7 @@ def parameters(spec: RunSpec, info: EnvInfo) -> int:
     sizes = [inputs + info.beside, *hidden]
     body = sum((before + 1) * after for before, after in itertools.pairwise(sizes))
     for layer in conv_layers(spec.conv, info.shape) if spec.conv and info.sees_pixels else ():
-        body += (layer.planes * layer.kernel**2 + (not info.on_black)) * layer.channels
+        body += (layer.planes * layer.kernel**2 + (0 if info.builtin else 1)) * layer.channels
     heads = (sizes[-1] + 1) * (len(info.actions) + 1) + len(info.distribution.shared)
     return heads + body * (1 if info.sees_pixels and not spec.critic_apart else 2)
 

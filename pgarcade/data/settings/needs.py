@@ -1,57 +1,37 @@
-"""Options that were given, and have no effect on the run."""
+"""What a setting may need in order to have any effect. Each field of RunSpec lists its own."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from pgarcade.data.settings.env_info import EnvInfo
-from pgarcade.data.settings.spec import RunSpec
-
-# An exported run lists every setting, chosen or not. No person types all of these.
-EXPORTED = {"changes", "lanes", "precision", "step_timeout", "frame_stack", "critic_weight"}
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 
-def _idle(spec: RunSpec, info: EnvInfo) -> dict[str, str]:
-    """Why each setting that does nothing under these settings does nothing."""
-    whole, critic = spec.estimator.whole_episodes, spec.estimator.uses_critic
-    rules = (
-        ("rollout", whole, f"credit '{spec.credit}' plays whole episodes"),
-        ("rollout", spec.batch_steps, "--batch-steps plays whole episodes"),
-        ("lam", whole, f"credit '{spec.credit}' has no λ"),
-        ("group", spec.baseline != "group", "only the recipe group plays in groups"),
-        ("clip", spec.on_policy, "with one gradient step a batch, every ratio is 1"),
-        ("critic_weight", not critic, "this recipe trains no critic"),
-        ("critic_weight", spec.critic_apart, "the critic has a loss of its own"),
-        ("critic_lr", not critic, "this recipe trains no critic"),
-        ("critic_steps", not critic, "this recipe trains no critic"),
-        ("value_gain", not critic, "this recipe trains no critic"),
-        ("bootstrap_limits", not critic, "with no critic, a time limit always ends the sum"),
-        ("bootstrap_limits", spec.credit == "differential", "in average reward, nothing ends"),
-        ("eval_episodes", not spec.eval_every, "there is no --eval-every"),
-        ("baseline", spec.advantage and spec.baseline != "critic", "your function replaces it"),
-        ("momentum", spec.optimizer == "sgd", "it belongs to adam"),
-        ("entropy_fade", not spec.entropy, "there is no entropy bonus to fade"),
-        ("pool", not spec.conv, "the network has no convolution"),
-        ("picture_size", not info.sees_pixels, "the policy sees no picture"),
-        ("motion", not info.sees_pixels or info.frames < 2, "the policy sees no stack of pictures"),
-        ("first_std", not info.continuous, "its actions are not continuous"),
-        ("first_std", not info.outside_code, "this game sets its own"),
-        ("adapt", not info.outside_code, "this game needs no fitting"),
-        ("workers", not info.outside_code, "this game steps all its copies at once"),
-        ("workers", info.isolated, "each copy needs a process to itself"),
-        ("observation_key", not info.outside_code, "it observes one picture"),
-        ("step_timeout", not info.outside_code, "this game's steps are not timed"),
-    )
-    replaced = ("conv", "pool", "motion", "hidden") if spec.network else ()
-    idle = {name: reason for name, applies, reason in rules if applies}
-    return idle | dict.fromkeys(replaced, "your network takes its place")
+class Need(NamedTuple):
+    is_met: Callable[[Any, Any], object]  # given the RunSpec and the EnvInfo
+    otherwise: str
 
 
-def idle_options(given: Mapping[str, Any], spec: RunSpec, info: EnvInfo) -> dict[str, str]:
-    """Those of `given` that do nothing at any point of the run, each with the reason."""
-    if given.keys() >= EXPORTED:
-        return {}
-    stages = [_idle(spec.at(u), info) for u in (0, *(each["update"] for each in spec.changes))]
-    return {name: stages[0][name] for name in given if all(name in idle for idle in stages)}
+ROLLOUTS = Need(lambda run, _: not run.estimator.whole_episodes, "this credit plays whole episodes")
+NO_BATCH_STEPS = Need(lambda run, _: not run.batch_steps, "--batch-steps plays whole episodes")
+LAMBDA = Need(ROLLOUTS.is_met, "this credit has no λ")
+GROUPS = Need(lambda run, _: run.baseline == "group", "this recipe does not play in groups")
+REUSE = Need(lambda run, _: not run.on_policy, "with one gradient step a batch, every ratio is 1")
+CRITIC = Need(lambda run, _: run.estimator.uses_critic, "this recipe trains no critic")
+SHARED_LOSS = Need(lambda run, _: not run.critic_apart, "the critic has a loss of its own")
+ENDINGS = Need(lambda run, _: run.credit != "differential", "in average reward, nothing ends")
+EVALUATION = Need(lambda run, _: run.eval_every, "there is no --eval-every")
+OUR_BASELINE = Need(
+    lambda run, _: not run.advantage or run.baseline == "critic", "your function replaces it"
+)
+OUR_NETWORK = Need(lambda run, _: not run.network, "your network takes its place")
+ADAM = Need(lambda run, _: run.optimizer == "adam", "it belongs to adam")
+BONUS = Need(lambda run, _: run.entropy, "there is no entropy bonus to fade")
+CONVOLUTION = Need(lambda run, _: run.conv, "the network has no convolution")
+PICTURE = Need(lambda _, env: env.sees_pixels, "the policy sees no picture")
+STACK = Need(
+    lambda _, env: env.sees_pixels and env.frames > 1, "the policy sees no stack of pictures"
+)
+CONTINUOUS = Need(lambda _, env: env.bounds, "its actions are not continuous")
+OUTSIDE = Need(lambda _, env: env.outside_code, "it is for other people's environments")
+SHARED_PROCESS = Need(lambda _, env: not env.isolated, "each copy needs a process to itself")
 
 
 def no_effect(name: str, reason: str) -> str:

@@ -9,7 +9,7 @@ from pgarcade.credit.estimator import Estimator
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.limits import check_limits
 from pgarcade.data.settings.recipes import RECIPES
-from pgarcade.data.settings.spec import FIRST_RELEASE, RunSpec, clean, only
+from pgarcade.data.settings.spec import FIRST_RELEASE, SETTINGS, RunSpec, clean, only
 from pgarcade.data.settings.tuning import (
     ACCELERATED,
     CPU_PICTURE_SIZE,
@@ -19,6 +19,8 @@ from pgarcade.data.settings.tuning import (
 )
 from pgarcade.errors import UsageError
 
+# An exported run lists every setting, chosen or not. No person types all of these.
+EXPORTED = {"changes", "lanes", "precision", "step_timeout", "frame_stack", "critic_weight"}
 _UNSETTLING = {
     "lr",
     "entropy",
@@ -141,3 +143,17 @@ def caveats(spec: RunSpec, info: EnvInfo) -> list[str]:
     if spec.clip_rewards:
         notes.append("The learner is paid rewards clipped to ±1. Scores are unclipped.")
     return notes
+
+
+def ignored_options(given: Mapping[str, Any], spec: RunSpec, info: EnvInfo) -> dict[str, str]:
+    """Those of `given` that do nothing at any point of the run, each with the reason."""
+    if given.keys() >= EXPORTED:
+        return {}
+    stages = [spec.at(update) for update in (0, *(each["update"] for each in spec.changes))]
+    ignored = {}
+    for name in filter(SETTINGS.__contains__, given):
+        needs = SETTINGS[name]["needs"]
+        unmet = [[need for need in needs if not need.is_met(stage, info)] for stage in stages]
+        if all(unmet):
+            ignored[name] = unmet[0][0].otherwise
+    return ignored

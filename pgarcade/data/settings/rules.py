@@ -76,8 +76,11 @@ def code(name: str, value: Any) -> str:
         raise UsageError(
             f"{name} must be text or, from Python, a class or a function. "
             f"It is {label(repr(value))}."
-            + " Training needs many copies, so give a function that makes one."
-            * (name == "env")
+            + (
+                " Training needs many copies, so give a function that makes one."
+                if name == "env"
+                else ""
+            )
         )
     return value if isinstance(value, Given) else words(name, value)
 

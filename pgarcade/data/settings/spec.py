@@ -10,6 +10,8 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from pgarcade.credit.estimator import BASELINES, CREDITS, Estimator
+from pgarcade.data.settings import needs
+from pgarcade.data.settings.needs import Need
 from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.data.settings.rules import (
     Rule,
@@ -74,8 +76,15 @@ def _changes(name: str, value: Any) -> tuple[dict[str, Any], ...]:
     return tuple(sorted(entries, key=lambda entry: entry["update"]))
 
 
-def setting(default: Any, rule: Rule, help: str, *, live: bool = False) -> Any:
-    metadata = {"rule": rule, "help": help, "live": live}
+def setting(
+    default: Any, rule: Rule, help: str, *needs: Need, live: bool = False, **more: Any
+) -> Any:
+    """It has no effect unless its `needs` are met. With `live`, it may change in mid-run.
+
+    `incidental=True` says that it never changes what is learned, so a resumed run may replace it.
+    `at_first=…` is what the first release did, which that release's checkpoints still do.
+    """
+    metadata = {"rule": rule, "help": help, "needs": needs, "live": live, **more}
     return field(default_factory=lambda: default, metadata=metadata)
 
 
@@ -88,21 +97,45 @@ class EnvSettings:
     observe: str = setting(
         "auto", one_of("auto", "pixels", "state"), "Learn from: auto, pixels or state."
     )
-    observation_key: str = setting("", words, "Which part of a Dict or Tuple to learn from.")
+    observation_key: str = setting(
+        "", words, "Which part of a Dict or Tuple to learn from.", needs.OUTSIDE
+    )
     picture_size: int = setting(
-        0, between(0, MAX_PICTURE_SIZE, int), "Resize the longer side to this; 0 chooses."
+        0,
+        between(0, MAX_PICTURE_SIZE, int),
+        "Resize the longer side to this; 0 chooses.",
+        needs.PICTURE,
     )
     frame_stack: int = setting(0, between(0, 16, int), "Frames shown at once; 0 chooses.")
     first_std: float = setting(
-        0.0, between(0, 1e18), "A continuous action's first σ; 0 takes a quarter of its range."
+        0.0,
+        between(0, 1e18),
+        "A continuous action's first σ; 0 takes a quarter of its range.",
+        needs.CONTINUOUS,
+        needs.OUTSIDE,
     )
     endless: bool = setting(False, switch, "It never ends: score every 100 steps.")
     step_timeout: float = setting(
-        30.0, between(0.1, 3600), "Seconds after which a step counts as hung."
+        30.0,
+        between(0.1, 3600),
+        "Seconds after which a step counts as hung.",
+        needs.OUTSIDE,
+        incidental=True,
     )
-    adapt: bool = setting(True, switch, "Fit to an outside environment's true ranges and masks.")
+    adapt: bool = setting(
+        True,
+        switch,
+        "Fit to an outside environment's true ranges and masks.",
+        needs.OUTSIDE,
+        at_first=False,
+    )
     workers: int = setting(
-        0, between(0, 256, int), "Processes that share an outside environment's copies; 0 chooses."
+        0,
+        between(0, 256, int),
+        "Processes that share an outside environment's copies; 0 chooses.",
+        needs.OUTSIDE,
+        needs.SHARED_PROCESS,
+        incidental=True,
     )
 
 
@@ -113,11 +146,19 @@ class RunSpec(EnvSettings):
 
     credit: str = setting("gae", one_of(*CREDITS), f"One of: {', '.join(CREDITS)}.", live=True)
     baseline: str | float = setting(
-        "critic", word_or_number(*BASELINES), "none, mean, critic, group, or a number.", live=True
+        "critic",
+        word_or_number(*BASELINES),
+        "none, mean, critic, group, or a number.",
+        needs.OUR_BASELINE,
+        live=True,
     )
-    group: int = setting(8, between(2, MAX_COPIES, int), "Copies that share one start.", live=True)
+    group: int = setting(
+        8, between(2, MAX_COPIES, int), "Copies that share one start.", needs.GROUPS, live=True
+    )
     gamma: float = setting(0.99, between(0, 1), "The discount γ.", live=True)
-    lam: float = setting(0.9, between(0, 1), "λ: 0 trusts the critic, 1 the rewards.", live=True)
+    lam: float = setting(
+        0.9, between(0, 1), "λ: 0 trusts the critic, 1 the rewards.", needs.LAMBDA, live=True
+    )
     normalize: bool = setting(False, switch, "Rescale weights to mean 0, spread 1.", live=True)
     advantage: str = setting("", code, "FILE.py:FUNCTION, which replaces the weight.", live=True)
     reward_offset: float = setting(
@@ -125,13 +166,22 @@ class RunSpec(EnvSettings):
     )
     clip_rewards: bool = setting(False, switch, "Pay the learner at most ±1 a step.")
     bootstrap_limits: bool = setting(
-        True, switch, "At a time limit, the critic stands in for the rest.", live=True
+        True,
+        switch,
+        "At a time limit, the critic stands in for the rest.",
+        needs.CRITIC,
+        needs.ENDINGS,
+        live=True,
     )
-    scale_rewards: bool = setting(False, switch, "Divide rewards by the largest's power of ten.")
+    scale_rewards: bool = setting(
+        False, switch, "Divide rewards by the largest's power of ten.", at_first=False
+    )
 
     reuse: int = setting(1, between(1, 100, int), "Passes over each batch.", live=True)
     minibatches: int = setting(1, between(1, 256, int), "Gradient steps in a pass.", live=True)
-    clip: float = setting(0.0, between(0, 10), "PPO's ε; 0 turns clipping off.", live=True)
+    clip: float = setting(
+        0.0, between(0, 10), "PPO's ε; 0 turns clipping off.", needs.REUSE, live=True
+    )
     optimizer: str = setting("adam", one_of("adam", "sgd"), "adam or sgd.")
     lr: float = setting(1e-3, between(0, 1e30), "The learning rate.", live=True)
     lr_fade: int = setting(
@@ -140,46 +190,85 @@ class RunSpec(EnvSettings):
         "The rate falls in a straight line, to 0 at this many steps; 0 is off.",
         live=True,
     )
-    momentum: float = setting(0.9, between(0, 0.999), "Adam's β₁.")
+    momentum: float = setting(0.9, between(0, 0.999), "Adam's β₁.", needs.ADAM)
     entropy: float = setting(0.01, between(0, 100), "The entropy bonus's weight.", live=True)
     entropy_fade: int = setting(
         0,
         between(0, 10**12, int),
         "The bonus is entropy / (1 + steps / this); 0 is off.",
+        needs.BONUS,
         live=True,
     )
-    critic_weight: float = setting(0.5, between(0, 100), "The critic loss's weight.", live=True)
+    critic_weight: float = setting(
+        0.5,
+        between(0, 100),
+        "The critic loss's weight.",
+        needs.CRITIC,
+        needs.SHARED_LOSS,
+        live=True,
+    )
     critic_lr: float = setting(
-        0.0, between(0, 1e30), "Give the critic a network and this rate of its own; 0 is off."
+        0.0,
+        between(0, 1e30),
+        "Give the critic a network and this rate of its own; 0 is off.",
+        needs.CRITIC,
     )
     critic_steps: int = setting(
         0,
         between(0, 10_000, int),
         "Give it a network, and this many steps a batch. With 0 it learns in the policy's own "
         "steps. To freeze it, leave this and --critic-lr out and set --critic-weight 0.",
+        needs.CRITIC,
     )
-    value_gain: float = setting(1.0, between(0.01, 1000), "V is the critic's output times this.")
+    value_gain: float = setting(
+        1.0, between(0.01, 1000), "V is the critic's output times this.", needs.CRITIC, at_first=1.0
+    )
     max_grad_norm: float = setting(
         0.0, between(0, 10**6), "Shorten longer gradients to this; 0 is off.", live=True
     )
 
     envs: int = setting(16, between(1, MAX_COPIES, int), "Copies of the game played at once.")
-    rollout: int = setting(32, between(1, 8192, int), "Steps of each copy in a batch.", live=True)
+    rollout: int = setting(
+        32,
+        between(1, 8192, int),
+        "Steps of each copy in a batch.",
+        needs.ROLLOUTS,
+        needs.NO_BATCH_STEPS,
+        live=True,
+    )
     batch_steps: int = setting(
         0,
         between(0, 10**7, int),
         "Play whole episodes until a batch has this many steps; 0 is off.",
         live=True,
     )
-    conv: str = setting("", _layers, "Convolutions, as channels:kernel:stride,…")
-    pool: int = setting(0, between(0, 16, int), "Smooth each map to this many waves; 0 is off.")
-    motion: bool = setting(False, switch, "Show older frames as their difference from the newest.")
+    conv: str = setting("", _layers, "Convolutions, as channels:kernel:stride,…", needs.OUR_NETWORK)
+    pool: int = setting(
+        0,
+        between(0, 16, int),
+        "Smooth each map to this many waves; 0 is off.",
+        needs.OUR_NETWORK,
+        needs.CONVOLUTION,
+    )
+    motion: bool = setting(
+        False,
+        switch,
+        "Show older frames as their difference from the newest.",
+        needs.OUR_NETWORK,
+        needs.STACK,
+        at_first=False,
+    )
     hidden: int | tuple[int, ...] = setting(
-        128, _widths, "Units in each hidden layer, as in 64,64; 0 for a linear policy."
+        128,
+        _widths,
+        "Units in each hidden layer, as in 64,64; 0 for a linear policy.",
+        needs.OUR_NETWORK,
     )
     network: str = setting("", code, "FILE.py:FUNCTION, which makes a network of your own.")
 
-    device: str = setting("auto", one_of("auto", "cpu", "cuda", "mps"), "auto, cpu, cuda or mps.")
+    device: str = setting(
+        "auto", one_of("auto", "cpu", "cuda", "mps"), "auto, cpu, cuda or mps.", incidental=True
+    )
     threads: int = setting(
         1, between(1, 256, int), "Cores for the network and the emulator.", live=True
     )
@@ -189,9 +278,18 @@ class RunSpec(EnvSettings):
     lanes: int = setting(1, between(1, 8, int), "Groups of copies that play side by side.")
 
     eval_every: int = setting(
-        0, between(0, 10**9, int), "Score the policy on fresh episodes every N updates; 0 is off."
+        0,
+        between(0, 10**9, int),
+        "Score the policy on fresh episodes every N updates; 0 is off.",
+        incidental=True,
     )
-    eval_episodes: int = setting(10, between(1, 10_000, int), "Episodes in each of those scores.")
+    eval_episodes: int = setting(
+        10,
+        between(1, 10_000, int),
+        "Episodes in each of those scores.",
+        needs.EVALUATION,
+        incidental=True,
+    )
 
     changes: tuple[dict[str, Any], ...] = setting((), _changes, "Settings changed in mid-run.")
 
@@ -221,7 +319,7 @@ class RunSpec(EnvSettings):
         if self.baseline == "group" and not self.estimator.whole_episodes:
             return "A group is judged on whole episodes: use credit 'episode' or 'to-go'."
         if self.baseline == "group" and self.envs % (self.group * self.lanes):
-            lanes = f" in each of {self.lanes} lanes" * (self.lanes > 1)
+            lanes = f" in each of {self.lanes} lanes" if self.lanes > 1 else ""
             return f"envs ({self.envs}) must be a multiple of group ({self.group}){lanes}."
         if self.envs % self.lanes:
             return f"envs ({self.envs}) must be a multiple of lanes ({self.lanes})."
@@ -314,7 +412,8 @@ class Stops:
 SETTINGS = {each.name: each.metadata for each in (*fields(RunSpec), *fields(Stops))}
 LIVE_SETTINGS = frozenset(name for name, about in SETTINGS.items() if about["live"])
 # What a run did before each of these settings existed. Its checkpoint and its export still do.
-FIRST_RELEASE = {"adapt": False, "scale_rewards": False, "motion": False, "value_gain": 1.0}
+FIRST_RELEASE = {name: about["at_first"] for name, about in SETTINGS.items() if "at_first" in about}
+INCIDENTAL_SETTINGS = [name for name, about in SETTINGS.items() if "incidental" in about]
 
 
 def clean(options: Mapping[str, Any]) -> dict[str, Any]:

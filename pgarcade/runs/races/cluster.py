@@ -40,7 +40,7 @@ def run_job(job: Job) -> tuple[m.Finished, str]:
     except (PgarcadeError, ImportError) as error:
         kind = type(error) if isinstance(error, PgarcadeError) else RunError
         raise kind(f"On the Dask worker {get_worker().address}: {error}") from error
-    return m.Finished(training.result(), training.trainer.curves), kept.fingerprint()
+    return m.Finished(training.result(), training.trainer.log.curves), kept.fingerprint()
 
 
 @dataclass(frozen=True)

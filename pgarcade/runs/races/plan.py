@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pgarcade.data.settings.env_info import EnvInfo
-from pgarcade.data.settings.idle import idle_options, no_effect
 from pgarcade.data.settings.job import Job, target_return
-from pgarcade.data.settings.resolve import default_recipe, resolve
+from pgarcade.data.settings.needs import no_effect
+from pgarcade.data.settings.resolve import default_recipe, ignored_options, resolve
 from pgarcade.data.settings.rules import between
 from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, clean
 from pgarcade.data.settings.tuning import tuned
@@ -126,7 +126,7 @@ class Race:
         if self.tuned and len(set(axes["recipe"])) == 1:
             notes.append(no_effect("tuned", "a recipe with no rival has its own settings"))
         specs, given = self.specs(info), self.options | axes
-        idle = [idle_options(given, spec, info) for spec in specs.values()]
+        idle = [ignored_options(given, spec, info) for spec in specs.values()]
         notes += [
             no_effect(name, why)
             for name, why in idle[0].items()
@@ -150,7 +150,9 @@ class Race:
         for seed in range(first, first + between(1, MAX_SEEDS, int)("seeds", self.seeds)):
             for label, settings in variants.items():
                 options = {**settings, "seed": seed}
-                entrants.append(Entrant(label, resolve(options, info), Job(options, stops)))
+                entrants.append(
+                    Entrant(label, resolve(options, info), Job(options, stops, in_race=True))
+                )
         return entrants
 
     def live_entrants(self, info: EnvInfo) -> list[Entrant]:
