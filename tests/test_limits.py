@@ -10,8 +10,8 @@ from pgarcade.errors import UsageError
 from pgarcade.learn.build import build_policy
 
 CATCH = GAMES["catch"].info
-PICTURE = replace(CATCH, family="picture", on_black=False, shape=(40, 18, 2))
-STATE = replace(CATCH, family="state", on_black=False, shape=(7,))
+PICTURE = replace(CATCH, family="picture", builtin=False, shape=(40, 18, 2))
+STATE = replace(CATCH, family="state", builtin=False, shape=(7,))
 
 
 @pytest.mark.parametrize("info", [CATCH, PICTURE, STATE], ids=lambda info: info.family)

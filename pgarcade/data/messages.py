@@ -49,10 +49,6 @@ class Allow:
     steps: float
 
 
-# What a person's keys do to the first two dimensions of a continuous action, whose bounds are ±1.
-NUDGES = {"stay": (0, 0), "left": (-1, 0), "right": (1, 0), "down": (0, -1), "up": (0, 1)}
-
-
 @dataclass(frozen=True)
 class Advance:
     """Play one more batch. By hand, that is one step with this action."""
@@ -80,29 +76,12 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Explain:
-    """Ask for a step's saliency."""
-
-    where: tuple[int, int]  # episode and step
-    update: int
-    inputs: np.ndarray
-    picture: np.ndarray
-    action: int
-
-
-@dataclass(frozen=True)
 class Ask:
-    """One of records.questions, which takes the place of any that is still being answered."""
+    """One of records/questions.py, or None. It takes the place of the last on the same topic."""
 
-    key: object
+    key: object  # comes back with each Answer
     question: object
-
-
-@dataclass(frozen=True)
-class Solve:
-    """Whether to report the exact return after each update."""
-
-    wanted: bool
+    topic: str = "view"
 
 
 @dataclass(frozen=True)
@@ -159,23 +138,11 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Explained:
-    where: tuple[int, int]
-    update: int  # of the policy that was asked
-    picture: np.ndarray  # the step's own, with the map laid over it
-
-
-@dataclass(frozen=True)
 class Answer:
     key: object
     answer: object
     final: bool
-
-
-@dataclass(frozen=True)
-class Solved:
-    steps: int
-    exact_return: float
+    topic: str = "view"
 
 
 @dataclass(frozen=True)

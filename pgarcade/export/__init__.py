@@ -40,7 +40,7 @@ def export(
             from pgarcade.export.views import export_view
 
             export_view(path, replay, view, step, size)
-            used = "milestone seed view size" + " greedy step" * (view.lower() != "update")
+            used = "milestone seed view size" + ("" if view.lower() == "update" else " greedy step")
         case ".html":
             from pgarcade.export.run_page import run_page
 

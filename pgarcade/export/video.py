@@ -43,7 +43,7 @@ def write_video(path: Path, run: Snapshot, milestone: int | None, seed: int, gre
         views = [v for each in chosen for v in _views(replayer, camera, each, seed, greedy, limit)]
     _write(path, views, fps)
     cut = is_gif and milestone is not None and len(views) == MAX_GIF_FRAMES
-    return f"{CUT_SHORT * cut} {replayer.trainer.info.no_picture}".strip()
+    return f"{CUT_SHORT if cut else ''} {replayer.trainer.info.no_picture}".strip()
 
 
 def write_episode(path: Path, watched: WatchedRun, title: str) -> str:
@@ -51,9 +51,8 @@ def write_episode(path: Path, watched: WatchedRun, title: str) -> str:
     limit = MAX_GIF_FRAMES if _is_gif(path) else MAX_EPISODE_STEPS
     views = list(_frames(watched, View(title, "recorded"), limit))
     _write(path, views, watched.info.fps)
-    return (
-        f"{CUT_SHORT * (len(views) == limit == MAX_GIF_FRAMES)} {watched.info.no_picture}".strip()
-    )
+    cut = len(views) == limit == MAX_GIF_FRAMES
+    return f"{CUT_SHORT if cut else ''} {watched.info.no_picture}".strip()
 
 
 def _is_gif(path: Path) -> bool:

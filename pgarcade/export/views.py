@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from pgarcade.data.messages import Answer
 from pgarcade.data.records.questions import AskPushes, Truth
 from pgarcade.data.records.segment import Segment
 from pgarcade.data.records.snapshot import Snapshot
@@ -20,7 +19,7 @@ from pgarcade.export.photograph import SIZE, write_view
 from pgarcade.inspector import deserved
 from pgarcade.inspector.panel import panel_of
 from pgarcade.inspector.reading import Reading, actual
-from pgarcade.inspector.views import FUTURES_SECONDS, VIEWS, Lens
+from pgarcade.inspector.views import FUTURES_SECONDS, VIEWS, Subject
 from pgarcade.inspector.watched_run import WatchedRun
 from pgarcade.lab.truth.answers import Answerer
 from pgarcade.lab.truth.episode import EpisodeTruth
@@ -41,7 +40,7 @@ class Filmed:
         self.run.info = self.info = info
         for segment in segments:
             self.run.playhead.add(segment)
-        self.reading: Reading = actual(self.run.history.episodes[0])
+        self.reading: Reading = actual(self.run.history.episodes[0], info)
 
 
 class Replayed(Filmed):
@@ -56,36 +55,32 @@ class Replayed(Filmed):
         self.run.curves = saved.curves
 
     def truth(self, reading: Reading | None = None) -> Truth:
-        asked = deserved.question(reading or self.reading, 0, self.info)
+        asked = deserved.question(reading or self.reading, 0)
         work = EpisodeTruth(asked, self.info, lambda update: (self.policy, update))
         (truth,) = deque(filter(None, work.refine(-1, FUTURES)), maxlen=1)
         return truth
 
     def view(self, name: str, step: int | None) -> View:
         """With no step, the one whose weight is the largest."""
-        lens, episode = Lens(), self.reading.episode
-        lens.name = name
+        looking, episode = VIEWS[name](), self.reading.episode
         if step is None:
             step = episode.first + int(np.abs(self.reading.steps.weight).argmax())
         self.run.playhead.go(episode, between(0, episode.last, int)("step", step))
-        key, question = lens.question(
-            self.run, self.reading, (0, AskPushes(self.milestone, self.seed))
-        )
-        lens.ask(key, self.run)
+        subject = Subject(self.run, self.reading, pushes=(0, AskPushes(self.milestone, self.seed)))
+        answer: object = None
         if name == "truth":
-            self.run.answer = Answer(key, self.truth(), True)
-        elif question:
+            answer = self.truth()
+        elif question := looking.question(subject):
             answerer = Answerer(self.info, lambda update: (self.policy, update), lambda: self.saved)
-            self.run.answer = Answer(key, next(filter(None, answerer.answers(question))), True)
-        if self.run.answer:
-            lens.hear(self.run.answer)
-        lens.clock = FUTURES_SECONDS
+            looking.asking(subject)
+            looking.hear(answer := next(filter(None, answerer.answers(question.asked))))
+        looking.clock = FUTURES_SECONDS
         panel = panel_of(self.run, paused=True, reading=self.reading)
         assert panel
         steps = self.saved.milestones[self.milestone].steps
         status = f"after {count(steps)} steps" if steps else "untrained"
         view = View(self.saved.title, f"{status} · {panel.note}", panels=(panel,))
-        return lens.dress(view, [self.run], self.run, self.reading)
+        return looking.show(view, subject, answer)
 
 
 def truth_columns(
@@ -99,8 +94,11 @@ def truth_columns(
         name: deserved.of_actions_taken(values, replayed.reading)[: episode_limit(saved)]
         for name, values in named.items()
     }
-    cut = f", each cut at {truth.cut_at} steps" * bool(truth.cut_at)
-    return columns, f"The truth is from {FUTURES} futures of each action{cut}." * (not truth.exact)
+    cut = f", each cut at {truth.cut_at} steps" if truth.cut_at else ""
+    return (
+        columns,
+        "" if truth.exact else f"The truth is from {FUTURES} futures of each action{cut}.",
+    )
 
 
 def export_view(

@@ -3,7 +3,6 @@
 import numpy as np
 
 from pgarcade.data.records.questions import AskTruth, Stretch, Truth
-from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.errors import UsageError
 from pgarcade.inspector.reading import Reading
 from pgarcade.render.figures import Deserved
@@ -13,8 +12,8 @@ SLIGHT = 0.01  # a true advantage this small made no difference
 GONE = "The policy that played this step is no longer kept, so its truth cannot be had."
 
 
-def question(reading: Reading, step: int, info: EnvInfo, kind: type = AskTruth) -> AskTruth:
-    episode = reading.episode
+def question(reading: Reading, step: int, kind: type = AskTruth) -> AskTruth:
+    episode, info = reading.episode, reading.info
     if not info.restorable:
         raise UsageError(f"{info.title} cannot be put back to this step, so it has no known truth.")
     if np.isnan(episode.steps.weight).all():
@@ -29,15 +28,9 @@ def question(reading: Reading, step: int, info: EnvInfo, kind: type = AskTruth) 
     return asked
 
 
-def alternatives(info: EnvInfo) -> tuple[str, ...]:
-    """What has a Q of its own. Continuous actions cannot be listed, so one stands for the rest."""
-    return ("this draw", "any draw") if info.continuous else info.actions
-
-
 def taken(reading: Reading) -> np.ndarray:
     """Each step's place among the alternatives."""
-    actions = reading.steps.action
-    return actions if actions.ndim == 1 else np.zeros(len(actions), int)
+    return reading.pi.taken(reading.steps.action)
 
 
 def of_actions_taken(values: np.ndarray, reading: Reading) -> np.ndarray:
@@ -79,7 +72,7 @@ def verdict(weight: float, advantage: float, error: float) -> tuple[str, bool | 
     return f"{given}, {'and' if fair else 'but'} it was {was}.", fair
 
 
-def deserved(truth: Truth, reading: Reading, step: int, info: EnvInfo) -> Deserved:
+def deserved(truth: Truth, reading: Reading, step: int) -> Deserved:
     row, steps = step - reading.episode.first, reading.steps
     if row in truth.gone:
         raise UsageError(GONE)
@@ -88,16 +81,18 @@ def deserved(truth: Truth, reading: Reading, step: int, info: EnvInfo) -> Deserv
     def cell(value: float, error: float) -> str:
         return number(value, 3) + ("" if truth.exact or np.isnan(error) else f" ±{error:.3f}")
 
-    columns = {"action": list(alternatives(info))}
-    if not info.continuous:
-        columns["chance"] = [f"{p:.0%}" for p in np.exp(steps.parameters[row])]
+    columns = {"action": list(reading.pi.alternatives)}
+    if bars := reading.pi.show(steps.record[row], steps.action[row]).bars:
+        columns["chance"] = [f"{bar.chance:.0%}" for bar in bars]
     columns["true Q"] = list(map(cell, truth.q[row], truth.q_error[row]))
     columns["advantage"] = list(map(cell, truth.advantage[row], truth.error[row]))
     words, fair = verdict(steps.weight[row], truth.advantage[row, action], truth.error[row, action])
     if not truth.exact and words.endswith("no difference."):
         words = f"{words[:-1]} in these futures."
     method = "exact" if truth.exact else f"{truth.futures[row]:,} futures, ± 1 s.e."
-    method += f", γ = {gamma:g}" + f", cut at {truth.cut_at} steps" * bool(truth.cut_at)
+    method += f", γ = {gamma:g}"
+    if truth.cut_at:
+        method += f", cut at {truth.cut_at} steps"
     return Deserved(
         rows=(tuple(columns), *zip(*columns.values(), strict=True)),
         chosen=action,

@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.resolve import caveats
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.inspector.reading import Reading
-from pgarcade.runs.store.table import step_table
 from pgarcade.text import digits_apart, figure, number
 
 NEGLIGIBLE = 5e-4  # a weight below this share of the rewards' size is no push
@@ -22,14 +20,13 @@ def no_push(reading: Reading, step: int) -> str:
     return "No push: this step earned just what the baseline expected."
 
 
-def effect(reading: Reading, step: int, info: EnvInfo) -> str:
+def effect(reading: Reading, step: int) -> str:
     """What the update did with the weight, and what came of it."""
     steps, spec = reading.episode.steps, reading.spec_at(step)
     row = step - reading.episode.first
-    name = step_table(steps[row : row + 1], info)["action_name"][0]
     before, after = np.exp(steps.log_prob[row]), np.exp(steps.log_prob_after[row])
     digits = digits_apart(before, after, 3, 6)
-    chance = f"{'density' if info.continuous else f'P({name})'} {number(before, digits, False)}"
+    chance = f"{reading.pi.measure} {number(before, digits, False)}"
     if reading.supposed and not np.isnan(steps.weight[row]):
         return f"Hypothetical. The run's own weight was {number(steps.weight[row], 3)}."
     if np.isnan(steps.ratio[row]):
@@ -50,16 +47,17 @@ def payment(reading: Reading, step: int) -> str:
     """From the environment's own reward to what the learner was paid, where they differ."""
     spec, steps, row = reading.spec_at(step), reading.steps, step - reading.episode.first
     reward, scale = steps.reward[row], steps.reward_scale[row]
-    how = [
-        f"reward {figure(reward)}",
-        *["clipped to ±1"] * bool(spec.clip_rewards and abs(reward) > 1),
-    ]
-    how += [f"plus the offset {spec.reward_offset:g}"] * bool(spec.reward_offset)
-    how += [f"÷ {scale:.4g} for scale"] * bool(scale != 1)
+    how = [f"reward {figure(reward)}"]
+    if spec.clip_rewards and abs(reward) > 1:
+        how.append("clipped to ±1")
+    if spec.reward_offset:
+        how.append(f"plus the offset {spec.reward_offset:g}")
+    if scale != 1:
+        how.append(f"÷ {scale:.4g} for scale")
     return f"{figure(steps.paid_reward[row])}: {', '.join(how)}"
 
 
-def remarks(reading: Reading, step: int, info: EnvInfo) -> list[str]:
+def remarks(reading: Reading, step: int) -> list[str]:
     """Whatever would mislead if it went unsaid, most pressing first."""
     episode, spec = reading.episode, reading.spec_at(step)
     segment = episode.locate(step)[0]
@@ -75,7 +73,7 @@ def remarks(reading: Reading, step: int, info: EnvInfo) -> list[str]:
         notes.append(GREEDY)
     if not episode.end:
         why = "the episode was abandoned" if episode.abandoned else "f runs on to its end"
-        why = "this game never ends" if info.endless else why
+        why = "this game never ends" if reading.info.endless else why
         notes.append(f"~ marks a partial reward-to-go: {why}.")
     elif episode.end == "truncated":
         bootstraps = spec.estimator.uses_critic and spec.bootstrap_limits
@@ -86,7 +84,7 @@ def remarks(reading: Reading, step: int, info: EnvInfo) -> list[str]:
     if segment.seen is None:
         notes.append("This step's picture is no longer kept. Its numbers are.")
     lesson = [] if np.isnan(episode.steps.weight[row]) else _lesson(spec, segment.experience.rho)
-    return [*notes, *caveats(spec, info), *lesson]
+    return [*notes, *caveats(spec, reading.info), *lesson]
 
 
 def _lesson(spec: RunSpec, rho: float) -> list[str]:

@@ -9,8 +9,12 @@ from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.data.settings.resolve import with_recipe
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
+from pgarcade.inspector.explain import no_push
 from pgarcade.inspector.reading import Reading, actual, supposing
+from pgarcade.inspector.step_details import inspector_of
 from pgarcade.inspector.watched_run import WatchedRun
+from pgarcade.inspector.working import Working
+from pgarcade.render.view import View
 
 GAMMAS = (0.0, 0.3, 0.5, 0.7, 0.8, 0.85, 0.9, 0.95, 0.97, 0.99, 0.997, 1.0)
 
@@ -29,22 +33,23 @@ class Inspection:
         self.run = run
         self.what_if: dict[str, Any] = {}  # settings supposed in place of the run's
         self.obstacle = ""  # why they cannot be shown for this episode
+        self.just_updated = False  # the episode on screen came from one requested update
         self._cached: tuple[object, Reading] | None = None
 
     @property
     def reading(self) -> Reading | None:
-        episode = self.run.playhead.episode
-        if not episode:
+        episode, info = self.run.playhead.episode, self.run.info
+        if not episode or not info:
             return None
         key = (episode, episode.first, episode.last, tuple(self.what_if.items()))
         if not self._cached or self._cached[0] != key:
             self.obstacle, reading = "", None
             try:
                 if self.what_if:
-                    reading = supposing(self.supposed(), episode, self.run.history)
+                    reading = supposing(self.supposed(), episode, self.run.history, info)
             except UsageError as error:
                 self.obstacle = str(error)
-            self._cached = (key, reading or actual(episode))
+            self._cached = (key, reading or actual(episode, info))
         return self._cached[1]
 
     def supposed(self) -> RunSpec:
@@ -89,3 +94,32 @@ class Inspection:
         if reading and not np.isnan(reading.steps.weight).all():
             row = int(np.nanargmax(sign * reading.steps.weight))
             self.run.playhead.go(reading.episode, reading.episode.first + row)
+
+    def go_to(self, step: int = 0) -> None:
+        self.run.playhead.move(step - self.run.playhead.step)
+
+    def step_episode(self, by: int) -> None:
+        if not self.run.playhead.move_episodes(by):
+            raise UsageError("This is the newest episode." if by > 0 else "None earlier is kept.")
+        self.just_updated = False
+
+    def newest_episode(self) -> None:
+        if kept := self.run.history.episodes:
+            self.run.playhead.go(([each for each in kept if each.end] or kept)[-1], 0)
+
+    def seek_reward(self, direction: int) -> None:
+        if not self.run.playhead.seek_reward(direction):
+            raise UsageError(f"No reward comes {'after' if direction > 0 else 'before'} this step.")
+
+    def show(self, view: View, earlier: str = "") -> View:
+        """With this step's numbers. `earlier` says how to reach a policy with more to learn."""
+        if not (reading := self.reading):
+            return view
+        step, (panel,) = self.run.playhead.step, view.panels
+        who, why_zero = " · ".join(filter(None, (panel.label, panel.note))), no_push(reading, step)
+        return replace(
+            view,
+            facts=tuple(Working(reading, step).facts()),
+            inspector=inspector_of(reading, step, who, self.just_updated),
+            note=self.obstacle or (why_zero and f"{why_zero} {earlier}".strip()),
+        )

@@ -34,9 +34,8 @@ def panel_of(
     frames = segment.own if own and segment.own is not None and not saliency else segment.seen
     picture = None if frames is None else frames[frame]
     note = f"update {steps.update[row]:,}"
-    explained = run.saliency if saliency else None
     # In live play the last map stands for the moment that the next one takes, so as not to flicker.
-    if explained and (explained.where == (episode.number, head.step) or not paused):
+    if saliency and (explained := run.saliency(of_this_step=paused)):
         picture = explained.picture
         note = f"saliency · update {explained.update:,}"
     if segment.greedy:
@@ -49,7 +48,7 @@ def panel_of(
     age = int(np.argmax(recent != 0))
     start = max(0, head.step // STRIP_STEPS * STRIP_STEPS - episode.first)
     updated = reading and not reading.supposed and not np.isnan(steps.ratio[row])
-    after = steps.parameters_after[row] if updated else None
+    after = steps.record_after[row] if updated else None
     strip = slice(start, start + STRIP_STEPS)
     crowd = segment.crowd[frame] if grid and segment.crowd is not None else None
     ranks: tuple[str, ...] = ()
@@ -61,7 +60,9 @@ def panel_of(
         picture=picture,
         score=_score(episode, head.step, run.info.endless),
         step=head.step,
-        choice=run.info.distribution.show(steps.parameters[row], steps.action[row], after),
+        choice=run.info.distribution.show(
+            steps.record[row], steps.action[row], after, segment.greedy
+        ),
         flash=float(recent[age]),
         flash_strength=1 - age / fresh_for,
         weights=tuple(np.nan_to_num(steps.weight[strip]).tolist()),

@@ -80,7 +80,8 @@ class Playhead:
             self._step, self._owed = self.step + 1, self._owed - 1
         if not self.ahead:
             self._owed = min(self._owed, 1)
-            self._held_for += seconds * self.episode.is_over
+            if self.episode.is_over:
+                self._held_for += seconds
             if cuts and self.has_ended:
                 self.cut(fps)
 

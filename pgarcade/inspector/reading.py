@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from pgarcade.credit import Experience, reward_to_go, weigh
+from pgarcade.data.distributions.base import Distribution
 from pgarcade.data.records.segment import Segment
 from pgarcade.data.records.steps import Steps, credit_columns
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
 from pgarcade.inspector.history import History, WatchedEpisode
@@ -16,10 +18,15 @@ from pgarcade.inspector.history import History, WatchedEpisode
 
 @dataclass(frozen=True)
 class Reading:
+    info: EnvInfo
     episode: WatchedEpisode
     steps: Steps
     reward_to_go: np.ndarray
     supposed: RunSpec | None = None  # set if the numbers are hypothetical
+
+    @cached_property
+    def pi(self) -> Distribution:
+        return self.info.distribution
 
     def spec_at(self, step: int) -> RunSpec:
         return self.supposed or self.episode.locate(step)[0].spec
@@ -31,11 +38,11 @@ class Reading:
         return int(differs.argmax()) if differs.any() else None
 
 
-def actual(episode: WatchedEpisode) -> Reading:
-    return Reading(episode, episode.steps, episode.reward_to_go)
+def actual(episode: WatchedEpisode, info: EnvInfo) -> Reading:
+    return Reading(info, episode, episode.steps, episode.reward_to_go)
 
 
-def supposing(spec: RunSpec, episode: WatchedEpisode, history: History) -> Reading:
+def supposing(spec: RunSpec, episode: WatchedEpisode, history: History, info: EnvInfo) -> Reading:
     """Weigh the same play again, through the same code that training uses."""
     estimator = spec.estimator
     if spec.sharing not in (1, episode.pieces[0].segment.spec.sharing):
@@ -52,7 +59,7 @@ def supposing(spec: RunSpec, episode: WatchedEpisode, history: History) -> Readi
         name: np.concatenate([part[name][rows, 0] for part, rows in parts]) for name in parts[0][0]
     }
     to_go = reward_to_go(episode.steps.reward, spec.gamma)
-    return Reading(episode, replace(episode.steps, **columns), to_go, supposed=spec)
+    return Reading(info, episode, replace(episode.steps, **columns), to_go, supposed=spec)
 
 
 def _whole_episodes(episode: WatchedEpisode, history: History, spec: RunSpec) -> Experience:
@@ -72,7 +79,7 @@ def _whole_episodes(episode: WatchedEpisode, history: History, spec: RunSpec) ->
     opening = segments[0].steps
     all_began_here = opening.step[0] == 0 and (opening.update[0] == 0 or np.isnan(opening.ratio[0]))
     for copy, ended in list(enumerate((joined["terminated"] | joined["truncated"]).T))[1:]:
-        edges = [0] * int(all_began_here) + (np.flatnonzero(ended) + 1).tolist()
+        edges = ([0] if all_began_here else []) + (np.flatnonzero(ended) + 1).tolist()
         if whole := list(itertools.pairwise(edges)):
             spans.append((copy, *min(whole, key=lambda span: abs(span[1] - spans[0][2]))))
 

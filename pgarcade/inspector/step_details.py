@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.inspector import explain
 from pgarcade.inspector.reading import Reading
 from pgarcade.inspector.working import Working
@@ -13,7 +12,7 @@ NEARBY_ROWS = 100
 MOST_SOURCES = 8
 
 
-def inspector_of(reading: Reading, step: int, info: EnvInfo, who: str, fresh: bool) -> Inspector:
+def inspector_of(reading: Reading, step: int, who: str, fresh: bool) -> Inspector:
     episode, spec = reading.episode, reading.supposed
     length = f"{episode.last + 1:,} steps" + ("" if episode.is_over else " so far")
     place = (who, f"episode {episode.number:,}", length, f"step {step:,}")
@@ -23,8 +22,8 @@ def inspector_of(reading: Reading, step: int, info: EnvInfo, who: str, fresh: bo
         place=" · ".join(filter(None, place)),
         supposition=f"{spec.recipe}, γ = {spec.gamma:g}" if spec else "",
         step=step,
-        columns=_columns(reading, step, info, fresh),
-        continuous=info.continuous,
+        columns=_columns(reading, step, fresh),
+        measures=(reading.pi.measure, reading.pi.log_measure),
         partial=not episode.end,
         differs=None if differs is None else episode.first + differs,
         first=episode.first,
@@ -32,16 +31,16 @@ def inspector_of(reading: Reading, step: int, info: EnvInfo, who: str, fresh: bo
         weights=reading.steps.weight,
         formula=working.formula(),
         sources=working.sums(MOST_SOURCES),
-        effect=explain.effect(reading, step, info),
-        remarks=tuple(explain.remarks(reading, step, info)),
+        effect=explain.effect(reading, step),
+        remarks=tuple(explain.remarks(reading, step)),
     )
 
 
-def _columns(reading: Reading, step: int, info: EnvInfo, fresh: bool) -> dict[str, np.ndarray]:
+def _columns(reading: Reading, step: int, fresh: bool) -> dict[str, np.ndarray]:
     row, spec = step - reading.episode.first, reading.spec_at(step)
     near = slice(max(row - NEARBY_ROWS, 0), row + NEARBY_ROWS)
     steps = reading.steps[near]
-    every = step_table(steps, info) | {
+    every = step_table(steps, reading.info) | {
         "reward_to_go": reading.reward_to_go[near],
         "after": np.exp(steps.log_prob_after),
         "yours": steps.credit,

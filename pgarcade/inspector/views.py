@@ -1,11 +1,10 @@
-"""Which view of a run is on, what must be asked for it, and its figure."""
+"""The views of a run. Each is one class, with its question for the worker and its figure."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
-from pgarcade.data.messages import Answer
 from pgarcade.data.records import questions as q
-from pgarcade.data.settings.env_info import EnvInfo
-from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
 from pgarcade.inspector import deserved
 from pgarcade.inspector.credit_flow import flow
@@ -16,166 +15,187 @@ from pgarcade.render.chart import Chart, Series, returns_of
 from pgarcade.render.figures import Figure, HealthCharts, ManyFutures, Network, Ratios
 from pgarcade.render.view import Panel, View
 
-VIEWS = ("game", "network", "credit", "update", "health", "truth", "futures")
-WHEN_PAUSED = ("truth", "futures")
 FUTURES_SECONDS = 4
 
 
-class Lens:
+@dataclass(frozen=True)
+class Subject:
+    """What a view is of."""
+
+    run: WatchedRun
+    reading: Reading
+    beside: Sequence[WatchedRun] = ()  # all of the runs on screen
+    pushes: tuple[object, q.AskPushes] = (None, q.AskPushes())  # a key, and what to ask
+
+    @property
+    def step(self) -> int:
+        return self.run.playhead.step
+
+    @property
+    def episode_key(self) -> object:
+        episode = self.reading.episode
+        return id(episode), episode.first, episode.last
+
+
+class Question(NamedTuple):
+    """Any answer about the same `topic` can be shown while that of a new `detail` is awaited."""
+
+    topic: object
+    detail: object
+    asked: object
+
+
+class RunView:
+    """The game itself. The others put a figure in its place, or raise UsageError to say why not."""
+
+    name = "game"
+    needs_pause = animated = side_by_side = False
+
     def __init__(self) -> None:
-        self.name = "game"
         self.clock = 0.0  # since the view, or its answer, was new
-        self.key: object = None  # of the latest question
-        self._panel: Panel | None = None  # of the step that the network was asked about
-        self._network: tuple[Panel, q.Activity] | None = None
 
-    def question(
-        self, run: WatchedRun, reading: Reading, pushes: tuple[object, q.AskPushes]
-    ) -> tuple[object, object]:
-        """A key that changes whenever the question does, and the question if there is one."""
-        episode, step = reading.episode, run.playhead.step
-        assert run.info
-        if self.name == "update":
-            return (self.name, id(run), pushes[0]), pushes[1]
-        place = (self.name, id(episode), episode.first, episode.last, step)
-        if self.name == "network":
-            segment, row = episode.locate(step)
-            if segment.inputs is None:
-                raise UsageError("This step's picture is no longer kept.")
-            return place, q.AskActivity(int(segment.steps.update[row]), segment.inputs[row])
-        if self.name in WHEN_PAUSED:
-            kind = q.AskTruth if self.name == "truth" else q.AskFutures
-            asked = deserved.question(reading, step, run.info, kind)
-            return (*place[:4], asked.gamma, step), asked
-        return None, None
-
-    def hear(self, got: Answer) -> None:
-        """In live play the next question follows at once, so keep this answer with its step."""
-        if isinstance(got.answer, q.Activity) and got.key == self.key and self._panel:
-            self._network = self._panel, got.answer
-        elif isinstance(got.answer, q.Futures):
-            self.clock = 0
-
-    def ask(self, key: object, run: WatchedRun) -> None:
-        self.key, self._panel = key, panel_of(run, own=False)
-
-    def answer(self, run: WatchedRun) -> object:
-        """The answer to the latest question. An episode's truth serves for all of its steps."""
-        got, key = run.answer, self.key
-        if not got or not isinstance(key, tuple) or not isinstance(got.key, tuple):
-            return None
-        shared = {"truth": 5, "update": 2}.get(self.name, len(key))
-        if got.key[:shared] != key[:shared]:
-            return None
-        if isinstance(got.answer, q.Refusal):
-            raise UsageError(got.answer.text)
-        if self.name == "futures" and isinstance(got.answer, q.Truth):
-            raise UsageError(deserved.GONE)
-        return got.answer
-
-    def dress(self, view: View, runs: list[WatchedRun], run: WatchedRun, reading: Reading) -> View:
-        """The game's View, with this lens's figure or the reason why there is none."""
-        try:
-            self.question(run, reading, (None, q.AskPushes()))
-            figure = self._figure(runs, run, reading)
-        except UsageError as error:
-            return replace(view, note=str(error))
-        if isinstance(figure, Network) and self._network:
-            view = replace(view, panels=(self._network[0],))
-        note = view.note
-        if isinstance(figure, Network) and run.info:
-            note = note or _about_network(run.info, figure.greedy)
-        elif figure and self.name == "credit":
-            note = note or _about_credit(reading.spec_at(run.playhead.step))
-        if isinstance(figure, q.Pushes):
-            note = _about_pushes(figure)
-        explains = self.name in ("network", "credit") and not view.note
-        return replace(view, figure=figure, note=note, note_explains=explains)
-
-    def _figure(self, runs: list[WatchedRun], run: WatchedRun, reading: Reading) -> Figure | None:
-        assert run.info
-        step, row = run.playhead.step, run.playhead.row
-        if self.name == "credit":
-            return flow(reading, step, self.clock)
-        if self.name == "health":
-            return _health(runs)
-        answer = self.answer(run)
-        acted = reading.steps.update[row]
-        if (
-            isinstance(answer, q.Activity)
-            and self._panel
-            and self._panel.step == step
-            and answer.update != acted
-        ):
-            raise UsageError(f"The network of update {acted:,} is no longer kept.")
-        match answer:
-            case q.Pushes():
-                return answer
-            case q.Truth():
-                return deserved.deserved(answer, reading, step, run.info)
-            case q.Futures():
-                happened = float(reading.reward_to_go[row]) if reading.episode.end else None
-                progress, chosen = (
-                    min(self.clock / FUTURES_SECONDS, 1),
-                    deserved.taken(reading)[row],
-                )
-                names = deserved.alternatives(run.info)
-                return ManyFutures(answer, names, int(chosen), happened, progress)
-        # The last one stands until the next comes, so as not to flicker.
-        if self.name == "network" and self._network:
-            return Network(self._network[1], reading.episode.locate(step)[0].greedy)
+    def question(self, subject: Subject) -> Question | None:
         return None
 
+    def asking(self, subject: Subject) -> None:
+        """Its question is being sent."""
 
-def _about_network(info: EnvInfo, greedy: bool) -> str:
-    given = "Pixels go in" if info.sees_pixels else "The state's numbers go in"
-    output = "the middle of a bell curve" if info.continuous else "a probability for each action"
-    taken = "the likeliest action is taken" if greedy else "one action is drawn"
-    return f"{given}, {output} comes out, and {taken}."
+    def hear(self, answer: object) -> None:
+        """An answer to the latest question has come."""
 
-
-def _about_credit(spec: RunSpec) -> str:
-    if spec.advantage:
-        return "Your function turns the episode into a weight for each step."
-    return (
-        f"Each reward pays {'every step' if spec.credit == 'episode' else 'the steps before it'}."
-    )
+    def show(self, view: View, subject: Subject, answer: Any) -> View:
+        return view
 
 
-def _about_pushes(pushes: q.Pushes) -> str:
-    if not (pushes.up or pushes.down or pushes.lost):
-        return "No step was pushed anywhere: its weight was 0, or its chance did not move."
-    return (
-        f"Shown: the hardest pushes that took. All steps share one network, so "
-        f"{pushes.lost:.0%} of the batch moved the other way."
-    )
+def _explained(view: View, figure: Figure, note: str) -> View:
+    return replace(view, figure=figure, note=view.note or note, note_explains=not view.note)
 
 
-def _health(runs: list[WatchedRun]) -> HealthCharts:
-    assert runs[0].info
-    curves = {
-        "training mean": [run.curves.mean for run in runs],
-        "entropy: its indecision": [run.vitals.entropy for run in runs],
-        "KL: an update's size": [run.vitals.kl for run in runs],
-        "critic's fit: 1 is perfect": [run.vitals.fit for run in runs],
-    }
-    charts = [
-        Chart(
-            tuple(Series(run.label, c.points) for run, c in zip(runs, each, strict=True)),
-            marks=runs[0].changes,
-            legend=len(runs) > 1 and not index,
-            measure=name,
-        )
-        for index, (name, each) in enumerate(curves.items())
-        if not index or any(map(len, each))
-    ]
-    ratios = [
-        Ratios(run.label, run.stats.reuse.histogram, run.spec.clip)
-        for run in runs
-        if run.stats and run.stats.reuse and run.spec
-    ]
-    if len(ratios) > 1:  # a comparison of reuse: leave room to see it
-        charts = charts[:3:2]
-    returns = tuple(returns_of([run.curves], run.label) for run in runs)
-    first = replace(charts[0], series=returns, levels=runs[0].info.levels)
-    return HealthCharts((first, *charts[1:]), tuple(ratios[:2]))
+class NetworkView(RunView):
+    name = "network"
+    _asked_of: tuple[Panel | None, int]  # the step, and the update that played it
+    _latest: tuple[Panel | None, int, q.Activity] | None = None
+
+    def question(self, subject: Subject) -> Question:
+        segment, row = subject.reading.episode.locate(subject.step)
+        if segment.inputs is None:
+            raise UsageError("This step's picture is no longer kept.")
+        asked = q.AskActivity(int(segment.steps.update[row]), segment.inputs[row])
+        return Question((subject.episode_key, subject.step), None, asked)
+
+    def asking(self, subject: Subject) -> None:
+        acted = int(subject.reading.steps.update[subject.run.playhead.row])
+        self._asked_of = panel_of(subject.run, own=False), acted
+
+    def hear(self, answer: object) -> None:
+        """In live play the next question follows at once, so keep this answer with its step."""
+        if isinstance(answer, q.Activity):
+            self._latest = *self._asked_of, answer
+
+    def show(self, view: View, subject: Subject, answer: Any) -> View:
+        panel, acted, activity = self._latest or (None, 0, None)
+        if not panel or not activity:
+            return view
+        if activity.update != acted and panel.step == subject.step:
+            raise UsageError(f"The network of update {acted:,} is no longer kept.")
+        reading = subject.reading
+        given = "Pixels go in" if reading.info.sees_pixels else "The state's numbers go in"
+        greedy = reading.episode.locate(subject.step)[0].greedy
+        taken = "the likeliest action is taken" if greedy else "one action is drawn"
+        note = f"{given}, {reading.pi.output_name} comes out, and {taken}."
+        return _explained(replace(view, panels=(panel,)), Network(activity), note)
+
+
+class CreditView(RunView):
+    name, animated = "credit", True
+
+    def show(self, view: View, subject: Subject, answer: Any) -> View:
+        spec = subject.reading.spec_at(subject.step)
+        paid = "every step" if spec.credit == "episode" else "the steps before it"
+        note = f"Each reward pays {paid}."
+        if spec.advantage:
+            note = "Your function turns the episode into a weight for each step."
+        return _explained(view, flow(subject.reading, subject.step, self.clock), note)
+
+
+class UpdateView(RunView):
+    name = "update"
+
+    def question(self, subject: Subject) -> Question:
+        return Question(id(subject.run), *subject.pushes)
+
+    def show(self, view: View, subject: Subject, answer: q.Pushes | None) -> View:
+        if not answer:
+            return view
+        note = "No step was pushed anywhere: its weight was 0, or its chance did not move."
+        if answer.up or answer.down or answer.lost:
+            note = (
+                "Shown: the hardest pushes that took. All steps share one network, so "
+                f"{answer.lost:.0%} of the batch moved the other way."
+            )
+        return replace(view, figure=answer, note=note)
+
+
+class HealthView(RunView):
+    name, side_by_side = "health", True
+
+    def show(self, view: View, subject: Subject, answer: Any) -> View:
+        runs = [run for run in subject.beside if run.info] or [subject.run]
+        returns = tuple(returns_of([run.curves], run.label) for run in runs)
+        first = Chart(returns, subject.reading.info.levels, runs[0].changes, legend=len(runs) > 1)
+        vitals = {
+            "entropy: its indecision": [run.vitals.entropy for run in runs],
+            "KL: an update's size": [run.vitals.kl for run in runs],
+            "critic's fit: 1 is perfect": [run.vitals.fit for run in runs],
+        }
+        charts = [first]
+        for name, curves in vitals.items():
+            series = tuple(Series(run.label, c.points) for run, c in zip(runs, curves, strict=True))
+            if any(map(len, curves)):
+                charts.append(Chart(series, marks=first.marks, measure=name))
+        ratios = [
+            Ratios(run.label, run.stats.reuse.histogram, run.spec.clip)
+            for run in runs
+            if run.stats and run.stats.reuse and run.spec
+        ]
+        if len(ratios) > 1:  # a comparison of reuse: leave room to see it
+            charts = charts[:3:2]
+        return replace(view, figure=HealthCharts(tuple(charts), tuple(ratios[:2])))
+
+
+class TruthView(RunView):
+    name, needs_pause = "truth", True
+
+    def question(self, subject: Subject) -> Question:
+        asked = deserved.question(subject.reading, subject.step)
+        return Question((subject.episode_key, asked.gamma), subject.step, asked)
+
+    def show(self, view: View, subject: Subject, answer: q.Truth | None) -> View:
+        figure = deserved.deserved(answer, subject.reading, subject.step) if answer else None
+        return replace(view, figure=figure)
+
+
+class FuturesView(RunView):
+    name, needs_pause, animated = "futures", True, True
+
+    def question(self, subject: Subject) -> Question:
+        asked = deserved.question(subject.reading, subject.step, q.AskFutures)
+        return Question((subject.episode_key, asked.gamma, subject.step), None, asked)
+
+    def hear(self, answer: object) -> None:
+        self.clock = 0
+
+    def show(self, view: View, subject: Subject, answer: q.Futures | q.Truth | None) -> View:
+        if isinstance(answer, q.Truth):
+            raise UsageError(deserved.GONE)
+        if not answer:
+            return view
+        reading, row = subject.reading, subject.run.playhead.row
+        happened = float(reading.reward_to_go[row]) if reading.episode.end else None
+        chosen, progress = int(deserved.taken(reading)[row]), min(self.clock / FUTURES_SECONDS, 1)
+        figure = ManyFutures(answer, reading.pi.alternatives, chosen, happened, progress)
+        return replace(view, figure=figure)
+
+
+_ALL = (RunView, NetworkView, CreditView, UpdateView, HealthView, TruthView, FuturesView)
+VIEWS = {kind.name: kind for kind in _ALL}

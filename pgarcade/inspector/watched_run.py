@@ -4,14 +4,35 @@ from collections import deque
 
 import numpy as np
 
+from pgarcade.credit.estimator import weigh
 from pgarcade.data import messages as m
-from pgarcade.data.records.curves import MAX_CURVE_POINTS, Curves
+from pgarcade.data.records.curves import MAX_CURVE_POINTS, Curve, Curves
+from pgarcade.data.records.questions import Saliency
+from pgarcade.data.records.segment import Segment
 from pgarcade.data.records.steps import UpdateStats
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.inspector.history import History
 from pgarcade.inspector.playhead import Playhead
-from pgarcade.inspector.vitals import Vitals
+
+
+class Vitals:
+    """The curves that tell whether a run is well."""
+
+    def __init__(self) -> None:
+        self.entropy, self.kl, self.fit = Curve(), Curve(), Curve()
+
+    def add(self, stats: UpdateStats, segment: Segment, info: EnvInfo | None) -> None:
+        assert info
+        steps, seen, estimator = segment.steps, segment.experience, segment.spec.estimator
+        self.entropy.add(stats.steps, stats.entropy)
+        kl = info.distribution.kl(steps.record, steps.record_after)
+        self.kl.add(stats.steps, float(kl.mean()))
+        if estimator.uses_critic:
+            target = weigh(seen, estimator).value_target[seen.valid]
+            if target.var():  # the share of the targets' variance that V explains
+                unexplained = (target - seen.values[:-1][seen.valid]).var() / target.var()
+                self.fit.add(stats.steps, float(1 - unexplained))
 
 
 class WatchedRun:
@@ -28,9 +49,8 @@ class WatchedRun:
         self.steps, self.collapsed = 0, False
         self.finished: m.Finished | None = None
         self.failure: m.Failed | None = None
-        self.saliency: m.Explained | None = None
         self.standing: np.ndarray | None = None  # shown in place of the playhead's picture
-        self.answer: m.Answer | None = None
+        self.answers: dict[str, m.Answer] = {}  # the latest on each topic
         self.exact: list[tuple[int, float]] = []  # steps, and the exact return then
         self.vitals = Vitals()
         self.waiting = 0  # requests not yet answered
@@ -43,6 +63,14 @@ class WatchedRun:
             return 0.0
         (began, before), (ended, after) = self._recent[0], self._recent[-1]
         return (after - before) / (ended - began) if ended > began else 0.0
+
+    def saliency(self, of_this_step: bool) -> Saliency | None:
+        got, head = self.answers.get("saliency"), self.playhead
+        if not got or not isinstance(got.answer, Saliency) or not head.episode:
+            return None
+        return (
+            got.answer if not of_this_step or got.key == (head.episode.number, head.step) else None
+        )
 
     def reset_speed(self) -> None:
         self._recent.clear()
@@ -66,12 +94,10 @@ class WatchedRun:
                 self.spec, self.changes = spec, changes
             case m.Standing(picture):
                 self.standing = picture
-            case m.Explained():
-                self.saliency = event
-            case m.Answer():
-                self.answer = event
-            case m.Solved(steps, value):
+            case m.Answer(answer=(int(steps), float(value)), topic="exact"):
                 self.exact = [*self.exact[1 - MAX_CURVE_POINTS :], (steps, value)]
+            case m.Answer(topic=topic):
+                self.answers[topic] = event
             case m.Finished():
                 self.finished = event
             case m.Failed():

@@ -164,12 +164,12 @@ class Working:
         symbols = weight_symbols(self.spec, self._credit_term()[0])
         return " = ".join(dict.fromkeys(["w", symbols, numbers, result]))
 
-    def facts(self, log_prob_name: str) -> list[tuple[str, str]]:
+    def facts(self) -> list[tuple[str, str]]:
         """The step's own numbers, by name."""
         reading, scale = self.reading, self._value("reward_scale")
         to_go = number(reading.reward_to_go[self._row], 3)
         facts = [
-            (log_prob_name, number(self._value("log_prob"), 3)),
+            (reading.pi.log_measure, number(self._value("log_prob"), 3)),
             ("reward", score(self._value("reward"))),
             ("reward-to-go", to_go if reading.episode.end else f"~{to_go}"),
         ]

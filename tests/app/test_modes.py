@@ -30,7 +30,7 @@ def test_watching_pausing_and_pace_leave_the_weights_alone(hub, tmp_path):
         play_until(hub, mode, lambda: mode.settled)
         assert mode.run.finished or press(mode, key)
     play_until(hub, mode, lambda: mode.run.finished)
-    mode.request(mode.run, Advance())  # too late: it must not go past its stop
+    mode.runners.request(mode.run, Advance())  # too late: it must not go past its stop
     play_until(hub, mode, lambda: mode.settled)
     hub.close()
     assert same_weights(pgarcade.load(out).weights, pgarcade.train(**options, steps=30_000).weights)
@@ -55,7 +55,7 @@ def test_pause_run_on_one_update_and_apply(hub):
     assert mode.run.stats.updates == before + 1
     assert head.episode.steps.update[head.row] == before
     assert head.episode.steps.gamma[head.row] == 0.85
-    assert mode.view().panels[0].choice.after != mode.view().panels[0].choice.probs
+    assert all(bar.after != bar.chance for bar in mode.view().panels[0].choice.bars)
     assert [text for _, text in mode.chart().marks] == ["gamma 0.85"]
 
 
@@ -119,7 +119,7 @@ def test_replay_puts_early_beside_late_on_one_seed(hub):
         press(mode, key)
     play_until(hub, mode, lambda: mode.settled)
     steps = mode.run.playhead.episode.steps
-    assert np.array_equal(steps.action, steps.parameters.argmax(axis=1))
+    assert np.array_equal(steps.action, steps.record.argmax(axis=1))
     assert steps.update[0] == late.steps.update[0]
 
 
@@ -127,7 +127,7 @@ def test_a_person_plays_then_faces_the_policy_and_inspects_their_episode(hub):
     mode = PlayMode(hub, Source("catch"), seed=2)
     mode.rerun(2, [0] * 120)
     play_until(hub, mode, lambda: mode.phase == "duel" and mode.settled)
-    mine, theirs = (run.playhead.episode for run in mode.runs)
+    mine, theirs = (run.playhead.episode for run in mode.runners.all)
     skies = [
         [episode.locate(t)[0].seen[episode.locate(t)[1]][:15] for t in range(120)]
         for episode in (mine, theirs)
@@ -145,7 +145,7 @@ def test_a_live_race_gives_equal_steps_and_each_runner_can_be_inspected(hub, tmp
     race = Race({"env": "catch", "envs": 4}, ("reinforce", "to-go"), 2, stops=Stops(steps=4800))
     mode = RaceMode(hub, race, GAMES["catch"].info, math.inf, (tmp_path / "race.csv",))
     play_until(hub, mode, lambda: mode.complete)
-    assert [run.steps for run in mode.runs] == [4800] * 4
+    assert [run.steps for run in mode.runners.all] == [4800] * 4
     assert [panel.label for panel in mode.view().panels] == ["reinforce", "to-go"]
     assert mode.view().note == "What differs: credit episode/to-go · baseline none/mean"
     for key in ("space", "tab"):

@@ -162,5 +162,6 @@ def test_a_files_changes_yield_to_flags_and_survive_a_resume(cli):
 
 
 def test_the_app_loads_neither_torch_nor_pygame():
-    code = "import sys, pgarcade.cli, pgarcade.app.tui.app; print({'torch', 'pygame'} & {*sys.modules})"
+    code = "import sys, pgarcade.cli, pgarcade.app.tui.app\n"
+    code += "print({'torch', 'pygame'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

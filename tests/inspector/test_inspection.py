@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from pgarcade.data.distributions.categorical import Bars
+from pgarcade.data.distributions.categorical import Categorical
 from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.inspector import explain, history
 from pgarcade.inspector.inspection import Inspection
@@ -37,7 +37,7 @@ def test_the_inspector_shows_and_explains_the_weights_that_the_loss_used(recipe)
     )
     assert Working(reading, 70).formula().endswith(f"= {number(used[70], 3)}")
 
-    again = supposing(batches[0].spec, reading.episode, inspection.run.history)
+    again = supposing(batches[0].spec, reading.episode, inspection.run.history, reading.info)
     assert again.steps.weight.tolist() == used.tolist()
 
     # Step 58 is step 10 of the second rollout, by when the critic has learned something.
@@ -60,7 +60,7 @@ def test_a_what_if_gives_what_that_recipe_would_have_and_changes_nothing():
     inspection.next_recipe(-1)
     other = filmed(recipe="to-go", envs=4)[0]
     assert inspection.reading.steps.weight.tolist() == other.reading.steps.weight.tolist()
-    assert explain.effect(inspection.reading, 0, inspection.run.info).startswith("Hypothetical")
+    assert explain.effect(inspection.reading, 0).startswith("Hypothetical")
     inspection.slide_gamma(-1)
     assert inspection.reading.supposed.gamma == 0.997
     inspection.suppose({})
@@ -69,7 +69,7 @@ def test_a_what_if_gives_what_that_recipe_would_have_and_changes_nothing():
 
 def test_an_unfinished_episode_is_marked_and_a_whole_episode_what_if_waits():
     inspection, _ = filmed(recipe="ppo")
-    assert "partial" in explain.remarks(inspection.reading, 0, inspection.run.info)[0]
+    assert "partial" in explain.remarks(inspection.reading, 0)[0]
     inspection.suppose({"recipe": "reinforce"})
     assert not inspection.reading.supposed
     assert "needs the whole episode" in inspection.obstacle
@@ -91,9 +91,10 @@ def test_the_cursor_jumps_and_the_picture_follows():
 
 
 def test_actions_with_no_room_are_summed_and_the_chosen_one_stays():
-    bars = Bars(tuple("abcd"), (0.5, 0.2, 0.25, 0.05), chosen=3)
-    assert bars.likeliest(3) == ([0, 3], "2 more: 0.45")
-    assert bars.likeliest(4) == ([0, 1, 2, 3], "")
+    choice = Categorical(tuple("abcd"), (0, 1, 2, 3)).show(np.log([0.5, 0.2, 0.25, 0.05]), 3)
+    a, _, _, d = choice.bars
+    assert choice.likeliest(3) == ([a, d], "2 more: 0.45")
+    assert choice.likeliest(4) == (list(choice.bars), "")
 
 
 def test_the_history_is_bounded_and_spares_what_is_on_screen(monkeypatch):
@@ -103,4 +104,4 @@ def test_the_history_is_bounded_and_spares_what_is_on_screen(monkeypatch):
     kept = [each.locate(0)[0].seen is not None for each in run.history.episodes]
     assert kept == [True, *[False] * 7, True, True]
     run.playhead.move_episodes(1)
-    assert "no longer kept" in " ".join(explain.remarks(Inspection(run).reading, 0, run.info))
+    assert "no longer kept" in " ".join(explain.remarks(Inspection(run).reading, 0))

@@ -14,5 +14,5 @@ def test_a_clipped_step_says_in_how_many_passes_it_pushed():
 
     row = int(np.flatnonzero(last.reading.episode.steps.applied_weight == 0)[0])
     assert 0 < pushed[row] < 4
-    said = explain.effect(last.reading, row, last.run.info)
+    said = explain.effect(last.reading, row)
     assert said.startswith(f"pushed in {pushed[row]} of 4 passes, clipped at ratio")

@@ -46,7 +46,7 @@ def test_the_terms_as_written_sum_to_the_total_as_written(options):
 def test_at_a_time_limit_reward_to_go_names_one_number():
     working = Working(last_episode({**TIME_LIMIT, "recipe": "to-go"}), 0)
     assert abs(working.from_critic) > 0.01
-    assert dict(working.facts("log-prob"))["reward-to-go"] == "+8.000"
+    assert dict(working.facts())["reward-to-go"] == "+8.000"
     assert "reward-to-go" not in [term.name for term in working.terms()]
     assert "γⁿV" in working.formula()
 
@@ -69,4 +69,4 @@ def test_a_greedy_episode_and_a_state_are_called_what_they_are():
     view = greedy.view("network", 0)
     assert view.note.startswith("The state's numbers go in") and "likeliest" in view.note
     assert "greedy" in view.status and "greedy" not in sampled.view("network", 0).status
-    assert explain.GREEDY in explain.remarks(greedy.reading, 0, greedy.info)
+    assert explain.GREEDY in explain.remarks(greedy.reading, 0)

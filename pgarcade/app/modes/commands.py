@@ -12,11 +12,14 @@ from pgarcade.app.modes.play import PlayMode
 from pgarcade.app.modes.race import RaceMode
 from pgarcade.app.modes.replay import ReplayMode
 from pgarcade.app.modes.rewards import RewardsMode
-from pgarcade.app.modes.train import LearningMode, TrainMode
+from pgarcade.app.modes.train import TrainMode
+from pgarcade.data.messages import Save
 from pgarcade.inspector import deserved
 from pgarcade.inspector.views import VIEWS
 
+LEARNING = (TrainMode, RaceMode)
 FAR = 10**9
+Kind = type | tuple[type, ...]
 Test = Callable[[Any], object]
 
 
@@ -45,6 +48,10 @@ def _unfinished(mode: GameMode) -> bool:
     return bool(mode.paused and episode and info and not (episode.is_over or info.endless))
 
 
+def _moving(steps: int) -> Callable[[GameMode], None]:
+    return lambda mode: mode.run.playhead.move(steps)
+
+
 @dataclass(frozen=True)
 class Command:
     name: str
@@ -55,20 +62,20 @@ class Command:
     when: Test = _always
     featured: Test = _always  # when the label is shown
     takes_number: bool = False
-    kind: type = Mode
+    kind: Kind = Mode
 
     def works_in(self, mode: Mode) -> bool:
         return isinstance(mode, self.kind) and bool(self.when(mode))
 
 
-def _of(kind: type[Mode], *commands: Command, **shared: Any) -> Iterator[Command]:
+def _of(kind: Kind, *commands: Command, **shared: Any) -> Iterator[Command]:
     return (replace(each, kind=kind, **shared) for each in commands)
 
 
-def _inspecting(kind: type[Mode], *commands: Command, featured: Test = _paused) -> list[Command]:
+def _inspecting(kind: Kind, *commands: Command, featured: Test = _paused) -> list[Command]:
     """These pause first."""
     return [
-        replace(each, act=lambda mode, *n, act=each.act: (mode.pause(), act(mode, *n)))
+        replace(each, act=lambda mode, *n, act=each.act: (mode.set_paused(True), act(mode, *n)))
         for each in _of(kind, *commands, featured=featured)
     ]
 
@@ -89,7 +96,7 @@ COMMANDS = (
         *(C(f"action-{n}", n, f"Take action {n}", lambda m, n=n: m.press(n)) for n in "123456789"),
         when=_live),
     *_of(GameMode,
-        C("pause", "space", "Pause and inspect", GameMode.pause, "inspect", _live),
+        C("pause", "space", "Pause and inspect", lambda m: m.set_paused(True), "inspect", _live),
         C("resume", "space", "Resume", lambda m: m.set_paused(False), "resume", _paused)),
     *_of(ReplayMode,
         C("earlier", "left", "The milestone before", lambda m: m.scrub(-1), "milestone"),
@@ -104,40 +111,43 @@ COMMANDS = (
         C("halfway", "h", "Replay a half-trained milestone", TrainMode.go_halfway,
           when=lambda m: m.run.stats)),
     *_inspecting(GameMode,
-        C("step-back", "left up", "A step back", lambda m: m.step(-1), "step"),
-        C("step-on", "right down", "A step on", lambda m: m.step(1), "step"),
-        C("page-back", "pageup", "20 steps back, outside a talk", lambda m: m.step(-20)),
-        C("page-on", "pagedown", "20 steps on, outside a talk", lambda m: m.step(20)),
-        C("go-to", "home", "The first step, or the one given", GameMode.go_to, takes_number=True),
-        C("last-step", "end", "The last step", lambda m: m.step(FAR)),
+        C("step-back", "left up", "A step back", _moving(-1), "step"),
+        C("step-on", "right down", "A step on", _moving(1), "step"),
+        C("page-back", "pageup", "20 steps back, outside a talk", _moving(-20)),
+        C("page-on", "pagedown", "20 steps on, outside a talk", _moving(20)),
+        C("go-to", "home", "The first step, or the one given", lambda m, *n: m.inspection.go_to(*n),
+          takes_number=True),
+        C("last-step", "end", "The last step", _moving(FAR)),
         C("run-on", "f", "Run on until this episode ends", lambda m: m.run_on(), when=_unfinished),
         C("what-if", "e", "Suppose the next estimator", lambda m: m.inspection.next_recipe(1),
           "what if"),
         C("what-if-back", "E", "Suppose the one before", lambda m: m.inspection.next_recipe(-1)),
         C("lower-gamma", ",", "Suppose a lower γ", lambda m: m.inspection.slide_gamma(-1)),
         C("raise-gamma", ".", "Suppose a higher γ", lambda m: m.inspection.slide_gamma(1)),
-        C("next-reward", "r", "The next reward", lambda m: m.seek_reward(1)),
-        C("previous-reward", "R", "The reward before", lambda m: m.seek_reward(-1)),
+        C("next-reward", "r", "The next reward", lambda m: m.inspection.seek_reward(1)),
+        C("previous-reward", "R", "The reward before", lambda m: m.inspection.seek_reward(-1)),
         C("most-praised", "p", "The most praised step", lambda m: m.inspection.seek_extreme(1)),
         C("most-blamed", "b", "The most blamed step", lambda m: m.inspection.seek_extreme(-1)),
-        C("newest-episode", "N", "The newest episode that has ended", GameMode.newest_episode),
-        C("previous-episode", "[", "The episode before", lambda m: m.step_episode(-1)),
-        C("next-episode", "]", "The next episode", lambda m: m.step_episode(1))),
-    *_inspecting(LearningMode,
+        C("newest-episode", "N", "The newest episode that has ended",
+          lambda m: m.inspection.newest_episode()),
+        C("previous-episode", "[", "The episode before", lambda m: m.inspection.step_episode(-1)),
+        C("next-episode", "]", "The next episode", lambda m: m.inspection.step_episode(1))),
+    *_inspecting(LEARNING,
         C("update", "n", "One update, with probabilities before and after",
-          LearningMode.one_update)),
+          lambda m: m.pacer.one_update())),
     *_of(GameMode,
         *(C(f"view-{name}", str(key), f"Show the {name} view in the window",
-            lambda m, name=name: m.look(name), "views" * (key in (2, 3, 4)), featured=_live)
-          for key, name in enumerate(VIEWS[:5], 1)),
+            lambda m, name=name: m.look(name), "views" if key in (2, 3, 4) else "",
+            featured=_live)
+          for key, name in enumerate(list(VIEWS)[:5], 1)),
         C("truth", "d", "What each action deserved", lambda m: m.look("truth"), "truth",
           featured=_paused),
         C("futures", "D", "Replay this step many times", lambda m: m.look("futures"))),
     *_inspecting(GameMode,
         C("injustice", "j", "The step whose weight was the most wrong",
-          lambda m: m.seek_by_truth(deserved.worst_injustice)),
+          lambda m: m.viewer.seek(deserved.worst_injustice)),
         C("decisive", "J", "The step that decided the episode",
-          lambda m: m.seek_by_truth(deserved.decisive))),
+          lambda m: m.viewer.seek(deserved.decisive))),
     *_of(TrainMode,
         C("lower-lr", "<", "Halve the learning rate", lambda m: m.scale("lr", 0.5)),
         C("raise-lr", ">", "Double the learning rate", lambda m: m.scale("lr", 2)),
@@ -153,14 +163,15 @@ COMMANDS = (
         C("previous-game", "shift+tab", "The runner before", lambda m: m.turn_focus(-1)),
         when=lambda m: isinstance(m, RaceMode) or len(m.shown) > 1, featured=_live),
     *_of(GameMode,
-        C("slower", "-", "A slower pace", lambda m: m.change_pace(-1), "pace"),
-        C("faster", "+ =", "A faster pace", lambda m: m.change_pace(1), "pace"),
-        C("saliency", "x", "The pixels that the choice depends on", GameMode.toggle_saliency),
-        C("grid", "g", "One copy, or a grid of 16", GameMode.toggle_grid),
+        C("slower", "-", "A slower pace", lambda m: m.screen.change_pace(-1), "pace"),
+        C("faster", "+ =", "A faster pace", lambda m: m.screen.change_pace(1), "pace"),
+        C("saliency", "x", "The pixels that the choice depends on",
+          lambda m: m.screen.toggle_saliency()),
+        C("grid", "g", "One copy, or a grid of 16", lambda m: m.screen.toggle_grid()),
         C("picture", "v", "The game's own picture, or what the policy sees",
-          GameMode.toggle_picture, when=lambda m: m.info and m.info.has_own_picture),
-        featured=lambda m: isinstance(m, LearningMode) and not m.paused),
-    *_of(LearningMode, C("save", "s", "Save a checkpoint", LearningMode.save)),
+          lambda m: m.screen.toggle_picture(), when=lambda m: m.info and m.info.has_own_picture),
+        featured=lambda m: isinstance(m, LEARNING) and not m.paused),
+    *_of(LEARNING, C("save", "s", "Save a checkpoint", lambda m: m.runners.send(Save()))),
     *_of(LabMode,
         C("previous-page", "left shift+tab", "The page before", lambda m: m.turn_page(-1), "page"),
         C("next-page", "right tab", "The next page", lambda m: m.turn_page(1), "page"),

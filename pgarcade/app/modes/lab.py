@@ -93,7 +93,7 @@ class LabMode(Mode):
         return None
 
     def tick(self, seconds: float) -> None:
-        self._walked += seconds * (not self.paused)
+        self._walked += 0 if self.paused else seconds
         if self._walked > WALK_SECONDS:
             self._walked = 0
             self.walker = walk(self.study.mdp, self._walked_in, self.walker, self._rng)
@@ -212,10 +212,8 @@ class LabMode(Mode):
             view = replace(view, facts=(last, *view.facts))
         if self.page == "learning":
             table = Table(tuple(self.learning_rows()), series=2)
-            lab_figures = (
-                self.hillside.hill(chances=self.chances) if self.hillside else self._world()
-            )
-            return replace(view, chart=self.chart(), table=table, figure=lab_figures)
+            shown = self.hillside.hill(chances=self.chances) if self.hillside else self._world()
+            return replace(view, chart=self.chart(), table=table, figure=shown)
         return self._theorem(view) if self.page == "theorem" else self._estimators(view)
 
     def _world(self) -> World:
@@ -230,18 +228,18 @@ class LabMode(Mode):
         )
         nudge = "θ is the policy's logits. A finite difference nudges one of them."
         shared = " These states look alike, so they share their logits."
-        nudge += shared * (len(self.study.logits) < mdp.states)
+        nudge += shared if len(self.study.logits) < mdp.states else ""
         table = Table(tuple(self.theorem_rows(THEOREM_ROWS)), left=(0, 2))
         critic = (
             "With the compatible critic in place of Q, the gradient differs by "
             f"{self.study.critic_error:.6f}, and the critic's weights are the natural gradient."
         )
-        lab_figures = self.hillside.hill() if self.hillside and mdp.states == 1 else self._world()
+        shown = self.hillside.hill() if self.hillside and mdp.states == 1 else self._world()
         return replace(
             view,
             lines=(THEOREM,),
             table=table,
-            figure=lab_figures,
+            figure=shown,
             note=terms,
             footnotes=(nudge, critic),
         )
@@ -251,7 +249,7 @@ class LabMode(Mode):
             return replace(view, lines=("Sampling…",))
         name, *_, note = self.table[self.chosen + 1]
         errors = self.study.off_policy_errors
-        footnotes = [BACKWARDS] * self.backwards + [LEGEND]
+        footnotes = ([BACKWARDS] if self.backwards else []) + [LEGEND]
         footnotes.insert(
             0 if name == "off-policy" else len(footnotes),
             f"Off-policy's exact errors: state ratio {errors['state_ratio']:.3g}, "
@@ -264,7 +262,7 @@ class LabMode(Mode):
             cloud=self.clouds[self.chosen],
             figure=self.hillside.hill(name) if self.hillside else None,
             note=BACKWARDS if name == "ppo" and self.backwards else f"{name}: {note}",
-            footnotes=tuple(footnotes[name == "ppo" and self.backwards :]),
+            footnotes=tuple(footnotes[1:] if name == "ppo" and self.backwards else footnotes),
         )
 
     def close(self) -> None:

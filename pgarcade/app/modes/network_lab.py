@@ -49,7 +49,8 @@ def rows_of(scores: EstimatorScores) -> tuple[tuple[str, ...], ...]:
 
 def headline(scores: EstimatorScores) -> str:
     return scores.remark or (
-        f"A network of {scores.weights:,} weights, whose exact return is {number(scores.value)}. "
+        f"A network of {scores.parameters:,} parameters, whose exact return is "
+        f"{number(scores.value)}. "
         f"{scores.episodes // scores.batch} batches of {scores.batch} episodes."
     )
 

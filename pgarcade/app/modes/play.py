@@ -4,15 +4,13 @@ from collections import deque
 from dataclasses import replace
 from typing import Any
 
-from pgarcade.app.modes.game import EXPORTS
-from pgarcade.app.modes.replay import ReplayingMode
+from pgarcade.app.modes.game import EXPORTS, GameMode
 from pgarcade.data import messages as m
 from pgarcade.data.settings.env_info import SCORING_STEPS
 from pgarcade.data.settings.job import Source
 from pgarcade.errors import UsageError
 from pgarcade.inspector.watched_run import WatchedRun
-from pgarcade.render.chart import Chart
-from pgarcade.render.view import Panel
+from pgarcade.render.view import Panel, View
 from pgarcade.runs.hub import Hub
 from pgarcade.text import score
 
@@ -28,7 +26,7 @@ KEY_ACTIONS = {
 IDLE_ACTIONS = ("stay", "noop", "none", "coast", "done")
 
 
-class PlayMode(ReplayingMode):
+class PlayMode(GameMode):
     activity = "play"
     exports = {name: each for name, each in EXPORTS.items() if each[0] == ".csv"}  # noqa: RUF012
 
@@ -37,9 +35,9 @@ class PlayMode(ReplayingMode):
     ) -> None:
         super().__init__(hub, pace)
         self.seed = seed
-        self.person = self.add(WatchedRun("You", share=0.5), m.Load(source, by_hand=True))
+        self.person = self.runners.add(WatchedRun("You", share=0.5), m.Load(source, by_hand=True))
         name = "The policy" if isinstance(source, Source) else "An untrained policy"
-        self.policy = self.add(WatchedRun(name, share=0.5), m.Load(source))
+        self.policy = self.runners.add(WatchedRun(name, share=0.5), m.Load(source))
         self.phase = "ready"  # then playing, over and duel
         self.reveals = True  # whether the duel follows by itself
         self.moves: list[int] = []
@@ -49,7 +47,7 @@ class PlayMode(ReplayingMode):
 
     @property
     def shown(self) -> list[WatchedRun]:
-        return self.runs if self.phase == "duel" else [self.person]
+        return self.runners.all if self.phase == "duel" else [self.person]
 
     @property
     def settled(self) -> bool:
@@ -59,16 +57,16 @@ class PlayMode(ReplayingMode):
 
     @property
     def complete(self) -> bool:
-        shown = all(run.playhead.has_ended for run in self.runs)
+        shown = all(run.playhead.has_ended for run in self.runners.all)
         return self.phase == "over" or (self.phase == "duel" and (shown or self._scored()))
 
     def _scored(self) -> bool:
-        return all(self._until_scored(run) <= 0 for run in self.runs)
+        return all(self._until_scored(run) <= 0 for run in self.runners.all)
 
     def heard(self, run: WatchedRun, event: object) -> None:
         super().heard(run, event)
         if run is self.person and isinstance(event, m.Ready):
-            self.handles[run].send(m.Take(-1, self.seed))
+            self.runners.handles[run].send(m.Take(-1, self.seed))
             if self._rerun:
                 self.phase = "playing"
         elif isinstance(event, m.Played) and (episode := run.playhead.episode):
@@ -101,21 +99,19 @@ class PlayMode(ReplayingMode):
         self.phase = "playing"
 
     @property
-    def _names(self) -> list[str]:
+    def _names(self) -> tuple[str, ...]:
         assert self.info
-        if self.info.continuous:
-            return list(m.NUDGES)[: 1 + 2 * len(self.info.actions)]
-        return [name.lower() for name in self.info.actions]
+        return self.info.distribution.moves
 
     def _again(self) -> None:
-        self.seed, self.phase, self.focus, self.moves = self.seed + 1, "ready", 0, []
+        self.seed, self.phase, self.runners.focus, self.moves = self.seed + 1, "ready", 0, []
         self._pressed.clear()
         self.person.playhead.episode = None
-        self.handles[self.person].send(m.Take(-1, self.seed))
+        self.runners.handles[self.person].send(m.Take(-1, self.seed))
 
     def _act(self, action: int) -> None:
         self.moves.append(action)
-        self.request(self.person, m.Advance(action))
+        self.runners.request(self.person, m.Advance(action))
 
     def _next_action(self) -> int:
         if self._rerun:
@@ -129,27 +125,29 @@ class PlayMode(ReplayingMode):
         self.phase, self.person.standing = "over", None
         if self.reveals:
             self.phase = "duel"
-            self.request(self.policy, m.Take(-1, self.seed))
+            self.runners.request(self.policy, m.Take(-1, self.seed))
             if episode := self.person.playhead.episode:
                 self.person.playhead.go(episode, 0)
 
     def play(self, seconds: float) -> None:
         if self.phase == "playing" and self.info and not self.failure:
-            self._owed = min(self._owed + seconds * self.fps(self.info) * HUMAN_SPEED, 1.5)
+            self._owed = min(self._owed + seconds * self.screen.fps(self.info) * HUMAN_SPEED, 1.5)
             if self._owed >= 1 and not self.person.waiting:
                 self._owed -= 1
                 self._act(self._next_action())
         elif self.phase == "duel" and self.policy.playhead.episode:
-            for run in self.runs:
+            for run in self.runners.all:
                 scored = self.info and self.info.endless and run.playhead.step >= SCORING_STEPS - 1
                 if not scored:
-                    self.play_run(run, min(seconds, self._until_scored(run)), run is self.policy)
+                    self.screen.play_on(
+                        run, min(seconds, self._until_scored(run)), run is self.policy
+                    )
 
     def _until_scored(self, run: WatchedRun) -> float:
         """A game with no end is compared over its first 100 steps, and no further."""
         assert self.info
         left = SCORING_STEPS - 1 - run.playhead.step
-        return left / self.fps(self.info) if self.info.endless else float("inf")
+        return left / self.screen.fps(self.info) if self.info.endless else float("inf")
 
     def set_paused(self, paused: bool) -> None:
         if paused and not self.person.playhead.episode:
@@ -173,19 +171,18 @@ class PlayMode(ReplayingMode):
         if self.phase == "duel":
             super().turn_focus(by)
 
-    @property
-    def title(self) -> str:
-        return self.info.title if self.info else "Starting…"
-
-    @property
-    def status(self) -> str:
+    def outline(self) -> View:
         prompts = {
             "ready": "press an arrow to start" if self.settled else "warming up",
             "over": "enter plays again",
             "duel": "same seed · enter plays again",
         }
-        return (
-            super().status if self.paused or self.failure else prompts.get(self.phase, "your turn")
+        status = prompts.get(self.phase, "your turn")
+        scores = [(run.label.lower(), score(self.total(run))) for run in self.shown]
+        return View(
+            self.info.title if self.info else "Starting…",
+            super().outline().status if self.paused or self.failure else status,
+            facts=(*(scores if self.phase == "duel" else []), ("seed", str(self.seed))),
         )
 
     def total(self, run: WatchedRun) -> float | None:
@@ -195,16 +192,9 @@ class PlayMode(ReplayingMode):
             return None
         return head.episode.score(head.episode.last if run is self.person else head.step)
 
-    def facts(self) -> list[tuple[str, str]]:
-        scores = [(run.label.lower(), score(self.total(run))) for run in self.shown]
-        return [*(scores if self.phase == "duel" else []), ("seed", str(self.seed))]
-
     def panel(self, run: WatchedRun) -> Panel | None:
         """What the policy makes of a person's moves waits for the inspector."""
         panel = super().panel(run)
         if panel and run is self.person:
             return replace(panel, note="", choice=panel.choice if self.paused else None)
         return panel
-
-    def chart(self) -> Chart | None:
-        return None

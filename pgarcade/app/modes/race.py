@@ -1,16 +1,18 @@
 """A race, live."""
 
+import math
 from dataclasses import replace
 from pathlib import Path
 
-from pgarcade.app.modes.train import LearningMode
+from pgarcade.app.modes.game import GameMode
+from pgarcade.app.modes.pacer import Pacer
 from pgarcade.data import messages as m
+from pgarcade.data.records.questions import AskPushes
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.resolve import spare_cores
 from pgarcade.errors import RunError
 from pgarcade.export.standings import SUFFIXES, SeedResult, Standings
 from pgarcade.inspector.watched_run import WatchedRun
-from pgarcade.render.chart import Chart
 from pgarcade.render.palette import MARKERS
 from pgarcade.render.view import Panel, Table, View
 from pgarcade.runs.hub import Hub
@@ -24,14 +26,15 @@ MAX_WORKERS = 8
 REDRAW_SECONDS = 0.25
 
 
-class RaceMode(LearningMode):
-    activity = "race"
+class RaceMode(GameMode):
+    activity, learns = "race", True
     exports = {f"{end[1:].upper()} of the curves": (end, False) for end in SUFFIXES}  # noqa: RUF012
 
     def __init__(
         self, hub: Hub, race: Race, info: EnvInfo, pace: float = 1.0, out: tuple[Path, ...] = ()
     ) -> None:
         super().__init__(hub, pace)
+        self.pacer = Pacer(self.runners, self.screen)
         self._info, self.steps = info, race.steps(info)
         self._out = list(out)  # written when the race is over
         entrants = race.live_entrants(info)
@@ -47,11 +50,13 @@ class RaceMode(LearningMode):
             if earlier:
                 run.info, run.spec, run.curves = info, entrant.spec, earlier.curves
                 run.finished, run.steps = earlier, earlier.result["steps"]
-                self.runs.append(run)
+                self.runners.all.append(run)
             else:
-                self.add(run, m.Train(entrant.job), len(self.handles) % self._workers)
-        self._entrants = dict(zip(self.runs, entrants, strict=True))
-        if recalled := len(self.runs) - len(self.handles):
+                self.runners.add(
+                    run, m.Train(entrant.job), len(self.runners.handles) % self._workers
+                )
+        self._entrants = dict(zip(self.runners.all, entrants, strict=True))
+        if recalled := len(self.runners.all) - len(self.runners.handles):
             self.notices.append(m.Notice(f"{recalled} runs were kept from an earlier race."))
         self._age = 0.0
         self._redraw()
@@ -60,6 +65,7 @@ class RaceMode(LearningMode):
         if isinstance(event, m.Notice) and event.warning:
             event = m.Notice(f"{self._entrants[run].name}: {event.text}", warning=True)
         super().heard(run, event)
+        self.pacer.hear(run, event, self.inspection)
         if isinstance(event, m.Finished):
             kept.keep(self._entrants[run], event, self._code)
             self._redraw()
@@ -76,30 +82,31 @@ class RaceMode(LearningMode):
             goal = run.stats.steps_to_goal if run.stats else None
             goal = run.finished.result["steps_to_goal"] if run.finished else goal
             runners.append(SeedResult(run.label, entrant.spec.seed, run.curves, run.steps, goal))
-        over = all(run.finished or run.failure for run in self.runs)
+        over = all(run.finished or run.failure for run in self.runners.all)
         self.standings = Standings(
             self._info, runners, self.steps, over, self._differences, self._axis
         )
         self._chart, self._age = self.standings.chart(), 0.0
         heading, *rows = self.standings.table()
-        if len(self.runs) == self.variants:  # one seed has no median and no interval
+        if len(self.runners.all) == self.variants:  # one seed has no median and no interval
             heading, rows = ("", "steps to the goal", heading[-1]), [row[::2] for row in rows]
         rows = [(f"{MARKERS[i % 8]} {row[0]}", *row[1:]) for i, row in enumerate(rows)]
         self._table = Table((heading, *rows), series=len(rows))
         while over and self._out:
             self._write(self._out.pop(0))
 
-    def rate(self) -> float:
-        return self.steps / RACE_SECONDS
-
-    def lead(self) -> float:
+    def play(self, seconds: float) -> None:
         # One worker keeps its own runners level. Several have to be held together from here.
-        return self.steps / 25 if self._workers > 1 else super().lead()
+        lead = self.steps / 25 if self._workers > 1 else math.inf
+        self.pacer.play(self.shown, seconds, self.steps / RACE_SECONDS, lead)
+
+    def pushes_question(self) -> tuple[object, AskPushes]:
+        return self.pacer.pushes_question(self.paused, self.viewer.view.clock)
 
     @property
     def shown(self) -> list[WatchedRun]:
-        first = self.focus - self.focus % self.variants
-        return self.runs[first : first + self.variants]
+        first = self.runners.focus - self.runners.focus % self.variants
+        return self.runners.all[first : first + self.variants]
 
     @property
     def complete(self) -> bool:
@@ -107,12 +114,13 @@ class RaceMode(LearningMode):
 
     def turn_focus(self, by: int) -> None:
         super().turn_focus(by)
-        while self.run not in self.handles:
+        while self.run not in self.runners.handles:
             super().turn_focus(by)
-        if self.paused:
+        if self.paused:  # afresh, for this runner
+            self.paused = False
             self.set_paused(True)
 
-    def export(self, suffix: str, progress: bool = False) -> None:
+    def export(self, suffix: str, progress: bool = False, **choices: object) -> None:
         self._write(library.new_path("exports", self._entrants[self.run].spec, f"-race{suffix}"))
 
     def _write(self, path: Path) -> None:
@@ -123,32 +131,22 @@ class RaceMode(LearningMode):
             self.notices.append(m.Notice(str(error), warning=True))
 
     def _collapsed(self) -> str:
-        names = dict.fromkeys(run.label for run in self.runs if run.collapsed)
-        return f"Collapsed (sure of every move, and wrong): {', '.join(names)}. " * bool(names)
+        names = dict.fromkeys(run.label for run in self.runners.all if run.collapsed)
+        return f"Collapsed (sure of every move, and wrong): {', '.join(names)}. " if names else ""
 
     def panel(self, run: WatchedRun) -> Panel | None:
         panel = super().panel(run)
-        return panel and replace(panel, series=self.runs.index(run) % self.variants)
+        return panel and replace(panel, series=self.runners.all.index(run) % self.variants)
 
-    def view(self) -> View:
-        view = super().view()
-        if len(view.panels) < 2:
+    def outline(self) -> View:
+        who, status = f"{self.run.label}, " if self.paused else "", super().outline().status
+        title = f"{self._info.title} race · {who}seed {self._entrants[self.run].spec.seed}"
+        view = View(title, status, chart=self._chart)
+        if self.paused:
+            return view
+        view = replace(view, status="finished" if self.standings.finished else status)
+        if self.screen.grid or len(self.shown) < 2:
             return view
         return replace(
-            view,
-            table=self._table,
-            note=self._collapsed() + in_brief(self._differences),
-            footnotes=(),
+            view, table=self._table, note=self._collapsed() + in_brief(self._differences)
         )
-
-    @property
-    def title(self) -> str:
-        who = f"{self.run.label}, " if self.paused else ""
-        return f"{self._info.title} race · {who}seed {self._entrants[self.run].spec.seed}"
-
-    @property
-    def status(self) -> str:
-        return "finished" if self.standings.finished and not self.paused else super().status
-
-    def chart(self) -> Chart | None:
-        return self._chart

@@ -7,33 +7,12 @@ from pgarcade.data import messages as m
 from pgarcade.data.records.questions import AskPushes
 from pgarcade.data.settings.job import Job, Source
 from pgarcade.inspector.watched_run import WatchedRun
-from pgarcade.render.chart import Chart
+from pgarcade.render.view import View
 from pgarcade.runs.hub import Hub
 from pgarcade.text import count, number
 
-BUFFER_SECONDS = 4  # of play kept ready ahead of the playhead
 
-
-class ReplayingMode(GameMode):
-    def play_run(self, run: WatchedRun, seconds: float, feed: bool = True) -> None:
-        head = run.playhead
-        if not head.episode or not run.info:
-            return
-        # With saliency on, each picture waits for its own map.
-        explained = run.saliency and run.saliency.where == (head.episode.number, head.step)
-        fps = self.fps(run.info)
-        if explained or not self.saliency or run is not self.run:
-            head.advance(seconds, fps, cuts=False)
-        hungry = head.ahead < BUFFER_SECONDS * fps and not head.episode.is_over
-        if feed and hungry and not run.waiting and not run.failure:
-            self.request(run, m.Advance())
-
-    def heard(self, run: WatchedRun, event: object) -> None:
-        if isinstance(event, m.Played) and event.segment and event.segment.steps.step[0] == 0:
-            run.playhead.go(run.history.episodes[-1], 0)
-
-
-class ReplayMode(ReplayingMode):
+class ReplayMode(GameMode):
     activity = "replay"
     earlier = "Press h for a half-trained policy."
 
@@ -44,15 +23,15 @@ class ReplayMode(ReplayingMode):
         self.source, self.seed, self.greedy = source, seed, greedy
         self.comparing = False
         self._milestones: dict[WatchedRun, int] = {}
-        self.borrowed = isinstance(source, int)
+        self.shares_its_run = isinstance(source, int)
         self._open(source.milestone if isinstance(source, Source) else -1)
 
     def _open(self, milestone: int) -> None:
-        self._milestones[self.add(WatchedRun(share=0.5), m.Load(self.source))] = milestone
+        self._milestones[self.runners.add(WatchedRun(share=0.5), m.Load(self.source))] = milestone
 
     @property
     def shown(self) -> list[WatchedRun]:
-        return self.runs[::-1] if self.comparing else [self.run]
+        return self.runners.all[::-1] if self.comparing else [self.run]
 
     @property
     def mark(self) -> m.Mark:
@@ -62,7 +41,9 @@ class ReplayMode(ReplayingMode):
         super().heard(run, event)
         if isinstance(event, m.Ready):
             self._milestones[run] %= len(event.marks)
-            self.go_halfway() if self.borrowed and len(self.runs) == 1 else self._restart()
+            self.go_halfway() if self.shares_its_run and len(
+                self.runners.all
+            ) == 1 else self._restart()
 
     def _restart(self) -> None:
         for run in self.shown:
@@ -70,11 +51,11 @@ class ReplayMode(ReplayingMode):
                 milestone = self._milestones[run]
                 steps = run.marks[milestone].steps
                 run.label = f"after {count(steps)} steps" if steps else "untrained"
-                self.request(run, m.Take(milestone, self.seed, self.greedy))
+                self.runners.request(run, m.Take(milestone, self.seed, self.greedy))
 
     def play(self, seconds: float) -> None:
         for run in self.shown:
-            self.play_run(run, seconds)
+            self.screen.play_on(run, seconds)
         if all(run.playhead.has_ended and not run.waiting for run in self.shown):
             self.seed += 1
             self._restart()
@@ -103,11 +84,11 @@ class ReplayMode(ReplayingMode):
     def toggle_compare(self) -> None:
         """An early policy beside a late one, on the same seed. The early one takes the focus."""
         self.comparing = not self.comparing
-        if len(self.runs) == 1:
+        if len(self.runners.all) == 1:
             self._open(0)
         else:
             self._restart()
-        self.focus = int(self.comparing)
+        self.runners.focus = int(self.comparing)
 
     def turn_focus(self, by: int) -> None:
         if self.comparing:
@@ -117,8 +98,9 @@ class ReplayMode(ReplayingMode):
         asked = AskPushes(self._milestones[self.run], self.seed)
         return asked, asked
 
-    def export_choices(self) -> dict[str, object]:
-        return {"milestone": self._milestones[self.run], "seed": self.seed, "greedy": self.greedy}
+    def export(self, suffix: str, progress: bool = False, **choices: object) -> None:
+        milestone = self._milestones[self.run]
+        super().export(suffix, progress, milestone=milestone, seed=self.seed, greedy=self.greedy)
 
     def training_job(self) -> Job:
         """Carry on from the milestone on screen, as a new run that leaves this file alone."""
@@ -126,18 +108,16 @@ class ReplayMode(ReplayingMode):
         source = replace(self.source, milestone=self._milestones[self.run])
         return Job(resume=source, autosave=True, open_ended=True)
 
-    def facts(self) -> list[tuple[str, str]]:
-        if not self.run.info:
-            return []
-        return [
+    def outline(self) -> View:
+        if not (view := super().outline()).chart:
+            return view
+        facts = (
             ("milestone", f"{self._milestones[self.run] + 1} of {len(self.run.marks)}"),
             ("training mean", number(self.mark.mean_return)),
             ("play", "greedy" if self.greedy else "sampled"),
             ("seed", str(self.seed)),
-        ]
-
-    def chart(self) -> Chart | None:
-        if not (chart := super().chart()):
-            return None
+        )
         places = [run.marks[self._milestones[run]].steps for run in self.shown if run.info]
-        return replace(chart, marks=tuple((steps, "▼") for steps in places), least_width=1)
+        assert view.chart
+        chart = replace(view.chart, marks=tuple((steps, "▼") for steps in places), least_width=1)
+        return replace(view, facts=facts, chart=chart)

@@ -1,6 +1,5 @@
 """Watching a run learn."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -8,125 +7,44 @@ import numpy as np
 
 from pgarcade.app.modes.game import GameMode
 from pgarcade.app.modes.network_lab import NetworkLabMode
+from pgarcade.app.modes.pacer import Pacer
 from pgarcade.app.modes.replay import ReplayMode
 from pgarcade.data import messages as m
-from pgarcade.data.records.questions import AskPushes
+from pgarcade.data.records.questions import AskExactReturn, AskPushes
 from pgarcade.data.settings.job import Job
 from pgarcade.data.settings.spec import Stops
 from pgarcade.errors import UsageError
 from pgarcade.inspector.watched_run import WatchedRun
-from pgarcade.render.chart import Chart, Series
+from pgarcade.render.chart import Series
 from pgarcade.render.view import View
 from pgarcade.runs.hub import Hub
 from pgarcade.runs.races.differences import in_words
 from pgarcade.text import count, number
 
-READING_SECONDS = 3
 STORY_SECONDS = 30  # at pace ×1, a game's usual steps to its goal take this long
 
 
-class LearningMode(GameMode):
-    """Trains its runs in step with one another, no faster than the pace."""
-
-    activity = "training"
-
-    def __init__(self, hub: Hub, pace: float) -> None:
-        super().__init__(hub, pace)
-        self._horizon = 0.0
-        self._wants_fresh = False
-
-    @property
-    def live(self) -> list[WatchedRun]:
-        return [r for r in self.handles if r.info and not r.finished and not r.failure]
-
-    def rate(self) -> float:
-        """Steps a second at pace ×1."""
-        assert self.info
-        return self.info.typical_steps / STORY_SECONDS
-
-    def lead(self) -> float:
-        """How far any runner may get ahead of the slowest."""
-        return math.inf
-
-    def play(self, seconds: float) -> None:
-        for run in self.shown:
-            if run.info:
-                run.playhead.advance(seconds, self.fps(run.info), cuts=True)
-        if self.grid:
-            self.run.playhead.find_crowd()
-        if not (live := self.live) or not self.info:
-            return
-        slowest = min(run.steps for run in live)
-        rate = self.rate() * self.pace
-        if rate == math.inf:
-            self._horizon, limit = slowest, slowest + self.lead()
-        else:
-            # Time lost to a slow batch is not made up in a rush, nor is a big batch's owed twice.
-            self._horizon = min(
-                max(self._horizon + rate * seconds, slowest - 4 * rate), slowest + rate
-            )
-            limit = self._horizon if self.run.playhead.episode else slowest + 1
-        for run in live:
-            if limit > run.steps:
-                self.allow(run, limit)
-
-    def change_pace(self, direction: int) -> None:
-        super().change_pace(direction)
-        self.hold()
-
-    def set_paused(self, paused: bool) -> None:
-        super().set_paused(paused)
-        if paused and not self.run.playhead.episode and self.run in self.handles:
-            self.request(self.run, m.Advance())  # so that there is something to inspect
-
-    def pushes_question(self) -> tuple[object, AskPushes]:
-        """While it trains, each picture stays up for long enough to be read."""
-        updates = self.run.stats.updates if self.run.stats else 0
-        still = self.paused or self.run.finished or not updates
-        return (updates if still else -(self.lens.clock // READING_SECONDS) - 1), AskPushes()
-
-    def save(self) -> None:
-        self.send(m.Save())
-
-    def _refuse_if_finished(self) -> None:
-        if self.run.finished:
-            raise UsageError("This run has come to its stop, so it makes no more updates.")
-
-    def one_update(self) -> None:
-        self._refuse_if_finished()
-        if not self.run.waiting and not self.failure and self.run in self.handles:
-            self.request(self.run, m.Advance())
-        self._wants_fresh = True
-
-    def heard(self, run: WatchedRun, event: object) -> None:
-        if isinstance(event, m.Ready):
-            self._horizon = max(self._horizon, run.steps) if run.steps else self._horizon
-        elif isinstance(event, m.Failed):
-            self.allow(run, 0)
-        elif (
-            isinstance(event, m.Played) and event.requested and event.segment and self._wants_fresh
-        ):
-            self._wants_fresh, self.just_updated = False, True
-            steps = event.segment.steps
-            longest = max(steps.by_episode(), key=lambda rows: rows.stop - rows.start)
-            wanted = steps.episode[longest.start]
-            for episode in run.history.episodes:
-                if episode.number == wanted:
-                    run.playhead.go(episode, int(steps.step[longest.start]))
-
-
-class TrainMode(LearningMode):
+class TrainMode(GameMode):
+    activity, learns = "training", True
     earlier = ReplayMode.earlier
     solving = False  # the exact return is wanted after each update
 
     def __init__(self, hub: Hub, job: Job, pace: float = 1.0) -> None:
         super().__init__(hub, pace)
+        self.pacer = Pacer(self.runners, self.screen)
         self._has_stop = job.stops != Stops()
-        self.add(WatchedRun(), m.Train(job))
+        self.runners.add(WatchedRun(), m.Train(job))
 
-    @property
-    def status(self) -> str:
-        return "finished" if self.run.finished and not self.paused else super().status
+    def heard(self, run: WatchedRun, event: object) -> None:
+        super().heard(run, event)
+        self.pacer.hear(run, event, self.inspection)
+
+    def play(self, seconds: float) -> None:
+        if self.info:
+            self.pacer.play(self.shown, seconds, self.info.typical_steps / STORY_SECONDS)
+
+    def pushes_question(self) -> tuple[object, AskPushes]:
+        return self.pacer.pushes_question(self.paused, self.viewer.view.clock)
 
     @property
     def complete(self) -> bool:
@@ -134,11 +52,11 @@ class TrainMode(LearningMode):
         return self.settled and bool(self.paused or self.run.finished or reached)
 
     def apply(self, settings: Mapping[str, object]) -> None:
-        self.send(m.Change(dict(settings)))
+        self.runners.send(m.Change(dict(settings)))
 
     def apply_what_if(self) -> None:
         """Change what the what-if names, from the run's settings as they are now."""
-        self._refuse_if_finished()
+        self.pacer.refuse_if_finished()
         assert self.run.spec
         if not (changes := self.inspection.changes_to(self.run.spec)):
             raise UsageError("The run already has these settings.")
@@ -148,51 +66,61 @@ class TrainMode(LearningMode):
 
     def go_halfway(self) -> None:
         """Replay an earlier milestone of this run, which waits underneath."""
-        self.cover = ReplayMode(self.hub, self.handles[self.run].number)
-        self.cover.pause()
+        self.cover = ReplayMode(self.runners.hub, self.runners.handles[self.run].number)
+        self.cover.set_paused(True)
         self.cover.notices.append(m.Notice("An earlier milestone of this run. Esc goes back."))
 
     def scale(self, name: str, factor: float) -> None:
         """Change the learning rate or the entropy bonus, from the next update on."""
-        self._refuse_if_finished()
+        self.pacer.refuse_if_finished()
         if self.run.spec:
-            change = {
-                name: float(f"{getattr(self.run.spec, name) * factor or 0.001 * (factor > 1):.3g}")
-            }
+            from_zero = 0.001 if factor > 1 else 0
+            change = {name: float(f"{getattr(self.run.spec, name) * factor or from_zero:.3g}")}
             self.apply(change)
             self.notices.append(m.Notice(f"From the next update on: {in_words(change)}."))
 
     def toggle_exact(self) -> None:
         self.solving = not self.solving
         self.run.exact = []
-        self.send(m.Solve(self.solving))
+        self.runners.send(m.Ask(None, AskExactReturn() if self.solving else None, "exact"))
 
     def open_lab(self) -> None:
-        self.cover = NetworkLabMode(self.hub, self.handles[self.run].number)
+        self.cover = NetworkLabMode(self.runners.hub, self.runners.handles[self.run].number)
 
-    def chart(self) -> Chart | None:
-        chart = super().chart()
-        if not chart or not self.solving:
-            return chart
-        exact = Series("exact return", np.array(self.run.exact, float).reshape(-1, 2))
-        return replace(
-            chart, series=(replace(chart.series[0], label="sampled"), exact), legend=True
-        )
-
-    def view(self) -> View:
-        view, spec = super().view(), self.run.spec
-        if self.lens.name != "health" or not spec:
+    def outline(self) -> View:
+        view, run = super().outline(), self.run
+        if run.finished and not self.paused:
+            view = replace(view, status="finished")
+        if view.chart and self.solving:
+            sampled = replace(view.chart.series[0], label="sampled")
+            exact = Series("exact return", np.array(run.exact, float).reshape(-1, 2))
+            view = replace(view, chart=replace(view.chart, series=(sampled, exact), legend=True))
+        if self.paused or not (run.stats and run.spec and run.info):
             return view
-        keys = (
-            f"learning rate {spec.lr:g} (keys < >)  ·  entropy bonus {spec.entropy:g} (keys {{ }})"
-        )
-        return replace(view, note=keys)
+        stats, spec = run.stats, run.spec
+        losses = {
+            "policy": stats.policy_loss,
+            "entropy": stats.entropy_loss,
+            "critic": stats.critic_loss,
+        }
+        notes = [
+            "loss: " + ", ".join(f"{k} {number(x)}" for k, x in losses.items() if x is not None)
+        ]
+        if not run.info.builtin:
+            notes.append(f"sees {run.info.sees}")
+        if self.viewer.view.name == "health":
+            notes.insert(
+                0,
+                f"learning rate {spec.lr:g} (keys < >), entropy {spec.entropy:g} (keys {{ }})",
+            )
+        ratios = stats.reuse.histogram if stats.reuse else ()
+        return replace(view, facts=tuple(self._facts()), ratios=ratios, footnotes=tuple(notes))
 
     def go_back(self) -> None:
-        self.send(m.GoBack())
-        self._horizon = 0.0
+        self.runners.send(m.GoBack())
+        self.pacer.horizon = 0.0
 
-    def facts(self) -> list[tuple[str, str]]:
+    def _facts(self) -> list[tuple[str, str]]:
         stats = self.run.stats
         if not stats:
             return []

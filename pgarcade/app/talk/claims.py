@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from pgarcade.app.modes.commands import LEARNING, Kind
 from pgarcade.app.modes.game import GameMode
 from pgarcade.app.modes.lab import LabMode
 from pgarcade.app.modes.mode import Mode
 from pgarcade.app.modes.network_lab import NetworkLabMode
 from pgarcade.app.modes.rewards import RewardsMode
-from pgarcade.app.modes.train import LearningMode
 from pgarcade.data.settings.rules import between, words
 from pgarcade.errors import UsageError, unknown
 from pgarcade.inspector.watched_run import WatchedRun
@@ -22,7 +22,7 @@ def _runs(measure: Callable[[Any], float]) -> Callable[[GameMode, str], float]:
     """In a race, the mean over the seeds of the variant named."""
 
     def of(mode: GameMode, name: str) -> float:
-        runs: list[WatchedRun] = [run for run in mode.runs if run.label == name or not name]
+        runs: list[WatchedRun] = [run for run in mode.runners.all if run.label == name or not name]
         return sum(map(measure, runs)) / len(runs)
 
     return of
@@ -49,12 +49,12 @@ def _lab_angle(mode: LabMode, name: str) -> float:
 
 
 # For each quantity, the modes that have it and how to read it. `name` is what follows a dot.
-QUANTITIES: dict[str, dict[type, Callable[[Any, str], Any]]] = {
-    "mean_return": {LearningMode: _runs(lambda run: run.stats.mean_return)},
-    "kl": {LearningMode: _runs(lambda run: run.vitals.kl.points[:, 1].mean())},
-    "ratio_spread": {LearningMode: _runs(_ratio_spread)},
-    "critic_fit": {LearningMode: _runs(lambda run: run.vitals.fit.points[-5:, 1].mean())},
-    "rho": {LearningMode: _runs(lambda run: run.stats.rho)},
+QUANTITIES: dict[str, dict[Kind, Callable[[Any, str], Any]]] = {
+    "mean_return": {LEARNING: _runs(lambda run: run.stats.mean_return)},
+    "kl": {LEARNING: _runs(lambda run: run.vitals.kl.points[:, 1].mean())},
+    "ratio_spread": {LEARNING: _runs(_ratio_spread)},
+    "critic_fit": {LEARNING: _runs(lambda run: run.vitals.fit.points[-5:, 1].mean())},
+    "rho": {LEARNING: _runs(lambda run: run.stats.rho)},
     "score": {GameMode: lambda mode, _: _total(mode.shown[-1])},
     "weight": {
         GameMode: _step("weight"),

@@ -121,7 +121,7 @@ class Director:
             self.go(*((self.scene, self.cue - 1) if self.cue else (max(self.scene - 1, 0), 0)))
             return
         if isinstance(self._live, GameMode):
-            self._live.hold()
+            self._live.runners.hold()
         self._looking_back.append(self._leave())
         self.scene, self.cue, view = self._seen.pop()
         self._still = StillMode(view)
@@ -181,7 +181,7 @@ class Director:
 
 
 def _look(mode: Mode, view: str) -> bool:
-    if isinstance(mode, GameMode) and mode.lens.name != view:
+    if isinstance(mode, GameMode) and mode.viewer.view.name != view:
         mode.look(view)
     return True
 

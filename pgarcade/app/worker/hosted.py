@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from pgarcade.data import messages as m
-from pgarcade.data.distributions.masked import ILLEGAL
 from pgarcade.data.records.questions import AskPushes, Refusal
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.resolve import caveats
@@ -20,7 +19,6 @@ from pgarcade.learn.past import PastPolicies
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.replay import Replayer
 from pgarcade.learn.resume import snapshot
-from pgarcade.learn.saliency import overlaid, saliency
 from pgarcade.learn.trainer import Update
 from pgarcade.runs.camera import Camera
 from pgarcade.runs.store import library
@@ -35,8 +33,7 @@ class HostedRun:
 
     def __init__(self, emit: Emit) -> None:
         self.emit = emit
-        self.answering: tuple[object, Iterator[object]] | None = None
-        self._answer: object = None
+        self.answering: dict[str, Iterator[m.Answer | None]] = {}  # by topic
 
     @property
     def behind(self) -> float | None:
@@ -53,14 +50,10 @@ class HostedRun:
                 self.allowed = steps
             case m.Grid(wanted):
                 self.grid = wanted
-            case m.Ask(key, question):
-                self.answering = (key, self.answers(question)) if question else None
-                self._answer = None
-            case m.Explain(where, update, inputs, picture, action):
-                policy, used = self.policy_at(update)
-                self.emit(
-                    m.Explained(where, used, overlaid(picture, saliency(policy, inputs, action)))
-                )
+            case m.Ask(topic=topic):
+                self.answering.pop(topic, None)
+                if command.question:
+                    self.answering[topic] = self._replies(command)
             case m.Export(suffix, choices):
                 run = self.snapshot()
                 path = library.new_path("exports", run.spec, suffix)
@@ -70,19 +63,24 @@ class HostedRun:
     def answers(self, question: object) -> Iterator[object]:
         return self._answerer.answers(question)
 
-    def answer_more(self) -> None:
-        assert self.answering
-        (key, answers), self.answering = self.answering, None
+    def _replies(self, asked: m.Ask) -> Iterator[m.Answer | None]:
+        latest = None
         try:
-            answer = next(answers)
-        except StopIteration:
-            self.emit(m.Answer(key, self._answer, final=True))
+            for answer in self.answers(asked.question):
+                latest = answer or latest
+                yield m.Answer(asked.key, answer, False, asked.topic) if answer else None
         except PgarcadeError as error:
-            self.emit(m.Answer(key, Refusal(str(error)), final=True))
-        else:
-            self.answering, self._answer = (key, answers), answer or self._answer
-            if answer:
-                self.emit(m.Answer(key, answer, final=False))
+            latest = Refusal(str(error))
+        yield m.Answer(asked.key, latest, True, asked.topic)
+
+    def answer_more(self) -> None:
+        """A little more work on each open question."""
+        for topic in list(self.answering):
+            replies = self.answering.pop(topic)  # so that one that fails is not tried for ever
+            if reply := next(replies):
+                self.emit(reply)
+            if not (reply and reply.final):
+                self.answering[topic] = replies
 
     def announce(self, run: Snapshot) -> None:
         if run.info.no_picture:
@@ -116,7 +114,8 @@ class HostedTraining(HostedRun):
         trainer = self.training.trainer
         self._camera = Camera(trainer) if self._watched else None
         self._past = PastPolicies(trainer)
-        self._failed = self._reported = self._solving = False
+        self._failed = self._reported = False
+        self._standing: m.Ask | None = None  # asked again after every update
         self._last: Update | None = None
         self.announce(self.snapshot())
         self._report()
@@ -141,9 +140,10 @@ class HostedTraining(HostedRun):
                 trainer.change(settings)
                 now = trainer.spec.at(trainer.progress.updates)
                 self.emit(m.Changed(now, trainer.spec.change_marks()))
-                self.training.notes += caveats(now, trainer.info) * ("reward_offset" in settings)
-            case m.Solve(wanted):
-                self._solving = wanted
+                if "reward_offset" in settings:
+                    self.training.notes += caveats(now, trainer.info)
+            case m.Ask(question=question, topic="exact"):
+                self._standing = command if question else None
                 self._solve()
             case m.Save():
                 self.emit(m.Notice(f"Saved {self.training.save()}"))
@@ -165,7 +165,7 @@ class HostedTraining(HostedRun):
 
     def advance(self, requested: bool = False) -> None:
         trainer = self.training.trainer
-        was_collapsed = trainer.health.collapsed
+        was_collapsed = trainer.log.health.collapsed
         if self._watched:
             self._past.remember()
         try:
@@ -176,10 +176,10 @@ class HostedTraining(HostedRun):
             self.emit(m.Failed(str(error), isinstance(error, DivergedError)))
             return
         segment = self._camera.segment(batch, rollout, True, self.grid) if self._camera else None
-        self.emit(m.Played(segment, stats, requested, trainer.health.collapsed))
+        self.emit(m.Played(segment, stats, requested, trainer.log.health.collapsed))
         self._solve()
         # A race lets a collapsed run go on: that is its result.
-        if trainer.health.collapsed and not was_collapsed:
+        if trainer.log.health.collapsed and not was_collapsed:
             if self.training.job.open_ended and not self.training.finished:
                 self.emit(m.Failed(COLLAPSED, can_go_back=True))
             elif self.training.job.open_ended or not self._watched:
@@ -187,9 +187,10 @@ class HostedTraining(HostedRun):
         self._report()
 
     def _solve(self) -> None:
-        if self._solving:
+        if self._standing:
             trainer = self.training.trainer
-            self.emit(m.Solved(trainer.progress.steps, exact_return(trainer.policy)))
+            answer = trainer.progress.steps, exact_return(trainer.policy)
+            self.emit(m.Answer(self._standing.key, answer, True, self._standing.topic))
 
     def answers(self, question: object) -> Iterator[object]:
         if not isinstance(question, AskPushes):
@@ -211,7 +212,7 @@ class HostedTraining(HostedRun):
             except PgarcadeError as error:  # closing tries again, and reports its own failure
                 if self._watched:
                     self.emit(m.Notice(str(error), warning=True))
-            self.emit(m.Finished(self.training.result(), self.training.trainer.curves))
+            self.emit(m.Finished(self.training.result(), self.training.trainer.log.curves))
         if self.training.saver.is_wanted and self.training.on_disk != self._on_disk:
             self._on_disk = self.training.on_disk
             self.emit(m.Kept(self._on_disk))
@@ -254,17 +255,7 @@ class HostedReplay(HostedRun):
                 super().handle(command)
 
     def _by_the_person(self, parameters: np.ndarray) -> np.ndarray:
-        """An illegal move gives way to the policy's likeliest."""
-        if (info := self.replayer.trainer.info).continuous:
-            nudge = np.pad(list(m.NUDGES.values())[self._action], (0, len(info.actions)))
-            return np.tile(nudge[: len(info.actions)], (len(parameters), 1)).astype(np.float32)
-        pi, actions = (
-            self.replayer.trainer.policy.distribution,
-            np.array([self._action] * len(parameters)),
-        )
-        illegal = pi.log_prob(parameters, actions) < ILLEGAL / 2
-        actions[illegal] = pi.greedy(parameters)[illegal]
-        return actions
+        return self.replayer.trainer.policy.distribution.by_hand(self._action, parameters)
 
     def advance(self, requested: bool = False) -> None:
         try:

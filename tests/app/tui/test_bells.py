@@ -40,8 +40,12 @@ async def test_both_screens_show_the_bell_and_how_the_update_moved_it(arcade, di
         await pilot.press("home")
         await until(app, "step 0")
         steps, pi = app.stage.mode.inspection.reading.steps, app.stage.mode.run.info.distribution
-        shown = pi.show(steps.parameters[0], steps.action[0], steps.parameters_after[0])
-        for figure in (*shown.figures(0), *shown.figures(1), number(steps.log_prob[0], 3)):
+        shown = pi.show(steps.record[0], steps.action[0], steps.record_after[0])
+        for figure in (
+            *shown.bells[0].figures,
+            *shown.bells[1].figures,
+            number(steps.log_prob[0], 3),
+        ):
             assert figure in screen_text(app)
             assert figure in window_text(app)
         await pilot.press("e")

@@ -64,7 +64,7 @@ async def test_a_weight_of_zero_is_explained_and_an_earlier_milestone_offered(ar
         await pilot.press("space")
         await until(app, "log-prob")
         weights = app.stage.mode.inspection.reading.steps.weight
-        app.stage.mode.go_to(int(abs(weights).argmin()))
+        app.stage.mode.inspection.go_to(int(abs(weights).argmin()))
         app.stage.redraw()
         await until(app, "No push")
         await pilot.press("h")

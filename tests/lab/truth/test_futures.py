@@ -16,7 +16,7 @@ def replayed(game, greedy=False):
 
 
 def work_on(episode, **changes):
-    asked = deserved.question(episode.reading, 0, episode.info)
+    asked = deserved.question(episode.reading, 0)
     return EpisodeTruth(asked, replace(episode.info, **changes), lambda n: (episode.policy, n))
 
 
@@ -43,14 +43,14 @@ def test_every_action_meets_the_same_luck():
 def test_a_restored_step_is_the_one_on_screen(game):
     episode = replayed(game)
     pieces = episode.reading.episode.pieces
-    states = states_of(game, deserved.question(episode.reading, 0, episode.info).stretches[-1])
+    states = states_of(game, deserved.question(episode.reading, 0).stretches[-1])
     pictures = pgarcade.envs.games.GAMES[game](len(states["streams"])).restore(states)
     assert (pictures == pieces[-1].segment.seen[pieces[-1].rows]).all()
 
 
 def test_a_policy_that_is_gone_is_not_stood_in_for():
     episode = replayed("catch")
-    asked = deserved.question(episode.reading, 0, episode.info)
+    asked = deserved.question(episode.reading, 0)
     *_, truth = EpisodeTruth(asked, episode.info, lambda n: (episode.policy, n + 1)).refine(0)
     with pytest.raises(UsageError, match="no longer kept"):
         deserved.deserved(truth, episode.reading, 0, episode.info)

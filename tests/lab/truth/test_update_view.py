@@ -22,7 +22,7 @@ def test_the_share_that_moved_the_other_way_is_of_the_whole_batch():
     learner = trainer(baseline="group", envs=16, group=2, recipe="group")
     last = learner.update()
     steps = last.batch.steps
-    after = learner.policy.judge(last.rollout.observations)[0].reshape(steps.parameters.shape)
+    after = learner.policy.judge(last.rollout.observations)[0].reshape(steps.record.shape)
     change = np.take_along_axis(after, steps.action[..., None], -1)[..., 0] - steps.log_prob
     assert 0 < (steps.weight == 0).mean() < 1
     wanted = (steps.weight * change < 0).mean()

@@ -33,9 +33,9 @@ def test_no_view_changes_training_and_the_exact_curve_is_exact(hub, tmp_path):
     mode = TrainMode(hub, Job({"env": "catch"}, Stops(steps=20_000), out=out), 0.125)
     play_until(hub, mode, lambda: mode.settled)
     do(hub, mode, "exact", "update", "update", "truth", "futures", "view-update", "view-network")
-    assert len(do(hub, mode, "lab").figure.aims) == 7
+    assert len(do(hub, mode, "lab").figure.scores) == 7
     mode.back()
-    mode.pace = math.inf
+    mode.screen.pace = math.inf
     do(hub, mode, "resume")
     play_until(hub, mode, lambda: mode.run.finished)
     hub.close()
@@ -49,8 +49,8 @@ def test_the_truth_sharpens_and_belongs_to_the_policy_that_acted(hub):
     play_until(hub, mode, lambda: mode.settled)
     first = do(hub, mode, "pause", *["update"] * 3, "go-to 2", "truth").figure
     assert [row[1] for row in first.rows[1:]] == ["33%"] * 3 and "±" in first.rows[1][2]
-    play_until(hub, mode, lambda: mode.run.answer.answer.futures[2] > 200)
-    truth = mode.run.answer.answer
+    play_until(hub, mode, lambda: mode.run.answers["view"].answer.futures[2] > 200)
+    truth = mode.run.answers["view"].answer
     assert truth.advantage[2].mean() == pytest.approx(0, abs=1e-6)  # under the untrained policy
 
 
@@ -80,7 +80,9 @@ def test_the_network_view_follows_live_play_with_the_real_units(hub):
     play_until(hub, mode, lambda: mode.view().figure and mode.view().panels[0].step > 5)
     view, weights = mode.view(), pgarcade.load("catch").weights
     odds = np.exp(weights["actor.weight"] @ view.figure.activity.hidden + weights["actor.bias"])
-    assert view.panels[0].choice.probs == pytest.approx(odds / odds.sum(), abs=1e-4)
+    assert [bar.chance for bar in view.panels[0].choice.bars] == pytest.approx(
+        odds / odds.sum(), abs=1e-4
+    )
 
 
 def test_a_group_is_shown_together_and_ranked(hub):

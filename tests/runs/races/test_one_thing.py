@@ -15,7 +15,7 @@ from pgarcade.runs.races.plan import Race
 
 CATCH = GAMES["catch"].info
 OUTSIDE = [
-    replace(CATCH, name="X-v0", family=family, shape=shape, cheap=False, on_black=False)
+    replace(CATCH, name="X-v0", family=family, shape=shape, cheap=False, builtin=False)
     for family, shape in (("state", (4,)), ("picture", CATCH.shape), ("atari", CATCH.shape))
 ]
 EPISODIC = [game.info for game in GAMES.values() if not game.info.endless] + OUTSIDE
