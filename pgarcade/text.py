@@ -62,10 +62,6 @@ def percent_change(before: float, after: float, least: int = 0) -> tuple[str, st
     return f"{before:.{digits}%}", f"{after:.{digits}%}"
 
 
-def plural(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}" if amount == 1 else f"{amount:,} {noun}s"
-
-
 def figure(value: float | None) -> str:
     """Five significant digits, for the lab, whose numbers come in every size."""
     if value is None:

@@ -10,8 +10,7 @@ from pgarcade.api import notebook
 from pgarcade.api.run import File
 from pgarcade.credit import Experience, weigh
 from pgarcade.data.distributions.categorical import only_legal
-from pgarcade.data.records.frames import CompressedFrames
-from pgarcade.data.records.segment import Segment
+from pgarcade.data.records.segment import CompressedFrames, Segment
 from pgarcade.data.records.steps import Steps
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.limits import MAX_EPISODE_STEPS

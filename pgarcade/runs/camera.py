@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pgarcade.data.records.frames import CompressedFrames, Frames
-from pgarcade.data.records.segment import Segment
+from pgarcade.data.records.segment import CompressedFrames, Frames, Segment
 from pgarcade.data.records.steps import Batch
 from pgarcade.learn.rollout import Rollout
 from pgarcade.learn.trainer import Trainer

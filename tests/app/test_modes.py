@@ -56,7 +56,7 @@ def test_pause_run_on_one_update_and_apply(hub):
     assert head.episode.steps.update[head.row] == before
     assert head.episode.steps.gamma[head.row] == 0.85
     assert all(bar.after != bar.chance for bar in mode.view().panels[0].choice.bars)
-    assert [text for _, text in mode.chart().marks] == ["gamma 0.85"]
+    assert [text for _, text in mode.outline().chart.marks] == ["gamma 0.85"]
 
 
 def test_apply_changes_only_what_the_what_if_names_even_from_an_older_episode(hub):

@@ -15,8 +15,8 @@ class Mode(ABC):
     def front(self) -> "Mode":
         return self.cover.front if self.cover else self
 
-    @abstractmethod
-    def tick(self, seconds: float) -> None: ...
+    def tick(self, seconds: float) -> None:  # noqa: B027 - some stand still
+        """So much time has passed."""
 
     @abstractmethod
     def view(self) -> View: ...
@@ -59,3 +59,14 @@ class Mode(ABC):
     def close(self) -> None:
         if self.cover:
             self.cover.close()
+
+
+class StillMode(Mode):
+    """A slide, or an earlier moment of a talk."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__()
+        self._view = view
+
+    def view(self) -> View:
+        return self._view

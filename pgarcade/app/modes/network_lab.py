@@ -83,9 +83,6 @@ class NetworkLabMode(Mode):
             case m.Failed():
                 self._failure = event
 
-    def tick(self, seconds: float) -> None:
-        pass
-
     @property
     def failure(self) -> m.Failed | None:
         return self._failure

@@ -47,9 +47,6 @@ class RewardsMode(Mode):
         self.gamma = next_gamma(self.gamma, direction)
         self.revealed = len(self.estimators())
 
-    def tick(self, seconds: float) -> None:
-        pass
-
     def view(self) -> View:
         steps = [f"▸{t}" if t == self.cursor else str(t) for t in range(len(self.rewards))]
         rows = [("step", *steps), ("reward", *map(score, self.rewards))]

@@ -8,10 +8,9 @@ from typing import Any
 
 from pgarcade.app.modes import commands
 from pgarcade.app.modes.game import GameMode
-from pgarcade.app.modes.mode import Mode
+from pgarcade.app.modes.mode import Mode, StillMode
 from pgarcade.app.modes.play import PlayMode
 from pgarcade.app.modes.replay import ReplayMode
-from pgarcade.app.modes.still import StillMode
 from pgarcade.app.modes.train import TrainMode
 from pgarcade.app.talk.script import Scene
 from pgarcade.app.talk.staging import Staging

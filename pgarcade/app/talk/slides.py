@@ -4,15 +4,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from markdown_it import MarkdownIt
 from PIL import Image
 
 from pgarcade import paths
-from pgarcade.app.modes.still import blocks_of
 from pgarcade.data.settings.rules import words
 from pgarcade.errors import UsageError
-from pgarcade.render.figures import Slide
+from pgarcade.render.figures import Block, Slide
 from pgarcade.render.view import View
-from pgarcade.text import label
+from pgarcade.text import label, plain
 
 MAX_PIXELS = 50_000_000
 KEPT_SIZE = (1920, 1080)
@@ -50,3 +50,28 @@ def _image(path: Path) -> np.ndarray:
             return np.asarray(Image.alpha_composite(paper, image.convert("RGBA")).convert("RGB"))
     except (OSError, ValueError, Image.DecompressionBombError) as error:
         raise UsageError(f"Cannot show the image {path}: {label(error, 200)}") from error
+
+
+def blocks_of(markdown: str) -> tuple[Block, ...]:
+    """Headings, paragraphs, lists, code and emphasis. Any other markup is left as text."""
+    blocks: list[Block] = []
+    within: list[str] = []  # the tags that are open
+    for token in (
+        MarkdownIt("zero")
+        .enable(["heading", "list", "fence", "emphasis", "backticks", "escape"])
+        .parse(plain(markdown))
+    ):
+        if token.type == "fence":
+            blocks += [Block("code", ((line, False),)) for line in token.content.splitlines()]
+        elif token.type == "inline":
+            spans, depth = [], 0
+            for child in token.children or ():
+                depth += child.nesting
+                spans.append(
+                    (child.content.replace("\n", " "), depth > 0 or child.type == "code_inline")
+                )
+            style = "bullet" if "li" in within else "paragraph" if "p" in within else "heading"
+            blocks.append(Block(style, tuple(span for span in spans if span[0])))
+        elif token.nesting:
+            within = [*within, token.tag] if token.nesting > 0 else within[:-1]
+    return tuple(blocks)

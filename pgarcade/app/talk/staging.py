@@ -7,13 +7,12 @@ from typing import Any
 
 from pgarcade import paths
 from pgarcade.app.modes.lab import LabMode
-from pgarcade.app.modes.mode import Mode
+from pgarcade.app.modes.mode import Mode, StillMode
 from pgarcade.app.modes.network_lab import INKS, NetworkLabMode, halfway_question
 from pgarcade.app.modes.play import PlayMode
 from pgarcade.app.modes.race import RaceMode
 from pgarcade.app.modes.replay import ReplayMode
 from pgarcade.app.modes.rewards import MAX_REWARD, MAX_STEPS, RewardsMode
-from pgarcade.app.modes.still import StillMode
 from pgarcade.app.modes.train import TrainMode
 from pgarcade.app.talk.slides import read_slide
 from pgarcade.credit.custom import CustomEstimator

@@ -23,8 +23,7 @@ from pgarcade.app.tui.commands import KEY_NAMES, Commands, bind
 from pgarcade.app.tui.screens.dialogs import CommandMenu, Printed
 from pgarcade.app.tui.screens.framed import Framed
 from pgarcade.app.tui.screens.picker import Picker
-from pgarcade.app.tui.screens.stage import Stage
-from pgarcade.app.tui.screens.talk import TalkStage
+from pgarcade.app.tui.screens.stage import Stage, TalkStage
 from pgarcade.app.tui.theme import PALETTES, theme_of
 from pgarcade.app.window_link import WindowLink
 from pgarcade.data.records.questions import AskScores

@@ -15,7 +15,7 @@ from pgarcade.app.modes.train import TrainMode
 from pgarcade.app.talk.director import Director
 from pgarcade.app.talk.script import Scene
 from pgarcade.app.tui.app import Arcade
-from pgarcade.app.tui.screens.talk import TalkStage
+from pgarcade.app.tui.screens.stage import TalkStage
 from pgarcade.app.tui.signals import lifeline
 from pgarcade.render.fonts import missing_letters
 from pgarcade.render.view import Click, View

@@ -15,9 +15,8 @@ from pgarcade.export import export
 from pgarcade.lab.truth.answers import Answerer
 from pgarcade.lab.truth.exact import exact_return
 from pgarcade.lab.truth.network import pushes
-from pgarcade.learn.past import PastPolicies
 from pgarcade.learn.policy import Policy
-from pgarcade.learn.replay import Replayer
+from pgarcade.learn.replay import PastPolicies, Replayer
 from pgarcade.learn.resume import snapshot
 from pgarcade.learn.trainer import Update
 from pgarcade.runs.camera import Camera

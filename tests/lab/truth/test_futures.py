@@ -53,7 +53,7 @@ def test_a_policy_that_is_gone_is_not_stood_in_for():
     asked = deserved.question(episode.reading, 0)
     *_, truth = EpisodeTruth(asked, episode.info, lambda n: (episode.policy, n + 1)).refine(0)
     with pytest.raises(UsageError, match="no longer kept"):
-        deserved.deserved(truth, episode.reading, 0, episode.info)
+        deserved.deserved(truth, episode.reading, 0)
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def test_no_view_changes_training_and_the_exact_curve_is_exact(hub, tmp_path):
     hub.close()
     assert same_weights(pgarcade.load(out).weights, pgarcade.train("catch", steps=20_000).weights)
     assert mode.run.exact[-1][1] == pytest.approx(pgarcade.load(out).exact_return())
-    assert any(name.startswith("this update h") for name, _ in mode.facts())
+    assert any(name.startswith("this update h") for name, _ in mode.outline().facts)
 
 
 def test_the_truth_sharpens_and_belongs_to_the_policy_that_acted(hub):

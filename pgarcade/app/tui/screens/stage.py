@@ -15,6 +15,7 @@ from pgarcade.app.modes.game import GameMode
 from pgarcade.app.modes.mode import Mode
 from pgarcade.app.modes.replay import ReplayMode
 from pgarcade.app.modes.train import TrainMode
+from pgarcade.app.talk.director import Director
 from pgarcade.app.tui.commands import Ordered, bind, mode_bindings
 from pgarcade.app.tui.screens.dialogs import Menu
 from pgarcade.app.tui.screens.framed import Framed
@@ -182,3 +183,39 @@ def _balanced(text: str, width: int) -> str:
     """Lines of about equal length, so that no word is left alone on the last."""
     lines = len(text) // max(width + 6, 1) + 1
     return textwrap.fill(text, min(len(text) // lines + 8, max(width, 1))) if lines > 1 else text
+
+
+class TalkStage(Stage, inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("next", "pagedown", "direct('forward')", "The next click", "next"),
+        bind("previous", "pageup", "direct('back')", "Undo that click"),
+        bind("restage", "ctrl+r", "direct('restage')", "Start this click again, live"),
+        bind("fall-back", "u", "direct('fall_back')", "Show the shipped checkpoint", "shipped"),
+        *Stage.BINDINGS,
+    ]
+
+    def __init__(self, director: Director) -> None:
+        super().__init__(director.mode)
+        self.director = director
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if parameters == ("fall_back",):
+            return bool(self.director.understudy)
+        return action != "train_on" and super().check_action(action, parameters)
+
+    def action_direct(self, move: str) -> None:
+        with self.reporting():
+            getattr(self.director, move)()
+        self.redraw()
+
+    def action_back(self) -> None:
+        self.mode.back()  # some clickers send escape, which must not end a talk
+        self.redraw()
+
+    def advance(self, seconds: float) -> None:
+        self.mode = self.director.mode
+        self.director.tick()
+        super().advance(seconds)
+
+    def moment(self) -> View:
+        return self.director.dress(super().moment())
