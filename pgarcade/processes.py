@@ -63,6 +63,11 @@ class Outbox:
                 self._waiting.append((data, droppable))
                 self._changed.notify_all()
 
+    def send_now(self, message: object) -> None:
+        """In place of `send`, for a process that may die in its very next line."""
+        self._stream.write(pickle.dumps(message))
+        self._stream.flush()
+
     def close(self, wait: float = 0) -> None:
         with self._changed:
             self._waiting.append((None, False))

@@ -4,8 +4,10 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-# C0 and C1 controls, the bidirectional overrides that reorder a line, and lone surrogates.
-_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# C0 and C1 controls, the bidirectional overrides that reorder a line, and what XML forbids.
+_CONTROLS = re.compile(
+    "[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
 ROUNDING_ERROR = 1e-14  # what is left of a difference that is really zero
 
 

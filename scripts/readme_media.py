@@ -8,19 +8,26 @@ from dataclasses import replace
 from pathlib import Path
 
 import matplotlib
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-import pgarcade
 from pgarcade.app.tui.app import Arcade
 from pgarcade.data.settings.job import Job, Source
+from pgarcade.envs.games import GAMES
 from pgarcade.export.photograph import write_view
 from pgarcade.export.video import write_gif
 from pgarcade.export.views import Replayed
 from pgarcade.inspector import deserved
+from pgarcade.inspector.panel import panel_of
+from pgarcade.render.art.scenes import scene
+from pgarcade.render.art.sprites import composed
+from pgarcade.render.chart import Chart, returns_of
+from pgarcade.render.view import View
 from pgarcade.runs.store import library
+from pgarcade.text import count
 
 DOCS = Path(__file__).parent.parent / "docs"
-CELL = (9, 18)
+CELL, SIZE = (9, 18), (880, 495)
 HALF_TRAINED = 50_000  # steps
 
 
@@ -30,6 +37,7 @@ def photograph(app: Arcade) -> Image.Image:
     plain, bold = (
         ImageFont.truetype(fonts / f"DejaVuSansMono{end}.ttf", 15) for end in ("", "-Bold")
     )
+    dots = ImageFont.truetype(fonts / "DejaVuSans.ttf", 13)
     image = Image.new("RGB", (app.size.width * CELL[0], app.size.height * CELL[1]))
     pen = ImageDraw.Draw(image)
     for y, strip in enumerate(app.screen._compositor.render_strips()):
@@ -38,7 +46,7 @@ def photograph(app: Arcade) -> Image.Image:
             left, top = x * CELL[0], y * CELL[1]
             pen.rectangle((left, top, left + CELL[0], top + CELL[1]), tuple(style.bgcolor.triplet))
             if letter != " ":
-                font = bold if style.bold else plain
+                font = dots if "⠀" <= letter <= "⣿" else bold if style.bold else plain
                 pen.text((left, top), letter, tuple(style.color.triplet), font)
     return image
 
@@ -59,20 +67,45 @@ async def inspector() -> Image.Image:
             return photograph(app)
 
 
+def learning() -> None:
+    """One seed's fruit, faced by each milestone in turn."""
+    run = library.open_run(Source("catch"))
+    views = []
+    for milestone, steps in ((0, 46), (3, 31), (-1, 61)):
+        episode, there = Replayed(run, milestone, seed=1, greedy=False), run.milestones[milestone]
+        episode.run.label = f"after {count(there.steps)} steps" if there.steps else "untrained"
+        chart = Chart((returns_of([run.curves]),), run.info.levels, ((there.steps, ""),))
+        for _ in range(steps):
+            panels = (panel_of(episode.run),)
+            views.append(View("Catch", game="catch", panels=panels, chart=chart))
+            episode.run.playhead.move(1)
+    write_gif(DOCS / "learning.gif", views, 20, SIZE)
+
+
 def views() -> None:
     episode = Replayed(library.open_run(Source("catch")), milestone=3, seed=0, greedy=False)
     flowing = []
-    for frame in range(120):
-        view = episode.view("credit", 15 + frame // 4)
-        flowing.append(replace(view, figure=replace(view.figure, clock=frame / 15)))
-    write_gif(DOCS / "credit.gif", flowing, 15, (880, 560))
+    for frame in range(60):
+        view = episode.view("credit", 15 + frame // 2)
+        flowing.append(replace(view, figure=replace(view.figure, clock=frame / 10)))
+    write_gif(DOCS / "credit.gif", flowing, 10, SIZE)
     unjust = deserved.worst_injustice(episode.truth(), episode.reading)
-    write_view(DOCS / "truth.png", episode.view("truth", unjust), (880, 560))
+    write_view(DOCS / "truth.png", episode.view("truth", unjust), SIZE)
+
+
+def games() -> None:
+    episodes = {name: Replayed(library.open_run(Source(name)), -1, 0, False) for name in GAMES}
+    pictures = [
+        composed(scene(name, each.reading.episode.picture(40)), 240)
+        for name, each in episodes.items()
+    ]
+    Image.fromarray(np.hstack(pictures)).save(DOCS / "games.png")
 
 
 def main() -> None:
+    learning()
     views()
-    pgarcade.load("catch").export(DOCS / "learning.gif", progress=True, overwrite=True)
+    games()
     with tempfile.TemporaryDirectory() as home:
         os.environ["PGARCADE_HOME"] = home
         asyncio.run(inspector()).save(DOCS / "inspector.png")

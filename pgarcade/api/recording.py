@@ -136,5 +136,5 @@ def _play(
         "reward": rewards,
     }
     one_copy = {name: column[:, None] for name, column in played.items()}
-    steps = Steps.of(seen, weigh(seen, spec.estimator), spec.gamma, **one_copy)[:, 0]
+    steps = Steps.of(seen, weigh(seen, spec.estimator), spec, **one_copy)[:, 0]
     return Segment(steps, spec, seen, seen=pictures, greedy=greedy)

@@ -71,7 +71,7 @@ class Run:
 
     def __repr__(self) -> str:
         name = f"{self._saved.spec.env} {self._saved.recipe}"
-        return f"<Run {name}: {self.steps:,} steps, training mean {self.mean_return}>"
+        return f"<Run {name}: {self.steps:,} steps, average score {self.mean_return}>"
 
     @keeping_threads()
     def _repr_html_(self) -> str:

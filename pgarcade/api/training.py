@@ -71,7 +71,7 @@ def carry_out(
     """`runner` says which run of a race this is, in front of any advice."""
 
     def go_on(stats: UpdateStats) -> bool:
-        words = f"{count(stats.steps)} steps, training mean {number(stats.mean_return)}"
+        words = f"{count(stats.steps)} steps, average score {number(stats.mean_return)}"
         show(training.share_done, words)
         answer = on_update(stats) if on_update else None
         return answer is not False and answer is not np.False_

@@ -60,8 +60,9 @@ def replay(**flags: Any) -> None:
     """Play a saved run in the app, from clumsy to expert."""
     source = options.source_from(flags)
     library.open_run(source)
+    touring = not options.was_typed("milestone")
     output.open_app(
-        lambda app: app.replay(source, flags["seed"], flags["greedy"], flags["pace"]),
+        lambda app: app.replay(source, flags["seed"], flags["greedy"], flags["pace"], touring),
         flags,
     )
 

@@ -133,10 +133,12 @@ def gather(flags: dict[str, Any]) -> dict[str, Any]:
     return options | given
 
 
+def was_typed(name: str) -> bool:
+    return click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
+
+
 def disregard(reason: str, *names: str) -> None:
     """Name each of these flags that was typed, since it does nothing here."""
-    context = click.get_current_context()
-    for option in context.command.params:
-        typed = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
-        if typed and option.name in names:
+    for option in click.get_current_context().command.params:
+        if option.name in names and was_typed(option.name):
             say(no_effect(option.opts[0].lstrip("-"), reason))

@@ -107,7 +107,7 @@ def _follow(hub: Hub, job: Job, bar: "Progress") -> tuple[dict[str, Any], float 
                 target = target_return(job.stops, info)
                 bar.update(task, total=bounded(job.stops, info).steps)
             case m.Played(stats=UpdateStats(steps=steps, mean_return=mean)):
-                text = f"{count(steps)} steps, training mean {number(mean)}"
+                text = f"{count(steps)} steps, average score {number(mean)}"
                 bar.update(task, completed=steps, description=text)
             case m.Notice(text):
                 output.say(text)

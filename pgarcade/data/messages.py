@@ -190,4 +190,4 @@ class WindowOpened:
 
 @dataclass(frozen=True)
 class Pressed:
-    key: str  # a name such as "pagedown", or the character typed
+    key: str  # a name such as "pagedown", the character typed, or "go-to 14" for a click

@@ -34,9 +34,9 @@ class BatchEnv(ABC):
         """Observations as RGB pictures: what the policy sees."""
         return observations
 
-    def own_picture(self) -> np.ndarray | None:
-        """The environment's own picture of copy 0 as it stands, if it is being watched."""
-        return None
+    def own_pictures(self, most: int) -> list[np.ndarray]:
+        """The environment's own pictures of its first copies, if it is being watched."""
+        return []
 
     def state(self) -> dict[str, np.ndarray]:
         """All that carrying on exactly needs. Empty where that cannot be had."""

@@ -55,7 +55,7 @@ def probe(settings: EnvSettings) -> Probed:
     with contextlib.closing(open_env(settings, copies=1, watched=True)) as env:
         observations, began = env.reset(0), time.perf_counter()
         while len(frames) < PREVIEW_STEPS and time.perf_counter() - began < PREVIEW_SECONDS:
-            own = env.own_picture()
+            own = next(iter(env.own_pictures(1)), None)
             frames.append(env.view(observations)[0] if own is None else own)
             before = time.perf_counter()
             observations = env.step(env.info.distribution.at_random(rng, 1)).observations

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pgarcade.errors import UsageError
 from pgarcade.export.page import packed, page
+from pgarcade.render.painters.svg import Drawing
 from pgarcade.render.view import Click, View
 from pgarcade.runs.store.files import replacing
 
@@ -30,7 +31,8 @@ def write(path: Path, clicks: list[Click], light: bool, notes: bool) -> None:
 
 def _talk_page(clicks: list[Click], notes: bool) -> str:
     from pgarcade.render.layout import lay_out
-    from pgarcade.render.painters.svg import element
+
+    element = Drawing().element
 
     shapes: dict[str, int] = {}  # most are the same from one frame to the next
 

@@ -16,7 +16,7 @@ from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
 from pgarcade.export.page import packed, page
 from pgarcade.export.views import Filmed, Replayed
-from pgarcade.inspector import credit_flow, deserved
+from pgarcade.inspector import deserved
 from pgarcade.inspector.inspection import Inspection
 from pgarcade.inspector.reading import Reading
 from pgarcade.inspector.working import Working
@@ -50,7 +50,7 @@ def run_page(saved: Snapshot, milestone: int = -1, seed: int = 0, greedy: bool =
     for index, there in enumerate(saved.milestones):
         replayed = Replayed(saved, index, seed, greedy)
         episodes.append(_episode(replayed, verdicts))
-        learned = f"after {count(there.steps)} steps, training mean {number(there.mean_return)}"
+        learned = f"after {count(there.steps)} steps, average score {number(there.mean_return)}"
         episodes[-1]["about"] = (learned if there.steps else "untrained") + episodes[-1]["about"]
         height = np.interp(there.steps, *points.T) if len(points) else low
         episodes[-1] |= {"steps": there.steps, "height": float(height)}
@@ -96,13 +96,11 @@ def _page(
 
 def _episode(replayed: Filmed, verdicts: dict[str, int]) -> dict[str, Any]:
     episode, info = replayed.reading.episode, replayed.info
-    steps, first = episode.steps, credit_flow.picture(replayed.reading, episode.first)
+    steps, first = episode.steps, episode.picture(episode.first)
     assert first is not None
     length = min(len(steps), MOST_STEPS, MOST_PIXELS // math.prod(first.shape[:2]))
     sheet = np.zeros((math.ceil(length / ACROSS) * ACROSS, *first.shape), np.uint8)
-    sheet[:length] = np.array(
-        [credit_flow.picture(replayed.reading, episode.first + t) for t in range(length)]
-    )
+    sheet[:length] = np.array([episode.picture(episode.first + t) for t in range(length)])
     truths: dict[float, Truth] = {}
     readings = []
     for name, reading in _readings(replayed):

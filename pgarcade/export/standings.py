@@ -96,7 +96,7 @@ class Standings:
             f"{summary[0]['coverage']:.0%} interval" if summary[0]["seeds"] > 1 else "range"
         )
         return [
-            ("", "at goal", "median steps", confidence, "training mean"),
+            ("", "at goal", "median steps", confidence, "average score"),
             *(
                 (
                     row["variant"],

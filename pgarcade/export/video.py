@@ -15,7 +15,7 @@ from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.errors import missing_extra
 from pgarcade.export.episodes import batches, episode_limit
-from pgarcade.inspector.panel import panel_of
+from pgarcade.inspector.panel import art_of, panel_of
 from pgarcade.inspector.watched_run import WatchedRun
 from pgarcade.learn.replay import Replayer
 from pgarcade.render.chart import Chart, returns_of
@@ -23,9 +23,9 @@ from pgarcade.render.painters.raster import render_all
 from pgarcade.render.view import View
 from pgarcade.runs.camera import Camera
 from pgarcade.runs.store.files import replacing
-from pgarcade.text import count, label, number
+from pgarcade.text import count, label
 
-GIF_SIZE, MP4_SIZE = (640, 480), (1024, 768)
+GIF_SIZE, MP4_SIZE = (720, 450), (1280, 720)
 MAX_GIF_FRAMES = 1200  # Pillow holds them all in memory
 MILESTONE_SECONDS = 3
 CUT_SHORT = f"A GIF holds the first {MAX_GIF_FRAMES:,} steps. An MP4 holds them all."
@@ -49,7 +49,7 @@ def write_video(path: Path, run: Snapshot, milestone: int | None, seed: int, gre
 def write_episode(path: Path, watched: WatchedRun, title: str) -> str:
     assert watched.info
     limit = MAX_GIF_FRAMES if _is_gif(path) else MAX_EPISODE_STEPS
-    views = list(_frames(watched, View(title, "recorded"), limit))
+    views = list(_frames(watched, View(title), limit))
     _write(path, views, watched.info.fps)
     cut = len(views) == limit == MAX_GIF_FRAMES
     return f"{CUT_SHORT if cut else ''} {watched.info.no_picture}".strip()
@@ -74,18 +74,17 @@ def _views(
     there = run.milestones[milestone]
     watched.info = info = replayer.trainer.info
     for batch, rollout in batches(replayer, milestone, seed, greedy, limit):
-        watched.playhead.add(camera.segment(batch, rollout, learned=False, crowd=False))
+        watched.playhead.add(camera.segment(batch, rollout, learned=False))
     chart = Chart((returns_of([run.curves]),), info.levels, ((there.steps, ""),))
-    facts = (("steps", count(there.steps)), ("training mean", number(there.mean_return)))
-    status = f"after {count(there.steps)} steps" if there.steps else "untrained"
-    return _frames(watched, View(run.title, status, facts=facts, chart=chart), limit)
+    watched.label = f"after {count(there.steps)} steps" if there.steps else "untrained"
+    return _frames(watched, View(run.title, chart=chart), limit)
 
 
 def _frames(watched: WatchedRun, around: View, limit: int) -> Iterator[View]:
     for _ in range(min(limit, watched.playhead.ahead + 1)):
         panel = panel_of(watched)
         assert panel
-        yield replace(around, panels=(panel,))
+        yield replace(around, game=art_of(watched.info), panels=(panel,))
         watched.playhead.move(1)
 
 

@@ -17,7 +17,7 @@ from pgarcade.errors import UsageError
 from pgarcade.export.episodes import batches, episode_limit
 from pgarcade.export.photograph import SIZE, write_view
 from pgarcade.inspector import deserved
-from pgarcade.inspector.panel import panel_of
+from pgarcade.inspector.panel import art_of, panel_of
 from pgarcade.inspector.reading import Reading, actual
 from pgarcade.inspector.views import FUTURES_SECONDS, VIEWS, Subject
 from pgarcade.inspector.watched_run import WatchedRun
@@ -50,7 +50,7 @@ class Replayed(Filmed):
         with contextlib.closing(Replayer(saved)) as replayer:
             camera = Camera(replayer.trainer)
             played = batches(replayer, milestone, seed, greedy, episode_limit(saved))
-            segments = (camera.segment(*each, learned=False, crowd=False) for each in played)
+            segments = (camera.segment(*each, learned=False) for each in played)
             super().__init__(segments, replayer.trainer.info)
         self.run.curves = saved.curves
 
@@ -79,7 +79,9 @@ class Replayed(Filmed):
         assert panel
         steps = self.saved.milestones[self.milestone].steps
         status = f"after {count(steps)} steps" if steps else "untrained"
-        view = View(self.saved.title, f"{status} · {panel.note}", panels=(panel,))
+        view = View(
+            self.saved.title, f"{status} · {panel.note}", game=art_of(self.info), panels=(panel,)
+        )
         return looking.show(view, subject, answer)
 
 

@@ -29,7 +29,8 @@ def flow(reading: Reading, step: int, clock: float = 0.0) -> CreditFlow:
         first=first,
         rewards=rewards,
         weights=steps.weight[rows],
-        film=tuple((t, picture(reading, t)) for t in _filmed(step, first, steps.reward[rows])),
+        values=steps.value[rows],
+        film=tuple((t, episode.picture(t)) for t in _filmed(step, first, steps.reward[rows])),
         shares=tuple((s.step, s.reward, s.factor) for s in working.shares()),
         decay=working.decay,
         cuts=() if spec.estimator.whole_episodes else tuple(p.first for p in episode.pieces),
@@ -48,9 +49,3 @@ def _filmed(step: int, first: int, rewards: np.ndarray) -> list[int]:
         step if step - first in part else first + int(at if rewards[at] else part[len(part) // 2])
         for part, at in zip(parts, paid, strict=True)
     ]
-
-
-def picture(reading: Reading, step: int) -> np.ndarray | None:
-    segment, row = reading.episode.locate(step)
-    frames = segment.seen if segment.own is None else segment.own
-    return None if frames is None else frames[row]

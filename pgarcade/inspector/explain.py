@@ -5,6 +5,7 @@ import numpy as np
 from pgarcade.data.settings.resolve import caveats
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.inspector.reading import Reading
+from pgarcade.inspector.working import Working
 from pgarcade.text import digits_apart, figure, number
 
 NEGLIGIBLE = 5e-4  # a weight below this share of the rewards' size is no push
@@ -99,3 +100,31 @@ def _lesson(spec: RunSpec, rho: float) -> list[str]:
     if spec.credit == "to-go" and spec.gamma < 1:
         return [f"γ = {spec.gamma:g}. This drops the theorem's outer γᵗ, so it is biased."]
     return []
+
+
+def story(reading: Reading, step: int) -> str:
+    """The step in two sentences, with its log-prob, reward, reward-to-go and weight."""
+    steps, row, pi = reading.steps, step - reading.episode.first, reading.pi
+    facts, weight = dict(Working(reading, step).facts()), steps.weight[row]
+    action = pi.columns(steps.record[[row]], steps.action[[row]])["action_name"][0]
+    chance = number(np.exp(steps.log_prob[row]), 2, sign=False)
+    who = "you" if np.isnan(weight) else "it"
+    opening = (
+        f"Step {step:,}: {who} chose {action}, with a {pi.measure} of {chance} "
+        f"({pi.log_measure} {facts[pi.log_measure]}), for a reward of {facts['reward']}. "
+        f"The reward-to-go is {facts['reward-to-go']}"
+    )
+    if np.isnan(weight):
+        return f"{opening}."
+    if "credit" in facts:
+        opening += f", the credit {facts['credit']}"
+    if "baseline" in facts:
+        opening += f", and {facts['baseline']} was expected"
+    rescaled = " once normalised" if reading.spec_at(step).normalize else ""
+    push = (
+        f"a push to make {action} {'more' if weight > 0 else 'less'} likely"
+        if weight
+        else "no push"
+    )
+    verb = "would be" if reading.supposed else "is"
+    return f"{opening}. So the weight {verb} {number(weight, 3)}{rescaled}: {push}."

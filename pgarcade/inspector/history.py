@@ -87,6 +87,12 @@ class WatchedEpisode:
     def score(self, step: int) -> float:
         return self.dropped_score + float(self.steps.reward[: step - self.first + 1].sum())
 
+    def picture(self, step: int) -> np.ndarray | None:
+        """The environment's own or, if it has none, what the policy saw."""
+        segment, row = self.locate(step)
+        frames = segment.seen if segment.own is None else segment.own
+        return None if frames is None else frames[row]
+
     def locate(self, step: int) -> tuple[Segment, int]:
         """The segment that holds a step, and its row there."""
         piece = self.pieces[bisect.bisect_right(self.pieces, step, key=lambda p: p.first) - 1]

@@ -33,6 +33,7 @@ class Inspection:
         self.run = run
         self.what_if: dict[str, Any] = {}  # settings supposed in place of the run's
         self.obstacle = ""  # why they cannot be shown for this episode
+        self.more_columns = False
         self.just_updated = False  # the episode on screen came from one requested update
         self._cached: tuple[object, Reading] | None = None
 
@@ -95,6 +96,9 @@ class Inspection:
             row = int(np.nanargmax(sign * reading.steps.weight))
             self.run.playhead.go(reading.episode, reading.episode.first + row)
 
+    def toggle_columns(self) -> None:
+        self.more_columns = not self.more_columns
+
     def go_to(self, step: int = 0) -> None:
         self.run.playhead.move(step - self.run.playhead.step)
 
@@ -120,6 +124,6 @@ class Inspection:
         return replace(
             view,
             facts=tuple(Working(reading, step).facts()),
-            inspector=inspector_of(reading, step, who, self.just_updated),
+            inspector=inspector_of(reading, step, who, self.just_updated, self.more_columns),
             note=self.obstacle or (why_zero and f"{why_zero} {earlier}".strip()),
         )

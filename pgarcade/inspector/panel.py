@@ -1,24 +1,25 @@
 """The step at a run's playhead, as a Panel."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
 from pgarcade.credit import weigh
 from pgarcade.data.records.segment import Segment
-from pgarcade.data.settings.env_info import SCORING_STEPS
+from pgarcade.data.settings.env_info import SCORING_STEPS, EnvInfo
 from pgarcade.inspector.history import WatchedEpisode
 from pgarcade.inspector.reading import Reading
 from pgarcade.inspector.watched_run import WatchedRun
-from pgarcade.render.view import Panel
-from pgarcade.text import number, score
+from pgarcade.render.view import Motion, Panel
 
 STRIP_STEPS = 120
-FLASH_SECONDS = 0.35
+FLASH_SECONDS = 0.45
 
 
 def panel_of(
     run: WatchedRun,
     *,
-    own: bool = True,
     grid: bool = False,
     paused: bool = False,
     saliency: bool = False,
@@ -27,31 +28,39 @@ def panel_of(
 ) -> Panel | None:
     head, episode = run.playhead, run.playhead.episode
     if not episode or not run.info:
-        return None if run.standing is None else Panel(run.label, "", run.standing)
+        return (
+            None
+            if run.standing is None
+            else Panel(
+                run.label,
+                "",
+                run.standing,
+                seen=run.standing if run.info and run.info.builtin else None,
+            )
+        )
     steps, row = reading.steps if reading else episode.steps, head.row
     segment, frame = episode.locate(head.step)
 
-    frames = segment.own if own and segment.own is not None and not saliency else segment.seen
-    picture = None if frames is None else frames[frame]
+    picture, seen = (
+        episode.picture(head.step),
+        None if segment.seen is None else segment.seen[frame],
+    )
     note = f"update {steps.update[row]:,}"
     # In live play the last map stands for the moment that the next one takes, so as not to flicker.
     if saliency and (explained := run.saliency(of_this_step=paused)):
-        picture = explained.picture
+        seen = explained.picture
         note = f"saliency · update {explained.update:,}"
     if segment.greedy:
         note += " · greedy"
     if run.standing is not None and not paused:
-        picture = run.standing
+        picture, seen = run.standing, run.standing if run.info.builtin else seen
 
-    fresh_for = 1 if paused else max(1, round(FLASH_SECONDS * run.info.fps))
-    recent = steps.reward[max(0, row + 1 - fresh_for) : row + 1][::-1]
-    age = int(np.argmax(recent != 0))
     start = max(0, head.step // STRIP_STEPS * STRIP_STEPS - episode.first)
     updated = reading and not reading.supposed and not np.isnan(steps.ratio[row])
     after = steps.record_after[row] if updated else None
     strip = slice(start, start + STRIP_STEPS)
     crowd = segment.crowd[frame] if grid and segment.crowd is not None else None
-    ranks: tuple[str, ...] = ()
+    ranks: tuple[tuple[float, float], ...] = ()
     if crowd is not None and segment.spec.sharing > 1:
         crowd, ranks = _ranked(crowd, segment)
     return Panel(
@@ -63,8 +72,9 @@ def panel_of(
         choice=run.info.distribution.show(
             steps.record[row], steps.action[row], after, segment.greedy
         ),
-        flash=float(recent[age]),
-        flash_strength=1 - age / fresh_for,
+        seen=seen,
+        motion=_motion(run, run.info, episode, paused),
+        values=() if np.isnan(steps.value[strip]).any() else tuple(steps.value[strip].tolist()),
         weights=tuple(np.nan_to_num(steps.weight[strip]).tolist()),
         rewards=tuple(steps.reward[strip].tolist()),
         cursor=row - start,
@@ -74,6 +84,18 @@ def panel_of(
     )
 
 
+def _motion(run: WatchedRun, info: EnvInfo, episode: WatchedEpisode, paused: bool) -> Motion:
+    head, fresh_for = run.playhead, 1 if paused else max(1, round(FLASH_SECONDS * info.fps))
+    recent = episode.steps.reward[max(0, head.row + 1 - fresh_for) : head.row + 1][::-1]
+    ago, share = int(np.argmax(recent != 0)), 1.0 if paused else head.share
+    motion = Motion(reward=float(recent[ago]), age=0.2 if paused else (ago + share) / fresh_for)
+    if not info.builtin:
+        return motion
+    moves = head.row > 0 and run.standing is None
+    before = episode.picture(head.step - 1) if moves else None
+    return replace(motion, before=before, share=share, rewarded=episode.picture(head.step - ago))
+
+
 def _score(episode: WatchedEpisode, step: int, endless: bool) -> float:
     if not endless:
         return episode.score(step)
@@ -81,9 +103,13 @@ def _score(episode: WatchedEpisode, step: int, endless: bool) -> float:
     return float(episode.steps.reward[since : step - episode.first + 1].sum())
 
 
-def _ranked(crowd: np.ndarray, segment: Segment) -> tuple[np.ndarray, tuple[str, ...]]:
+def _ranked(crowd: np.ndarray, segment: Segment) -> tuple[np.ndarray, tuple[Any, ...]]:
     """The first group, from its best episode to its worst."""
     seen, size = segment.experience, min(segment.spec.sharing, len(crowd))
     returns, weights = seen.rewards.sum(axis=0), weigh(seen, segment.spec.estimator).weight[0]
     order = np.argsort(-returns[:size], kind="stable")
-    return crowd[order], tuple(f"R {score(returns[i])}\tw {number(weights[i], 1)}" for i in order)
+    return crowd[order], tuple((float(returns[i]), float(weights[i])) for i in order)
+
+
+def art_of(info: EnvInfo | None) -> str:
+    return info.name if info and info.builtin else ""

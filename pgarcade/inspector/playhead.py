@@ -15,6 +15,7 @@ class Playhead:
         self.episode: WatchedEpisode | None = None
         self._step = 0
         self._owed = 0.0  # steps that are due but not yet shown
+        self.share = 1.0  # how far the picture has moved from the step before to this one
         self._shown_for = self._held_for = 0.0
 
     @property
@@ -43,6 +44,7 @@ class Playhead:
     def go(self, episode: WatchedEpisode, step: int) -> None:
         self.episode, self._step = episode, min(max(step, episode.first), episode.last)
         self._owed = self._shown_for = self._held_for = 0.0
+        self.share = 1.0
 
     def move(self, steps: int) -> None:
         if self.episode:
@@ -78,6 +80,7 @@ class Playhead:
             if cuts and (stale or lost) and self.cut(fps):
                 return
             self._step, self._owed = self.step + 1, self._owed - 1
+        self.share = min(self._owed, 1.0)
         if not self.ahead:
             self._owed = min(self._owed, 1)
             if self.episode.is_over:

@@ -12,23 +12,25 @@ NEARBY_ROWS = 100
 MOST_SOURCES = 8
 
 
-def inspector_of(reading: Reading, step: int, who: str, fresh: bool) -> Inspector:
+def inspector_of(reading: Reading, step: int, who: str, fresh: bool, more: bool) -> Inspector:
     episode, spec = reading.episode, reading.supposed
     length = f"{episode.last + 1:,} steps" + ("" if episode.is_over else " so far")
-    place = (who, f"episode {episode.number:,}", length, f"step {step:,}")
+    place = (who, f"episode {episode.number:,}", length)
     differs = reading.first_difference if reading.spec_at(step).advantage else None
     working = Working(reading, step)
     return Inspector(
         place=" · ".join(filter(None, place)),
         supposition=f"{spec.recipe}, γ = {spec.gamma:g}" if spec else "",
         step=step,
-        columns=_columns(reading, step, fresh),
+        columns=_columns(reading, step, fresh, more),
         measures=(reading.pi.measure, reading.pi.log_measure),
         partial=not episode.end,
         differs=None if differs is None else episode.first + differs,
         first=episode.first,
         rewards=reading.steps.reward,
         weights=reading.steps.weight,
+        values=reading.steps.value,
+        story=explain.story(reading, step),
         formula=working.formula(),
         sources=working.sums(MOST_SOURCES),
         effect=explain.effect(reading, step),
@@ -36,7 +38,7 @@ def inspector_of(reading: Reading, step: int, who: str, fresh: bool) -> Inspecto
     )
 
 
-def _columns(reading: Reading, step: int, fresh: bool) -> dict[str, np.ndarray]:
+def _columns(reading: Reading, step: int, fresh: bool, more: bool) -> dict[str, np.ndarray]:
     row, spec = step - reading.episode.first, reading.spec_at(step)
     near = slice(max(row - NEARBY_ROWS, 0), row + NEARBY_ROWS)
     steps = reading.steps[near]
@@ -46,19 +48,20 @@ def _columns(reading: Reading, step: int, fresh: bool) -> dict[str, np.ndarray]:
         "yours": steps.credit,
     }
     learned = not reading.supposed and not np.isnan(steps.ratio[0])
-    wanted = {
-        **dict.fromkeys(("step", "action_name", "prob", "reward", "reward_to_go", "weight"), True),
-        "yours": spec.advantage,
-        **({"paid_reward": True} if (steps.reward_scale != 1).any() else {}),
-        **({"after": learned} if fresh else {}),
-        "log_prob": True,
-        "baseline": not spec.advantage,
-        "credit": not spec.advantage and (spec.credit != "to-go" or spec.reward_offset),
-        "paid_reward": spec.reward_offset
-        or (steps.reward_scale != 1).any()
-        or (steps.paid_reward != steps.reward).any(),
-        "applied_weight": learned and not spec.on_policy,
-        "ratio": learned and not spec.on_policy,
+    is_rescaled = (steps.paid_reward != steps.reward).any() or (steps.reward_scale != 1).any()
+    first = dict.fromkeys(("log_prob", "reward", "reward_to_go", "weight"), True)
+    first["yours"] = bool(spec.advantage)
+    rest = {
+        "prob": True,
         "after": learned,
+        "paid_reward": is_rescaled,
+        "credit": not spec.advantage and (spec.credit != "to-go" or is_rescaled),
+        "baseline": not spec.advantage,
+        "ratio": learned and not spec.on_policy,
+        "applied_weight": learned and not spec.on_policy,
     }
+    # A screen drops the last of these if it has no room.
+    wanted: dict[str, object] = {"step": True, "action_name": True}
+    wanted |= {"prob": True, "after": learned} if fresh else {}
+    wanted |= rest | first if more else first
     return {name: every[name] for name, is_wanted in wanted.items() if is_wanted}

@@ -85,7 +85,7 @@ class NetworkView(RunView):
 
     def asking(self, subject: Subject) -> None:
         acted = int(subject.reading.steps.update[subject.run.playhead.row])
-        self._asked_of = panel_of(subject.run, own=False), acted
+        self._asked_of = panel_of(subject.run), acted
 
     def hear(self, answer: object) -> None:
         """In live play the next question follows at once, so keep this answer with its step."""
@@ -133,7 +133,7 @@ class UpdateView(RunView):
                 "Shown: the hardest pushes that took. All steps share one network, so "
                 f"{answer.lost:.0%} of the batch moved the other way."
             )
-        return replace(view, figure=answer, note=note)
+        return replace(view, figure=answer, note=note, note_explains=True)
 
 
 class HealthView(RunView):

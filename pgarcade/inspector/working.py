@@ -142,7 +142,7 @@ class Working:
         symbol, name = self._credit_term()
         parts = [term(symbol, "credit", name, "text")]
         if symbol := baseline_symbol(self.spec):
-            name = "what V expected" if symbol == "V" else "baseline"
+            name = "expected" if symbol == "V" else "baseline"
             parts += [Term("−"), term(symbol, "baseline", name)]
         if self.spec.normalize:
             if self.spec.baseline != "group":

@@ -34,7 +34,7 @@ class RunLog:
         steps = Steps.of(
             seen,
             credit,
-            spec.gamma,
+            spec,
             update=np.full(step.shape, self.progress.updates),
             episode=episode,
             step=step,

@@ -45,7 +45,7 @@ class Chart:
     least_width: float = 1.0
     unit: str = "steps"
     legend: bool = False
-    measure: str = "training mean"  # what is plotted
+    measure: str = "average score"  # what is plotted
 
     def bounds(self) -> tuple[Range, Range]:
         """Of x, and of y."""

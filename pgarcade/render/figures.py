@@ -29,6 +29,7 @@ class CreditFlow:
     first: int  # the step at which the arrays start
     rewards: np.ndarray
     weights: np.ndarray
+    values: np.ndarray  # the critic's V, or NaN
     film: tuple[tuple[int, np.ndarray | None], ...]
     shares: tuple[tuple[int, float, float], ...]  # that pay this step: when, the reward, its factor
     decay: float
@@ -79,7 +80,6 @@ class ManyFutures:
 class Compass:
     scores: dict[str, EstimatorScore]
     inks: dict[str, int]  # each estimator's colour, the same whichever are shown
-    brief: bool = False  # angles only
 
 
 @dataclass(frozen=True)
@@ -110,10 +110,14 @@ class Hill:
 
 @dataclass(frozen=True)
 class Block:
-    """A heading, a paragraph, a bullet or a line of code, as pairs of text and emphasis."""
+    """A heading, a paragraph, an item of a list, a line of code or a row of a table."""
 
     style: str
-    spans: tuple[tuple[str, bool], ...]
+    cells: tuple[
+        tuple[tuple[str, str], ...], ...
+    ]  # pairs of text, and plain, strong, code or maths
+    mark: str = ""  # an item's bullet or number
+    depth: int = 0  # in how many lists it is
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,19 @@
 """Which font draws a text, and how wide it comes out."""
 
 import contextlib
+import itertools
 from functools import cache, lru_cache
 from pathlib import Path
 
+import font_source_sans_pro
 import matplotlib
 from matplotlib.ft2font import FT2Font
 from PIL import ImageFont
 
-FOLDER = Path(matplotlib.get_data_path(), "fonts", "ttf")  # DejaVu Sans has γ, Σ and arrows
-PLAIN, BOLD = FOLDER / "DejaVuSans.ttf", FOLDER / "DejaVuSans-Bold.ttf"
+_SOURCE = Path(font_source_sans_pro.font_directory)
+PLAIN, BOLD = _SOURCE / "SourceSansPro-Regular.ttf", _SOURCE / "SourceSansPro-Bold.ttf"
+_DEJAVU = Path(matplotlib.get_data_path(), "fonts", "ttf")
+SYMBOLS, MONO = _DEJAVU / "DejaVuSans.ttf", _DEJAVU / "DejaVuSansMono.ttf"
 MEASURED_AT = 200
 
 
@@ -29,16 +33,15 @@ def _installed() -> list[Path]:
 
 
 @lru_cache(maxsize=4096)
-def font_for(text: str, bold: bool = False) -> Path:
-    """Ours, or else the first on this machine that has every letter."""
-    ours = BOLD if bold else PLAIN
-    if _letters(ours) >= set(text):
-        return ours
-    return next((font for font in (PLAIN, *_installed()) if _letters(font) >= set(text)), ours)
+def _font_for(letter: str, wanted: Path) -> Path:
+    """The one wanted, or else the first on this machine that has the letter."""
+    if found := [font for font in (wanted, SYMBOLS) if letter in _letters(font)]:
+        return found[0]
+    return next((font for font in _installed() if letter in _letters(font)), wanted)
 
 
 def missing_letters(text: str) -> str:
-    return "".join(dict.fromkeys(c for c in text if c not in _letters(font_for(text))))
+    return "".join(dict.fromkeys(c for c in text if c not in _letters(_font_for(c, PLAIN))))
 
 
 @cache
@@ -47,6 +50,12 @@ def face(font: Path) -> ImageFont.FreeTypeFont:
 
 
 @lru_cache(maxsize=4096)
-def width_of(text: str, font: Path) -> float:
-    """At a size of 1."""
-    return face(font).getlength(text) / MEASURED_AT
+def runs_of(text: str, wanted: Path = PLAIN) -> list[tuple[str, Path, float]]:
+    """Each stretch that one font draws, and its width at a size of 1."""
+    stretches = itertools.groupby(text, lambda letter: _font_for(letter, wanted))
+    joined = (("".join(letters), font) for font, letters in stretches)
+    return [(run, font, face(font).getlength(run) / MEASURED_AT) for run, font in joined]
+
+
+def width_of(text: str, wanted: Path = PLAIN) -> float:
+    return sum(width for _, _, width in runs_of(text, wanted))

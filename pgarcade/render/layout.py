@@ -1,15 +1,16 @@
-"""Where each part of a View goes."""
+"""Where each part of a View goes: on a projector, or upright on a phone."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from pgarcade.data.records.questions import Pushes
 from pgarcade.render import figures
 from pgarcade.render.draw import axes, flow, gauges, lab, network, slide, truth, update
-from pgarcade.render.draw.choice import draw_choice, height_of
-from pgarcade.render.page import Page
-from pgarcade.render.palette import DARK, LIGHT, MARKERS
+from pgarcade.render.draw.choice import draw_choice
+from pgarcade.render.fonts import BOLD, width_of
+from pgarcade.render.maths import typeset
+from pgarcade.render.page import LEAST_TEXT, Page, text_height
+from pgarcade.render.palette import DARK, LIGHT, MARKERS, Palette
 from pgarcade.render.shapes import Box
 from pgarcade.render.view import View
 from pgarcade.text import score
@@ -26,26 +27,23 @@ FIGURES: dict[type, Callable[[Page, Any, View, Box], None]] = {
     figures.Hill: lab.hill,
     figures.Slide: slide.draw,
 }
-LEAST_CHART = 170
-LIVE_FACTS = 4
+LEAST_CHART = 140
 
 
-def lay_out(view: View, size: tuple[int, int]) -> Page:
-    page = Page(size, LIGHT if view.light else DARK)
-    body = page.box.inset(28, 16)
-    status = f"❚❚ {view.status}" if view.paused and view.status else view.status
-    status = "" if view.heading and view.tabs else status
-    title, place = view.heading or (view.title, "")
-    _header(
-        page, title, " · ".join(filter(None, (status, place))), view.paused, body.take_top(50, 8)
-    )
+def lay_out(view: View, size: tuple[int, int], colours: Palette | None = None) -> Page:
+    page = Page(size, colours or (LIGHT if view.light else DARK), view.game, view.swapped)
+    body, colours = page.box.inset(24, 14), page.colours
+    _header(page, view, body)
     if view.caption:
-        box = body.take_bottom(96, 10)
-        page.plate(box)
-        page.paragraph(view.caption, box.inset(16, 4), 33, page.colours.text)
+        tall = min(text_height(view.caption, body.width - 40, 34), 160 if page.upright else 84)
+        tall = max(tall, text_height(view.caption, body.width - 40, LEAST_TEXT))
+        page.plate(box := body.take_bottom(tall + 16, 10))
+        page.paragraph(view.caption, box.inset(20, 8), 34, colours.text)
+    for tex in reversed(view.maths):
+        page.maths(tex, body.take_bottom(48 * typeset(tex).height + 24, 4), 48, colours.text)
     if note := view.failure or view.note:
-        ink = page.colours.down if view.failure else page.colours.text
-        page.paragraph(note, body.take_bottom(32 if len(note) < 75 else 56, 6), 23, ink)
+        box = body.take_bottom(text_height(note, body.width, 26), 8)
+        page.paragraph(note, box, 26, colours.alert if view.failure else colours.text)
     if view.figure:
         FIGURES[type(view.figure)](page, view.figure, view, body)
     elif len(view.panels) == 1 and view.panels[0].ranks:
@@ -59,65 +57,66 @@ def lay_out(view: View, size: tuple[int, int]) -> Page:
     return page
 
 
-def _header(page: Page, title: str, status: str, alert: bool, box: Box) -> None:
-    ink = page.colours.accent if alert else page.colours.muted
-    room = box.width - 24 - page.text(status, box.at(1), 23, ink, 1, room=box.width * 0.55)
-    page.text(title, box.at(0), box.height * 0.76, page.colours.text, bold=True, room=room)
+def _header(page: Page, view: View, body: Box) -> None:
+    title, corner = view.heading or (
+        view.title,
+        f"❚❚ {view.status}" if view.paused and view.status else "",
+    )
+    ink = page.colours.muted if view.heading else page.colours.accent
+    room = body.width - 24 - page.text(corner, (body.right, body.y + 24), 26, ink, 1)
+    if width_of(title, BOLD) * 28 < room:
+        page.text(title, body.take_top(48, 8).at(0), 40, page.colours.text, bold=True, room=room)
+    else:
+        box = body.take_top(text_height(title, room, 30), 8).take_left(room)
+        page.paragraph(title, box, 30, page.colours.text, 0)
 
 
 def _solo(page: Page, view: View, body: Box) -> None:
     (panel,), colours = view.panels, page.colours
-    side = min(body.width * 0.56, body.height - 90)
-    body = body if view.chart else body.inset(max(0, body.width - side - 460) / 2, 0)
-    left = body.take_left(side, 30)
-    legend = left.take_bottom(24, 2)
-    if panel.weights:
-        gauges.strip(page, panel.weights, panel.rewards, panel.cursor, left.take_bottom(64, 10))
-    gauges.game(page, panel, left)
-    key = "weight ▮  reward ▲▼" if any(panel.weights) else "reward ▲▼"
-    room = legend.width - 12 - page.text(key, legend.at(1), 18, colours.muted, 1)
-    where = " · ".join(filter(None, (panel.label, panel.note, f"step {panel.step:,}")))
-    page.text(where, legend.at(0), 18, colours.muted, room=room)
+    side = (
+        min(body.width, 0.48 * body.height) if page.upright else min(body.height, 0.56 * body.width)
+    )
+    gauges.game(page, panel, body.take_top(side, 12) if page.upright else body.take_left(side, 26))
 
-    if view.chart and body.width > 720:
-        chart, body = body, body.take_left(340, 20)
-        axes.chart(page, view.chart, chart)
-        view = replace(view, chart=None)
-    top = body.take_top(66, 4)
-    page.text("score", top.at(0), 28, colours.muted)
-    page.text(score(panel.score), top.at(1), 64, colours.text, 1, bold=True, room=top.width * 0.7)
-    if panel.choice:
-        tall = height_of(panel.choice)
-        draw_choice(page, panel.choice, body.take_top(tall, 10))
-    if view.paused or not view.chart:
-        gauges.facts(page, view.facts, body.take_top(min(len(view.facts) * 44, body.height), 10))
-    else:
-        facts = view.facts[:LIVE_FACTS]
-        gauges.facts(page, facts, body.take_top(len(facts) * 30, 10))
-    if view.chart and body.height > LEAST_CHART:
+    top = body.take_top(64, 6)
+    jump = 14 * (1 - panel.motion.age) if panel.motion.reward and not view.paused else 0
+    wide = page.text(score(panel.score), top.at(1), 64 + jump, colours.text, 1, bold=True)
+    wide += page.text("score  ", (top.right - wide, top.at()[1]), 26, colours.muted, 1)
+    page.text(panel.label, top.at(0), 32, colours.text, bold=True, room=top.width - wide - 16)
+
+    row = body.take_top(min(0.32 * body.height, 0.45 * body.width), 10)
+    if panel.seen is not None:
+        words = "the game" if view.swapped else "what the policy sees"
+        page.text(words, row.take_top(28, 4).at(0), 23, colours.muted)
+        inset, art = (panel.picture, view.game) if view.swapped else (panel.seen, "")
+        gauges.picture(page, inset, row.take_left(row.height, 16), art)
+    draw_choice(page, panel.choice, row)
+    if panel.weights:
+        gauges.timeline(page, panel, body.take_bottom(165 if panel.values else 100, 10))
+    if view.paused:
+        gauges.facts(page, view.facts, body)
+    elif view.chart and body.height > LEAST_CHART:
         axes.chart(page, view.chart, body)
 
 
 def _side_by_side(page: Page, view: View, body: Box) -> None:
-    colours, count = page.colours, len(view.panels)
-    if view.chart:
-        games = body.take_left(body.width * (0.28 if count == 2 else 0.4), 20)
-        if view.table:
-            gauges.table(page, view.table, body.take_bottom(min(32 * (count + 1), 200), 8))
+    colours, count, racing = page.colours, len(view.panels), view.panels[0].series is not None
+    if view.chart and racing:
+        games = body.take(0.42 if page.upright and count == 2 else 0.56, 20)
+        if view.table and count <= 4 and not view.heading:
+            gauges.table(page, view.table, body.take_bottom(34 * (count + 1), 8))
         axes.chart(page, view.chart, body)
         body = games
-    for panel, tile in zip(view.panels, body.tiles(count, 14, 0.85), strict=True):
-        if not view.chart:
-            draw_choice(page, panel.choice, tile.take_bottom(96, 6))
-        size = min(32, tile.width / 9)
+    for panel, tile in zip(view.panels, body.tiles(count, 16, 0.88), strict=True):
+        size = min(max(tile.width / 12, LEAST_TEXT), 44)
         tile = tile.fitted(1, 1 + 1.5 * size / min(tile.width, tile.height))
-        top = tile.take_top(size * 1.5)
-        total = "" if view.chart else score(panel.score)  # in a race, the name needs the room
-        taken = page.text(total, top.at(1), size * 1.1, colours.text, 1, bold=True)
-        name, ink = panel.label, colours.accent if panel.focused else colours.text
-        if panel.series is not None:
+        top = tile.take_top(size * 1.4)
+        name, ink, taken = panel.label, colours.text, 0.0
+        if panel.series is None:
+            taken = page.text(score(panel.score), top.at(1), size * 1.3, ink, 1, bold=True)
+        else:
             name, ink = f"{MARKERS[panel.series % 8]} {name}", colours.series[panel.series % 8]
-        page.text(name, top.at(0), size, ink, bold=panel.focused, room=top.width - taken - 6)
+        page.text(name, top.at(0), size, ink, bold=True, room=top.width - taken)
         gauges.game(page, panel, tile)
 
 
@@ -129,8 +128,7 @@ def _sheet(page: Page, view: View, body: Box) -> None:
         )
     if view.cloud:
         axes.cloud(page, view.cloud, body.take_bottom(body.height * 0.45, 10))
-    for text in view.lines:
-        ink = page.colours.accent if view.table else page.colours.text
-        page.paragraph(text, body.take_top(70) if view.table else body, 40, ink)
+    for text in () if view.maths else view.lines:
+        page.paragraph(text, body.take_top(70) if view.table else body, 40, page.colours.text)
     if view.table:
         gauges.table(page, view.table, body.inset(8, 0))

@@ -1,9 +1,11 @@
-"""Colours for the terminal, the window and exported charts.
+"""The colours of the terminal, the window and the pages. Each quantity has one, everywhere.
 
-They follow Okabe and Ito's set, whose blue and orange stay apart under colour blindness.
+tests/render/test_look.py holds them apart under the three kinds of colour blindness.
 """
 
 from dataclasses import dataclass
+
+MARKERS = "●■▲◆▼✚✖★"  # so that shape tells series apart as well as colour
 
 
 @dataclass(frozen=True)
@@ -13,9 +15,11 @@ class Palette:
     line: str
     muted: str
     text: str
-    up: str  # a reward, or a weight that raises a probability
-    down: str
-    accent: str
+    up: str  # praise: a reward, or a weight that raises a probability. Nothing else has it
+    down: str  # blame
+    accent: str  # this step, and the action that was drawn
+    value: str  # the critic's V
+    alert: str
     series: tuple[str, ...]
 
     def signed(self, value: float) -> str:
@@ -25,34 +29,32 @@ class Palette:
         return {"+": self.up, "−": self.down}.get(text.lstrip("~")[:1], self.text)
 
 
+# fmt: off
 DARK = Palette(
-    background="#0d1117",
-    surface="#1a2230",
-    line="#39465a",
-    muted="#9aa7b8",
-    text="#eef2f7",
-    up="#56b4e9",
-    down="#f0a030",
-    accent="#f0e442",
-    series=("#56b4e9", "#f0a030", "#2fc79a", "#e58fc0", "#f0e442", "#f2703a", "#9d9dff", "#eef2f7"),
+    background="#0e1022", surface="#1b1f3b", line="#3d4470", muted="#a6add3", text="#f5f6ff",
+    up="#2fb4ff", down="#ff8426", accent="#ffee70", value="#cdb4ff", alert="#ff6b8b",
+    series=("#6ff0b4", "#e8609f", "#f5f6ff", "#8a6cf0", "#b7e04a", "#2f9e78", "#ffc2dc", "#9aa0b8"),
 )
 LIGHT = Palette(
-    background="#fbfaf7",
-    surface="#e9e7e0",
-    line="#b4b8bf",
-    muted="#555e6b",
-    text="#14181f",
-    up="#00629b",
-    down="#a84400",
-    accent="#7a2d8f",
-    series=("#00629b", "#b86e00", "#007a59", "#b04a85", "#6b6400", "#c23b00", "#4b4bd0", "#14181f"),
+    background="#fcfaf5", surface="#edeae2", line="#b5b4c2", muted="#545873", text="#16182e",
+    up="#0068c9", down="#b34400", accent="#6b2a8c", value="#6a55c0", alert="#b3123e",
+    series=("#00804a", "#8f1a78", "#16182e", "#7d6ad6", "#5c6e00", "#0d4a3a", "#c2659a", "#6d7187"),
 )
+# fmt: on
+_NAMES = [name for name in vars(DARK) if name != "series"]
+# For a web page, whose style sheet gives each name the colour of the theme in use.
+CSS = Palette(**{n: f"var(--{n})" for n in _NAMES}, series=tuple(f"var(--s{i})" for i in range(8)))
+
+
+def css_variables(colours: Palette) -> str:
+    named = {name: getattr(colours, name) for name in _NAMES}
+    named |= {f"s{index}": colour for index, colour in enumerate(colours.series)}
+    return "".join(f"--{name}:{colour};" for name, colour in named.items())
 
 
 def mix(first: str, second: str, share: float) -> str:
     """`share` of the way from one colour to another."""
+    if not (first.startswith("#") and second.startswith("#")):
+        return f"color-mix(in srgb,{first},{second} {share:.0%})"
     pairs = zip(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]), strict=True)
     return "#" + bytes(round(a + (b - a) * share) for a, b in pairs).hex()
-
-
-MARKERS = "●■▲◆▼✚✖★"  # so that shape tells series apart as well as colour

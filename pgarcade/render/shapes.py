@@ -1,7 +1,8 @@
-"""All that a picture is made of. Lengths are in units: a page is at least 1024×768 of them."""
+"""All that a picture is made of. Lengths are in units: a wide page is at least 1024×768 of them."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,9 @@ class Box:
 
     def at(self, across: float = 0.5, down: float = 0.5) -> tuple[float, float]:
         return self.x + across * self.width, self.y + down * self.height
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.x <= x <= self.right and self.y <= y <= self.bottom
 
     def inset(self, x: float, y: float | None = None) -> "Box":
         y = x if y is None else y
@@ -48,6 +52,12 @@ class Box:
         band = Box(self.x, self.y, width, self.height)
         self.x, self.width = self.x + width + gap, max(self.width - width - gap, 1)
         return band
+
+    def take(self, share: float, gap: float = 0) -> "Box":
+        """A share of its longer side: off the left of a wide box, or the top of a tall one."""
+        if self.width >= self.height:
+            return self.take_left(share * self.width, gap)
+        return self.take_top(share * self.height, gap)
 
     def grid(self, columns: int, rows: int = 1, gap: float = 0) -> list["Box"]:
         width, height = (self.width + gap) / columns, (self.height + gap) / rows
@@ -121,4 +131,31 @@ class Picture:
         return large
 
 
-Shape = Rect | Line | Polygon | Dots | Text | Picture
+@dataclass(frozen=True)
+class Glyph:
+    """One symbol of a formula."""
+
+    font: Path
+    code: int
+    x: float
+    y: float
+    size: float
+    colour: str
+
+
+class Sprite(NamedTuple):
+    """One of art/sprites.py, placed on a game's screen of 16×16."""
+
+    name: str
+    x: float = 8
+    y: float = 8
+    angle: float = 0  # clockwise, in degrees
+
+
+@dataclass(frozen=True)
+class Art:
+    sprites: tuple[Sprite, ...]
+    box: Box
+
+
+Shape = Rect | Line | Polygon | Dots | Text | Glyph | Picture | Art

@@ -1,12 +1,24 @@
 """One moment, whole. Whoever draws it needs nothing else, and it can be sent to any process."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from pgarcade.data.distributions.choice import Choice
 from pgarcade.render.chart import Chart, Cloud
 from pgarcade.render.figures import Figure
+from pgarcade.render.palette import Palette
+
+
+@dataclass(frozen=True)
+class Motion:
+    """What has just happened in a game, so that its picture can move smoothly."""
+
+    before: np.ndarray | None = None  # the step before's observation
+    share: float = 1.0  # of the way from that step to this
+    reward: float = 0.0  # the latest, while it is fresh
+    rewarded: np.ndarray | None = None  # the observation at which it was earned
+    age: float = 0.0  # from 0 to 1, when it is fresh no more
 
 
 @dataclass(frozen=True)
@@ -15,17 +27,18 @@ class Panel:
 
     label: str
     note: str  # which policy played it
-    picture: np.ndarray | None  # None once the history has let go of it
+    picture: np.ndarray | None  # for people. None once the history has let go of it
     score: float = 0.0
     step: int = 0
     choice: Choice | None = None  # π(·|s), with the action that was drawn
-    flash: float = 0.0  # the latest reward, while it is fresh
-    flash_strength: float = 0.0
+    seen: np.ndarray | None = None  # what the policy saw, with any saliency map
+    motion: Motion = field(default_factory=Motion)
     weights: tuple[float, ...] = ()  # the credit strip
     rewards: tuple[float, ...] = ()
+    values: tuple[float, ...] = ()  # the critic's V, if there is one
     cursor: int = 0  # this step's place in the strip
     crowd: np.ndarray | None = None
-    ranks: tuple[str, ...] = ()  # of the crowd, where it is a group
+    ranks: tuple[tuple[float, float], ...] = ()  # the crowd's returns and weights, in a group
     focused: bool = False
     series: int | None = None  # its line in the chart
 
@@ -36,6 +49,15 @@ class Table:
     left: tuple[int, ...] = (0,)  # the columns of words
     chosen: int | None = None
     series: int = 0  # this many rows belong to the chart's lines
+    signed: bool = False  # its numbers are praise or blame
+
+    def ink(self, row: int, column: int, colours: Palette) -> str:
+        """The headings are row −1."""
+        if row < 0:
+            return colours.muted
+        if column == 0 and row < self.series:
+            return colours.series[row % 8]
+        return colours.by_sign(self.rows[row + 1][column]) if self.signed else colours.text
 
 
 @dataclass(frozen=True)
@@ -45,13 +67,15 @@ class Inspector:
     place: str
     supposition: str  # set if the numbers are hypothetical
     step: int
-    columns: dict[str, np.ndarray]  # of the step table, near the step. The most needed are first
+    columns: dict[str, np.ndarray]  # of the step table, near the step
     measures: tuple[str, str]  # what π(a|s) and its logarithm are called
     partial: bool  # the episode has not ended
     differs: int | None  # the first step where a student's function is not the reward-to-go
     first: int  # the step at which the timeline starts
     rewards: np.ndarray
     weights: np.ndarray
+    values: np.ndarray  # the critic's V, or NaN
+    story: str  # this step, in plain sentences
     formula: str
     sources: tuple[str, ...]  # one sum, from its longest form to its shortest
     effect: str
@@ -61,14 +85,17 @@ class Inspector:
 @dataclass(frozen=True)
 class View:
     title: str = "pgarcade"
-    status: str = ""
+    status: str = ""  # the window shows it only in a pause
     tabs: tuple[str, ...] = ()  # the status names the one on show
     panels: tuple[Panel, ...] = ()
+    game: str = ""  # a built-in game, whose art stands for its pixels
+    swapped: bool = False  # the policy's pixels are the large picture
     facts: tuple[tuple[str, str], ...] = ()
     chart: Chart | None = None
     ratios: tuple[int, ...] = ()  # a histogram from 0 to 2, where batches are reused
     cloud: Cloud | None = None
     lines: tuple[str, ...] = ()  # shown large where there is no game
+    maths: tuple[str, ...] = ()  # TeX, to go with the picture
     table: Table | None = None
     inspector: Inspector | None = None
     figure: Figure | None = None

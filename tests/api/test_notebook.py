@@ -36,7 +36,7 @@ def cell():
 
 def test_training_shows_progress_is_kept_on_an_interrupt_and_displays_itself(cell):
     endless = "import pgarcade\nrun = pgarcade.train('CartPole-v1', steps=10**9)"
-    outputs = cell(endless, interrupt_at="training mean")
+    outputs = cell(endless, interrupt_at="average score")
     assert [kind for kind, _ in outputs[:2]] == ["display_data", "update_display_data"]
     assert "<progress" in outputs[1][1]["text/html"]
     assert outputs[-1][1]["text/plain"].startswith("Interrupted, and kept")

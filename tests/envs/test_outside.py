@@ -8,6 +8,7 @@ from pgarcade import paths
 from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.catalog import open_env
+from pgarcade.envs.observations import seen
 from pgarcade.envs.outside import registry
 from pgarcade.errors import RunError, UsageError
 from pgarcade.learn import rollout as collect
@@ -27,7 +28,7 @@ def shaped(**env_args):
 @pytest.mark.parametrize("layout", list(OBSERVATIONS)[:9])
 def test_every_layout_of_one_picture_gives_the_same_input(layout):
     env = open_env(EnvSettings(**shaped(sees=layout), frame_stack=1), copies=1)
-    assert np.array_equal(env.reset(0)[0, :12], PICTURE)
+    assert np.array_equal(seen(env.reset(0))[0], PICTURE)
 
 
 @pytest.mark.parametrize("layout", [name for name in OBSERVATIONS if name not in ("two", "text")])
@@ -138,7 +139,7 @@ def test_atari_is_shown_in_colour_and_watching_changes_nothing():
     for _ in range(4):
         batch, _, play = watched.update()
         alone.update()
-        own = camera.segment(batch, play, learned=True, crowd=False).own
+        own = camera.segment(batch, play, learned=True).own
     assert own[39].shape == (210, 160, 3)
     assert np.ptp(own[39][100, 80]) > 50
     assert same_weights(watched.policy.arrays(), alone.policy.arrays())

@@ -1,5 +1,6 @@
 """Every command of every mode. A key, a click, the palette and a script all name one of these."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -46,6 +47,12 @@ def _solvable(mode: GameMode) -> bool:
 def _unfinished(mode: GameMode) -> bool:
     episode, info = mode.run.playhead.episode, mode.info
     return bool(mode.paused and episode and info and not (episode.is_over or info.endless))
+
+
+def _next_view(mode: GameMode) -> None:
+    names = [name for name, view in VIEWS.items() if mode.paused or not view.needs_pause]
+    names = names[:3] if isinstance(mode, PlayMode) else names
+    mode.look(dict(itertools.pairwise(names)).get(mode.viewer.view.name, "game"))
 
 
 def _moving(steps: int) -> Callable[[GameMode], None]:
@@ -121,6 +128,8 @@ COMMANDS = (
         C("run-on", "f", "Run on until this episode ends", lambda m: m.run_on(), when=_unfinished),
         C("what-if", "e", "Suppose the next estimator", lambda m: m.inspection.next_recipe(1),
           "what if"),
+        C("columns", "c", "The table's other columns", lambda m: m.inspection.toggle_columns(),
+          "more"),
         C("what-if-back", "E", "Suppose the one before", lambda m: m.inspection.next_recipe(-1)),
         C("lower-gamma", ",", "Suppose a lower γ", lambda m: m.inspection.slide_gamma(-1)),
         C("raise-gamma", ".", "Suppose a higher γ", lambda m: m.inspection.slide_gamma(1)),
@@ -137,9 +146,9 @@ COMMANDS = (
           lambda m: m.pacer.one_update())),
     *_of(GameMode,
         *(C(f"view-{name}", str(key), f"Show the {name} view in the window",
-            lambda m, name=name: m.look(name), "views" if key in (2, 3, 4) else "",
-            featured=_live)
+            lambda m, name=name: m.look(name))
           for key, name in enumerate(list(VIEWS)[:5], 1)),
+        C("next-view", "V", "The window's next view", _next_view, "next view", featured=_live),
         C("truth", "d", "What each action deserved", lambda m: m.look("truth"), "truth",
           featured=_paused),
         C("futures", "D", "Replay this step many times", lambda m: m.look("futures"))),
@@ -168,8 +177,8 @@ COMMANDS = (
         C("saliency", "x", "The pixels that the choice depends on",
           lambda m: m.screen.toggle_saliency()),
         C("grid", "g", "One copy, or a grid of 16", lambda m: m.screen.toggle_grid()),
-        C("picture", "v", "The game's own picture, or what the policy sees",
-          lambda m: m.screen.toggle_picture(), when=lambda m: m.info and m.info.has_own_picture),
+        C("picture", "v", "Swap the game's picture and what the policy sees",
+          lambda m: m.screen.toggle_picture()),
         featured=lambda m: isinstance(m, LEARNING) and not m.paused),
     *_of(LEARNING, C("save", "s", "Save a checkpoint", lambda m: m.runners.send(Save()))),
     *_of(LabMode,

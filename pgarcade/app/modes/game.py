@@ -14,7 +14,7 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.formula import estimator_name
 from pgarcade.errors import UsageError
 from pgarcade.inspector.inspection import Inspection
-from pgarcade.inspector.panel import STRIP_STEPS, panel_of
+from pgarcade.inspector.panel import STRIP_STEPS, art_of, panel_of
 from pgarcade.inspector.views import FUTURES_SECONDS, VIEWS, Subject
 from pgarcade.inspector.watched_run import WatchedRun
 from pgarcade.render.chart import Chart, returns_of
@@ -23,10 +23,7 @@ from pgarcade.runs.hub import Hub
 from pgarcade.runs.store import library
 from pgarcade.runs.store.table import step_table, write_table
 
-GROUPS = (
-    "One start, many tries, each judged against the rest. For a language model the start is the "
-    "prompt and an action is a token; but its policy starts out trained, and is paid only once."
-)
+GROUPS = "One start, many tries, each judged against the rest. A language model learns this way."
 EXPORTS = {
     "GIF of one episode": (".gif", False),
     "GIF of the progress across milestones": (".gif", True),
@@ -196,7 +193,6 @@ class GameMode(Mode):
         focused, screen = run is self.run, self.screen
         return panel_of(
             run,
-            own=screen.own_picture,
             grid=screen.grid,
             paused=self.paused,
             saliency=screen.saliency and focused,
@@ -210,7 +206,13 @@ class GameMode(Mode):
             self.paused or self.screen.grid
         )
         panels = tuple(filter(None, map(self.panel, self.shown if together else [self.run])))
-        view = replace(self.outline(), panels=panels, paused=self.paused)
+        view = replace(
+            self.outline(),
+            panels=panels,
+            paused=self.paused,
+            game=art_of(self.info),
+            swapped=self.screen.swapped or self.screen.saliency,
+        )
         if self.failure:
             way_out = "z to go back to the last good milestone" if self.failure.can_go_back else ""
             view = replace(
@@ -222,7 +224,7 @@ class GameMode(Mode):
         if self.paused:
             view = self.inspection.show(view, self.earlier)
         elif panels[0].ranks:
-            view = replace(view, note=GROUPS)
+            view = replace(view, note=GROUPS, note_explains=True)
         return self.viewer.show(view, subject) if (subject := self._subject) else view
 
     def portrait(self) -> View:

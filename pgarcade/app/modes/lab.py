@@ -238,6 +238,7 @@ class LabMode(Mode):
         return replace(
             view,
             lines=(THEOREM,),
+            maths=(r"\nabla\rho = \sum_s d(s) \sum_a \nabla\pi(a|s)\; Q(s,a)",),
             table=table,
             figure=shown,
             note=terms,

@@ -15,8 +15,8 @@ from pgarcade.runs.store import library
 from pgarcade.text import number
 
 PAGES = ("estimators", "trade")
-INKS = {"reinforce": 0, "baseline": 1, "to-go": 2, "discounted": 3, "advantage": 6, "group": 5}
-INKS |= {"exact": 4, "yours": 7}
+INKS = {"reinforce": 1, "baseline": 3, "to-go": 0, "discounted": 2, "advantage": 4, "group": 5}
+INKS |= {"exact": 6, "yours": 7}
 BATCHES = (2, 4, 8, 16, 32, 64, 128, 256)
 BATCH, ROUNDS = 16, 50
 LEGEND = (
@@ -51,7 +51,7 @@ def headline(scores: EstimatorScores) -> str:
     return scores.remark or (
         f"A network of {scores.parameters:,} parameters, whose exact return is "
         f"{number(scores.value)}. "
-        f"{scores.episodes // scores.batch} batches of {scores.batch} episodes."
+        f"{scores.episodes:,} episodes, in batches of {scores.batch}."
     )
 
 
@@ -126,16 +126,15 @@ class NetworkLabMode(Mode):
             chart = Chart(
                 series, ((0, ""),), ((scores.gamma, "γ"),), 1, "discount γ", True, measure
             )
-            return replace(view, chart=chart, note=TRADE, footnotes=(headline(scores),))
+            return replace(
+                view, chart=chart, note=TRADE, note_explains=True, footnotes=(headline(scores),)
+            )
         return replace(
             view,
             table=Table(rows_of(scores), left=(0, 5)),
-            figure=Compass(
-                scores.estimators,
-                {name: INKS[name] for name in scores.estimators},
-                bool(self._only),
-            ),
+            figure=Compass(scores.estimators, {name: INKS[name] for name in scores.estimators}),
             note=headline(scores),
+            note_explains=not scores.remark,
             footnotes=(LEGEND,),
         )
 

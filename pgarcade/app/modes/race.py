@@ -139,12 +139,13 @@ class RaceMode(GameMode):
         return panel and replace(panel, series=self.runners.all.index(run) % self.variants)
 
     def outline(self) -> View:
-        who, status = f"{self.run.label}, " if self.paused else "", super().outline().status
-        title = f"{self._info.title} race · {who}seed {self._entrants[self.run].spec.seed}"
+        title = f"{self._info.title} race" + (f" · {self.run.label}" if self.paused else "")
+        status = super().outline().status
         view = View(title, status, chart=self._chart)
         if self.paused:
             return view
-        view = replace(view, status="finished" if self.standings.finished else status)
+        seed = f"seed {self._entrants[self.run].spec.seed} · {status}"
+        view = replace(view, status="finished" if self.standings.finished else seed)
         if self.screen.grid or len(self.shown) < 2:
             return view
         return replace(

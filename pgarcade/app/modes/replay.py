@@ -11,20 +11,30 @@ from pgarcade.render.view import View
 from pgarcade.runs.hub import Hub
 from pgarcade.text import count, number
 
+MILESTONE_SECONDS, EXPERT_SECONDS, TOUR_STRIDE = 5, 15, 2
+
 
 class ReplayMode(GameMode):
     activity = "replay"
     earlier = "Press h for a half-trained policy."
 
     def __init__(
-        self, hub: Hub, source: Source | int, seed: int = 0, greedy: bool = False, pace: float = 1.0
+        self,
+        hub: Hub,
+        source: Source | int,
+        seed: int = 0,
+        greedy: bool = False,
+        pace: float = 1.0,
+        touring: bool = False,
     ) -> None:
+        """`touring`, it plays from clumsy to expert, over and over."""
         super().__init__(hub, pace)
+        self.touring, self._shown_for = touring, 0.0
         self.source, self.seed, self.greedy = source, seed, greedy
         self.comparing = False
         self._milestones: dict[WatchedRun, int] = {}
         self.shares_its_run = isinstance(source, int)
-        self._open(source.milestone if isinstance(source, Source) else -1)
+        self._open(0 if touring else source.milestone if isinstance(source, Source) else -1)
 
     def _open(self, milestone: int) -> None:
         self._milestones[self.runners.add(WatchedRun(share=0.5), m.Load(self.source))] = milestone
@@ -46,6 +56,7 @@ class ReplayMode(GameMode):
             ) == 1 else self._restart()
 
     def _restart(self) -> None:
+        self._shown_for = 0.0
         for run in self.shown:
             if run.info:
                 milestone = self._milestones[run]
@@ -56,9 +67,20 @@ class ReplayMode(GameMode):
     def play(self, seconds: float) -> None:
         for run in self.shown:
             self.screen.play_on(run, seconds)
-        if all(run.playhead.has_ended and not run.waiting for run in self.shown):
+        has_ended = all(run.playhead.has_ended and not run.waiting for run in self.shown)
+        if self.touring and self.run.playhead.episode:
+            self._shown_for += seconds
+            self._tour(has_ended)
+        elif has_ended:
             self.seed += 1
             self._restart()
+
+    def _tour(self, has_ended: bool) -> None:
+        here, count = self._milestones[self.run], len(self.run.marks)
+        is_expert = here == count - 1
+        if has_ended or self._shown_for > (EXPERT_SECONDS if is_expert else MILESTONE_SECONDS):
+            self.seed += 1 if is_expert else 0
+            self.scrub(-count if is_expert else min(TOUR_STRIDE, count - 1 - here))
 
     def scrub(self, by: int) -> None:
         if self.run.info:
@@ -113,11 +135,12 @@ class ReplayMode(GameMode):
             return view
         facts = (
             ("milestone", f"{self._milestones[self.run] + 1} of {len(self.run.marks)}"),
-            ("training mean", number(self.mark.mean_return)),
+            ("average score", number(self.mark.mean_return)),
             ("play", "greedy" if self.greedy else "sampled"),
             ("seed", str(self.seed)),
         )
         places = [run.marks[self._milestones[run]].steps for run in self.shown if run.info]
         assert view.chart
         chart = replace(view.chart, marks=tuple((steps, "▼") for steps in places), least_width=1)
-        return replace(view, facts=facts, chart=chart)
+        status = "from clumsy to expert · any key takes over" if self.touring else view.status
+        return replace(view, status=status, facts=facts, chart=chart)

@@ -53,4 +53,4 @@ class RewardsMode(Mode):
         for index, (name, weights) in enumerate(self.estimators().items()):
             shown = index < self.revealed
             rows.append((name, *map(score, weights)) if shown else ("",) * len(rows[0]))
-        return View("One episode", "arrows edit the rewards", table=Table(tuple(rows)))
+        return View("One episode", "arrows edit the rewards", table=Table(tuple(rows), signed=True))

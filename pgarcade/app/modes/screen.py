@@ -17,8 +17,7 @@ BUFFER_SECONDS = 4
 class GameScreen:
     def __init__(self, runners: Runners, pace: float) -> None:
         self._runners, self.pace = runners, pace
-        self.grid = self.saliency = False
-        self.own_picture = True
+        self.grid = self.saliency = self.swapped = False
         self._asked: tuple[WatchedRun, object] | None = None  # for saliency
 
     def fps(self, info: EnvInfo) -> float:
@@ -31,7 +30,7 @@ class GameScreen:
         self._runners.hold()
 
     def toggle_picture(self) -> None:
-        self.own_picture = not self.own_picture
+        self.swapped = not self.swapped
 
     def toggle_grid(self) -> None:
         self.grid = not self.grid

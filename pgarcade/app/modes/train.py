@@ -103,17 +103,17 @@ class TrainMode(GameMode):
             "entropy": stats.entropy_loss,
             "critic": stats.critic_loss,
         }
-        notes = [
-            "loss: " + ", ".join(f"{k} {number(x)}" for k, x in losses.items() if x is not None)
-        ]
+        notes = []
         if not run.info.builtin:
             notes.append(f"sees {run.info.sees}")
         if self.viewer.view.name == "health":
+            parts = (f"{name} {number(x)}" for name, x in losses.items() if x is not None)
+            notes.insert(0, f"the loss's terms: {', '.join(parts)}")
             notes.insert(
                 0,
                 f"learning rate {spec.lr:g} (keys < >), entropy {spec.entropy:g} (keys {{ }})",
             )
-        ratios = stats.reuse.histogram if stats.reuse else ()
+        ratios = stats.reuse.histogram if stats.reuse and self.viewer.view.name == "health" else ()
         return replace(view, facts=tuple(self._facts()), ratios=ratios, footnotes=tuple(notes))
 
     def go_back(self) -> None:
@@ -125,11 +125,10 @@ class TrainMode(GameMode):
         if not stats:
             return []
         facts = [
-            ("training mean", number(stats.mean_return)),
+            ("average", number(stats.mean_return)),
             ("last batch", number(stats.batch_return)),
             ("steps", count(stats.steps)),
-            ("steps/s", count(self.run.speed) if self.run.speed else "·"),
-            ("entropy", f"{stats.entropy:.2f}"),
+            ("speed", f"{count(self.run.speed)}/s" if self.run.speed else "·"),
         ]
         if len(evaluations := self.run.curves.evaluation):
             facts.insert(2, ("fresh episodes", number(evaluations.points[-1, 1])))
@@ -139,7 +138,9 @@ class TrainMode(GameMode):
                 ("this update " + ("helped" if gains[-1] > 0 else "hurt"), number(gains[-1], 3)),
                 ("updates that helped", f"{(gains > 0).mean():.0%}"),
             ]
-        if reuse := stats.reuse:
+        if self.viewer.view.name == "health":
+            facts.append(("entropy", f"{stats.entropy:.2f}"))
+        if (reuse := stats.reuse) and self.viewer.view.name == "health":
             facts += [
                 ("ratios", f"{reuse.ratio_low:.2f} to {reuse.ratio_high:.2f}"),
                 ("effective size", f"{reuse.effective_share:.0%}"),
@@ -147,7 +148,7 @@ class TrainMode(GameMode):
                 ("clipped", f"{reuse.clip_fraction:.0%}"),
             ]
         if stats.rho is not None:
-            facts.append(("ρ", number(stats.rho, 3)))
+            facts.append(("reward a step, ρ", number(stats.rho, 3)))
         if stats.steps_to_goal:
             facts.append(("goal at", count(stats.steps_to_goal)))
         return facts

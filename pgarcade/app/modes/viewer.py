@@ -48,8 +48,9 @@ class Viewer:
 
     def is_answered(self, subject: Subject | None, paused: bool) -> bool:
         """In live play the question changes with each step, so any answer will do."""
-        key, got = self._question(subject)[0], self._runners.run.answers.get("view")
-        return not key or bool(got and (got.key == key or not paused))
+        key = self._question(subject)[0]
+        got: Any = self._runners.run.answers.get("view")
+        return not key or bool(got and (got.key == key if paused else got.key[0] == key[0]))
 
     def ask(self, subject: Subject | None, paused: bool) -> None:
         run, (key, question) = self._runners.run, self._question(subject)

@@ -19,7 +19,7 @@ from pgarcade.app.modes.replay import ReplayMode
 from pgarcade.app.modes.train import TrainMode
 from pgarcade.app.talk.director import Director
 from pgarcade.app.talk.script import Scene
-from pgarcade.app.tui.commands import KEY_NAMES, Commands, bind
+from pgarcade.app.tui.commands import KEY_NAMES, Commands, Ordered, bind
 from pgarcade.app.tui.screens.dialogs import CommandMenu, Printed
 from pgarcade.app.tui.screens.framed import Framed
 from pgarcade.app.tui.screens.picker import Picker
@@ -105,7 +105,10 @@ class Arcade(App[PgarcadeError]):
         self.theme = next(name for name in PALETTES if name != self.theme)
 
     def _window_key(self, key: str) -> None:
-        self.post_message(events.Key(KEY_NAMES.get(key, key), key if len(key) == 1 else None))
+        if not key.startswith("go-to "):
+            self.post_message(events.Key(KEY_NAMES.get(key, key), key if len(key) == 1 else None))
+        elif self.stage and self.stage.is_open:
+            self.stage.on_ordered(Ordered(key))
 
     def _tell(self, text: str) -> None:
         if isinstance(self.screen, Framed):
@@ -141,9 +144,14 @@ class Arcade(App[PgarcadeError]):
         self._show(TrainMode(self.hub, job, pace))
 
     def replay(
-        self, source: Source, seed: int = 0, greedy: bool = False, pace: float = 1.0
+        self,
+        source: Source,
+        seed: int = 0,
+        greedy: bool = False,
+        pace: float = 1.0,
+        touring: bool = False,
     ) -> None:
-        self._show(ReplayMode(self.hub, source, seed, greedy, pace))
+        self._show(ReplayMode(self.hub, source, seed, greedy, pace, touring))
 
     def play(self, opponent: Source | dict[str, Any], seed: int, pace: float = 1.0) -> None:
         self._show(PlayMode(self.hub, opponent, seed, pace))

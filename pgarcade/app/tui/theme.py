@@ -10,10 +10,10 @@ PALETTES = {"pgarcade-dark": DARK, "pgarcade-light": LIGHT}
 def theme_of(name: str, colours: Palette) -> Theme:
     return Theme(
         name,
-        primary=colours.up,
+        primary=colours.series[0],
         accent=colours.accent,
-        warning=colours.down,
-        error=colours.down,
+        warning=colours.alert,
+        error=colours.alert,
         foreground=colours.text,
         background=colours.background,
         surface=colours.surface,

@@ -6,11 +6,14 @@ from typing import IO
 
 from pgarcade.data.messages import Pressed, WindowOpened
 from pgarcade.processes import Outbox, receive
+from pgarcade.render.page import Page
 from pgarcade.render.painters.import_pygame import pygame
 from pgarcade.render.painters.raster import Painter
+from pgarcade.render.palette import DARK
+from pgarcade.render.shapes import Box
 from pgarcade.render.view import View
 
-SIZE, SMALLEST = (1024, 768), (320, 240)
+SIZE, SMALLEST = (1280, 720), (320, 240)
 NO_SCREEN = ("offscreen", "dummy")
 NAMED_KEYS = {
     pygame.K_SPACE: "space",
@@ -28,21 +31,24 @@ NAMED_KEYS = {
     pygame.K_BACKSPACE: "backspace",
 }
 REPEATING = (pygame.K_LEFT, pygame.K_RIGHT, pygame.K_UP, pygame.K_DOWN)
+POINTING = (pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION)
 REPAINTING = (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED, pygame.WINDOWRESTORED)
 
 
 class Window:
     def __init__(self) -> None:
-        self.view = View()
-        self.window = pygame.Window("pgarcade", SIZE, resizable=True)
+        self.view, self.page = View(), Page(SIZE, DARK)
+        fitting = tuple(map(min, SIZE, pygame.display.get_desktop_sizes()[0]))
+        self.window = pygame.Window("pgarcade", fitting, resizable=True)
         self.window.minimum_size = SMALLEST
         self.painter = Painter()
         self.full_screen = False
+        self._dragging: tuple[Box, range] | None = None
         self._held: set[int] = set()
         pygame.key.set_repeat(140, 40)
 
     def paint(self) -> None:
-        self.painter.paint(self.window.get_surface(), self.view)
+        self.page = self.painter.paint(self.window.get_surface(), self.view)
         self.window.flip()
 
     def key_name(self, event: pygame.Event) -> str:
@@ -60,6 +66,19 @@ class Window:
         if event.key == pygame.K_TAB and event.mod & pygame.KMOD_SHIFT:
             return "shift+tab"
         return NAMED_KEYS.get(event.key, event.unicode if event.unicode.isprintable() else "")
+
+    def step_under(self, event: pygame.Event) -> int | None:
+        """A drag that began on a timeline stays with it, wherever the pointer strays."""
+        x, y = (each / self.page.scale for each in event.pos)
+        if event.type == pygame.MOUSEBUTTONDOWN:
+            under = (each for each in self.page.timelines if each[0].inset(-8).holds(x, y))
+            self._dragging = next(under, None)
+        elif not event.buttons[0]:
+            self._dragging = None
+        if not self._dragging:
+            return None
+        box, steps = self._dragging
+        return steps[min(max(int((x - box.x) / box.width * len(steps)), 0), len(steps) - 1)]
 
     def release(self, event: pygame.Event) -> None:
         self._held.discard(event.key)
@@ -83,6 +102,9 @@ def show(incoming: IO[bytes], outbox: Outbox) -> None:
     threading.Thread(target=listen, daemon=True).start()
     while True:
         events = [pygame.event.wait(), *pygame.event.get()]
+        chosen = [window.step_under(event) for event in events if event.type in POINTING]
+        for step in [each for each in chosen if each is not None][-1:]:
+            outbox.send(Pressed(f"go-to {step}"))
         for event in events:
             if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
                 return

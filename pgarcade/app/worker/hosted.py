@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ Emit = Callable[[object], None]
 
 class HostedRun:
     allowed = 0.0
-    grid = False
+    _camera: Any  # None if nobody watches
 
     def __init__(self, emit: Emit) -> None:
         self.emit = emit
@@ -47,8 +48,8 @@ class HostedRun:
         match command:
             case m.Allow(steps):
                 self.allowed = steps
-            case m.Grid(wanted):
-                self.grid = wanted
+            case m.Grid(wanted) if self._camera:
+                self._camera.grid = wanted
             case m.Ask(topic=topic):
                 self.answering.pop(topic, None)
                 if command.question:
@@ -174,7 +175,7 @@ class HostedTraining(HostedRun):
             self._failed = True
             self.emit(m.Failed(str(error), isinstance(error, DivergedError)))
             return
-        segment = self._camera.segment(batch, rollout, True, self.grid) if self._camera else None
+        segment = self._camera.segment(batch, rollout, True) if self._camera else None
         self.emit(m.Played(segment, stats, requested, trainer.log.health.collapsed))
         self._solve()
         # A race lets a collapsed run go on: that is its result.
@@ -262,11 +263,11 @@ class HostedReplay(HostedRun):
         except PgarcadeError as error:
             self.emit(m.Failed(str(error)))
             return
-        segment = self._camera.segment(batch, rollout, False, self.grid)
+        segment = self._camera.segment(batch, rollout, False)
         steps = segment.steps
         if self._by_hand:
             unknown = steps.ratio  # no estimator weighs a person's moves
-            steps = replace(steps, credit=unknown, baseline=unknown, weight=unknown)
+            steps = replace(steps, credit=unknown, baseline=unknown, weight=unknown, value=unknown)
             self.emit(m.Standing(self._camera.standing()))
         self.emit(m.Played(replace(segment, steps=steps), requested=requested))
 

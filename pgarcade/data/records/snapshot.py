@@ -41,7 +41,7 @@ class Snapshot:
         return bool(under("game0", self.state))
 
     def curve_against(self, axis: str) -> np.ndarray:
-        """The training mean. Where an older curve does not know this axis, the milestones do."""
+        """The average score. Where an older curve does not know this axis, the milestones do."""
         points = self.curves.mean.against(axis)
         if (self.curves.mean.column(axis) != UNKNOWN).all():
             return points

@@ -31,6 +31,7 @@ class Steps:
     reward_scale: np.ndarray
     end: np.ndarray  # an index into ENDS
     gamma: np.ndarray
+    value: np.ndarray  # the critic's V(s)
     credit: np.ndarray
     baseline: np.ndarray
     shift: np.ndarray  # weight = (credit − baseline − shift) / scale
@@ -43,16 +44,18 @@ class Steps:
     log_prob_after: np.ndarray
 
     @classmethod
-    def of(cls, seen: Experience, credit: Credit, gamma: float, **columns: np.ndarray) -> Self:
+    def of(cls, seen: Experience, credit: Credit, spec: RunSpec, **columns: np.ndarray) -> Self:
         """A batch that has been weighed. Any column that is not given is NaN."""
         shape = seen.rewards.shape
         known = credit_columns(credit) | {
             "paid_reward": seen.rewards,
             "reward_scale": np.full(shape, seen.reward_scale),
             "end": seen.terminated + 2 * seen.truncated,
-            "gamma": np.full(shape, gamma),
+            "gamma": np.full(shape, spec.gamma),
             "record_after": np.full_like(columns["record"], np.nan),
         }
+        if spec.estimator.uses_critic:
+            known["value"] = seen.values[:-1]
         unknown = np.full(shape, np.nan)
         return cls(**{each.name: unknown for each in fields(cls)} | known | columns)
 

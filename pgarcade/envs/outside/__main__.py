@@ -25,7 +25,7 @@ def listen() -> None:
 
 
 def reply(kind: str, value: Any) -> None:
-    outbox.send(cloudpickle.dumps((kind, value)))
+    outbox.send_now(cloudpickle.dumps((kind, value)))
 
 
 threading.Thread(target=listen, daemon=True).start()

@@ -121,10 +121,10 @@ class Adapter(BatchEnv):
         newest = seen(observations)[..., -(info.shape[-1] // info.frames) :]
         return pixels.to_rgb(newest) if info.sees_pixels else pixels.state_picture(newest)
 
-    def own_picture(self) -> np.ndarray | None:
-        picture = self._ask("render", [()])[0] if self._watched else None
-        self._watched = picture is not None
-        return picture
+    def own_pictures(self, most: int) -> list[np.ndarray]:
+        pictures = self._ask("render", [(most,)])[0] if self._watched else []
+        self._watched = bool(pictures)
+        return pictures
 
     def _end_hosts(self) -> None:
         while self._hosts:

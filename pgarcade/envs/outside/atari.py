@@ -107,8 +107,8 @@ class Atari(BatchEnv):
     def view(self, observations: np.ndarray) -> np.ndarray:
         return to_rgb(observations[..., -1:])
 
-    def own_picture(self) -> np.ndarray | None:
-        return self._colour
+    def own_pictures(self, most: int) -> list[np.ndarray]:
+        return [] if self._colour is None else [self._colour]
 
 
 def _arguments(spec: EnvSpec, settings: EnvSettings) -> dict[str, Any]:

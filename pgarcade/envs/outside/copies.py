@@ -13,6 +13,8 @@ from pgarcade.envs.outside.actions import translator
 from pgarcade.envs.outside.instance import Doing, GlobalRandomState, keeping_global_random_state
 from pgarcade.envs.outside.survey import Survey
 
+MOST_DRAWN = 4
+
 
 class Copies:
     def __init__(self, found: Survey, numbers: range, watched: bool, doing: Doing) -> None:
@@ -35,7 +37,7 @@ class Copies:
         found = self._found
         with keeping_global_random_state():
             for number in self._numbers:
-                renders = found.observer.renders or (self._watched and number == 0)
+                renders = found.observer.renders or (self._watched and number < MOST_DRAWN)
                 self._envs.append(instance.make(found.spec, found.settings, renders, self._doing))
                 # Every copy, in training and after it, then shows the policy the same numbers.
                 wrappers = instance.normalisers(self._envs[-1])
@@ -93,14 +95,15 @@ class Copies:
         self._steps[copy] += 1
         return reward, terminated, truncated
 
-    def render(self) -> np.ndarray | None:
+    def render(self, most: int) -> list[np.ndarray]:
         """Watching never changes a run: it has its own random state, and may fail."""
         self._doing("render()")
         try:
             with keeping_global_random_state(), self._spare_random_state:
-                return pixels.for_watching(self._envs[0].render())
+                pictures = [pixels.for_watching(env.render()) for env in self._envs[:most]]
         except Exception:
-            return None
+            return []
+        return [each for each in pictures if each is not None]
 
     def close(self) -> None:
         while self._envs:

@@ -62,6 +62,7 @@ class VectorCopies(Copies):
         paid = rewards.astype(np.float64)
         return Transition(self._observations.copy(), paid, terminated, truncated, final)
 
-    def render(self) -> np.ndarray | None:
-        self._singles[0].state = self._vector.state[:, 0].copy()
-        return super().render()
+    def render(self, most: int) -> list[np.ndarray]:
+        for copy, single in enumerate(self._singles[:most]):
+            single.state = self._vector.state[:, copy].copy()
+        return super().render(most)

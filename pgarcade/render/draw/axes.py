@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike
 
 from pgarcade.render.chart import Chart, Cloud
 from pgarcade.render.figures import Ratios
+from pgarcade.render.fonts import width_of
 from pgarcade.render.page import Page
 from pgarcade.render.palette import MARKERS, mix
 from pgarcade.render.shapes import Box
 from pgarcade.text import count
 
-SIZE = 18
+SIZE = 23
 MAX_LINE_POINTS = 200
 MAX_DOTS = 600
 Range = tuple[float, float]
@@ -56,25 +57,27 @@ class Axes:
         """With no range for y, heights run from 0 to 1 and have no ticks."""
         axes, colours = cls.bare(page, box, x, y or (0, 1)), page.colours
         area = axes.area
-        page.text(up, area.take_top(30).at(0), 20, colours.text, room=area.width)
-        if key:
-            page.spans(key, area.take_top(28), 22)
-        area.take_top(10)
-        area.take_left(52 if y else 12)
+        page.text(up, area.take_top(34).at(0), 26, colours.text, room=area.width)
+        for start in range(0, len(key), 2 if area.width < 900 else 8):
+            page.spans(key[start:][: 2 if area.width < 900 else 8], area.take_top(28), 25)
+        area.take_top(12)
+        area.take_bottom(30)
+        levels = ticks(*axes.y, area.height / 48) if y else []
+        area.take_left(10 + SIZE * max((width_of(_tick(each)) for each in levels), default=0))
         area.width -= 12
-        axes.label_across(across, area.take_bottom(22, 26).at()[1])
-        for value in ticks(*axes.y, area.height / 36) if y else ():
+        axes.label_across(across)
+        for value in levels:
             axes.level(value, mix(colours.surface, colours.line, 0.5), 1)
-            at = (area.x - 10, axes.at(0, value)[1])
-            page.text(_tick(value), at, SIZE, colours.muted, 1, room=54)
+            page.text(_tick(value), (area.x - 10, axes.at(0, value)[1]), SIZE, colours.muted, 1)
         return axes
 
-    def label_across(self, name: str, y: float) -> None:
-        page, area = self.page, self.area
-        page.text(name, (area.at()[0], y), SIZE, page.colours.muted, 0.5, room=area.width + 50)
-        for value in ticks(*self.x, area.width / 80):
-            at = (self.at(value, 0)[0], area.bottom + 17)
-            page.text(_tick(value), at, SIZE, page.colours.muted, 0.5)
+    def label_across(self, name: str) -> None:
+        """The axis's name ends the row of ticks."""
+        page, area, y = self.page, self.area, self.area.bottom + 18
+        end = area.right - page.text(name, (area.right + 12, y), SIZE, page.colours.muted, 1)
+        for value in ticks(*self.x, area.width / 100):
+            if (x := self.at(value, 0)[0]) < end - 20:
+                page.text(_tick(value), (x, y), SIZE, page.colours.muted, 0.5)
 
     def place(self, x: ArrayLike, y: ArrayLike) -> np.ndarray:
         across, up = (
@@ -123,7 +126,7 @@ class ShapePen:
         axes.level(y, colour, 1)
         is_high = y > sum(axes.y) / 2
         left, top = axes.at(axes.x[not is_high], y)
-        at = (left + 4, top - 12) if is_high else (left - 14, top + 16)
+        at = (left + 4, top - 14) if is_high else (left - 14, top - 14)
         self._page.text(name, at, SIZE, colour, not is_high)
 
     def mark(self, x: float, name: str, colour: str) -> None:
@@ -131,7 +134,7 @@ class ShapePen:
 
     def line(self, points: np.ndarray, colour: str, name: str, marker: str) -> None:
         if len(line := self._thinned(points)) > 1:
-            self._page.line(line, colour, 3)
+            self._page.line(line, colour, 4)
         self._page.text(marker or MARKERS[0], tuple(line[-1]), 22, colour, 0.5)
 
     def dots(self, points: np.ndarray, colour: str) -> None:
@@ -140,14 +143,15 @@ class ShapePen:
 
 def chart(page: Page, data: Chart, box: Box) -> None:
     across, (low, high) = data.bounds()
-    if any(name for _, name in data.levels):  # room for their names, clear of the curves
-        room = (high - low) * min(22 / max(box.height - 150, 1), 0.3)
-        low, high = low - room, high + room
+    if any(name for _, name in data.levels):  # room for the name of the highest
+        high += (high - low) * min(22 / max(box.height - 100, 1), 0.4)
     key = [
         (f"{MARKERS[index % 8]} {each.label}   ", page.colours.series[index % 8])
         for index, each in enumerate(data.series if data.legend else ())
     ]
-    title = f"{data.measure} ({data.key})" if data.key else data.measure
+    title = f"{data.measure} ({data.key})"
+    if not data.key or width_of(title) * SIZE > box.width - 28:
+        title = data.measure
     axes = Axes.labelled(page, box, across, (low, high), data.unit, title, key)
     data.draw(ShapePen(axes), page.colours)
 
@@ -157,21 +161,19 @@ def cloud(page: Page, data: Cloud, box: Box) -> None:
     page.plate(box)
     area = box.inset(14, 6)
     page.text(data.label, area.take_top(34).at(0), 24, colours.text, bold=True, room=area.width)
-    key = [("✚ true gradient   ", colours.accent), ("◆ mean   ", colours.down)]
-    page.spans([*key, ("● one estimate", colours.up)], area.take_bottom(28), 20)
+    key = [("✚ true gradient   ", colours.accent), ("◆ mean   ", colours.series[1])]
+    page.spans([*key, ("● one estimate", colours.series[0])], area.take_bottom(28), 20)
     page.text("along the true gradient →", area.take_bottom(24, 4).at(), SIZE, colours.muted, 0.5)
     x, y = data.points[:: len(data.points) // MAX_DOTS + 1].T
-    page.dots(np.column_stack(area.at(x, 1 - y)), colours.up, 2)
-    page.text("◆", area.at(data.mean[0], 1 - data.mean[1]), 33, colours.down, 0.5)
+    page.dots(np.column_stack(area.at(x, 1 - y)), colours.series[0], 2)
+    page.text("◆", area.at(data.mean[0], 1 - data.mean[1]), 33, colours.series[1], 0.5)
     page.text("✚", area.at(), 40, colours.accent, 0.5)
 
 
 def ratios(page: Page, data: Ratios, colour: str, box: Box) -> None:
     counts, clip = data.counts, data.clip
-    title = f"steps, with {data.label}" if data.label else "reused steps"
-    axes = Axes.labelled(
-        page, box, (0, 2), None, "ratio π/π′: 1 is unmoved", f"{title} (√ of the count)"
-    )
+    title = f"ratios, with {data.label}" if data.label else "the ratios of reused steps"
+    axes = Axes.labelled(page, box, (0, 2), None, "π/π′", f"{title} (√ count)")
     if clip:
         (left, top), (right, _) = axes.at(1 - clip, 1), axes.at(1 + clip, 1)
         tint = mix(page.colours.surface, page.colours.accent, 0.2)

@@ -8,24 +8,21 @@ from pgarcade.render.palette import mix
 from pgarcade.render.shapes import Box
 from pgarcade.text import percent_change
 
-MOST_BARS = MOST_BELLS = 8
 POINTS = 81
-
-
-def height_of(choice: Choice) -> float:
-    return min(38 * len(choice.bars), 170) + min(170 * len(choice.bells), 240)
 
 
 def draw_choice(page: Page, choice: Choice | None, box: Box) -> None:
     if not choice:
         return
-    (bars, rest), bells = choice.likeliest(MOST_BARS), choice.bells[:MOST_BELLS]
+    rows = max(2, int(box.height / 30))
+    (bars, rest), bells = choice.likeliest(rows), choice.bells[: max(1, int(box.height / 70))]
     if len(bells) < len(choice.bells):
         rest = f"{len(choice.bells) - len(bells)} more"
     if rest:
-        page.text(rest, box.take_bottom(22).at(1), 18, page.colours.muted, 1)
-    columns = 2 if len(bells) > 2 else 1
-    cells = box.grid(columns, -(-len(bars or bells) // columns), 8 if bells else 0)
+        page.text(rest, box.take_bottom(26).at(1), 23, page.colours.muted, 1)
+    cells = box.inset(0, max(0, box.height - 64 * len(bars) - 260 * len(bells)) / 2).grid(
+        1, len(bars or bells)
+    )
     for bar, cell in zip(bars, cells, strict=False):
         _bar(page, bar, cell)
     for bell, cell in zip(bells, cells, strict=False):
@@ -33,15 +30,14 @@ def draw_choice(page: Page, choice: Choice | None, box: Box) -> None:
 
 
 def _bar(page: Page, bar: Bar, row: Box) -> None:
-    colours, size, width = page.colours, min(27, row.height * 0.62), row.width
-    ink = colours.text if bar.chosen else colours.muted
-    page.text("▶" if bar.chosen else "", row.take_left(size).at(0), size * 0.8, colours.accent)
-    name = row.take_left(width * 0.25, 6)
-    page.text(bar.name, name.at(0), size, ink, room=name.width)
+    colours, size, width = page.colours, min(max(row.height * 0.62, 23), row.width / 11), row.width
+    ink = colours.accent if bar.chosen else colours.muted
+    name = row.take_left(width * 0.3, 6)
+    page.text(bar.name, name.at(0), size, ink, bold=bar.chosen, room=name.width)
     if not bar.legal:
         page.text("✖ illegal", row.at(0), size, colours.muted, room=row.width)
         return
-    track = row.take_left(row.width * (0.68 if bar.after is None else 0.38), 6)
+    track = row.take_left(max(row.width - size * (2.6 if bar.after is None else 6.4), 1), 6)
     track = track.inset(0, (track.height - size * 0.9) / 2)
     page.rect(track, colours.surface, size / 5)
     track.width *= bar.chance
@@ -56,13 +52,13 @@ def _bar(page: Page, bar: Bar, row: Box) -> None:
 def _bell(page: Page, bell: Bell, box: Box) -> None:
     """The plate is the bounds. A sample that falls off it is clipped."""
     colours, (start, stop), (sampled, *parameters) = page.colours, bell.reach, bell.figures
-    size = min(25, max(box.height / 5, 13))
+    size = 26
     page.spans(
         [(f"{bell.name}  ", colours.text), (sampled, colours.accent)],
         box.take_top(size * 1.2),
         size,
     )
-    if box.height > 60:
+    if box.height > 80:
         page.spans([("  ".join(parameters), colours.muted)], box.take_bottom(size * 1.2), size)
     mean, std = bell.curves[0]
     near = mean + std * np.linspace(-4, 4, POINTS)  # it may be narrow

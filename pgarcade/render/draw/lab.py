@@ -11,6 +11,8 @@ from pgarcade.render.palette import MARKERS, mix
 from pgarcade.render.shapes import Box
 from pgarcade.render.view import Table, View
 
+ESTIMATORS = {"reinforce": "whole return", "baseline": "less a baseline", "to-go": "reward-to-go"}
+ESTIMATORS |= {"advantage": "a perfect critic", "exact": "the true advantage"}
 WAYS = {
     **dict.fromkeys(("left", "west"), (-1, 0)),
     **dict.fromkeys(("right", "east"), (1, 0)),
@@ -20,18 +22,16 @@ WAYS = {
 
 
 def _beside(page: Page, view: View, box: Box, rows: int) -> None:
-    """Take room for the View's formula, its table and its chart."""
-    for text in view.lines:
-        page.paragraph(text, box.take_top(54, 4), 38, page.colours.accent)
+    """Take room for the View's table and its chart."""
     if view.table:
         table = view.table
         if table.chosen is not None:  # the first, to compare with, and the chosen
             kept = sorted({0, table.chosen})
             table = Table((table.rows[0], *(table.rows[i + 1] for i in kept)), chosen=len(kept) - 1)
         table = Table(table.rows[: rows + 1], table.left, table.chosen, table.series)
-        gauges.table(page, table, box.take_bottom(33 * len(table.rows), 8).inset(8, 0))
+        gauges.table(page, table, box.take_bottom(34 * len(table.rows), 8).inset(8, 0))
     if view.chart:
-        plots.chart(page, view.chart, box.take_left(box.width / 2, 10))
+        plots.chart(page, view.chart, box.take(0.5, 10))
 
 
 def world(page: Page, figure: World, view: View, box: Box) -> None:
@@ -42,7 +42,7 @@ def world(page: Page, figure: World, view: View, box: Box) -> None:
     ]
     key = [
         (f"arrows: π {' '.join(named)}   ", colours.text),
-        ("shading: d, the visits   ", colours.up),
+        ("shading: d, the visits   ", colours.series[3]),
     ]
     page.spans([*key, ("● a walker", colours.accent)], box.take_bottom(28, 4), 21)
     if any(figure.axes):
@@ -53,8 +53,8 @@ def world(page: Page, figure: World, view: View, box: Box) -> None:
     cells = box.fitted(columns * (1.3 if rows == 1 else 1), rows).grid(columns, rows, 4)
     for state, (column, row) in enumerate(figure.places.tolist()):
         cell, share = cells[row * columns + column], max(figure.d[state], 0) / figure.d.max()
-        page.rect(cell, mix(colours.surface, colours.up, 0.55 * share), cell.height / 12)
-        if figure.labels[state]:
+        page.rect(cell, mix(colours.surface, colours.series[3], 0.55 * share), cell.height / 12)
+        if figure.labels[state] and cell.height > 90:
             name = cell.take_top(cell.height * 0.22)
             page.text(figure.labels[state], name.at(), 25, colours.text, 0.5, room=name.width)
         middle, reach = np.array(cell.at()), min(cell.width, cell.height * (1 + (rows == 1))) * 0.47
@@ -71,7 +71,7 @@ def hill(page: Page, figure: Hill, view: View, box: Box) -> None:
     colours, (theta, value), curve = page.colours, figure.here, figure.curve
     low, high = float(curve[:, 1].min()), float(curve[:, 1].max())
     key = [] if figure.paths else [("━ true slope    ", colours.accent)]
-    key += [("─ slopes sampled from 16 episodes", colours.up)] if len(figure.samples) else []
+    key += [("─ slopes sampled from 16 episodes", colours.muted)] if len(figure.samples) else []
     key += [(f"→ {name}    ", colours.series[i]) for i, (name, _) in enumerate(figure.steps)]
     heights = (low, high + 0.3 * (high - low))
     across = (float(curve[0, 0]), float(curve[-1, 0]))
@@ -91,7 +91,7 @@ def hill(page: Page, figure: Hill, view: View, box: Box) -> None:
         page.line(axes.place(theta + moves, value + slope * moves), colour, width)
 
     for slope in figure.samples.tolist():
-        tangent(slope, colours.up, 1.5)
+        tangent(slope, colours.muted, 1.5)
     tangent(figure.slope, colours.accent, 5)
     x, y = axes.at(theta, value)
     for index, (_, move) in enumerate(figure.steps):
@@ -103,32 +103,25 @@ def hill(page: Page, figure: Hill, view: View, box: Box) -> None:
 def compass(page: Page, figure: Compass, view: View, box: Box) -> None:
     """The true gradient points up. Each estimator's arrow is at its typical angle from it."""
     colours = page.colours
-    dial = box.take_left(box.width * 0.42, 20).fitted(1, 1.12)
-    page.text("true gradient", dial.take_top(dial.height / 9).at(0), 25, colours.text, bold=True)
-    origin, reach = np.array(dial.at(0.04, 0.9)), dial.height * 0.88
+    dial = box.take(0.5, 30).fitted(1, 1.1)
+    page.text("the true gradient", dial.take_top(44).at(0), 32, colours.text, bold=True)
+    origin, reach = np.array(dial.at(0.03, 0.92)), dial.height * 0.9
 
     def tip(degrees: float, share: float = 1) -> np.ndarray:
-        return origin + share * reach * np.array(
-            [np.sin(np.radians(degrees)), -np.cos(np.radians(degrees))]
-        )
+        turn = np.radians(degrees)
+        return origin + share * reach * np.array([np.sin(turn), -np.cos(turn)])
 
     page.polygon([origin, *map(tip, np.linspace(0, 90, 31))], colours.surface)
-    page.text("90°: no use at all", dial.at(1, 0.97), 20, colours.muted, 1)
-    page.arrow(origin, tip(0), colours.text, 7)
-    inks = {name: colours.series[index] for name, index in figure.inks.items()}
-    for name, scored in figure.scores.items():
-        page.arrow(origin, tip(min(scored.angle, 95), 0.97), inks[name], 6)
-    rows = box.inset(0, max(0, box.height - 100 * len(inks) - 40) / 2)
-    heads = rows.take_top(40)
-    places = (1,) if figure.brief else (0.62, 0.8, 1)
-    for words, at in zip(("angle", "cosine", "right sign"), places, strict=False):
-        page.text(words, heads.at(at), 21, colours.muted, 1, room=heads.width * 0.19)
-    for (name, scored), row in zip(figure.scores.items(), rows.grid(1, len(inks)), strict=True):
-        size, room = min(34, row.height * 0.45), row.width * 0.48
-        page.text(name, row.at(0, 0.3), size, inks[name], bold=True, room=room)
-        page.text(scored.note, row.at(0, 0.74), min(size * 0.75, 22), colours.muted, room=row.width)
-        sign = "·" if scored.right_sign is None else f"{scored.right_sign:.0%}"
-        for words, at in zip(
-            (f"{scored.angle:.0f}°", f"{scored.cosine:.2f}", sign), places, strict=False
-        ):
-            page.text(words, row.at(at, 0.3), size, colours.text, 1, room=row.width * 0.17)
+    page.text("90°: no use at all", dial.at(0.95, 0.98), 25, colours.muted, 1)
+    page.arrow(origin, tip(0), colours.text, 8)
+    rows = box.inset(0, max(0, box.height - 90 * len(figure.inks) - 40) / 2)
+    page.text("degrees off, in a typical batch", rows.take_top(40).at(1), 26, colours.muted, 1)
+    for (name, scored), row in zip(
+        figure.scores.items(), rows.grid(1, len(figure.inks)), strict=True
+    ):
+        ink, size = colours.series[figure.inks[name]], min(44, row.height * 0.6)
+        page.arrow(origin, tip(min(scored.angle, 95), 0.97), ink, 6)
+        page.text(MARKERS[figure.inks[name]], tuple(tip(min(scored.angle, 95), 1.02)), 26, ink, 0.5)
+        words = f"{MARKERS[figure.inks[name]]} {ESTIMATORS.get(name, name)}"
+        page.text(words, row.at(0), size, ink, bold=True, room=row.width * 0.8)
+        page.text(f"{scored.angle:.0f}°", row.at(1), size, colours.text, 1, bold=True)

@@ -13,45 +13,43 @@ from pgarcade.render.palette import DARK, mix
 from pgarcade.render.shapes import Box, Picture
 from pgarcade.render.view import View
 
-MOST_MAPS = 32
+MOST_MAPS = 16
 MOST_UNITS = 256
-GLOW = np.array([list(bytes.fromhex(each[1:])) for each in (DARK.surface, DARK.up, DARK.down)])
+GLOW = np.array([list(bytes.fromhex(each[1:])) for each in (DARK.surface, *DARK.series[:2])])
 
 
 def draw(page: Page, figure: Network, view: View, box: Box) -> None:
     colours, (panel,), maps = page.colours, view.panels, figure.activity.maps
     hidden = figure.activity.hidden
-    dice = box.take_bottom(box.height * 0.26, 14)
-    stages = {"what it sees": 0.3}
+    dice = box.take_bottom(110, 14)
+    stages = ["what it sees", "what it may do"]
     if maps is not None:
-        stages[_some(maps.shape[2], MOST_MAPS, "feature maps")] = 0.25
+        stages.insert(-1, _some(maps.shape[2], MOST_MAPS, "feature maps"))
     if len(hidden):
-        stages[_some(len(hidden), MOST_UNITS, "hidden units")] = 0.17
-    stages["what it may do"] = 0.33
-    room, places = (box.width - 40 * (len(stages) - 1)) / sum(stages.values()), []
-    box = box.inset(0, max(0, box.height - 0.3 * room - 70) / 2)
-    for index, (name, share) in enumerate(stages.items()):
-        place = box.take_left(share * room, 40)
-        page.text(name, place.take_top(36, 6).at(), 24, colours.text, 0.5, room=place.width + 24)
+        stages.insert(-1, _some(len(hidden), MOST_UNITS, "hidden units"))
+    columns = 2 if page.upright else len(stages)
+    places = box.grid(columns, -(-len(stages) // columns), 40)[: len(stages)]
+    places = [each.inset(0, max(0, each.height - each.width - 60) / 2) for each in places]
+    for index, (name, place) in enumerate(zip(stages, places, strict=True)):
+        page.text(name, place.take_top(40, 6).at(), 30, colours.text, 0.5, room=place.width + 30)
         if index:
             y = place.at()[1]
-            page.arrow((place.x - 34, y), (place.x - 6, y), colours.muted)
-        places.append(place)
-    gauges.game(page, panel, places[0])
+            page.arrow((max(place.x - 34, 2), y), (place.x - 6, y), colours.muted)
+    gauges.picture(page, panel.seen, places[0], game="")
     if maps is not None:
         shown = _glowing(maps[..., :MOST_MAPS].transpose(2, 0, 1))
-        area = places[1].fitted(1, 1.2)
+        area = places[1].fitted(1, 1)
         for pixels, tile in zip(shown, area.tiles(len(shown), 6), strict=True):
             page.shapes.append(Picture(pixels, tile.fitted(*pixels.shape[1::-1])))
     if len(hidden):
         _units(page, _glowing(hidden[:MOST_UNITS]), places[-2])
-    draw_choice(page, panel.choice, places[-1].fitted(1, 0.8))
+    draw_choice(page, panel.choice, places[-1])
     if panel.choice:
         _the_draw(page, panel.choice, dice)
 
 
 def _units(page: Page, colours: np.ndarray, box: Box) -> None:
-    columns = math.ceil((len(colours) / 2) ** 0.5)
+    columns = math.ceil(len(colours) ** 0.5)
     rows = math.ceil(len(colours) / columns)
     for colour, cell in zip(
         colours, box.fitted(columns, rows).grid(columns, rows, 3), strict=False
@@ -72,7 +70,7 @@ def _glowing(values: np.ndarray) -> np.ndarray:
 def _the_draw(page: Page, choice: Choice, box: Box) -> None:
     """Each listed action gets a stretch as long as its probability."""
     colours = page.colours
-    page.paragraph(choice.drawn, box.take_top(box.height * 0.55), 32, colours.accent)
+    page.paragraph(choice.drawn, box.take_top(box.height * 0.5), 36, colours.accent)
     x = box.x
     for index, bar in enumerate(choice.bars):
         part = Box(x, box.y, bar.chance * box.width, box.height)
@@ -80,5 +78,5 @@ def _the_draw(page: Page, choice: Choice, box: Box) -> None:
         page.rect(part, colours.accent if bar.chosen else grey)
         if part.width > 70:
             ink = colours.background if bar.chosen else colours.text
-            page.text(bar.name, part.at(), 26, ink, 0.5, room=part.width - 8)
+            page.text(bar.name, part.at(), 30, ink, 0.5, room=part.width - 8)
         x += part.width

@@ -18,23 +18,21 @@ def deserved(page: Page, figure: Deserved, view: View, box: Box) -> None:
     start = panel.step - panel.cursor - figure.first
     truths = np.nan_to_num(figure.advantages[start : start + len(panel.weights)]).tolist()
     truths += [0] * (len(panel.weights) - len(truths))
-    tall = box.height * 0.15
-    strips = {"what each step deserved": truths, "what it was given": list(panel.weights)}
+    strips = {"what each step deserved": truths, "the weight that it got": list(panel.weights)}
     for name, values in strips.items():
-        row = box.take_bottom(tall, 8)
-        page.paragraph(name, row.take_left(150, 8), 22, colours.text)
-        gauges.strip(page, values, panel.rewards, panel.cursor, row)
-    left = box.take_left(min(box.height, box.width * 0.36), 24)
-    gauges.game(page, panel, left)
-    ink = {True: colours.text, False: colours.accent, None: colours.muted}[figure.fair]
-    page.paragraph(figure.verdict, box.take_top(box.height * 0.24), 40, ink)
-    chose = (
-        f"At step {panel.step} it chose {figure.rows[figure.chosen + 1][0]}, and got the weight "
+        row = box.take_bottom(110 if page.upright else 76, 8)
+        page.paragraph(name, row.take_left(150, 8), 25, colours.text)
+        gauges.strip(page, values, panel.rewards, panel.step - panel.cursor, panel.cursor, row)
+    gauges.game(
+        page, panel, box.take_top(box.height * 0.45, 10) if page.upright else box.take(0.36, 24)
     )
+    ink = {True: colours.text, False: colours.accent, None: colours.muted}[figure.fair]
+    page.paragraph(figure.verdict, box.take_top(box.height * 0.2), 46, ink)
+    chose = f"It chose {figure.rows[figure.chosen + 1][0]}, and got the weight "
     given = [(chose, colours.text), (number(figure.weight, 3), colours.signed(figure.weight))]
-    page.spans(given, box.take_top(36, 4), 25)
-    page.text(figure.method, box.take_bottom(26).at(1), 19, colours.muted, 1, room=box.width)
-    gauges.table(page, Table(figure.rows, chosen=figure.chosen), box.inset(8, 0))
+    page.spans(given, box.take_top(40, 4), 30)
+    page.text(figure.method, box.take_bottom(28).at(1), 23, colours.muted, 1, room=box.width)
+    gauges.table(page, Table(figure.rows, chosen=figure.chosen, signed=True), box.inset(8, 0))
 
 
 def futures(page: Page, figure: ManyFutures, view: View, box: Box) -> None:
@@ -50,41 +48,40 @@ def futures(page: Page, figure: ManyFutures, view: View, box: Box) -> None:
     margin = (high - low) / 20 or 0.5
     edges = np.linspace(low - margin, high + margin, BINS + 1)
     tallest = max(np.histogram(each, edges)[0].max() for each in data.returns)
-    cut = f", cut at {data.cut_at} steps" * bool(data.cut_at)
-    key = [(f"▮ {landed} futures of each action{cut}    ", colours.muted)]
-    key += [("┃ their expectation: the true Q    ", colours.text)]
-    key += [("▼ this episode", colours.accent)] * (figure.happened is not None)
-    page.spans(key, box.take_top(30, 6), 23)
-    scale, width = box.take_bottom(46), box.width
+    cut = f", cut at {data.cut_at} steps" if data.cut_at else ""
+    page.paragraph(
+        f"{landed} futures of each action{cut}. Q is their mean.",
+        box.take_top(32, 6),
+        27,
+        colours.text,
+    )
+    box.take_bottom(34)
     for action, row in enumerate(box.grid(1, len(figure.actions), 8)):
         is_chosen = action == figure.chosen
         ink = colours.accent if is_chosen else colours.text
         name = row.take_left(110, 4)
-        page.paragraph(figure.actions[action] + " (taken)" * is_chosen, name, 26, ink)
-        films = row.take_left(min(width * 0.46, 4 * (row.height - 20)), 16)
-        for copy, tile in enumerate(films.grid(data.frames.shape[2], 1, 6)):
-            tile = tile.fitted(1, 1.22)
+        page.paragraph(figure.actions[action] + (" (taken)" if is_chosen else ""), name, 26, ink)
+        shown = 1 if page.upright else data.frames.shape[2]
+        films = row.take_left(shown * min(row.width / (shown + 4), row.height - 24), 16)
+        for copy, tile in enumerate(films.grid(shown, 1, 6)):
+            tile = tile.inset(0, max(0, tile.height - tile.width - 28) / 2)
             total = float(data.so_far[frame, action, copy])
-            below = tile.take_bottom(tile.width * 0.22)
-            page.text(number(total), below.at(), min(21, below.height), colours.signed(total), 0.5)
+            below = tile.take_bottom(28)
+            page.text(number(total), below.at(), 23, colours.signed(total), 0.5)
             gauges.picture(page, data.frames[frame, action, copy], tile)
         is_last = action == len(figure.actions) - 1
         axes = Axes.bare(page, row, (edges[0], edges[-1]), (0, tallest * 1.35))
         axes.bars(edges, np.histogram(data.returns[action, :landed], edges)[0], colours.muted)
         axes.mark(data.q[action], colours.text, 4)
-        x, error = axes.at(data.q[action], 0)[0], f" ±{data.q_error[action]:.2f}"
+        x = axes.at(data.q[action], 0)[0]
+        error = f" ±{data.q_error[action]:.2f}" if data.q_error[action] else ""
         on_right = x < row.at()[0]
-        words = f"Q {number(data.q[action])}{error * bool(data.q_error[action])}"
-        page.text(
-            words,
-            (x + (10 if on_right else -10), row.y + 18),
-            23,
-            colours.text,
-            not on_right,
-            bold=True,
-        )
+        words = f"Q {number(data.q[action])}{error}"
+        at = (x + 10 if on_right else x - 10, row.y + 18)
+        page.text(words, at, 26, colours.text, 0 if on_right else 1, bold=True)
         if is_chosen and figure.happened is not None:
             x, floor = axes.at(figure.happened, 0)
             page.polygon([(x, floor), (x - 13, floor - 28), (x + 13, floor - 28)], colours.accent)
+            page.text("this episode", (x, floor - 44), 23, colours.accent, (x - row.x) / row.width)
         if is_last:
-            axes.label_across("reward-to-go", scale.at(0, 0.78)[1])
+            axes.label_across("reward-to-go")

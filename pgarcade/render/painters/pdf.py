@@ -9,9 +9,12 @@ from matplotlib import patches
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
+from matplotlib.path import Path as Curves
 
+from pgarcade.render.art.sprites import composed
+from pgarcade.render.maths import contours
 from pgarcade.render.page import Page
-from pgarcade.render.shapes import Dots, Line, Picture, Polygon, Rect, Shape, Text
+from pgarcade.render.shapes import Art, Dots, Glyph, Line, Picture, Polygon, Rect, Shape, Text
 
 POINTS_TO_AN_INCH = 72  # and a unit is drawn as one point
 
@@ -51,3 +54,9 @@ def _add(axes: Axes, shape: Shape, order: int) -> None:
         case Picture(_, box):
             large, extent = shape.enlarged(), (box.x, box.right, box.bottom, box.y)
             axes.imshow(large, extent=extent, interpolation="none", aspect="auto", zorder=order)
+        case Art(sprites, box):
+            _add(axes, Picture(composed(sprites, min(round(2 * box.width), 900)), box), order)
+        case Glyph(font, code, x, y, size, colour):
+            parts = [Curves(each * size + (x, y), closed=True) for each in contours(font, code)]
+            whole = Curves.make_compound_path(*parts)
+            axes.add_artist(patches.PathPatch(whole, color=colour, linewidth=0, zorder=order))

@@ -5,10 +5,14 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from PIL import Image, ImageDraw
 
+from pgarcade.render.art.sprites import BACKDROPS, image_of
 from pgarcade.render.layout import lay_out
+from pgarcade.render.maths import contours
+from pgarcade.render.page import Page
 from pgarcade.render.painters.import_pygame import pygame
-from pgarcade.render.shapes import Box, Dots, Line, Picture, Polygon, Rect, Text
+from pgarcade.render.shapes import Art, Box, Dots, Glyph, Line, Picture, Polygon, Rect, Sprite, Text
 from pgarcade.render.view import View
 
 SMOOTHING = 4
@@ -24,7 +28,7 @@ class Painter:
         font = self._font(file, size)
         return font.render(text, True, colour), font.get_ascent()
 
-    def paint(self, surface: pygame.Surface, view: View) -> None:
+    def paint(self, surface: pygame.Surface, view: View) -> Page:
         page = lay_out(view, surface.get_size())
         scale = page.scale
         for shape in page.shapes:
@@ -41,10 +45,57 @@ class Painter:
                     for point in (points * scale).tolist():
                         pygame.draw.aacircle(surface, colour, point, max(1, radius * scale))
                 case Text(text, x, y, size, colour, font):
-                    image, ascent = self._text(text, font, max(4, int(size * scale)), colour)
+                    image, ascent = self._text(text, font, max(4, round(size * scale)), colour)
                     surface.blit(image, (x * scale, y * scale - ascent))
                 case Picture(pixels, box, leds):
                     _picture(surface, pixels, _pixels(box, scale), leds)
+                case Glyph(font, code, x, y, size, colour):
+                    image, left, top = _glyph(font, code, round(size * scale), colour)
+                    surface.blit(image, (round(x * scale) + left, round(y * scale) + top))
+                case Art(sprites, box):
+                    _art(surface, sprites, _pixels(box, scale))
+        return page
+
+
+def _surface(image: Image.Image) -> pygame.Surface:
+    return pygame.image.frombytes(image.convert("RGBA").tobytes("raw", "BGRA"), image.size, "BGRA")
+
+
+@lru_cache(maxsize=512)
+def _glyph(font: Path, code: int, size: int, colour: str) -> tuple[pygame.Surface, int, int]:
+    """With the place of its corner."""
+    outline = [each * size for each in contours(font, code)]
+    points = np.vstack([(0, 0), *outline])
+    low, high = np.floor(points.min(axis=0)).astype(int), np.ceil(points.max(axis=0)).astype(int)
+    width, height = ((high - low + 1) * SMOOTHING).tolist()
+    inked = np.zeros((height, width), bool)
+    for contour in outline:
+        inside = Image.new("1", (width, height))
+        ImageDraw.Draw(inside).polygon(((contour - low) * SMOOTHING).ravel().tolist(), 1, 1)
+        inked ^= np.asarray(inside)
+    mask = Image.fromarray(inked).convert("L").reduce(SMOOTHING)
+    image = Image.new("RGB", mask.size, colour)
+    image.putalpha(mask)
+    return _surface(image), int(low[0]), int(low[1])
+
+
+@lru_cache(maxsize=128)
+def _sprite(name: str, side: int, angle: int) -> pygame.Surface:
+    sprite = _surface(image_of.__wrapped__(name, side, angle, smooth=True))
+    if name in BACKDROPS:
+        sprite.set_alpha(None)  # it is opaque, and is then simply copied
+    return sprite
+
+
+def _art(surface: pygame.Surface, sprites: Iterable[Sprite], place: pygame.Rect) -> None:
+    surface.set_clip(place)
+    side = max(place.size)
+    for name, x, y, angle in sprites:
+        image = _sprite(name, side, round(angle))
+        surface.blit(
+            image, image.get_rect(center=(place.x + x * side / 16, place.y + y * side / 16))
+        )
+    surface.set_clip(None)
 
 
 def _pixels(box: Box, scale: float) -> pygame.Rect:

@@ -1,40 +1,139 @@
-"""A page as SVG, with its text as text."""
+"""A page as SVG. Its text is text, in fonts that travel with it."""
 
 import base64
 import io
-from xml.etree import ElementTree
+import logging
+import re
+from pathlib import Path
+from xml.sax.saxutils import escape
 
 import numpy as np
+from fontTools import subset
+from fontTools.ttLib import TTFont
 from PIL import Image
 
-from pgarcade.render.fonts import face
+from pgarcade.render.art.sprites import SPRITES
+from pgarcade.render.maths import contours
 from pgarcade.render.page import Page
-from pgarcade.render.shapes import Dots, Line, Picture, Polygon, Rect, Shape, Text
+from pgarcade.render.shapes import (
+    Art,
+    Dots,
+    Glyph,
+    Line,
+    Picture,
+    Polygon,
+    Rect,
+    Shape,
+    Sprite,
+    Text,
+)
+from pgarcade.text import plain
+
+STYLE = (
+    "text{white-space:pre}image{image-rendering:pixelated}polyline{fill:none;stroke-linejoin:round}"
+)
+
+
+class Drawing:
+    """Writes shapes as elements, and gathers the sprites, glyphs and letters that they need."""
+
+    def __init__(self) -> None:
+        self._defined: dict[str, str] = {}
+        self._letters: dict[Path, set[str]] = {}
+
+    def elements(self, page: Page) -> list[str]:
+        return [self.element(shape) for shape in page.shapes]
+
+    def svg(self, page: Page, attributes: str = "") -> str:
+        box = f'viewBox="0 0 {page.box.width:.0f} {page.box.height:.0f}"'
+        return f"<svg {box} {attributes}>{''.join(self.elements(page))}</svg>"
+
+    def element(self, shape: Shape, digits: int = 1) -> str:
+        def tag(name: str, inside: str = "", **attributes: float | str) -> str:
+            texts = {
+                k: v if isinstance(v, str) else f"{round(v, digits):g}"
+                for k, v in attributes.items()
+            }
+            written = "".join(
+                f' {key.replace("_", "-")}="{text}"' for key, text in texts.items() if text != "0"
+            )
+            return f"<{name}{written}>{inside}</{name}>" if inside else f"<{name}{written}/>"
+
+        def listed(points: np.ndarray, pattern: str = "{:g},{:g}") -> str:
+            return " ".join(pattern.format(*point) for point in points.round(digits).tolist())
+
+        match shape:
+            case Rect(box, colour, radius, 0):
+                return tag("rect", **vars(box), rx=min(radius, box.height / 2), fill=colour)
+            case Rect(box, colour, radius, width):
+                edge = vars(box.inset(width / 2))
+                return tag(
+                    "rect", **edge, rx=radius, fill="none", stroke=colour, stroke_width=width
+                )
+            case Line(points, colour, width):
+                return tag("polyline", points=listed(points), stroke=colour, stroke_width=width)
+            case Polygon(points, colour):
+                return tag("polygon", points=listed(points), fill=colour)
+            case Dots(points, colour, radius):
+                path = listed(points, "M{:g} {:g}h0")
+                return tag(
+                    "path", d=path, stroke=colour, stroke_width=2 * radius, stroke_linecap="round"
+                )
+            case Picture(_, box):
+                return tag(
+                    "image",
+                    **vars(box),
+                    href=png_address(shape.enlarged()),
+                    preserveAspectRatio="none",
+                )
+            case Art(sprites, box):
+                return tag(
+                    "svg", "".join(map(self.sprite, sprites)), **vars(box), viewBox="0 0 16 16"
+                )
+            case Glyph(font, code, x, y, size, colour):
+                name = f"{font.stem}-{code}"
+                if name not in self._defined:
+                    path = "".join(f"M{listed(1000 * each)}z" for each in contours(font, code))
+                    self._defined[name] = tag("path", id=name, d=path, fill_rule="evenodd")
+                place = f"translate({x:.1f} {y:.1f})scale({size / 1000:.4f})"
+                return tag("use", href=f"#{name}", transform=place, fill=colour)
+        assert isinstance(shape, Text)
+        text, family = plain(shape.text), self.needs(shape.text, shape.font)
+        return tag(
+            "text",
+            escape(text),
+            x=shape.x,
+            y=shape.y,
+            fill=shape.colour,
+            font_size=shape.size,
+            font_family=family,
+        )
+
+    def sprite(self, sprite: Sprite) -> str:
+        name, x, y, angle = sprite
+        if name not in self._defined:
+            parts = "".join(self.element(part, digits=2) for part in SPRITES[name])
+            self._defined[name] = f'<g id="{name}">{parts}</g>'
+        turn = f"rotate({angle:g})" if angle else ""
+        return f'<use href="#{name}" transform="translate({round(x, 2):g} {round(y, 2):g}){turn}"/>'
+
+    def needs(self, text: str, font: Path) -> str:
+        """Returns the name by which to ask for the font."""
+        self._letters.setdefault(font, set()).update(text)
+        return _family(font)
+
+    def definitions(self) -> str:
+        """For all that has been written so far."""
+        faces = "".join(
+            _font_face(font, "".join(letters)) for font, letters in self._letters.items()
+        )
+        return f"<defs><style>{faces}{STYLE}</style>{''.join(self._defined.values())}</defs>"
 
 
 def to_svg(page: Page) -> str:
-    root = ElementTree.Element(
-        "svg",
-        xmlns="http://www.w3.org/2000/svg",
-        viewBox=f"0 0 {page.box.width:.1f} {page.box.height:.1f}",
-        width=str(page.size[0]),
-        height=str(page.size[1]),
-        style="stroke-linejoin:round",
-    )
-    for shape in page.shapes:
-        tag, attributes, text = element(shape)
-        ElementTree.SubElement(root, tag, attributes).text = text
-    return ElementTree.tostring(root, encoding="unicode")
-
-
-def element(shape: Shape) -> tuple[str, dict[str, str], str]:
-    """Its tag, its attributes and its text."""
-    tag, attributes = _element(shape)
-    texts = {
-        name.replace("_", "-"): value if isinstance(value, str) else f"{round(value, 1):g}"
-        for name, value in attributes.items()
-    }
-    return tag, texts, getattr(shape, "text", "")
+    drawing, (width, height) = Drawing(), page.size
+    svg = drawing.svg(page, f'xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"')
+    return svg.replace(">", ">" + drawing.definitions(), 1)
 
 
 def png_address(pixels: np.ndarray) -> str:
@@ -43,42 +142,20 @@ def png_address(pixels: np.ndarray) -> str:
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
 
 
-def _listed(points: np.ndarray, pattern: str = "{:.1f},{:.1f}") -> str:
-    return " ".join(pattern.format(*point) for point in points.tolist())
+def _family(font: Path) -> str:
+    return re.sub(r"\W", "", font.stem)
 
 
-def _element(shape: Shape) -> tuple[str, dict[str, str | float]]:
-    match shape:
-        case Rect(box, colour, radius, 0):
-            return "rect", {**vars(box), "rx": radius, "fill": colour}
-        case Rect(box, colour, radius, outline):
-            stroke: dict[str, str | float] = {"stroke": colour, "stroke_width": outline}
-            return "rect", {**vars(box.inset(outline / 2)), "rx": radius, "fill": "none", **stroke}
-        case Line(points, colour, width):
-            stroke = {"stroke": colour, "stroke_width": width}
-            return "polyline", {"points": _listed(points), "fill": "none", **stroke}
-        case Polygon(points, colour):
-            return "polygon", {"points": _listed(points), "fill": colour}
-        case Dots(points, colour, radius):
-            stroke = {"stroke": colour, "stroke_width": 2 * radius, "stroke_linecap": "round"}
-            return "path", {"d": _listed(points, "M{:.1f} {:.1f}h0"), **stroke}
-        case Picture(_, box):
-            return "image", {
-                **vars(box),
-                "href": png_address(shape.enlarged()),
-                "preserveAspectRatio": "none",
-                "image_rendering": "optimizeSpeed",
-                "style": "image-rendering:pixelated",
-            }
-    assert isinstance(shape, Text)
-    family, style = map(str, face(shape.font).getname())
-    return "text", {
-        "x": shape.x,
-        "y": shape.y,
-        "fill": shape.colour,
-        "font_size": shape.size,
-        "style": "white-space:pre",  # Chromium's text does not inherit this
-        "font_family": f"{family}, Verdana, sans-serif",
-        **({"font_weight": "bold"} if "Bold" in style else {}),
-        **({"font_style": "italic"} if "Oblique" in style or "Italic" in style else {}),
-    }
+def _font_face(font: Path, letters: str) -> str:
+    logging.getLogger("fontTools").setLevel(logging.ERROR)  # it reports each table that it drops
+    cutter, file = (
+        subset.Subsetter(subset.Options(hinting=False, layout_features=["kern"])),
+        io.BytesIO(),
+    )
+    cutter.populate(text=letters)
+    with TTFont(font, fontNumber=0) as face:
+        cutter.subset(face)
+        face.flavor = "woff"
+        face.save(file)
+    address = "data:font/woff;base64," + base64.b64encode(file.getvalue()).decode()
+    return f"@font-face{{font-family:{_family(font)};src:url({address})}}"

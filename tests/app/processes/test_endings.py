@@ -99,7 +99,7 @@ def test_quitting_says_what_it_is_waiting_for(terminal):
 def test_a_failed_last_save_exits_with_1_and_keeps_the_run(terminal, home, tmp_path, command):
     out = tmp_path / "stick" / "run.safetensors"
     terminal.start(command, "catch", "--steps", "100000000", "--out", str(out))
-    terminal.see("steps/s" if command == "watch" else "training mean")
+    terminal.see("steps/s" if command == "watch" else "average score")
     shutil.rmtree(out.parent)
     terminal.press("q") if command == "watch" else terminal.shell.children()[0].terminate()
     terminal.see("status 1\n")

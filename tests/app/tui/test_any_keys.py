@@ -28,7 +28,7 @@ SHOWS = {
     "race": lambda app: app.race(Race({"env": "catch"}, seeds=2), GAMES["catch"].info),
     "lab": lambda app: app.lab(Study(load("FrozenLake-v1")), 400),
     "bandit": lambda app: app.lab(Study(load("bandit")), 400),
-    "network": lambda app: app.scores(Source("catch"), AskScores(3, None, 4, 8, 0)),
+    "network": lambda app: app.network_lab(Source("catch"), AskScores(3, None, 4, 8, 0)),
     "talk": lambda app: app.talk(script.read(script.SHIPPED_SCRIPT), 5),
 }
 

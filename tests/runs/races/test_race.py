@@ -46,7 +46,7 @@ def test_a_race_runs_and_reports_only_the_differences_that_it_names(cli):
         "discounted": {"recipe": "discounted", "gamma": 0.9},
     }
     heading, *rows = cli(*race, "--out", "race.svg")[1].splitlines()
-    assert heading.endswith("training mean  differs in")
+    assert heading.endswith("average score  differs in")
     assert rows[1].endswith("recipe discounted, gamma 0.9")
     assert "What differs: gamma 1/0.9" in Path("race.svg").read_text()
 

@@ -10,7 +10,7 @@ from pgarcade.data.distributions.choice import Bar, Bell, Choice
 from pgarcade.render.palette import Palette
 from pgarcade.text import percent_change
 
-FACT_WIDTH = 20
+FACT_WIDTH = 18
 
 
 def policy(choice: Choice | None, width: int, most: int, colours: Palette) -> list[TextLine]:

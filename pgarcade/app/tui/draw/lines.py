@@ -59,6 +59,10 @@ def centred(block: list[TextLine], width: int) -> list[TextLine]:
     return [[span(" " * max(margin, 0)), *line] for line in block]
 
 
+def middled(block: list[TextLine], width: int, height: int) -> list[TextLine]:
+    return [[] for _ in range((height - len(block)) // 2)] + centred(block, width)
+
+
 def table(data: Table, colours: Palette, gap: int = 2) -> list[TextLine]:
     rows, left, chosen = data.rows, data.left, data.chosen
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
@@ -67,9 +71,7 @@ def table(data: Table, colours: Palette, gap: int = 2) -> list[TextLine]:
         on = colours.surface if index == chosen else None
         line = [] if chosen is None else [span("▶" if on else " ", colours.accent, on)]
         for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
-            is_series = column == 0 and index < data.series
-            ink = colours.series[index % 8] if is_series else colours.by_sign(cell)
             text = (" " * gap if column else "") + fit(cell, width, right=column not in left)
-            line.append(span(text, colours.muted if index < 0 else ink, on, bold=bool(on)))
+            line.append(span(text, data.ink(index, column, colours), on, bold=bool(on)))
         lines.append(line)
     return lines

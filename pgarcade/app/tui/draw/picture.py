@@ -1,16 +1,31 @@
 """Games, in half blocks: each cell shows two pixels, one above the other."""
 
 import itertools
+import math
+from collections.abc import Iterator
 
 import numpy as np
 from rich.segment import Segment
 
-from pgarcade.app.tui.draw.lines import TextLine, beside, centred, fit, span, spread, style, wrapped
+from pgarcade.app.tui.draw import gauges
+from pgarcade.app.tui.draw.lines import (
+    TextLine,
+    beside,
+    fit,
+    middled,
+    padded,
+    span,
+    spread,
+    style,
+    wrapped,
+)
+from pgarcade.render.art.scenes import scene
+from pgarcade.render.art.sprites import composed
 from pgarcade.render.palette import MARKERS, Palette
-from pgarcade.render.view import Panel
+from pgarcade.render.view import Motion, Panel, View
 from pgarcade.text import score
 
-CHEQUER = 28  # the grey behind every other game of a grid
+LEAST_ART = 24  # pixels a side. With fewer, the policy's own are the clearer
 
 
 def picture(pixels: np.ndarray, width: int, height: int) -> list[TextLine]:
@@ -61,44 +76,61 @@ def _dark(count: int) -> Segment:
     return Segment(" " * count, style(None, "#000000"))
 
 
-def mosaic(crowd: np.ndarray, width: int, height: int) -> np.ndarray:
-    """As many copies as fit without losing pixels, and at least four."""
-    _, rows, columns, _ = crowd.shape
-    across = min(max(2, width // columns), 4)
-    down = min(max(2, 2 * height // rows), 4, -(-len(crowd) // across))
-    tiles = np.zeros((across * down, rows, columns, 3), dtype=np.uint8)
-    tiles[: len(crowd)] = crowd[: len(tiles)]
-    for index, tile in enumerate(tiles):
-        if (index // across + index % across) % 2:
-            tile[~tile.any(axis=2)] = CHEQUER
-    return np.vstack(
-        [np.hstack(list(row)) for row in tiles.reshape(down, across, *tiles.shape[1:])]
-    )
+def game(
+    pixels: np.ndarray | None, art: str, width: int, height: int, motion: Motion | None = None
+) -> list[TextLine]:
+    """As the art of the game of that name, if there is one and it has the room."""
+    if pixels is None:
+        return wrapped("This picture is no longer kept.", width, "#888888")
+    if art and (side := min(width, 2 * height) // 2 * 2) >= LEAST_ART:
+        pixels = composed(scene(art, pixels, motion), side, smooth=False)
+    return picture(pixels, width, height)
 
 
-def screen(panel: Panel, width: int, height: int, colours: Palette) -> list[TextLine]:
-    if panel.crowd is not None:
-        return picture(mosaic(panel.crowd, width, height), width, height)
-    if panel.picture is None:
-        return wrapped("This picture is no longer kept.", width, colours.muted)
-    return picture(panel.picture, width, height)
+def screen(view: View, panel: Panel, width: int, height: int) -> list[TextLine]:
+    """One game or, of a grid, as many copies as can be made out."""
+    art = "" if view.swapped else view.game
+    if panel.crowd is None:
+        return game(panel.seen if view.swapped else panel.picture, art, width, height, panel.motion)
+    across = min(max(2, width // 30), math.ceil(len(panel.crowd) ** 0.5))
+    each = width // across
+    tiles = [game(copy, art, each - 1, height // across) for copy in panel.crowd[: across**2]]
+    rows = (beside(tiles[start : start + across], each) for start in range(0, len(tiles), across))
+    return [line for row in rows for line in row]
 
 
-def games(panels: tuple[Panel, ...], width: int, height: int, colours: Palette) -> list[TextLine]:
+def games(view: View, width: int, height: int, colours: Palette) -> list[TextLine]:
     """Side by side, each under its name and score. Where all will not fit, the focused one does."""
-    room = max(1, width // 17)
+    room, panels = max(1, width // 17), view.panels
     focused = next((index for index, panel in enumerate(panels) if panel.focused), 0)
     shown = panels[focused // room * room :][:room]
     column, blocks = width // max(len(shown), 1), []
     for panel in shown:
-        block = screen(panel, column - 1, height - 1, colours)
+        block = screen(view, panel, column - 1 if len(shown) > 1 else column, height - 1)
         inner = max(Segment.get_line_length(block[0]) if block else 0, min(column - 1, 16))
         name, ink = panel.label or panel.note, colours.text if panel.label else colours.muted
         if panel.series is not None:
             name, ink = f"{MARKERS[panel.series % 8]} {name}", colours.series[panel.series % 8]
-        flash = ("▲ " if panel.flash > 0 else "▼ ") * bool(panel.flash)
-        total = [span(flash, colours.signed(panel.flash)), span(score(panel.score), bold=True)]
+        total = [
+            span("score " if inner > 30 else "", colours.muted),
+            span(score(panel.score), bold=True),
+        ]
+        if reward := panel.motion.reward:
+            total.insert(0, span("▲ " if reward > 0 else "▼ ", colours.signed(reward)))
         on = colours.surface if panel.focused and len(panels) > 1 else None
         title = span(fit(name, inner - Segment.get_line_length(total) - 1), ink, on, bold=bool(on))
-        blocks.append(centred([spread([title], total, inner), *block], column))
+        blocks.append(middled([spread([title], total, inner), *block], column, height))
     return beside(blocks, column)
+
+
+def seen_and_choice(view: View, width: int, height: int, colours: Palette) -> list[TextLine]:
+    """The other picture, which is usually the policy's own, beside its chances."""
+    panel, side = view.panels[0], min(2 * height, width // 2 - 1)
+    other, art = (panel.picture, view.game) if view.swapped else (panel.seen, "")
+    left = [] if other is None else game(other, art, side, height)
+    taken = Segment.get_line_length(left[0]) + 1 if left else 0
+    right = middled(gauges.policy(panel.choice, width - taken, height, colours), 0, height)
+    pairs: Iterator[tuple[TextLine, TextLine]] = itertools.zip_longest(
+        middled(left, 0, height), right, fillvalue=[]
+    )
+    return [[*padded(a, taken), *b] for a, b in pairs]

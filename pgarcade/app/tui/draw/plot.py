@@ -142,10 +142,14 @@ def chart(data: Chart, width: int, height: int, colours: Palette) -> list[TextLi
 def cloud(data: Cloud, width: int, height: int, colours: Palette) -> list[TextLine]:
     dots = BrailleSheet(width, height - 1)
     x, y = data.points[:: len(data.points) // (dots.width * dots.height) + 1].T
-    dots.points(x, y, colours.up)
-    dots.write(*data.mean, "◆", colours.down)
+    dots.points(x, y, colours.series[0])
+    dots.write(*data.mean, "◆", colours.series[1])
     dots.write(0.5, 0.5, "✚", colours.accent)
-    key = {"✚ true gradient": colours.accent, "◆ mean": colours.down, "⠪ one estimate": colours.up}
+    key = {
+        "✚ true gradient": colours.accent,
+        "◆ mean": colours.series[1],
+        "⠪ one estimate": colours.series[0],
+    }
     return [*dots.lines(), [span(f"{text}  ", ink) for text, ink in key.items()]]
 
 

@@ -3,34 +3,24 @@
 from typing import Any
 
 import numpy as np
+from rich.cells import cell_len
 
 from pgarcade.app.tui.draw.lines import TextLine, fit, padded, span
 from pgarcade.render.palette import Palette
 from pgarcade.render.view import Inspector
 from pgarcade.text import number, score
 
-LABEL_WIDTH = 7
+LABEL_WIDTH = 9
 QUIET = ("step", "log_prob", "baseline")
-# In the order that they are shown: a heading and a width, and then the same where there is room.
-COLUMNS = {
-    "step": ("step", 5, "step", 5),
-    "action_name": ("action", 6, "action", 9),
-    "prob": ("prob", 5, "prob", 5),
-    "after": ("after", 6, "after", 6),
-    "log_prob": ("log-prob", 8, "log-prob", 8),
-    "reward": ("reward", 6, "reward", 6),
-    "paid_reward": ("paid", 6, "paid", 6),
-    "reward_to_go": ("to-go", 7, "reward-to-go", 12),
-    "yours": ("yours", 6, "yours", 7),
-    "credit": ("credit", 6, "credit", 7),
-    "baseline": ("baseline", 8, "baseline", 8),
-    "weight": ("weight", 7, "weight", 7),
-    "ratio": ("ratio", 5, "ratio", 5),
-    "applied_weight": ("applied", 7, "applied", 7),
-}
+# In the order that they are shown. The distribution names the two that are blank.
+HEADINGS = {"step": "step", "action_name": "action", "log_prob": "", "reward": "reward"}
+HEADINGS |= {"reward_to_go": "reward-to-go", "weight": "weight", "yours": "yours", "prob": ""}
+HEADINGS |= {"after": "after", "paid_reward": "paid", "credit": "credit", "baseline": "baseline"}
+HEADINGS |= {"ratio": "ratio", "applied_weight": "applied"}
+WIDEST_ACTION = 12
 
 
-def _cell(data: Inspector, name: str, row: int, digits: int) -> str:
+def _cell(data: Inspector, name: str, row: int) -> str:
     value: Any = data.columns[name][row]
     match name:
         case "step" | "action_name":
@@ -43,8 +33,8 @@ def _cell(data: Inspector, name: str, row: int, digits: int) -> str:
         case "reward" | "paid_reward":
             return score(value)
         case "reward_to_go":
-            return ("~" if data.partial else "") + number(value, digits)
-    return number(value, 3 if name == "log_prob" else digits, sign=name != "ratio")
+            return ("~" if data.partial else "") + number(value, 3)
+    return number(value, 3, sign=name != "ratio")
 
 
 def in_sight(data: Inspector, height: int) -> range:
@@ -55,37 +45,33 @@ def in_sight(data: Inspector, height: int) -> range:
 
 
 def table(data: Inspector, width: int, height: int, colours: Palette) -> list[TextLine]:
-    roomy, room = width >= 90, width
-    named = zip(("prob", "log_prob"), data.measures, strict=True)
-    headings = COLUMNS | {column: (name, len(name)) * 2 for column, name in named}
-    every = {name: each[2:] if roomy else each[:2] for name, each in headings.items()}
-    for name in data.columns:  # a very small number needs more room than its heading
-        widest = max(len(_cell(data, name, row, 2 + roomy)) for row in in_sight(data, height))
-        if name != "action_name" and widest > every[name][1]:
-            every[name] = (every[name][0], widest)
-    kept = set()
+    headings = HEADINGS | dict(zip(("prob", "log_prob"), data.measures, strict=True))
+    headings["weight"] += "?" if data.supposition else ""
+    widths, room = {}, width
     for name in data.columns:
-        if every[name][1] < room:
-            room -= every[name][1] + 1
-            kept.add(name)
-    names = [name for name in every if name in kept]
-    gap = " " * min(1 + room // len(names), 3)
+        texts = [headings[name], *(_cell(data, name, row) for row in in_sight(data, height))]
+        needed = max(map(cell_len, texts))
+        if name == "action_name":
+            needed = min(needed, WIDEST_ACTION if width > 60 else 6)
+        if needed < room:
+            widths[name], room = needed, room - needed - 1
+    names = [name for name in headings if name in widths]
+    gap = " " * min(1 + room // len(names), 10)
 
     def line(mark: str, cells: list[tuple[str, str]], on: str | None) -> TextLine:
         texts = [
-            span((gap if i else "") + fit(text, every[n][1], n != "action_name"), ink, on, bool(on))
+            span((gap if i else "") + fit(text, widths[n], n != "action_name"), ink, on, bool(on))
             for i, (n, (text, ink)) in enumerate(zip(names, cells, strict=True))
         ]
         return padded([span(mark, colours.accent, on), *texts], width)
 
     def cell(name: str, row: int, is_cursor: bool) -> tuple[str, str]:
-        text = _cell(data, name, row, 2 + roomy)
+        text = _cell(data, name, row)
         if name in QUIET or text == "0":
             return text, colours.text if is_cursor else colours.muted
         return text, colours.text if name == "action_name" else colours.by_sign(text)
 
-    asks = {"weight": "?"} if data.supposition else {}
-    lines = [line(" ", [(every[n][0] + asks.get(n, ""), colours.muted) for n in names], None)]
+    lines = [line(" ", [(headings[n], colours.muted) for n in names], None)]
     for row in in_sight(data, height):
         step = data.columns["step"][row]
         mark = "≠" if step == data.differs else "▶" if step == data.step else " "
@@ -118,7 +104,8 @@ def timeline(
     bands = {"weight": weights}
     if truth is not None:
         bands["truth"] = np.pad(truth, (0, len(weights) - len(truth)))
-    reach = max(1, ((height - 1) // len(bands) - 1) // 2)
+    has_critic = not np.isnan(data.values).any()
+    reach = max(1, ((height - (2 if has_critic else 1)) // len(bands) - 1) // 2)
 
     def row(label: str, glyphs: list[str], inks: list[str]) -> TextLine:
         cells = enumerate(zip(glyphs, inks, strict=True))
@@ -141,4 +128,7 @@ def timeline(
         lines += [blocks("", tall - y, " ▁▂▃▄▅▆▇█", colours.up) for y in reversed(range(reach))]
         lines += [row(label, axis, axis_inks)]
         lines += [blocks("", -tall - y, " ▔▔▀▀▀███", colours.down) for y in range(reach)]
+    if has_critic:
+        heights = (data.values[starts] - data.values.min()) / (np.ptp(data.values) or 1)
+        lines.append(blocks("critic V", heights, "▁▂▃▄▅▆▇█", colours.value))
     return lines

@@ -47,10 +47,11 @@ class Library(ClosesOnce, Framed):
 
     def body(self) -> ComposeResult:
         yield Runs(*(each.shelf for each in self._entries), id="runs", markup=False, compact=True)
-        yield Canvas("curve")
+        yield Canvas("curve", title="How it learned")
 
     def on_mount(self) -> None:
-        self.frame("Library", "game · recipe · steps · curve · training mean")
+        self.frame("Library", "game · recipe · steps · curve · average score")
+        self.query_one(Runs).border_title = "Runs"
         self._read_all()
 
     @work(thread=True)
@@ -91,7 +92,7 @@ class Library(ClosesOnce, Framed):
 
         def draw(width: int, height: int, colours: Palette) -> list[TextLine]:
             if isinstance(run, UsageError):
-                return wrapped(str(run), width, colours.down)
+                return wrapped(str(run), width, colours.alert)
             name = wrapped(entry.path.name, width, colours.muted)
             chart = Chart((returns_of([run.curves]),), run.info.levels)
             return [*plot.chart(chart, width, height - len(name), colours), *name]
@@ -100,7 +101,7 @@ class Library(ClosesOnce, Framed):
 
     def on_option_list_option_selected(self) -> None:
         with self.reporting():
-            self.app.replay(self.source())
+            self.app.replay(self.source(), touring=True)
 
     def source(self, to_train: bool = False) -> Source:
         source = Source(str(self._entries[self.chosen].path))

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.timer import Timer
-from textual.widgets import Input, OptionList
+from textual.widgets import Button, Input, OptionList
 
 from pgarcade.app.modes.network_lab import halfway_question
 from pgarcade.app.talk import script
@@ -41,7 +41,7 @@ RACE_SEEDS = 3
 
 class Names(OptionList):
     BINDINGS: ClassVar = [
-        bind("watch", "enter", "select", "Watch the policy learn this game", "watch"),
+        bind("watch", "enter", "select", "Watch the policy learn this game"),
         bind("previous-recipe", "left", "screen.recipe(-1)", "The recipe before"),
         bind("next-recipe", "right", "screen.recipe(1)", "The next recipe"),
     ]
@@ -50,6 +50,8 @@ class Names(OptionList):
 class Picker(Framed):
     AUTO_FOCUS = "#names"
     BINDINGS: ClassVar[list[BindingType]] = [
+        bind("settings", "s", "settings", "Show or hide the recipe and settings", "settings"),
+        Binding("tab", "tab", show=False),
         bind("play", "p", "play", "Play it yourself, then face the policy", "play"),
         bind("race", "r", "race", "Race the recipes on it", "race"),
         bind("talk", "k", "talk", "Give the 20-minute talk", "talk"),
@@ -76,14 +78,17 @@ class Picker(Framed):
 
     def body(self) -> ComposeResult:
         with Horizontal(id="choice"):
-            with Vertical(id="shelf"):
+            with Vertical(id="shelf", classes="titled") as shelf:
+                shelf.border_title = "Games"
                 yield Input(placeholder="/ search", id="search", compact=True, max_length=200)
                 yield Names(id="names", markup=False, compact=True)
-            yield Preview()
-        yield Form()
+            yield Preview(classes="titled")
+        yield Form(classes="titled")
+        yield Button("⏎  Watch it learn", id="start", compact=True)
 
     def on_mount(self) -> None:
         self._list("")
+        self.query_one(Button).can_focus = False
         self.call_after_refresh(self._ask, None)
 
         self.frame("pgarcade", "policy gradients that you can watch, pause and inspect")
@@ -166,6 +171,7 @@ class Picker(Framed):
 
     @on(OptionList.OptionSelected)
     @on(Input.Submitted)
+    @on(Button.Pressed)
     def watch_it(self) -> None:
         with self.reporting():
             if info := self.query_one(Form).info:
@@ -193,7 +199,15 @@ class Picker(Framed):
             self.app.push_screen(Library())
 
     def action_recipe(self, by: int) -> None:
+        self.query_one(Form).display = True
         self.query_one(Form).turn_recipe(by)
+
+    def action_settings(self) -> None:
+        self.query_one(Form).display ^= True
+
+    def action_tab(self) -> None:
+        self.query_one(Form).display = True
+        self.focus_next()
 
     def action_search(self) -> None:
         self.set_focus(self.query_one("#search"))

@@ -56,7 +56,7 @@ class Stage(Framed):
         yield Static(id="caption", markup=False)
         yield Live()
         yield InspectorPanes()
-        yield Sheet("sheet")
+        yield Sheet("sheet", "titled")
         yield Static(id="speaker", markup=False)
         yield Static(id="failure", markup=False)
 
@@ -81,11 +81,16 @@ class Stage(Framed):
     action_featured = action_command
 
     def on_ordered(self, message: Ordered) -> None:
+        self.on_key()
         with self.reporting():
             commands.run(self.mode.front, message.order)
-        if message.order.startswith("view-") and not self.app.window.visible:
+        if "view" in message.order and not self.app.window.visible:
             self.say("That view is drawn in the window, which w opens. S saves it as a picture.")
         self.redraw()
+
+    def on_key(self) -> None:
+        if isinstance(self.mode, ReplayMode):
+            self.mode.touring = False
 
     def action_back(self) -> None:
         self.redraw() if self.mode.back() else self.app.leave_stage()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -9,6 +10,7 @@ from textual.widget import Widget
 from pgarcade.app.tui.draw.lines import TextLine
 from pgarcade.app.tui.theme import PALETTES
 from pgarcade.render.palette import Palette
+from pgarcade.text import plain
 
 Draw = Callable[[int, int, Palette], list[TextLine]]
 LEAST_WIDTH = 16  # a narrower canvas is drawn this wide, and cut off
@@ -19,8 +21,9 @@ class Canvas(Widget):
 
     ALLOW_SELECT = False
 
-    def __init__(self, id: str, classes: str = "") -> None:
-        super().__init__(id=id, classes=classes)
+    def __init__(self, id: str, classes: str = "", title: str = "") -> None:
+        super().__init__(id=id, classes=f"{classes} titled" if title else classes)
+        self.border_title = self.title = title
         self._draw: Draw = lambda *_: []
         self._drawn: list[TextLine] = []
 
@@ -41,7 +44,7 @@ class Canvas(Widget):
         before, colours = self._drawn, PALETTES[self.app.theme]
         self._drawn = self._draw(max(width, LEAST_WIDTH), height, colours)
         if self.has_class("snug") and len(self._drawn) != height:
-            self.styles.height = max(len(self._drawn), 1)
+            self.styles.height = max(len(self._drawn), 1) + self.gutter.height
         changed = [y for y in range(height) if before[y : y + 1] != self._drawn[y : y + 1]]
         if changed:
             self.refresh(*(Region(0, y, width, 1) for y in changed))
@@ -54,5 +57,8 @@ class Canvas(Widget):
 class Panes(Widget):
     """A group of canvases."""
 
-    def draw(self, name: str, draw: Draw) -> None:
-        self.get_widget_by_id(name, Canvas).show(draw)
+    def draw(self, name: str, draw: Draw, title: str = "") -> None:
+        canvas = self.get_widget_by_id(name, Canvas)
+        canvas.show(draw)
+        if title and title != canvas.title:
+            canvas.title, canvas.border_title = title, Content(plain(title))  # never as markup

@@ -19,9 +19,9 @@ from pgarcade.render.palette import Palette
 FIELDS = {
     "seed": "seed",
     "gamma": "γ",
-    "lr": "lr",
+    "lr": "rate",
     "entropy": "entropy",
-    "envs": "envs",
+    "envs": "games",
     "reward_offset": "offset",
 }
 
@@ -33,6 +33,7 @@ class Form(Panes):
     _chosen: str | None = None  # None follows each game's own default
 
     def compose(self) -> ComposeResult:
+        self.border_title = "Settings: ← → change the recipe"
         yield Canvas("recipe")
         with Horizontal():
             for name, label in FIELDS.items():
@@ -64,7 +65,7 @@ class Form(Panes):
 
         def draw(width: int, height: int, colours: Palette) -> list[TextLine]:
             name = span(f"◀ {self.recipe} ▶", colours.accent, bold=True)
-            lesson = span(objection or recipe.lesson, colours.down if objection else colours.muted)
+            lesson = span(objection or recipe.lesson, colours.alert if objection else colours.muted)
             return [
                 [span("recipe ", colours.muted), name, span(f"   {formula(spec)}" if spec else "")],
                 [span(" " * 7), lesson],

@@ -1,5 +1,6 @@
 """A mode that is paused: one episode, step by step."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,27 +9,32 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from pgarcade.app.tui.commands import Ordered
-from pgarcade.app.tui.draw import gauges, picture, steps
-from pgarcade.app.tui.draw.lines import TextLine, centred, fit, span, spread, table, wrapped
+from pgarcade.app.tui.draw import picture, steps
+from pgarcade.app.tui.draw.lines import (
+    TextLine,
+    fit,
+    middled,
+    span,
+    table,
+    wrapped,
+)
 from pgarcade.app.tui.widgets.canvas import Canvas, Panes
 from pgarcade.render.figures import Deserved, ManyFutures
 from pgarcade.render.palette import Palette
 from pgarcade.render.view import Inspector, Table, View
 from pgarcade.text import number
 
-LEAST_PICTURE_ROWS = 4
-
 
 class InspectorPanes(Panes):
     _shown: Inspector
 
     def compose(self) -> ComposeResult:
-        yield Canvas("place")
+        yield Canvas("story", "snug", title="This step")
         with Horizontal():
-            yield Canvas("table")
-            yield Canvas("side")
-        yield Canvas("timeline")
-        yield Canvas("why")
+            yield Canvas("table", title="The episode")
+            yield Canvas("side", title="The game")
+        yield Canvas("timeline", title="Timeline")
+        yield Canvas("why", title="The working")
 
     def on_mouse_scroll_down(self) -> None:
         self.post_message(Ordered("step-on"))
@@ -50,11 +56,12 @@ class InspectorPanes(Panes):
     def present(self, view: View) -> None:
         assert view.inspector
         self._shown = data = view.inspector
-        self.draw("place", partial(_place, data))
-        self.draw("table", partial(steps.table, data))
+        self.draw("story", partial(_story, data))
+        self.draw("table", partial(steps.table, data), data.place[:1].upper() + data.place[1:])
         self.draw("side", partial(_side, view))
         truth = view.figure if isinstance(view.figure, Deserved) else None
         self.set_class(bool(truth), "truth")
+        self.set_class(not np.isnan(data.values).any(), "critic")
         self.draw("timeline", partial(steps.timeline, data, truth.advantages if truth else None))
         if truth:
             self.draw("why", partial(_deserved, truth))
@@ -64,16 +71,21 @@ class InspectorPanes(Panes):
             self.draw("why", partial(_why, data, "" if view.figure else view.note))
 
 
-def _place(data: Inspector, width: int, height: int, colours: Palette) -> list[TextLine]:
-    supposition = f" HYPOTHETICAL: {data.supposition} " * bool(data.supposition)
-    badge = span(supposition, colours.background, colours.accent, True)
-    return [spread([span(data.place, colours.muted)], [badge], width)]
+def _story(data: Inspector, width: int, height: int, colours: Palette) -> list[TextLine]:
+    badge = span(f" HYPOTHETICAL: {data.supposition} ", colours.background, colours.accent, True)
+    return ([[badge]] if data.supposition else []) + wrapped(data.story, width, colours.text)
 
 
 def _side(view: View, width: int, height: int, colours: Palette) -> list[TextLine]:
     (panel,) = view.panels
-    bars = gauges.policy(panel.choice, width, max(3, height - LEAST_PICTURE_ROWS), colours)
-    return [*centred(picture.screen(panel, width, height - len(bars), colours), width), *bars]
+    if width < 30:
+        return middled(picture.screen(view, panel, width, height), width, height)
+    if height < 18:
+        return picture.seen_and_choice(
+            replace(view, swapped=not view.swapped), width, height, colours
+        )
+    below = picture.seen_and_choice(view, width, 8, colours)
+    return [*middled(picture.screen(view, panel, width, height - 9), width, height - 9), [], *below]
 
 
 def _why(data: Inspector, note: str, width: int, height: int, colours: Palette) -> list[TextLine]:
@@ -81,7 +93,7 @@ def _why(data: Inspector, note: str, width: int, height: int, colours: Palette) 
     lines = [[span(fit(data.formula, width), colours.accent, bold=True)]]
     lines += [[span(fit(text, width))] for text in (sources, data.effect)]
     if note:
-        return [*lines[: height - 2], *wrapped(note, width, colours.down, bold=True)]
+        return [*lines[: height - 2], *wrapped(note, width, colours.text, bold=True)]
     remarks = list(data.remarks)
     while len(notes := wrapped(" ".join(remarks), width, colours.muted)) > height - len(lines):
         if len(remarks) <= 1:
@@ -94,7 +106,7 @@ def _deserved(truth: Deserved, width: int, height: int, colours: Palette) -> lis
     verdict = span(f"{truth.verdict} ", colours.accent, bold=True)
     given = span(f"w = {number(truth.weight, 3)} · truth: {truth.method}", colours.muted)
     by_action = tuple(zip(*truth.rows, strict=True))  # across, since lines are scarce
-    return [[verdict, given], *table(Table(by_action), colours, gap=3)]
+    return [[verdict, given], *table(Table(by_action, signed=True), colours, gap=3)]
 
 
 def _futures(shown: ManyFutures, width: int, height: int, colours: Palette) -> list[TextLine]:
@@ -104,12 +116,11 @@ def _futures(shown: ManyFutures, width: int, height: int, colours: Palette) -> l
     landed = max(1, round(shown.progress * data.returns.shape[1]))
     for action, name in enumerate(shown.actions):
         counts = np.histogram(data.returns[action, :landed], edges)[0]
-        piles = [span(" ▁▂▃▄▅▆▇█"[n], colours.up) for n in -(-8 * counts // counts.max())]
+        piles = [span(" ▁▂▃▄▅▆▇█"[n], colours.muted) for n in -(-8 * counts // counts.max())]
         if action == shown.chosen and shown.happened is not None:
             piles[np.histogram(shown.happened, edges)[0].argmax()] = span("▼", colours.accent)
-        q = f" Q {number(data.q[action], 3)}" + f" ±{data.q_error[action]:.3f}" * bool(
-            data.q_error[action]
-        )
+        error = f" ±{data.q_error[action]:.3f}" if data.q_error[action] else ""
+        q = f" Q {number(data.q[action], 3)}{error}"
         lines.append([span(fit(name, 8)), *piles, span(q)])
     ends = (
         f"{landed} futures each, from {number(edges[0])} to {number(edges[-1])}. ▼ is this episode."

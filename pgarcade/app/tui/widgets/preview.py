@@ -1,82 +1,87 @@
-"""A game playing at random, and what there is to know about it."""
+"""A game played badly and then well, and what there is to know about it."""
 
 import itertools
+import json
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 from textual.app import ComposeResult
+from textual.content import Content
 
+from pgarcade import paths
 from pgarcade.app.modes.train import STORY_SECONDS
-from pgarcade.app.tui.draw.lines import TextLine, centred, wrapped
-from pgarcade.app.tui.draw.picture import picture
+from pgarcade.app.tui.draw import picture
+from pgarcade.app.tui.draw.lines import TextLine, beside, centred, middled, span, wrapped
 from pgarcade.app.tui.widgets.canvas import Canvas, Panes
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.envs.games import Game
 from pgarcade.envs.probe import Probed
+from pgarcade.inspector.panel import art_of
 from pgarcade.render.palette import Palette
-from pgarcade.text import count, duration, score
+from pgarcade.text import count, duration
 
-FRAMES_PER_SECOND = 10
+FRAMES_PER_SECOND = 12
+PREVIEWS = paths.ASSETS / "previews.json"  # scripts/record_previews.py writes it
+Film = Iterator[np.ndarray]
 
 
 class Preview(Panes):
-    _frames: Iterator[np.ndarray] = iter(())
+    _films: dict[str, Film]
+    _art = ""
 
     def compose(self) -> ComposeResult:
+        self._films = {}
         yield Canvas("moving")
-        yield Canvas("about")
+        yield Canvas("about", "snug")
 
     def on_mount(self) -> None:
         self.set_interval(1 / FRAMES_PER_SECOND, self._next_frame)
 
     def _next_frame(self) -> None:
-        if self.screen.is_current and (frame := next(self._frames, None)) is not None:
-            self.draw("moving", lambda w, h, _: centred(picture(frame, w, h), w))
+        if self.screen.is_current and self._films:
+            frames = {name: next(film) for name, film in self._films.items()}
+            self.draw("moving", partial(_side_by_side, frames, self._art))
 
     def show_game(self, game: type[Game]) -> None:
-        steps = count(game.info.typical_steps)
-        cost = f"Learns in about {steps} steps, paced over {STORY_SECONDS} s."
-        self._show(game.info, _random_play(game), cost)
+        recorded = json.loads(PREVIEWS.read_text(encoding="utf-8")).get(game.info.name, {})
+        films = {name: replayed(game, **each) for name, each in recorded.items()}
+        self._show(game.info, films, f"It learns in about {STORY_SECONDS} seconds.")
 
     def show_probed(self, probed: Probed) -> None:
-        info, rate = probed.info, probed.steps_per_second
-        steps = info.typical_steps
-        needs = (
-            f"Needs about {count(steps)} steps:" if info.measured else f"Each {count(steps)} steps:"
-        )
-        unknown = "" if info.measured else " It may need many more."
-        cost = f"{needs} {duration(steps / rate)} or more here.{unknown}"
-        self._show(info, itertools.cycle(probed.frames), cost)
+        info, steps = probed.info, probed.info.typical_steps
+        needs = "It needs about" if info.measured else "It may need many times"
+        wait = duration(steps / probed.steps_per_second)
+        cost = f"{needs} {count(steps)} steps: {wait} or more here."
+        self._show(info, {"played at random": itertools.cycle(probed.frames)}, cost)
 
     def show_words(self, title: str, text: str) -> None:
-        self._frames = iter(())
-        self.draw(
-            "moving",
-            lambda w, _, c: [*wrapped(title, w, c.accent, True), [], *wrapped(text, w, c.muted)],
-        )
+        self._films, self.border_title = {}, Content(title)
+        self.draw("moving", lambda w, h, c: middled(wrapped(text, min(w, 60), c.text), w, h))
         self.draw("about", lambda *_: [])
 
-    def _show(self, info: EnvInfo, frames: Iterator[np.ndarray], cost: str) -> None:
-        scores = {"random": info.random_return, "goal": info.goal}
-        known = " · ".join(f"{name} {score(x)}" for name, x in scores.items() if x is not None)
-
-        def about(width: int, height: int, colours: Palette) -> list[TextLine]:
-            blocks = [
-                wrapped(info.title, width, colours.accent, bold=True),
-                wrapped(info.description or f"Sees {info.sees}.", width, colours.text),
-                wrapped(f"Actions: {', '.join(info.actions[:8])}", width, colours.up),
-                [*wrapped(known, width, colours.text), *wrapped(cost, width, colours.muted)],
-            ]
-            gap: list[TextLine] = [[]] * (sum(map(len, blocks)) + 3 <= height)
-            return [line for block in blocks for line in (*block, *gap)]
-
-        self._frames = frames
+    def _show(self, info: EnvInfo, films: dict[str, Film], cost: str) -> None:
+        self._films, self._art, self.border_title = films, art_of(info), Content(info.title)
+        words = f"{info.description or f'The policy sees {info.sees}.'} {cost}"
         self._next_frame()
-        self.draw("about", about)
+        self.draw("about", lambda w, _, c: centred(wrapped(words, w, c.text), w))
 
 
-def _random_play(kind: type[Game]) -> Iterator[np.ndarray]:
-    game, rng = kind(1), np.random.default_rng(0)
-    yield game.reset(0)[0]
+def _side_by_side(
+    frames: dict[str, np.ndarray], art: str, width: int, height: int, colours: Palette
+) -> list[TextLine]:
+    each, blocks = width // len(frames), []
+    for name, frame in frames.items():
+        heading = centred([[span(name, colours.text, bold=True)]], each)
+        blocks.append(heading + centred(picture.game(frame, art, each - 2, height - 1), each))
+    return middled(beside(blocks, each), 0, height)
+
+
+def replayed(kind: type[Game], seed: int, actions: list[Any]) -> Film:
+    """The shipped run's own moves, over and over. So the first screen needs no torch."""
+    game = kind(1)
     while True:
-        yield game.step(game.info.distribution.at_random(rng, 1)).observations[0]
+        yield game.reset(seed)[0]
+        for action in actions[:-1]:
+            yield game.step(np.array([action])).observations[0]

@@ -4,7 +4,7 @@ from textual import events
 
 from pgarcade.app.tui.commands import Ordered
 from pgarcade.app.tui.draw import plot
-from pgarcade.app.tui.draw.lines import TextLine, centred, span, spread, table, wrapped
+from pgarcade.app.tui.draw.lines import TextLine, middled, span, spread, table, wrapped
 from pgarcade.app.tui.widgets.canvas import Canvas
 from pgarcade.render.palette import Palette
 from pgarcade.render.view import View
@@ -64,4 +64,4 @@ def _slide(view: View, width: int, height: int, colours: Palette) -> list[TextLi
     if view.table:
         rows = table(view.table, colours, gap=max(2, min(width // 12, 8)))
         block += [line for row in rows for line in (row, [])]
-    return [*([[]] * max(0, (height - len(block)) // 2)), *centred(block, width)]
+    return middled(block, width, height)
