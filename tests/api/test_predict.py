@@ -32,7 +32,7 @@ def test_stable_baselines3_scores_a_shipped_run_as_we_do():
 )
 def test_the_policy_is_shown_just_what_training_would_show_it(options):
     run, shown = pgarcade.train(**options, steps=1, envs=2, rollout=8), []
-    run.policy.forward = lambda x, act=run.policy.forward: (shown.append(x), act(x))[1]
+    run.policy.forward = lambda x, act=run.policy.forward: (shown.append(x.seen), act(x))[1]
     ours, theirs = (
         open_env(EnvSettings(**options), 1),
         gymnasium.make(options["env"], render_mode="rgb_array"),

@@ -37,7 +37,7 @@ def test_it_trains_and_can_be_shown(layout):
     before, camera = run.policy.arrays(), Camera(run)
     batch, _, play = run.update()
     assert not same_weights(before, run.policy.arrays())
-    assert camera.segment(batch, play, learned=True, crowd=True).seen[0].shape[2] == 3
+    assert camera.segment(batch, play, learned=True).seen[0].shape[2] == 3
 
 
 def test_it_says_what_it_sees():

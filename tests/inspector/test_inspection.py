@@ -21,7 +21,7 @@ def filmed(updates=1, **options):
     for _ in range(updates):
         batch, _, play = learner.update()
         batches.append(batch)
-        run.playhead.add(camera.segment(batch, play, learned=True, crowd=True))
+        run.playhead.add(camera.segment(batch, play, learned=True))
     return Inspection(run), batches
 
 

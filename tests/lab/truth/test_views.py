@@ -91,7 +91,7 @@ def test_a_group_is_shown_together_and_ranked(hub):
     run(mode, "grid")
     play_until(hub, mode, lambda: mode.view().panels[0].ranks)
     (panel,) = mode.view().panels
-    returns = [float(each.split()[1].replace("−", "-")) for each in panel.ranks]
+    returns = [total for total, _ in panel.ranks]
     assert len(panel.crowd) == 8 and returns == sorted(returns, reverse=True) != returns[::-1]
     assert "language model" in mode.view().note
 
@@ -136,9 +136,9 @@ def test_a_wrong_choice_is_named(cli, options, message):
 def test_masks_and_scaling_are_on_screen_and_a_person_cannot_move_illegally(hub):
     mode = TrainMode(hub, Job({"env": "Taxi-v4"}, open_ended=True))
     play_until(hub, mode, lambda: mode.settled)
-    view = do(hub, mode, "pause")
-    assert "✖ illegal" in to_svg(lay_out(view, (1024, 768)))
-    assert do(hub, mode, "view-network").figure.activity.maps is None
+    view = do(hub, mode, "pause", "view-network")
+    assert " illegal" in to_svg(lay_out(view, (1024, 768)))
+    assert view.figure.activity.maps is None
     rich = TrainMode(hub, Job({"env": "tests.habits:Cue", "env_args": {"pay": 2000}}))
     play_until(hub, rich, lambda: rich.settled)
     assert "÷ 1000" in do(hub, rich, "pause").inspector.remarks[0]
