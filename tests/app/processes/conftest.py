@@ -49,7 +49,10 @@ class Terminal:
         found = []
         for process in self.shell.children(recursive=True):
             with contextlib.suppress(psutil.Error):
-                found += [process] * (f"pgarcade{module}" in " ".join(process.cmdline()))
+                found += [process] * (
+                    (f"pgarcade.app{module}" if module else "pgarcade")
+                    in " ".join(process.cmdline())
+                )
         return found
 
 

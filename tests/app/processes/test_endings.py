@@ -86,7 +86,7 @@ def test_quitting_in_a_long_update_saves_the_one_before(terminal, tmp_path, monk
 
 def test_quitting_says_what_it_is_waiting_for(terminal):
     terminal.start("watch", "catch")
-    terminal.see("steps/s")
+    terminal.see("last batch")
     (worker,) = terminal.processes(".worker")
     worker.suspend()
     terminal.press("q")
@@ -99,7 +99,7 @@ def test_quitting_says_what_it_is_waiting_for(terminal):
 def test_a_failed_last_save_exits_with_1_and_keeps_the_run(terminal, home, tmp_path, command):
     out = tmp_path / "stick" / "run.safetensors"
     terminal.start(command, "catch", "--steps", "100000000", "--out", str(out))
-    terminal.see("steps/s" if command == "watch" else "average score")
+    terminal.see("last batch" if command == "watch" else "average score")
     shutil.rmtree(out.parent)
     terminal.press("q") if command == "watch" else terminal.shell.children()[0].terminate()
     terminal.see("status 1\n")
@@ -121,7 +121,7 @@ def test_an_environment_that_ends_its_process_is_reported_with_what_was_kept(cli
     assert "exited with status 0. Nothing of this run had been saved yet." in err
 
     terminal.start("watch", *faulty, "--pace", "0.01", size=(200, 30))
-    terminal.see("steps/s")
+    terminal.see("last batch")
     terminal.press("Space", "s")
     terminal.see("Saved")
     terminal.press("Space", *"+" * 7)

@@ -31,16 +31,20 @@ def test_pick_catch_see_it_learn_pause_and_read_a_steps_credit(display, terminal
     terminal.start(size=size)
     terminal.see("Eight fruit fall")
     terminal.press("Enter")
-    terminal.see("steps/s")
+    terminal.see("last batch")
     wait(lambda: display.window() and shows_the_game(display))
     display.press("plus", "plus", "plus")
     terminal.see("pace max")
     terminal.see("goal at")
 
     display.press("space", "Home", "r")
-    terminal.see("120 steps · step 14")
+    terminal.see("Step 14:")
     terminal.see("w = Σ γᵏr − b =")
     before = display.grab().tobytes()
+    display("mousemove", "--window", display.window(), 1000, 690, "mousedown", 1)
+    wait(lambda: "Step 14:" not in terminal.text())
+    display("mousemove", "--window", display.window(), 5, 300, "mouseup", 1)
+    terminal.see("Step 0:")
     terminal.press("End")
     wait(lambda: display.grab().tobytes() != before)
 
@@ -56,7 +60,7 @@ def test_the_window_is_resized_killed_and_reopened_and_the_run_is_unmoved(
 ):
     out = tmp_path / "run.safetensors"
     terminal.start("watch", "catch", "--steps", "30000", "--out", str(out))
-    terminal.see("steps/s")
+    terminal.see("last batch")
     terminal.press("Space")
     wait(lambda: display.window() and shows_the_game(display))
     before = display.grab().crop((0, 0, 600, 400)).tobytes()
@@ -82,7 +86,7 @@ def test_the_window_is_resized_killed_and_reopened_and_the_run_is_unmoved(
 @pytest.mark.parametrize("ending", ["ctrl-c", "sigterm", "closed terminal", "kill -9"])
 def test_however_it_ends_the_run_is_saved_and_nothing_is_left(terminal, home, ending):
     terminal.start("watch", "catch")
-    terminal.see("steps/s")
+    terminal.see("last batch")
     terminal.see("██")  # with no display, the game is drawn here
     app, *children = processes = terminal.processes()
     assert children

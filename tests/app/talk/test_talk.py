@@ -101,9 +101,10 @@ def test_letters_that_no_font_has_get_a_warning(cli, tmp_path, monkeypatch):
 
 
 def test_another_font_stands_in_where_ours_lacks_a_letter(monkeypatch):
-    other = fonts.FOLDER / "STIXGeneral.ttf"
+    other = fonts.MONO.with_name("STIXGeneral.ttf")
     monkeypatch.setattr(fonts, "_installed", lambda: [other])
-    assert (fonts.font_for("a 𝒜"), fonts.font_for("a γ")) == (other, fonts.PLAIN)
+    fonts._font_for.cache_clear()
+    assert [font for _, font, _ in fonts.runs_of("a γ∇𝒜")] == [fonts.PLAIN, fonts.SYMBOLS, other]
 
 
 def test_a_rehearsal_fails_if_a_scene_does(cli, tmp_path):

@@ -15,14 +15,16 @@ async def test_pick_a_game_set_it_up_inspect_save_and_export(arcade, home):
         await pilot.press("left", "tab", "7", "tab", "2", "enter")
         await until(app, "gamma must be a number from 0 to 1")
         await pilot.press("backspace", "enter")
-        await until(app, "steps/s")
+        await until(app, "last batch")
         assert (app.stage.mode.run.spec.recipe, app.stage.mode.run.spec.seed) == ("to-go", 7)
 
         await pilot.press("space", "home", "r")
-        await until(app, "120 steps · step 14")
+        await until(app, "Step 14:")
         reading = app.stage.mode.inspection.reading
         row = next(line for line in screen_text(app).splitlines() if line.startswith("▶"))
-        assert float(row.replace("−", "-").split()[8]) == round(reading.steps.weight[14], 2)
+        assert float(row.replace("−", "-").split()[6]) == round(reading.steps.weight[14], 3)
+        await pilot.press("c")
+        await until(app, "baseline")
 
         await pilot.press("e")
         await until(app, "HYPOTHETICAL: discounted")
@@ -42,8 +44,8 @@ async def test_pick_a_game_set_it_up_inspect_save_and_export(arcade, home):
 async def test_search_probes_an_outside_environment(arcade):
     async with arcade() as (app, pilot):
         await pilot.press("slash", *"taxi")
-        await until(app, "Sees state")
-        assert "Actions: south" in screen_text(app)
+        await until(app, "sees state")
+        assert "actions: south" in screen_text(app)
         await pilot.press("escape")
         await until(app, "breakout")
 
@@ -62,7 +64,7 @@ async def test_the_library_survives_a_bad_file_and_opens_a_replay(arcade, home):
         await until(app, "2 of")
         await until(app, lambda: "saliency" in app.stage.mode.view().panels[0].note)
         await pilot.press("k")
-        await until(app, "steps/s")
+        await until(app, "last batch")
 
 
 async def test_outside_text_stays_text(arcade):
@@ -92,7 +94,7 @@ async def test_a_very_long_episode_formats_only_the_rows_in_sight(arcade, monkey
         formatted, number = [], steps.number
         monkeypatch.setattr(steps, "number", lambda *a, **k: formatted.append(1) or number(*a, **k))
         await pilot.press("end")
-        await until(app, "27,000 steps · step 26,999")
+        await until(app, "Step 26,999:")
         assert 0 < len(formatted) < 900
 
 
@@ -116,7 +118,7 @@ async def test_the_clicker_goes_on_and_back_and_one_key_falls_back(arcade, tmp_p
         await until(app, lambda: app.stage.director.volunteer)
         score = app.stage.director.volunteer.score
         await pilot.press("pagedown", "pagedown")
-        await until(app, "steps/s")
+        await until(app, "last batch")
         training, director = app.stage.mode, app.stage.director
         await until(app, lambda: training.run.finished)
         await pilot.press("pagedown", "pageup")
@@ -133,14 +135,16 @@ async def test_the_clicker_goes_on_and_back_and_one_key_falls_back(arcade, tmp_p
 
 
 async def test_the_first_screen_describes_the_recipe_that_enter_would_train(arcade):
-    """Before any key, and after each move: no recipe is described by the one before it."""
+    """As first shown, and after each move: no recipe is described by the one before it."""
     async with arcade() as (app, pilot):
+        await until(app, "untrained")
+        assert "Watch it learn" in screen_text(app) and "seed" not in screen_text(app)
         for key, recipe, formula in (
-            (None, "discounted", "w = Σ γᵏr − b"),
+            ("s", "discounted", "w = Σ γᵏr − b"),
             ("down", "ppo", "w = (Gλ − V − μ)/σ, times π/π′, or 0 if clipped"),
             ("up", "discounted", "w = Σ γᵏr − b"),
         ):
-            await pilot.press(*filter(None, [key]))
+            await pilot.press(key)
             await until(app, f"◀ {recipe} ▶")
             shown = screen_text(app)
             assert formula in shown

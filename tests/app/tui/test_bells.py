@@ -38,7 +38,7 @@ async def test_both_screens_show_the_bell_and_how_the_update_moved_it(arcade, di
         await pilot.press("space")
         await until(app, "log-dens")
         await pilot.press("home")
-        await until(app, "step 0")
+        await until(app, "Step 0:")
         steps, pi = app.stage.mode.inspection.reading.steps, app.stage.mode.run.info.distribution
         shown = pi.show(steps.record[0], steps.action[0], steps.record_after[0])
         for figure in (

@@ -20,12 +20,12 @@ async def test_clicks_and_the_wheel_move_through_an_episode(arcade):
         await pilot.click(next(key for key in app.screen.query(FooterKey) if key.key == "space"))
         await until(app, "log-prob")
         await pilot.press("home")
-        await pilot.click("#table", offset=(5, 4))
-        await until(app, "step 3 ")
-        await pilot.click("#timeline", offset=(1 + 7 + 100, 1))
-        await until(app, "step 100 ")
+        await pilot.click("#table", offset=(5, 5))
+        await until(app, "Step 3:")
+        await pilot.click("#timeline", offset=(9 + 100, 1))
+        await until(app, "Step 100:")
         app.screen.query_one("InspectorPanes").on_mouse_scroll_down()
-        await until(app, "step 101 ")
+        await until(app, "Step 101:")
 
 
 async def test_the_palette_finds_a_command_by_name(arcade):
@@ -34,7 +34,7 @@ async def test_the_palette_finds_a_command_by_name(arcade):
         await pilot.press("ctrl+p", *"last-step")
         await until(app, lambda: "The last step" in (s := screen_text(app)) and "Pause" not in s)
         await pilot.press("enter")
-        await until(app, "120 steps · step 119")
+        await until(app, "Step 119:")
 
 
 async def test_a_script_names_commands(arcade, tmp_path):
@@ -42,7 +42,7 @@ async def test_a_script_names_commands(arcade, tmp_path):
     (tmp_path / "talk.toml").write_text(scene + 'commands = ["Pause", "go_to  17"]')
     scenes = script.read(tmp_path / "talk.toml")
     async with arcade(lambda app: app.talk(scenes)) as (app, _):
-        await until(app, "step 17 ")
+        await until(app, "Step 17:")
     for typed, message in (("paws", "Unknown command"), ("pause 3", "nothing after")):
         (tmp_path / "talk.toml").write_text(scene + f'commands = ["{typed}"]')
         with pytest.raises(UsageError, match=message):

@@ -18,7 +18,7 @@ def policy(choice: Choice | None, width: int, most: int, colours: Palette) -> li
     if not choice:
         return []
     bars, rest = choice.likeliest(most)
-    name_width = min(max((cell_len(bar.name) for bar in bars), default=0), max(5, width // 4))
+    name_width = min(max((cell_len(bar.name) for bar in bars), default=0), max(5, width // 3))
     lines = [_bar(bar, name_width, width, colours) for bar in bars]
     bells = choice.bells if len(choice.bells) <= most else choice.bells[: most - 1]
     for bell in bells:

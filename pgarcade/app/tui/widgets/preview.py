@@ -63,7 +63,8 @@ class Preview(Panes):
 
     def _show(self, info: EnvInfo, films: dict[str, Film], cost: str) -> None:
         self._films, self._art, self.border_title = films, art_of(info), Content(info.title)
-        words = f"{info.description or f'The policy sees {info.sees}.'} {cost}"
+        sees = f"It sees {info.sees}. Its actions: {', '.join(info.actions[:8])}."
+        words = f"{info.description or sees} {cost}"
         self._next_frame()
         self.draw("about", lambda w, _, c: centred(wrapped(words, w, c.text), w))
 
