@@ -13,15 +13,28 @@ from pgarcade.envs.single import register  # noqa: E402
 
 if TYPE_CHECKING:
     from pgarcade import lab
-    from pgarcade.api import Evaluation, Recording, Results, Run, load, race, record, train
+    from pgarcade.api import (
+        AuditReport,
+        Evaluation,
+        Recording,
+        Results,
+        Run,
+        audit,
+        load,
+        race,
+        record,
+        train,
+    )
 
 __version__ = "0.1.0"
 __all__ = [
+    "AuditReport",
     "Evaluation",
     "PgarcadeError",
     "Recording",
     "Results",
     "Run",
+    "audit",
     "credit",
     "lab",
     "load",

@@ -1,0 +1,72 @@
+"""w = −∂loss/∂log π, read off torch's graph. The graph and every .grad are left as they were."""
+
+import math
+from collections import deque
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pgarcade.errors import UsageError
+from pgarcade.text import label
+
+
+class GraphReading(NamedTuple):
+    weights: np.ndarray | None  # None if the loss does not depend on the log-probabilities
+    keeps_critic: bool = False  # w is not a plain number: the gradient flows through it into V
+    largest: int = 0  # the most numbers in any result between the log-probabilities and the loss
+
+
+def _tensors(given: Any) -> list[Tensor]:
+    if isinstance(given, list | tuple | deque):
+        return [tensor for each in given for tensor in _tensors(each)]
+    return [given] if isinstance(given, Tensor) else []
+
+
+def _behind(tensors: Iterable[Tensor], stops: Collection[Any] = ()) -> set[Any]:
+    """Every node of the graph that they were computed from, as far back as `stops`."""
+    waiting: list[Any] = [
+        torch.autograd.graph.get_gradient_edge(x).node for x in tensors if x.requires_grad
+    ]
+    found = set()
+    while waiting:
+        if (node := waiting.pop()) is not None and node not in found and node not in stops:
+            found.add(node)
+            waiting += [earlier for earlier, _ in node.next_functions]
+    return found
+
+
+@torch.enable_grad()
+def read_graph(loss: Any, log_probs: Any, values: Any) -> GraphReading:
+    if not isinstance(loss, Tensor) or loss.numel() != 1:
+        raise UsageError("loss must be the one-number tensor that you call backward() on.")
+    if not (every := _tensors(log_probs)):
+        raise UsageError("log_probs must be the very tensors that the loss was built from.")
+    live = [each for each in every if each.requires_grad]
+    if not live or not loss.requires_grad:
+        return GraphReading(None)
+    kept = [(each, each.grad) for each in live if each.retains_grad]
+    try:
+        slopes = torch.autograd.grad(loss, live, create_graph=True, allow_unused=True)
+    except RuntimeError as error:
+        raise UsageError(
+            "The loss's graph is gone, or has been changed. Call audit before loss.backward() and "
+            f"optimizer.step(), or pass weights in place of loss. ({label(error, 80)})"
+        ) from error
+    for tensor, grad in kept:
+        tensor.grad = grad
+    by_id = {id(x): slope for x, slope in zip(live, slopes, strict=True) if slope is not None}
+    if not by_id:
+        return GraphReading(None)
+    flat = [by_id[id(x)].flatten() if id(x) in by_id else x.new_zeros(x.numel()) for x in every]
+    stops = {torch.autograd.graph.get_gradient_edge(each).node for each in live}
+    is_plain = not any(slope.requires_grad for slope in by_id.values())
+    shared = (
+        set() if is_plain else _behind(by_id.values(), stops) & _behind(_tensors(values), stops)
+    )
+    is_constant = bool((all_flat := torch.cat(flat).detach()).eq(all_flat[0]).all())
+    nodes = _behind([loss], stops) if is_constant or len(live) == 1 else ()
+    sizes = (math.prod(about.shape) for node in nodes for about in node._input_metadata)
+    return GraphReading(-all_flat.cpu().double().numpy(), bool(shared), max(sizes, default=0))
