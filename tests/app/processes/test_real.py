@@ -9,7 +9,7 @@ import pytest
 import pgarcade
 from tests.helpers import same_weights, toy, wait
 
-PADDLE = (40, 170, 255)
+BASKET = (185, 134, 78)
 
 
 def all_gone(processes):
@@ -23,7 +23,7 @@ def all_gone(processes):
 
 
 def shows_the_game(display):
-    return (np.asarray(display.grab())[..., :3] == PADDLE).all(axis=2).sum() > 200
+    return (np.asarray(display.grab())[..., :3] == BASKET).all(axis=2).sum() > 200
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 48)])
@@ -41,7 +41,7 @@ def test_pick_catch_see_it_learn_pause_and_read_a_steps_credit(display, terminal
     terminal.see("Step 14:")
     terminal.see("w = Σ γᵏr − b =")
     before = display.grab().tobytes()
-    display("mousemove", "--window", display.window(), 1000, 690, "mousedown", 1)
+    display("mousemove", "--window", display.window(), 950, 680, "mousedown", 1)
     wait(lambda: "Step 14:" not in terminal.text())
     display("mousemove", "--window", display.window(), 5, 300, "mouseup", 1)
     terminal.see("Step 0:")
