@@ -16,6 +16,11 @@ def plain(text: object) -> str:
     return _CONTROLS.sub("", str(text).replace("\t", " "))
 
 
+def visible(text: str) -> str:
+    """What a model wrote, with a sign for each line break and control code."""
+    return _CONTROLS.sub("�", text.replace("\n", "↵").replace("\t", "→"))
+
+
 def label(text: object, limit: int = 60) -> str:
     """Plain text on one line, of bounded length."""
     line = " ".join(plain(text).split())

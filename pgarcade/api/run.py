@@ -41,6 +41,7 @@ class Evaluation:
     interval: tuple[float, float] | None  # 95%, for the mean
     returns: list[float]
     cut_off: int  # episodes that were stopped because they would not end
+    kl: float | None = None  # a language model's, from the model that it started as
 
 
 def _settings(saved: Snapshot) -> dict[str, Any]:
@@ -65,6 +66,7 @@ class Run:
         self.curve: np.ndarray = saved.curves.mean.points
         self.batch_curve: np.ndarray = saved.curves.batch.points
         self.eval_curve: np.ndarray = saved.curves.evaluation.points
+        self.kl_curve: np.ndarray = saved.curves.kl.points
         self.curve_by_episode: np.ndarray = saved.curve_against("episodes")
         self.milestones: list[int] = [each.steps for each in saved.milestones]
         self.weights: dict[str, np.ndarray] = saved.weights
@@ -87,6 +89,7 @@ class Run:
 
     @functools.cached_property
     def _predictor(self) -> Predictor:
+        self._saved.info.check_is_game("predict")
         return Predictor(self.policy, self._saved.spec)
 
     def predict(
@@ -112,9 +115,9 @@ class Run:
         episodes = between(1, MAX_EPISODES, int)("episodes", episodes)
         milestone, seed = self._checked(milestone, seed)
         policy = saved_policy(self._saved, milestone)
-        returns, cut_off = evaluate_policy(policy, self._saved.spec, episodes, seed, greedy)
+        returns, cut_off, kl = evaluate_policy(policy, self._saved.spec, episodes, seed, greedy)
         return Evaluation(
-            episodes, float(np.mean(returns)), mean_interval(returns), returns, cut_off
+            episodes, float(np.mean(returns)), mean_interval(returns), returns, cut_off, kl
         )
 
     @keeping_threads()

@@ -85,9 +85,10 @@ def load(
     env: Code | None = None,
     advantage: Code | None = None,
     network: Code | None = None,
+    reward: Code | None = None,
     env_args: dict[str, Any] | None = None,
 ) -> Run:
     """Open a checkpoint, or a shipped run by name. Code that it names must be given again."""
-    given = clean({"env": env, "advantage": advantage, "network": network})
+    given = clean({"env": env, "advantage": advantage, "network": network, "reward": reward})
     source = replace(Source.with_code(str(path), given), env_args=env_args or {})
     return Run(library.open_run(source), library.locate(str(path)))

@@ -10,6 +10,7 @@ from pgarcade.cli import options, output
 from pgarcade.data.settings.job import Source
 from pgarcade.envs.games import builtin
 from pgarcade.envs.outside.registry import find_spec
+from pgarcade.envs.text import TASKS
 from pgarcade.runs.store import library
 from pgarcade.text import number
 
@@ -42,12 +43,17 @@ def evaluate(**flags: Any) -> None:
         result = run.evaluate(flags["episodes"], **_choices(flags))
     if result.cut_off:
         output.say(f"{result.cut_off} episodes would not end, and count as far as they got.")
+    figures = asdict(result) | {"exact_return": exact}
     if flags["as_json"]:
-        output.print_json(asdict(result) | ({} if exact is None else {"exact_return": exact}))
+        output.print_json(
+            {name: x for name, x in figures.items() if x is not None or name == "interval"}
+        )
         return
     text = f"Mean return {number(result.mean_return)} over {result.episodes:,} episodes"
     if result.interval:
         text += f" (95% interval {' to '.join(map(number, result.interval))})"
+    if result.kl is not None:
+        text += f". Its KL from the starting model is {result.kl:.2f}"
     if exact is not None:
         text += f". The exact return of sampled play is {number(exact, 3)}"
     output.say(f"{text}.", sys.stdout)
@@ -100,6 +106,8 @@ def export(**flags: Any) -> None:
 @options.live
 def play(env: str, checkpoint: str | None, **flags: Any) -> None:
     """Play with the arrow keys, then face the policy on the same seed."""
+    if env.lower() in TASKS:
+        TASKS[env.lower()].check_is_game("play")
     game = builtin(env)
     opponent: Source | dict[str, Any] = {
         "env": env,

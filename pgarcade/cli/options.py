@@ -92,12 +92,15 @@ saved_run = together(
     env_args,
     click.option("--advantage", metavar="FILE.py:FUNCTION", help="Repeat the run's own estimator."),
     click.option("--network", metavar="FILE.py:FUNCTION", help="Repeat the run's own network."),
+    click.option("--reward", metavar="FILE.py:FUNCTION", help="Repeat a text run's own reward."),
 )
 
 
 def source_from(flags: dict[str, Any]) -> Source:
     code, arguments = (flags["trusted_env"], flags["advantage"]), parse_env_args(flags["env_args"])
-    return Source(flags["checkpoint"], *code, flags["milestone"], arguments, flags["network"])
+    return Source(
+        flags["checkpoint"], *code, flags["milestone"], arguments, flags["network"], flags["reward"]
+    )
 
 
 def inputs_of(flags: dict[str, Any], given: dict[str, Any]) -> list[Path]:

@@ -12,7 +12,9 @@ from pgarcade.data.settings.job import Job, Source, bounded, target_return
 from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.spec import RunSpec, Stops, only
 from pgarcade.envs.games import builtin
+from pgarcade.envs.models import check_extra
 from pgarcade.envs.outside.registry import find_spec
+from pgarcade.envs.text import TASKS
 from pgarcade.errors import UsageError
 from pgarcade.runs.hub import Hub
 from pgarcade.runs.store import library
@@ -47,6 +49,9 @@ def _job(flags: dict[str, Any], open_ended: bool) -> Job:
         raise UsageError("Name a game, as in `pgarcade train catch`, or give --resume FILE.")
     elif game := builtin(given["env"]):
         resolve(given, game.info)
+    elif info := TASKS.get(given["env"].lower()):
+        check_extra()
+        resolve(given, info)
     elif ":" not in given["env"]:
         with output.quarantine():
             find_spec(given["env"])

@@ -41,3 +41,13 @@ def group_spread(credit: np.ndarray, group: int) -> np.ndarray:
     """Each group's standard deviation, or 1 where its returns are equal and its weights are 0."""
     spread = credit.reshape(-1, group).std(axis=1)
     return np.where(spread < 1e-8, 1.0, spread).repeat(group).reshape(credit.shape)
+
+
+def group_mean(credit: np.ndarray, group: int) -> np.ndarray:
+    """GRPO's baseline. Unlike RLOO's, it includes the episode itself."""
+    return credit.reshape(-1, group).mean(axis=1).repeat(group).reshape(credit.shape)
+
+
+def group_sample_spread(credit: np.ndarray, group: int) -> np.ndarray:
+    """What GRPO divides by, as TRL has it: the sample standard deviation, plus 1e-4."""
+    return credit.reshape(-1, group).std(axis=1, ddof=1).repeat(group).reshape(credit.shape) + 1e-4

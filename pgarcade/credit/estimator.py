@@ -6,12 +6,19 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from pgarcade.credit.baselines import group_leave_one_out, group_spread, leave_one_out, normalized
+from pgarcade.credit.baselines import (
+    group_leave_one_out,
+    group_mean,
+    group_sample_spread,
+    group_spread,
+    leave_one_out,
+    normalized,
+)
 from pgarcade.credit.returns import differential_advantage, gae, reward_to_go, whole_return
 from pgarcade.errors import UsageError, unknown
 
 CREDITS = ("episode", "to-go", "gae", "differential")
-BASELINES = ("none", "mean", "critic", "group")
+BASELINES = ("none", "mean", "critic", "group", "group-mean")
 
 
 @dataclass(frozen=True)
@@ -21,7 +28,7 @@ class Estimator:
     gamma: float = 1.0
     lam: float = 0.9
     normalize: bool = False
-    group: int = 8  # episodes to a group, under the baseline "group"
+    group: int = 8  # episodes to a group, under the baselines "group" and "group-mean"
 
     def __post_init__(self) -> None:
         if self.credit not in CREDITS:
@@ -39,6 +46,10 @@ class Estimator:
     def whole_episodes(self) -> bool:
         """Monte Carlo credit waits for each episode's end. The others take fixed rollouts."""
         return self.credit in ("episode", "to-go")
+
+    @property
+    def in_groups(self) -> bool:
+        return self.baseline in ("group", "group-mean")
 
     @property
     def uses_critic(self) -> bool:
@@ -80,7 +91,7 @@ class Credit:
 
 def weigh(experience: Experience, estimator: Estimator, custom: np.ndarray | None = None) -> Credit:
     """The weight w_t of every step. `custom` is a student's own, which replaces credit − b."""
-    if estimator.baseline == "group" and experience.rewards.shape[1] % estimator.group:
+    if estimator.in_groups and experience.rewards.shape[1] % estimator.group:
         raise UsageError(f"The episodes do not divide into groups of {estimator.group}.")
     credit, value_target = _credit(experience, estimator)
     if custom is None:
@@ -93,8 +104,9 @@ def weigh(experience: Experience, estimator: Estimator, custom: np.ndarray | Non
     result = Credit(credit, baseline, weight, value_target)
     if not estimator.normalize:
         return result
-    if estimator.baseline == "group":
-        spread = group_spread(credit, estimator.group)
+    if estimator.in_groups:
+        measure = group_spread if estimator.baseline == "group" else group_sample_spread
+        spread = measure(credit, estimator.group)
         return replace(result, weight=weight / spread, scale=spread)
     weight[valid], shift, scale = normalized(weight[valid])
     return replace(result, shift=shift, scale=scale)
@@ -128,6 +140,8 @@ def _baseline(credit: np.ndarray, seen: Experience, estimator: Estimator) -> np.
             return leave_one_out(credit)
         case "group":
             return group_leave_one_out(credit, estimator.group)
+        case "group-mean":
+            return group_mean(credit, estimator.group)
         case "critic":
             return seen.values[:-1].astype(np.float64)
         case constant:  # it is given in the environment's units

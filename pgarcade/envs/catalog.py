@@ -8,6 +8,7 @@ from pgarcade.envs.batch import BatchEnv
 from pgarcade.envs.games import builtin
 from pgarcade.envs.outside.adapter import Adapter
 from pgarcade.envs.outside.registry import find_spec, is_atari
+from pgarcade.envs.text import TASKS
 from pgarcade.errors import UsageError
 
 
@@ -30,6 +31,8 @@ def open_env(
 
 
 def describe_env(settings: EnvSettings) -> EnvInfo:
+    if settings.env.lower() in TASKS:  # this needs no model
+        return TASKS[settings.env.lower()]
     env = open_env(settings, copies=1)
     env.close()
     return env.info

@@ -145,7 +145,7 @@ class Working:
             name = "expected" if symbol == "V" else "baseline"
             parts += [Term("−"), term(symbol, "baseline", name)]
         if self.spec.normalize:
-            if self.spec.baseline != "group":
+            if not self.spec.estimator.in_groups:
                 parts += [Term("−"), term("μ", "shift", "batch mean")]
             parts = [Term("("), *parts, Term(") /"), term("σ", "scale", "spread")]
         name = "what-if weight" if self.reading.supposed else "weight"
@@ -173,6 +173,13 @@ class Working:
             ("reward", score(self._value("reward"))),
             ("reward-to-go", to_go if reading.episode.end else f"~{to_go}"),
         ]
+        if not np.isnan(self._value("ref_log_prob")) and self.spec.kl:
+            facts.append(
+                (
+                    "price of the leash",
+                    number(self._value("paid_reward") - self._value("reward"), 3),
+                )
+            )
         if scale != 1:
             facts.append(("rewards are ÷", f"{scale:.4g}"))
         if self.is_weighed and not self.is_reward_to_go:

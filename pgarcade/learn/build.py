@@ -1,4 +1,4 @@
-"""An untrained network for a run."""
+"""An untrained network for a run, and the collectors that play with it."""
 
 import math
 
@@ -7,14 +7,22 @@ from torch import nn
 
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
+from pgarcade.envs.catalog import open_env
+from pgarcade.envs.models import check_extra
 from pgarcade.learn.fast.convolution import FastConvPolicy
 from pgarcade.learn.networks import ConvPolicy, StatePolicy
 from pgarcade.learn.own_network import OwnPolicy
 from pgarcade.learn.policy import Policy, planes_last
+from pgarcade.learn.rollout import Collector
 
 
 @torch.no_grad()
 def build_policy(spec: RunSpec, info: EnvInfo, device: torch.device, fast: bool = True) -> Policy:
+    if info.is_text:
+        check_extra()
+        from pgarcade.learn.language.policy import TextPolicy  # only text waits for transformers
+
+        return TextPolicy(spec, info).to(device)
     if spec.network:
         return OwnPolicy(spec, info).to(device)
     kind = (FastConvPolicy if fast else ConvPolicy) if info.sees_pixels else StatePolicy
@@ -31,3 +39,14 @@ def build_policy(spec: RunSpec, info: EnvInfo, device: torch.device, fast: bool 
     if device.type != "cpu":
         policy.chunk *= 256  # an accelerator wants few, large passes
     return policy.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def build_collectors(spec: RunSpec, info: EnvInfo, watched: bool) -> list[Collector]:
+    """One for each of the run's lanes. Only the first is watched."""
+    if info.is_text:
+        from pgarcade.learn.language.collector import TextCollector
+
+        return [TextCollector(spec, spec.envs, [spec.seed, 1])]
+    copies, threads = spec.envs // spec.lanes, max(1, spec.latest.threads // spec.lanes)
+    envs = (open_env(spec, copies, watched and not lane, threads) for lane in range(spec.lanes))
+    return [Collector(env, [spec.seed, lane]) for lane, env in enumerate(envs, 1)]

@@ -15,11 +15,16 @@ EVALUATION_STREAM = 1000  # apart from the streams that a run of the same seed t
 
 def evaluate(
     policy: Policy, spec: RunSpec, episodes: int, seed: int, greedy: bool
-) -> tuple[list[float], int]:
-    """Each episode's return, and how many were cut off because they would not end.
+) -> tuple[list[float], int, float | None]:
+    """Each episode's return, how many were cut off as endless, and a language model's KL.
 
     Every episode that starts is counted. Taking the first to finish would favour short ones.
     """
+    if policy.info.is_text:
+        from pgarcade.learn.language.collector import evaluate_text
+
+        rewards, kl = evaluate_text(policy, spec, episodes, [seed, EVALUATION_STREAM], greedy)
+        return rewards, 0, kl
     rng = np.random.default_rng([seed, EVALUATION_STREAM])
     pi = policy.distribution
     copies = min(episodes, 10 if policy.centred else 500)
@@ -41,4 +46,4 @@ def evaluate(
                     break
             cut_off += 0 if spec.endless else int(active.sum())
             returns += totals[:wanted].tolist()
-    return returns, cut_off
+    return returns, cut_off, None

@@ -33,12 +33,8 @@ class HealthMonitor:
                 + (f", or vast weights from {spec.advantage}." if spec.advantage else ".")
             )
         pi = policy.distribution
-        self._moved = float(
-            pi.kl(
-                rollout.records[rollout.valid][few],
-                pi.record(after, rollout.actions[rollout.valid][few]),
-            ).mean()
-        )
+        before, actions = (each[rollout.valid][few] for each in (rollout.records, rollout.actions))
+        self._moved = float(pi.kl(before, pi.record(after, actions, before)).mean())
         self._breadth = pi.breadth(float(pi.entropy(after).mean()))
 
     def judge(self, entropy: float, curve: Curve) -> None:

@@ -1,10 +1,13 @@
 """A run's housekeeping: its counts, curves, health and milestones. None of it is the method."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pgarcade.credit import effective_sample_size, is_clipped, kl_divergence
 from pgarcade.credit.estimator import Credit, Experience
 from pgarcade.data.records.curves import Curves
+from pgarcade.data.records.group import Group
 from pgarcade.data.records.progress import Ledger, Milestone, Progress, thinned
 from pgarcade.data.records.steps import Batch, ReuseStats, Steps, UpdateStats
 from pgarcade.data.settings.env_info import EnvInfo
@@ -24,6 +27,7 @@ class RunLog:
         self.progress, self.curves = Progress(), Curves()
         self.ledger = Ledger(spec.envs, info.endless)
         self.health = HealthMonitor(info)
+        self.group: Group | None = None  # of a language model's latest batch
         self.milestones = [self.milestone()]
 
     def add_batch(
@@ -31,6 +35,8 @@ class RunLog:
     ) -> Batch:
         episode, step, returns = self.ledger.enter(rollout.rewards, seen.ended, seen.valid)
         self.progress.add_returns(returns)
+        if rollout.ref_log_prob is not None:
+            more["ref_log_prob"] = rollout.ref_log_prob
         steps = Steps.of(
             seen,
             credit,
@@ -65,6 +71,12 @@ class RunLog:
             self.keep_milestone()
         return stats
 
+    def add_group(self, group: Group) -> None:
+        """It belongs to the milestone whose policy wrote it. The newest has the latest."""
+        self.group = group
+        if self.milestones[-1].updates == self.progress.updates:
+            self.milestones[-1] = replace(self.milestones[-1], group=group)
+
     def milestone_is_due(self) -> bool:
         return self.progress.steps >= MILESTONE_GROWTH * self.milestones[-1].steps
 
@@ -74,11 +86,11 @@ class RunLog:
     def milestone(self) -> Milestone:
         now = self.progress
         figures = (now.updates, now.steps, now.episodes, now.mean_return)
-        return Milestone(*figures, self.health.healthy, self._policy.arrays())
+        return Milestone(*figures, self.health.healthy, self._policy.arrays(), self.group)
 
 
 def _summarise(batch: Batch, progress: Progress, losses: list[float]) -> UpdateStats:
-    spec = batch.spec
+    spec, drift = batch.spec, (batch.steps.log_prob - batch.steps.ref_log_prob).sum(axis=0).mean()
     return UpdateStats(
         updates=progress.updates,
         steps=progress.steps,
@@ -93,6 +105,7 @@ def _summarise(batch: Batch, progress: Progress, losses: list[float]) -> UpdateS
         rho=batch.experience.rho if spec.credit == "differential" else None,
         reuse=None if spec.on_policy else _reuse(batch),
         steps_to_goal=progress.steps_to_goal,
+        kl=None if np.isnan(drift) else float(drift),
     )
 
 

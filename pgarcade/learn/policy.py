@@ -105,11 +105,11 @@ class Policy(nn.Module):
         return parameters.cpu().numpy(), values.cpu().numpy()
 
     def reconsider(
-        self, observations: np.ndarray, actions: np.ndarray
+        self, observations: np.ndarray, actions: np.ndarray, records: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Steps that were played earlier: the record and log π(a|s) that each would have now."""
         parameters, pi = self.judge(observations)[0], self.distribution
-        return pi.record(parameters, actions), pi.log_prob(parameters, actions)
+        return pi.record(parameters, actions, records), pi.log_prob(parameters, actions)
 
     def inputs(self, observations: np.ndarray) -> Inputs:
         if not (names := observations.dtype.names):

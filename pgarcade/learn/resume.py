@@ -88,6 +88,8 @@ def resumed(saved: Snapshot, watched: bool = False) -> Trainer:
 
 
 def load_weights(policy: Policy, weights: dict[str, np.ndarray]) -> None:
+    if not weights:
+        raise UsageError("This checkpoint keeps the adapter of its last milestone only.")
     # A run may be shipped in half precision.
     whole = {k: v.astype(np.float32) if v.dtype == np.float16 else v for k, v in weights.items()}
     policy.load_arrays(_fitting("network", whole, policy.arrays(), {}))
@@ -102,10 +104,14 @@ def saved_policy(saved: Snapshot, milestone: int = -1, fast: bool = True) -> Pol
 
 
 def _restore(trainer: Trainer, saved: Snapshot) -> None:
-    for milestone in saved.milestones:  # the latest stays, but the run may go back to any of them
+    # The latest stays, but the run may go back to any of them.
+    for milestone in [each for each in saved.milestones[:-1] if each.weights] + saved.milestones[
+        -1:
+    ]:
         load_weights(trainer.policy, milestone.weights)
     trainer.log.progress, trainer.log.curves = copy.deepcopy(saved.progress), saved.curves.up_to()
     trainer.log.health.healthy = saved.milestones[-1].healthy
+    trainer.log.group = saved.milestones[-1].group
     trainer.log.milestones = list(saved.milestones[:-1])
     if not trainer.log.milestones or trainer.log.milestone_is_due():
         trainer.log.keep_milestone()

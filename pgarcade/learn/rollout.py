@@ -14,6 +14,7 @@ from pgarcade.envs.batch import BatchEnv
 from pgarcade.errors import RunError
 from pgarcade.learn.policy import Policy
 
+NOT_COLUMNS = ("observations", "ref_log_prob")  # text is never played in several parts
 Chooser = Callable[[np.ndarray], np.ndarray]  # from the parameters of π(·|s) to actions
 
 
@@ -44,6 +45,12 @@ class Rollout:
     final_values: np.ndarray
     rows: np.ndarray  # where each valid step's observation is in `observations`
     observations: np.ndarray
+    ref_log_prob: np.ndarray | None = None  # under a language model as it was at the start
+
+    @property
+    def drift(self) -> np.ndarray:
+        """log π − log π_ref. Its sum over an answer estimates the KL from the starting model."""
+        return 0 * self.log_prob if self.ref_log_prob is None else self.log_prob - self.ref_log_prob
 
     @classmethod
     def side_by_side(cls, rollouts: list[Self]) -> Self:
@@ -51,7 +58,7 @@ class Rollout:
         if len(rollouts) == 1:
             return rollouts[0]
         columns = {}
-        for name in (each.name for each in fields(cls) if each.name != "observations"):
+        for name in (each.name for each in fields(cls) if each.name not in NOT_COLUMNS):
             arrays = [getattr(each, name) for each in rollouts]
             longest = max(map(len, arrays))
             padding = [[(0, longest - len(a))] + [(0, 0)] * (a.ndim - 1) for a in arrays]
@@ -62,7 +69,7 @@ class Rollout:
 
     def first(self, copies: int) -> Self:
         """Without the other copies, which sat this round out."""
-        arrays = {name: x[:, :copies] for name, x in vars(self).items() if name != "observations"}
+        arrays = {name: x[:, :copies] for name, x in vars(self).items() if name not in NOT_COLUMNS}
         return replace(self, **arrays)
 
 
@@ -116,7 +123,7 @@ class Collector:
             seen.append(self.observations if everyone else self.observations[active])
             parameters, values = policy.judge(seen[-1])
             if not everyone:
-                parameters, values = _spread(parameters, active), _spread(values, active)
+                parameters, values = spread_out(parameters, active), spread_out(values, active)
 
             actions = self.choose(parameters) if self.choose else pi.sample(parameters, self.rng)
             result = self.env.step(actions, None if everyone else active)
@@ -124,7 +131,7 @@ class Collector:
 
             # A time limit is not an ending: note the value of where play really stood.
             final_values = (
-                no_values if final is None else _spread(policy.judge(final)[1], truncated)
+                no_values if final is None else spread_out(policy.judge(final)[1], truncated)
             )
             step = _Step(
                 active, actions, parameters, values, rewards, terminated, truncated, final_values
@@ -153,7 +160,7 @@ class Collector:
         )
 
 
-def _spread(values: np.ndarray, where: np.ndarray) -> np.ndarray:
+def spread_out(values: np.ndarray, where: np.ndarray) -> np.ndarray:
     full = np.zeros((len(where), *values.shape[1:]), dtype=values.dtype)
     full[where] = values
     return full

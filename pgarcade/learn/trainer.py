@@ -18,12 +18,12 @@ from pgarcade.data.settings.limits import check_limits
 from pgarcade.data.settings.resolve import resolve, with_recipe
 from pgarcade.data.settings.spec import EnvSettings, RunSpec, clean, only
 from pgarcade.envs import observations
-from pgarcade.envs.catalog import describe_env, open_env
+from pgarcade.envs.catalog import describe_env
 from pgarcade.learn import device, preprocessing
-from pgarcade.learn.build import build_policy
+from pgarcade.learn.build import build_collectors, build_policy
 from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.log import RunLog
-from pgarcade.learn.rollout import Collector, Rollout
+from pgarcade.learn.rollout import Rollout
 from pgarcade.learn.undo import prepare_undo
 from pgarcade.learn.update import Applied, update
 
@@ -54,14 +54,7 @@ class Trainer:
         self.policy = build_policy(spec, info, device.prepare(spec))
         self.optimizer = Optimizer(self.policy, spec.optimizer, spec.momentum)
         self.rng = np.random.default_rng([spec.seed])
-        copies, threads = spec.envs // spec.lanes, max(1, spec.latest.threads // spec.lanes)
-        self.collectors = [
-            Collector(
-                open_env(spec, copies, watched and collector == 0, threads),
-                [spec.seed, 1 + collector],
-            )
-            for collector in range(spec.lanes)
-        ]
+        self.collectors = build_collectors(spec, info, watched)
         self.info = replace(info, no_picture=self.collectors[0].env.info.no_picture)
         at_once = spec.lanes > 1 and device.takes_threads(spec)
         self._pool = ThreadPoolExecutor(spec.lanes) if at_once else None
@@ -98,9 +91,11 @@ class Trainer:
 
     def weigh(self, rollout: Rollout) -> tuple[Experience, Credit]:
         spec, scale = self.settings, self.progress.reward_scale or 1.0
-        paid = (self._rewards(rollout) + spec.reward_offset) / scale
+        paid = self._rewards(rollout) + spec.reward_offset
+        if spec.kl:  # the leash is a reward like any other
+            paid = paid - spec.kl * rollout.drift
         experience = Experience(
-            rewards=np.where(rollout.valid, paid, 0.0),
+            rewards=np.where(rollout.valid, paid / scale, 0.0),
             terminated=rollout.terminated,
             truncated=rollout.truncated,
             valid=rollout.valid,
@@ -170,6 +165,8 @@ class Trainer:
         self._last, log = rollout.observations, self.log
         log.health.try_out(self.policy, rollout, self.settings, self.progress.updates)
         batch = log.add_batch(self.settings, rollout, seen, credit, **applied.columns(seen.valid))
+        if self.info.is_text:
+            log.add_group(self.collectors[0].keep_group(self.policy, batch, rollout))  # type: ignore[attr-defined]
         return Update(
             batch, log.add_update(batch, applied.losses, time.perf_counter() - began), rollout
         )

@@ -44,9 +44,7 @@ def update(
     weight, target = credit.weight[valid], credit.value_target[valid]
     inputs = policy.inputs(rollout.observations)
     c = spec.critic_weight if spec.estimator.uses_critic and not spec.critic_apart else 0.0
-    # Whole episodes are averaged by episode. Dividing by steps would favour short episodes.
-    total = valid.shape[1] if spec.estimator.whole_episodes else len(weight)
-    divisor = total / min(spec.minibatches, len(weight))
+    divisor, lengths = divisors(valid, spec)
 
     def loss_on(steps: np.ndarray) -> tuple[Tensor, np.ndarray]:
         """The loss's three terms, and the ratio and the weight that it gave each step."""
@@ -57,8 +55,11 @@ def update(
             ratio = importance_ratio(log_prob.numpy(force=True), acting[steps])
             w = applied_weight(ratio, w, spec.clip)
         entropy, goal = pi.entropy(parameters), tensor(target[steps])
+        used = np.array([ratio, w])
+        if lengths is not None:
+            w, entropy = w / lengths[steps], entropy / tensor(lengths[steps])
         terms = loss(log_prob, tensor(w), entropy, value, goal, spec.entropy, c)
-        return terms / divisor, np.array([ratio, w])
+        return terms / divisor, used
 
     (ratio, applied, pushes), losses = np.zeros((3, len(weight))), []
     for steps in minibatches(len(weight), spec, rng):
@@ -70,6 +71,17 @@ def update(
     if spec.estimator.uses_critic and spec.critic_apart:
         means[2] = fit_critic(policy, optimizer, inputs.take(tensor(rows)), target, spec)
     return Applied(ratio, applied, pushes, means)
+
+
+def divisors(valid: np.ndarray, spec: RunSpec) -> tuple[float, np.ndarray | None]:
+    """What a minibatch's summed loss is divided by and, for GRPO, what each step's is first."""
+    steps, episodes = int(valid.sum()), valid.shape[1]
+    # Whole episodes are averaged by episode. Dividing by steps would favour short episodes.
+    by_steps = spec.average == "steps" or (
+        spec.average == "auto" and not spec.estimator.whole_episodes
+    )
+    lengths = (valid * valid.sum(axis=0))[valid] if spec.average == "each-episode" else None
+    return (steps if by_steps else episodes) / min(spec.minibatches, steps), lengths
 
 
 def fit_critic(

@@ -69,7 +69,7 @@ class Adviser:
         self._scores: set[float] = set()
 
     def advice(self, trainer: Trainer, update: Update) -> list[str]:
-        if trainer.info.cheap and not trainer.custom:  # the built-in games are known to learn
+        if trainer.info.is_text or (trainer.info.cheap and not trainer.custom):  # known to learn
             return []
         self._observe(trainer, update)
         news = [each for each in self._symptoms(trainer, update) if each[0] not in self._said]

@@ -38,7 +38,7 @@ class Camera:
         start, self._start = self._start, None
         steps = batch.of_copy(0)
         if learned:
-            after, log_prob = self._trainer.policy.reconsider(inputs, steps.action)
+            after, log_prob = self._trainer.policy.reconsider(inputs, steps.action, steps.record)
             steps = replace(steps, record_after=after, log_prob_after=log_prob)
         else:  # a replay shows one episode for each seed
             steps = steps[steps.by_episode()[0]]

@@ -2,6 +2,7 @@
 
 import contextlib
 import statistics
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -9,10 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from pgarcade.data.records.steps import UpdateStats
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.job import Job, Source, bounded, files_named, target_return
 from pgarcade.data.settings.needs import no_effect
 from pgarcade.data.settings.resolve import caveats, ignored_options, resolve
-from pgarcade.data.settings.spec import INCIDENTAL_SETTINGS, LIVE_SETTINGS, clean
+from pgarcade.data.settings.spec import INCIDENTAL_SETTINGS, LIVE_SETTINGS, RunSpec, clean
+from pgarcade.envs.models import download
+from pgarcade.envs.text import task_of
 from pgarcade.errors import DivergedError, RunError, UsageError
 from pgarcade.interrupts import handled_by
 from pgarcade.learn import device
@@ -32,9 +36,16 @@ COLLAPSED = (
 )
 
 
+def _to_stderr(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
 class Training:
-    def __init__(self, job: Job, watched: bool = False) -> None:
-        self.job, self._watched = job, watched
+    def __init__(
+        self, job: Job, watched: bool = False, announce: Callable[[str], None] = _to_stderr
+    ) -> None:
+        """`announce` hears of a download while it goes on."""
+        self.job, self._watched, self._announce = job, watched, announce
         self.notes: list[str] = []  # for the person; whoever shows them empties the list
         self.saved_to: Path | None = None
         self._adviser, self._diverged = Adviser(), False
@@ -57,7 +68,7 @@ class Training:
         if job.resume:
             self.trainer = self._resume(job.resume)
         else:
-            self.trainer = Trainer(*plan(job.options), self._watched)
+            self.trainer = Trainer(*self._plan(), self._watched)
         undo.callback(lambda: self.trainer.close())
         info = self.trainer.info
         self.notes += caveats(self.trainer.spec.at(self.trainer.progress.updates), info)
@@ -75,6 +86,15 @@ class Training:
         if job.trace:
             trace = logs.enter_context(contextlib.closing(Trace(job.trace, info)))
             self._logs.append(lambda update: trace.add(update.batch))
+
+    def _plan(self) -> tuple[RunSpec, EnvInfo]:
+        spec, info = plan(self.job.options)
+        if info.is_text:
+            task_of(spec)  # a bad file is refused before any download
+            folder = download(spec.model, spec.revision, self._announce)
+            if folder.parent.name == "snapshots":  # Hugging Face's cache names it by its commit
+                spec = replace(spec, revision=folder.name)
+        return spec, info
 
     def _ignored(self) -> list[str]:
         """What was asked for and will do nothing."""
@@ -106,7 +126,7 @@ class Training:
             options = {name: options[name] for name in differing & options.keys()}
         if fixed := sorted(differing - LIVE_SETTINGS):
             raise UsageError(f"{', '.join(fixed)} cannot change once a run has begun.")
-        if saved.progress.updates and not saved.is_exact:
+        if saved.progress.updates and not saved.is_exact and not saved.info.is_text:
             self.notes.append("The episodes under way were not saved, so this run starts new ones.")
         trainer = resumed(saved, self._watched)
         trainer.change({name: value for name, value in options.items() if name in LIVE_SETTINGS})
@@ -165,7 +185,7 @@ class Training:
         if not spec.eval_every or stats.updates % spec.eval_every:
             return update
         seed = spec.seed << 40 | stats.updates
-        returns, _ = evaluate(trainer.policy, spec, spec.eval_episodes, seed, greedy=False)
+        returns, *_ = evaluate(trainer.policy, spec, spec.eval_episodes, seed, greedy=False)
         mean = statistics.fmean(returns)
         trainer.log.curves.evaluation.add(stats.steps, mean, stats.episodes, stats.updates)
         return update._replace(stats=replace(stats, eval_return=mean))
@@ -243,6 +263,11 @@ class Training:
             "steps_per_second": progress.steps / progress.seconds if progress.seconds else 0.0,
             "steps_to_goal": progress.steps_to_goal,
             "eval_curve": self.trainer.log.curves.evaluation.points.tolist(),
+            **(
+                {"kl": kl[-1]}
+                if (kl := self.trainer.log.curves.kl.column("value").tolist())
+                else {}
+            ),
             "sees": self.trainer.info.sees,
             "checkpoint": str(self.saved_to) if self.saved_to else None,
         }

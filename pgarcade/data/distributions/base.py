@@ -68,9 +68,15 @@ class Distribution(ABC):
     def breadth(self, entropy: float) -> float:
         """How much it still explores: 1 when untrained, and 0 when it is certain."""
 
-    def record(self, parameters: np.ndarray, actions: np.ndarray) -> np.ndarray:
-        """What each step keeps. Where the parameters are few, that is all of them."""
+    def record(
+        self, parameters: np.ndarray, actions: np.ndarray, like: np.ndarray | None = None
+    ) -> np.ndarray:
+        """What each step keeps: here, all. `like` is an earlier record, to be compared with."""
         return parameters
+
+    def readable(self, name: str) -> str:
+        """An action's name, for a screen."""
+        return name
 
     def in_units(self, actions: np.ndarray) -> np.ndarray:
         """Samples as a person should see them."""

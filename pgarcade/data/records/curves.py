@@ -64,9 +64,10 @@ class Curves:
     mean: Curve = field(default_factory=Curve)  # of the latest episodes, so it lags
     batch: Curve = field(default_factory=Curve)  # of those that ended in each batch, or NaN
     evaluation: Curve = field(default_factory=Curve)  # of fresh episodes, with --eval-every
+    kl: Curve = field(default_factory=Curve)  # of a language model, from where it started
 
     def add(self, stats: UpdateStats) -> None:
-        values = (stats.mean_return, stats.batch_return, stats.eval_return)
+        values = (stats.mean_return, stats.batch_return, stats.eval_return, stats.kl)
         for curve, value in zip(vars(self).values(), values, strict=True):
             curve.add(stats.steps, value, stats.episodes, stats.updates)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pgarcade.data.records.curves import Curve
+from pgarcade.data.records.group import Group
 from pgarcade.data.settings.env_info import SCORING_STEPS
 
 WINDOW = 100  # the fewest episodes in the mean return
@@ -45,7 +46,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Milestone:
-    """The weights at one point of a run."""
+    """The network's parameters at one point of a run."""
 
     updates: int
     steps: int
@@ -53,6 +54,7 @@ class Milestone:
     mean_return: float | None
     healthy: bool  # false if the policy had just lurched, or had collapsed
     weights: dict[str, np.ndarray]
+    group: Group | None = None  # what a language model wrote with them
 
 
 def thinned(

@@ -50,3 +50,5 @@ class Segment:
     crowd: Frames | None = None  # up to 16 copies at each step, for the grid
     start: dict[str, np.ndarray] | None = None  # copy 0's state, where it can be restored
     greedy: bool = False  # the actions were not sampled
+    prompt: str = ""  # a language model's
+    answer: int = 0  # its place in its group

@@ -25,9 +25,12 @@ class Steps:
     record: np.ndarray  # what the Distribution keeps of π(·|s), under the policy that acted
     action: np.ndarray
     log_prob: np.ndarray
+    ref_log_prob: np.ndarray  # under a language model as it was at the start
     entropy: np.ndarray
     reward: np.ndarray  # the environment's own
-    paid_reward: np.ndarray  # (the reward, clipped if asked, + the offset) / reward_scale
+    paid_reward: (
+        np.ndarray
+    )  # (the reward, clipped if asked, + the offset − β × drift) / reward_scale
     reward_scale: np.ndarray
     end: np.ndarray  # an index into ENDS
     gamma: np.ndarray
@@ -52,7 +55,7 @@ class Steps:
             "reward_scale": np.full(shape, seen.reward_scale),
             "end": seen.terminated + 2 * seen.truncated,
             "gamma": np.full(shape, spec.gamma),
-            "record_after": np.full_like(columns["record"], np.nan),
+            "record_after": np.zeros_like(columns["record"]),  # of use only where `ratio` is known
         }
         if spec.estimator.uses_critic:
             known["value"] = seen.values[:-1]
@@ -62,7 +65,7 @@ class Steps:
     def __len__(self) -> int:
         return len(self.step)
 
-    def __getitem__(self, rows: slice | tuple[slice, int]) -> Self:
+    def __getitem__(self, rows: slice | tuple[slice, int | slice]) -> Self:
         return type(self)(**{name: column[rows].copy() for name, column in vars(self).items()})
 
     @classmethod
@@ -126,4 +129,5 @@ class UpdateStats:
     rho: float | None
     reuse: ReuseStats | None
     steps_to_goal: int | None
+    kl: float | None = None  # from the starting model: the mean over answers of Σ log(π/π_ref)
     eval_return: float | None = None  # after the updates that --eval-every asks for

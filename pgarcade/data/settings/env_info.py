@@ -7,6 +7,7 @@ from typing import Any
 from pgarcade.data.distributions.base import Distribution
 from pgarcade.data.distributions.categorical import Categorical
 from pgarcade.data.distributions.gaussian import Gaussian
+from pgarcade.data.distributions.tokens import Tokens
 from pgarcade.errors import UsageError
 
 SCORING_STEPS = 100  # a game with no end counts this many steps as an episode, for scoring only
@@ -18,7 +19,7 @@ class EnvInfo:
 
     name: str
     title: str
-    family: str  # whose defaults it takes: builtin, atari, picture or state
+    family: str  # whose defaults it takes: builtin, atari, picture, state or language
     actions: tuple[str, ...]  # their names or, if they are continuous, those of the dimensions
     action_values: tuple[Any, ...]  # what the environment receives for each action
     shape: tuple[int, ...]  # the network's input: height, width, planes; or (features,)
@@ -56,11 +57,17 @@ class EnvInfo:
         return len(self.shape) == 3
 
     @property
+    def is_text(self) -> bool:
+        return self.family == "language"
+
+    @property
     def continuous(self) -> bool:
         return bool(self.bounds)
 
     @property
     def distribution(self) -> Distribution:
+        if self.is_text:
+            return Tokens()
         if self.continuous:
             low, high = zip(*self.bounds, strict=True)
             return Gaussian(self.actions, low, high, self.first_std)
@@ -84,3 +91,7 @@ class EnvInfo:
         low = min(known.values()) if self.random_return is None else self.random_return
         high = max(known.values()) if self.goal is None else self.goal
         return min(known, key=lambda index: abs(known[index] - (low + high) / 2))
+
+    def check_is_game(self, what: str) -> None:
+        if self.is_text:
+            raise UsageError(f"{what} is for games, and has no meaning for a language model.")

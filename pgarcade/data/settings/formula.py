@@ -32,7 +32,7 @@ def baseline_symbol(spec: RunSpec) -> str:
 def weight_symbols(spec: RunSpec, credit: str = "") -> str:
     """The right-hand side of w = …"""
     parts = [credit or credit_symbol(spec), baseline_symbol(spec)]
-    if spec.normalize and spec.baseline != "group":
+    if spec.normalize and not spec.estimator.in_groups:
         parts.append("μ")
     difference = " − ".join(filter(None, parts))
     return f"({difference})/σ" if spec.normalize else difference
@@ -50,5 +50,6 @@ def lesson(spec: RunSpec) -> str:
     """The recipe's lesson, unless other settings have made it into something else."""
     recipe = RECIPES[spec.recipe]
     same = all(getattr(spec, name) == recipe.parts[name] for name in ("credit", "baseline"))
-    clips = bool(spec.clip and not spec.on_policy) == bool(recipe.parts["clip"])
+    its_own = recipe.parts["clip"] and recipe.parts["reuse"] > 1
+    clips = bool(spec.clip and not spec.on_policy) == bool(its_own)
     return recipe.lesson if same and clips and not spec.advantage else ""

@@ -25,12 +25,12 @@ class Source:
     milestone: int = -1
     env_args: Mapping[str, Any] = field(default_factory=dict)  # these override the saved ones
     network: str | None = None
+    reward: str | None = None
 
     @classmethod
     def with_code(cls, checkpoint: str, given: Mapping[str, Any]) -> Self:
-        return cls(
-            checkpoint, given.get("env"), given.get("advantage"), network=given.get("network")
-        )
+        code: Any = {name: given.get(name) for name in ("env", "advantage", "network", "reward")}
+        return cls(checkpoint, **code)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,11 @@ def files_named(options: Mapping[str, Any]) -> list[Path]:
     """The files that a run may read: its functions, its module, and any argument's value."""
     named = [value for value in options.get("env_args", {}).values() if isinstance(value, str)]
     for settings in (options, *options.get("changes", ())):
-        named += [(settings.get(key) or "").rpartition(":")[0] for key in ("advantage", "network")]
+        named += [
+            (settings.get(key) or "").rpartition(":")[0]
+            for key in ("advantage", "network", "reward")
+        ]
+    named += [options["prompts"]] if isinstance(options.get("prompts"), str) else []
     folders = [str(Path.cwd()), *sys.path]
     for part in (options.get("env") or "").rpartition(":")[0].removesuffix(".py").split("."):
         if module := importlib.machinery.PathFinder.find_spec(part, folders):  # imports nothing
@@ -75,4 +79,6 @@ def bounded(stops: Stops, info: EnvInfo) -> Stops:
     if {stops.steps, stops.seconds, stops.episodes, stops.updates} != {None}:
         return stops
     until = info.goal if stops.until is None else stops.until
-    return Stops(steps=max(info.budget, LEAST_STEP_CAP), until=until)
+    return Stops(
+        steps=info.budget if info.is_text else max(info.budget, LEAST_STEP_CAP), until=until
+    )

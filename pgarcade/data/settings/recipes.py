@@ -12,7 +12,7 @@ class Recipe:
 
 
 def _parts(credit: str, baseline: str, **more: Any) -> dict[str, Any]:
-    on_policy = {"normalize": False, "reuse": 1, "minibatches": 1, "clip": 0.0}
+    on_policy = {"normalize": False, "reuse": 1, "minibatches": 1, "clip": 0.0, "average": "auto"}
     return {"credit": credit, "baseline": baseline, **on_policy, **more}
 
 
@@ -42,5 +42,11 @@ RECIPES = {
     "group": Recipe(
         "Copies share one start, and each is judged against the others.",
         _parts("episode", "group", gamma=1.0),
+    ),
+    "grpo": Recipe(
+        "A group again, divided by its spread and by each episode's length.",
+        _parts(
+            "episode", "group-mean", gamma=1.0, normalize=True, clip=0.2, average="each-episode"
+        ),
     ),
 }

@@ -35,7 +35,7 @@ _UNSETTLING = {
 
 def default_recipe(info: EnvInfo) -> str:
     # On Catch, the first weight that anyone inspects is the textbook's.
-    return "discounted" if info.name == "catch" else "ppo"
+    return "discounted" if info.name == "catch" else "grpo" if info.is_text else "ppo"
 
 
 def resolve(options: Mapping[str, Any], info: EnvInfo, rivals: Collection[str] = ()) -> RunSpec:
@@ -67,7 +67,7 @@ def resolve(options: Mapping[str, Any], info: EnvInfo, rivals: Collection[str] =
     elif info.sees_pixels and given.get("conv") == "":
         raise UsageError("A policy that sees pixels needs a convolution, such as conv 32:4:2.")
 
-    if "group" in (given.get("baseline", settings["baseline"]), *rivals):
+    if {"group", "group-mean", "grpo"} & {given.get("baseline", settings["baseline"]), *rivals}:
         size = given.get("group", RunSpec().group) * given.get("lanes", settings.get("lanes", 1))
         settings["envs"] = size * max(1, round(settings["envs"] / size))
     spec = RunSpec(**{**settings, **given, "env": info.name, "endless": info.endless})

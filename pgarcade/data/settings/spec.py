@@ -4,6 +4,7 @@ Each field carries its own rule and help, which the flags, the settings file and
 """
 
 import copy
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
@@ -25,6 +26,8 @@ from pgarcade.data.settings.rules import (
 )
 from pgarcade.errors import UsageError, unknown
 
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TEXT_TASKS = ("sums", "no-e", "text")
 MAX_COPIES = 1024
 MAX_PICTURE_SIZE = 256
 MAX_CHANGES = 1000
@@ -47,6 +50,14 @@ def _widths(name: str, value: Any) -> int | tuple[int, ...]:
         return between(0, MAX_WIDTH, int)(name, value)
     between(0, MAX_DEPTH, int)(f"The number of {name} layers", len(value))
     return tuple(between(1, MAX_WIDTH, int)(f"Each of {name}", each) for each in value) or 0
+
+
+def _prompts(name: str, value: Any) -> str | tuple[str, ...]:
+    if not isinstance(value, list | tuple):
+        return words(name, os.fspath(value) if isinstance(value, os.PathLike) else value)
+    if not all(isinstance(each, str) for each in value) or sum(map(len, value)) > 200_000:
+        raise UsageError(f"{name} must be texts, of 200,000 characters in all. Put more in a file.")
+    return tuple(value)
 
 
 _PLACE = ("update", "step")  # `update` decides when a change applies; `step` marks the curve
@@ -137,6 +148,19 @@ class EnvSettings:
         needs.SHARED_PROCESS,
         incidental=True,
     )
+    model: str = setting(
+        DEFAULT_MODEL, words, "A causal language model's name or folder.", needs.TEXT
+    )
+    revision: str = setting(
+        "", words, "The model's commit. By default, the one that is here.", needs.TEXT
+    )
+    prompts: str | tuple[str, ...] = setting(
+        "", _prompts, "A file with one prompt a line.", needs.OWN_TEXT
+    )
+    reward: str = setting(
+        "", code, "FILE.py:FUNCTION, from a prompt and an answer to a number.", needs.OWN_TEXT
+    )
+    tokens: int = setting(0, between(0, 512, int), "The longest answer; 0 chooses.", needs.TEXT)
 
 
 @dataclass(frozen=True)
@@ -148,7 +172,7 @@ class RunSpec(EnvSettings):
     baseline: str | float = setting(
         "critic",
         word_or_number(*BASELINES),
-        "none, mean, critic, group, or a number.",
+        f"{', '.join(BASELINES)}, or a number.",
         needs.OUR_BASELINE,
         live=True,
     )
@@ -175,6 +199,16 @@ class RunSpec(EnvSettings):
     )
     scale_rewards: bool = setting(
         False, switch, "Divide rewards by the largest's power of ten.", at_first=False
+    )
+
+    average: str = setting(
+        "auto",
+        one_of("auto", "episodes", "steps", "each-episode"),
+        "Divide the summed loss by: episodes, steps, or each-episode's length and then episodes.",
+        live=True,
+    )
+    kl: float = setting(
+        0.0, between(0, 1000), "β: the price of leaving the starting model.", needs.TEXT, live=True
     )
 
     reuse: int = setting(1, between(1, 100, int), "Passes over each batch.", live=True)
@@ -300,6 +334,12 @@ class RunSpec(EnvSettings):
             raise UsageError(reason)
 
     def _nonsense(self) -> str | None:
+        if self.env in TEXT_TASKS and (self.estimator.uses_critic or self.network or self.endless):
+            return "A language model learns from whole answers, with no critic: use grpo or group."
+        if self.env in TEXT_TASKS and (self.batch_steps or self.lanes > 1):
+            return (
+                "A batch of text is one answer for each of envs: leave out batch_steps and lanes."
+            )
         if self.endless and self.estimator.whole_episodes:
             return (
                 f"{self.env} never ends, and credit '{self.credit}' waits for an episode's end. "
@@ -316,9 +356,9 @@ class RunSpec(EnvSettings):
                 "The baseline 'mean' averages the other episodes of a batch, so it needs "
                 "envs of 2 or more. With one, choose the baseline none, critic or a constant."
             )
-        if self.baseline == "group" and not self.estimator.whole_episodes:
+        if self.estimator.in_groups and not self.estimator.whole_episodes:
             return "A group is judged on whole episodes: use credit 'episode' or 'to-go'."
-        if self.baseline == "group" and self.envs % (self.group * self.lanes):
+        if self.estimator.in_groups and self.envs % (self.group * self.lanes):
             lanes = f" in each of {self.lanes} lanes" if self.lanes > 1 else ""
             return f"envs ({self.envs}) must be a multiple of group ({self.group}){lanes}."
         if self.envs % self.lanes:
@@ -343,7 +383,7 @@ class RunSpec(EnvSettings):
     @property
     def sharing(self) -> int:
         """How many neighbouring copies share one seed."""
-        return self.group if self.baseline == "group" else 1
+        return self.group if self.estimator.in_groups else 1
 
     @property
     def on_policy(self) -> bool:

@@ -35,6 +35,8 @@ BY_ENV: dict[str, Settings] = {
     "continuous": {"entropy": 0.0},
     "atari": {"envs": 16, "rollout": 64, "hidden": 128, "gamma": 0.98, "lam": 0.9, "lr": 7e-4,
               "critic_weight": 0.5, "clip_rewards": True},
+    "language": {"envs": 32, "gamma": 1.0, "lr": 4e-3, "entropy": 0.0, "max_grad_norm": 1.0},
+    "no-e": {"kl": 0.05},
 }
 # fmt: on
 
@@ -49,7 +51,7 @@ SETTLING = ({"update": 600, "step": 614_400, "lr": 2.5e-4, "entropy": 0.005},)
 # These follow common practice. Unlike the rest, they have not been measured.
 ACCELERATED = {"envs": 64, "lanes": 2, "conv": "32:8:4,64:4:2,64:3:1", "hidden": 512, "lr": 5e-4}
 
-MONTE_CARLO = ("reinforce", "baseline", "to-go", "discounted", "group")
+MONTE_CARLO = ("reinforce", "baseline", "to-go", "discounted", "group", "grpo")
 REUSING = ("off-policy", "ppo")
 QUICK_CATCH = {
     "envs": 100,
@@ -85,7 +87,7 @@ BY_RECIPE: list[tuple[tuple[str, ...], tuple[str, ...], Settings]] = [
     (("builtin",), MONTE_CARLO, {"envs": 16}),
     (("catch",), ("reinforce", "baseline", "to-go"), {"envs": 32, "lr": 7e-3}),
     (("catch",), ("discounted",), {"momentum": 0.8, "entropy": 0.1, "entropy_fade": 50_000}),
-    (("catch",), ("group",), {"lr": 5e-3}),
+    (("catch",), ("group", "grpo"), {"lr": 5e-3}),
     (("catch",), ("off-policy",), {"lr": 3e-3}),
     (("catch",), ("ppo",), QUICK_CATCH),
     (("dodge",), ("average-reward", "advantage"), LONG_EXPLORING),

@@ -35,7 +35,7 @@ def pushes(trainer: Trainer, last: Update, before: Policy | None) -> Pushes:
     pi, valid, steps = trainer.policy.distribution, rollout.valid, batch.steps
     action, weight, old = steps.action[valid], steps.weight[valid], steps.log_prob[valid]
     observations, copy = rollout.observations[rollout.rows[valid]], valid.nonzero()[1]
-    records, new = trainer.policy.reconsider(observations, action)
+    records, new = trainer.policy.reconsider(observations, action, steps.record[valid])
 
     moved = np.sign(weight) * (new - old)
     won, opposed = moved > UNMOVED, moved < -UNMOVED

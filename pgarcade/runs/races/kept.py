@@ -19,6 +19,7 @@ from pgarcade import paths
 from pgarcade.data.messages import Finished
 from pgarcade.data.records.curves import Curve, Curves
 from pgarcade.envs.outside.registry import EXTRAS
+from pgarcade.envs.text import TASKS
 from pgarcade.errors import RunError
 from pgarcade.runs.races.plan import Entrant
 from pgarcade.runs.store.files import replacing
@@ -54,7 +55,7 @@ def _path(entrant: Entrant) -> Path | None:
     """Named by all that decides the run. None where that is in doubt."""
     spec = entrant.spec
     later = any(each.get("advantage") for each in spec.changes)
-    if ":" in spec.env or spec.advantage or spec.network or later:
+    if ":" in spec.env or spec.advantage or spec.network or spec.env in TASKS or later:
         return None
     name = _digest([fingerprint(), spec.to_dict(), asdict(entrant.job.stops)])
     # After an edit, a worker may hold either the old code or the new.

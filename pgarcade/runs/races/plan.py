@@ -22,6 +22,7 @@ MAX_SEEDS = 100
 MAX_LIVE_RUNS = 64
 LADDER = ("reinforce", "baseline", "to-go", "discounted")
 ENDLESS_LADDER = ("advantage", "ppo", "average-reward")
+TEXT_LADDER = ("group", "grpo")
 BUILTIN_STEPS = 400_000  # enough to tell the ladder apart on Catch
 OUTSIDE_STEPS = 200_000
 VARIABLE = vars(RunSpec()).keys() - {*vars(EnvSettings()), "seed", "recipe", "changes"}
@@ -55,7 +56,7 @@ class Race:
         return self.x_axis or next(given, "steps")
 
     def steps(self, info: EnvInfo) -> int:
-        default = BUILTIN_STEPS if info.cheap else OUTSIDE_STEPS
+        default = BUILTIN_STEPS if info.cheap else info.budget if info.is_text else OUTSIDE_STEPS
         return default if self.stops.steps is None else self.stops.steps
 
     def _axes(self, info: EnvInfo) -> dict[str, list[Any]]:
@@ -63,7 +64,9 @@ class Race:
         recipes = self.recipes
         if not recipes and (self.vary or "recipe" in self.options):
             recipes = (self.options.get("recipe", default_recipe(info)),)
-        recipes = recipes or (ENDLESS_LADDER if info.endless else LADDER)
+        recipes = recipes or (
+            ENDLESS_LADDER if info.endless else TEXT_LADDER if info.is_text else LADDER
+        )
         axes = {"recipe": [clean({"recipe": name})["recipe"] for name in recipes]}
         for typed, values in self.vary.items():
             for each in values:
@@ -100,7 +103,7 @@ class Race:
             for recipe in rivals
             for name, _ in tuned(info, recipe).items() - tuned(info, recipe, rivals).items()
         }
-        contested |= {"envs"} if "group" in rivals else set()
+        contested |= {"envs"} if rivals & {"group", "grpo"} else set()
         return {
             label: options
             | {name: getattr(resolve(options, info, rivals), name) for name in contested}

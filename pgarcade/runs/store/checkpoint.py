@@ -11,12 +11,14 @@ import safetensors
 import safetensors.numpy
 
 from pgarcade.data.records.curves import MAX_CURVE_POINTS, Curve, Curves
+from pgarcade.data.records.group import Group
 from pgarcade.data.records.progress import Milestone, Progress
 from pgarcade.data.records.snapshot import Snapshot, prefixed, under
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.limits import check_limits
 from pgarcade.data.settings.spec import FIRST_RELEASE, RunSpec
 from pgarcade.envs.games import builtin
+from pgarcade.envs.text import TASKS
 from pgarcade.errors import UsageError, unknown
 from pgarcade.runs.store.config import from_stored, to_stored
 from pgarcade.runs.store.files import replacing
@@ -28,7 +30,12 @@ FORMAT_VERSION = 3
 SUFFIX = ".safetensors"
 MAX_FILE_BYTES = 2**30
 MAX_HEADER_BYTES = 2**21
-CURVE_ARRAYS = {"mean": "curve", "batch": "batch_curve", "evaluation": "eval_curve"}
+CURVE_ARRAYS = {
+    "mean": "curve",
+    "batch": "batch_curve",
+    "evaluation": "eval_curve",
+    "kl": "kl_curve",
+}
 
 
 def write(path: Path, run: Snapshot) -> None:
@@ -36,6 +43,7 @@ def write(path: Path, run: Snapshot) -> None:
     arrays |= prefixed("state", run.state)
     for index, milestone in enumerate(run.milestones):
         arrays |= prefixed(f"milestone{index}", milestone.weights)
+        arrays |= prefixed(f"group{index}", milestone.group.arrays() if milestone.group else {})
     # safetensors silently writes wrong values for an array that is not contiguous.
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     about = {
@@ -43,7 +51,8 @@ def write(path: Path, run: Snapshot) -> None:
         "env": asdict(run.info) | {"kind": run.info.family},
         "progress": asdict(run.progress),
         "milestones": [
-            {k: v for k, v in vars(m).items() if k != "weights"} for m in run.milestones
+            {k: v for k, v in vars(m).items() if k not in ("weights", "group")}
+            for m in run.milestones
         ],
         "generators": run.generators,
     }
@@ -134,15 +143,20 @@ def _snapshot(saved: SavedRun, arrays: dict[str, np.ndarray]) -> Snapshot:
     info = _env_info(saved.env, spec)
     for update in {0, *(entry["update"] for entry in spec.changes)}:
         check_limits(spec.at(update), info)
-    # A batch in which no episode ended has NaN for its return.
-    if not all(np.isfinite(x).all() for name, x in arrays.items() if name != "batch_curve"):
+    # A batch in which no episode ended has NaN for its return, and a group for what is unknown.
+    known = (x for name, x in arrays.items() if not name.startswith(("batch_curve", "group")))
+    if not all(np.isfinite(x).all() for x in known):
         raise UsageError(_DAMAGED.format("it holds NaN or infinity"))
     milestones = [
-        Milestone(**msgspec.structs.asdict(each), weights=under(f"milestone{index}", arrays))
+        Milestone(
+            **msgspec.structs.asdict(each),
+            weights=under(f"milestone{index}", arrays),
+            group=Group.from_arrays(group) if (group := under(f"group{index}", arrays)) else None,
+        )
         for index, each in enumerate(saved.milestones)
     ]
     progress = Progress(**msgspec.structs.asdict(saved.progress))
-    before_format_3 = dict.fromkeys(("batch_curve", "eval_curve"), Curve().rows)
+    before_format_3 = dict.fromkeys(("batch_curve", "eval_curve", "kl_curve"), Curve().rows)
     stored, state = before_format_3 | arrays, under("state", arrays)
     curves = Curves(*(_curve(stored.get(name, np.zeros(0))) for name in CURVE_ARRAYS.values()))
     return Snapshot(spec, info, progress, curves, milestones, state, saved.generators)
@@ -159,6 +173,8 @@ def _curve(points: np.ndarray) -> Curve:
 
 
 def _env_info(saved: SavedEnv, spec: RunSpec) -> EnvInfo:
+    if spec.env in TASKS:
+        return TASKS[spec.env]
     if game := builtin(spec.env):
         if saved.rules != game.info.rules:
             raise UsageError(

@@ -85,7 +85,7 @@ def open_run(source: Source, to_train: bool = False) -> Snapshot:
             if spec.network
             else "This run has pgarcade's own network. Leave out network."
         )
-    spec = replace(spec, network=source.network or "")
+    spec = replace(spec, network=source.network or "", reward=source.reward or "")
     if source.env_args:
         if builtin(spec.env):
             raise UsageError(f"{spec.env} takes no arguments. Leave out env_args.")

@@ -17,7 +17,7 @@ Side = Annotated[int, Meta(ge=1, le=2**20)]
 class SavedEnv(Struct):
     name: str
     title: str
-    kind: Literal["builtin", "atari", "picture", "state"]
+    kind: Literal["builtin", "atari", "picture", "state", "language"]
     gymnasium_id: str
     description: str
     sees: str

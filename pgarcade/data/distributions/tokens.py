@@ -1,0 +1,83 @@
+"""A softmax over a vocabulary. A step keeps the token that was drawn, and its likeliest rivals."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pgarcade.data.distributions.categorical import Categorical
+from pgarcade.data.distributions.choice import Bar, Choice
+from pgarcade.text import visible
+
+RIVALS = 5
+TEXT_BYTES = 32
+# The drawn token comes first.
+RECORD = np.dtype(
+    [
+        ("ids", "i4", 1 + RIVALS),
+        ("log_probs", "f4", 1 + RIVALS),
+        ("texts", f"S{TEXT_BYTES}", 1 + RIVALS),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Tokens(Categorical):
+    names: tuple[str, ...] = ()
+    values: tuple[Any, ...] = ()
+    text_of: Callable[[int], str] = str  # only the process that holds the model makes records
+
+    own_columns = ("ref_log_prob",)
+
+    def sample(self, parameters: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """From π itself, with no temperature and no top-k, so that log π is true of the sample."""
+        so_far = np.exp(parameters).cumsum(axis=1, dtype=np.float64)
+        return (so_far <= rng.random((len(so_far), 1)) * so_far[:, -1:]).sum(axis=1)
+
+    def record(
+        self, parameters: np.ndarray, actions: np.ndarray, like: np.ndarray | None = None
+    ) -> np.ndarray:
+        if like is None:
+            like, ranked = np.zeros(len(actions), RECORD), -parameters
+            ranked[np.arange(len(actions)), actions] = -np.inf
+            like["ids"] = np.argpartition(ranked, range(1 + RIVALS), axis=1)[:, : 1 + RIVALS]
+            like["texts"] = [
+                [self.text_of(each).encode() for each in row] for row in like["ids"].tolist()
+            ]
+        records = like.copy()
+        records["log_probs"] = np.take_along_axis(parameters, like["ids"], axis=1)
+        return records
+
+    def kl(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+        """With all the other tokens as one, so it is never more than the whole vocabulary's."""
+        p, q = (_with_the_rest(each) for each in (before, after))
+        return (p * np.log(p / q)).sum(axis=-1)
+
+    def breadth(self, entropy: float) -> float:
+        return 1.0  # a model that is sure of its answer has not collapsed
+
+    def columns(self, records: np.ndarray, actions: np.ndarray) -> dict[str, np.ndarray]:
+        return {
+            "action": actions,
+            "action_name": np.char.decode(records["texts"][:, 0], "utf-8", "replace"),
+        }
+
+    def readable(self, name: str) -> str:
+        return visible(name).replace(" ", "␣")
+
+    def show(
+        self, record: np.ndarray, action: Any, after: np.ndarray | None = None, greedy: bool = False
+    ) -> Choice:
+        names = [self.readable(each.decode(errors="replace")) for each in record["texts"]]
+        chances = _with_the_rest(record).tolist()
+        later = [None] * len(chances) if after is None else _with_the_rest(after).tolist()
+        *bars, rest = map(Bar, [*names, "the rest"], chances, [True] + [False] * len(names), later)
+        return Choice(
+            f"drawn by chance: {names[0]}", (*sorted(bars, key=lambda bar: -bar.chance), rest)
+        )
+
+
+def _with_the_rest(records: np.ndarray) -> np.ndarray:
+    chances = np.exp(records["log_probs"].astype(float))
+    return np.append(chances, 1 - chances.sum(axis=-1, keepdims=True), axis=-1).clip(1e-12)
