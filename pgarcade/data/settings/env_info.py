@@ -27,6 +27,7 @@ class EnvInfo:
     description: str = ""
     sees: str = "pixels"  # what the policy is given, in words
     endless: bool = False
+    time_limit: int = 0  # the most steps that an episode can last, if it says
     random_return: float | None = None
     goal: float | None = None
     budget: int = 1_000_000  # steps within which the goal should fall

@@ -33,23 +33,28 @@ BY_ENV: dict[str, Settings] = {
     "board": {"envs": 32, "gamma": 0.99, "lr": 2e-3},
     # σ is learned, and a bonus would widen it without end, since clipping hides the cost.
     "continuous": {"entropy": 0.0},
-    "atari": {"envs": 16, "rollout": 64, "hidden": 128, "gamma": 0.98, "lam": 0.9, "lr": 7e-4,
-              "critic_weight": 0.5, "clip_rewards": True},
-    "language": {"envs": 32, "gamma": 1.0, "lr": 4e-3, "entropy": 0.0, "max_grad_norm": 1.0},
+    # A policy that cannot see which way the ball moves learns each serve by heart, and stalls.
+    "atari": {"envs": 16, "rollout": 32, "hidden": 256, "gamma": 0.98, "lam": 0.9, "lr": 5e-4,
+              "entropy": 0.03, "critic_weight": 1.0, "motion": True, "clip_rewards": True},
+    "language": {"envs": 32, "gamma": 1.0, "lr": 1.5e-3, "entropy": 0.0, "max_grad_norm": 1.0},
     "no-e": {"kl": 0.05},
 }
 # fmt: on
 
 BOARD_SIDE = 10
 WIDE_STATE = 100
-CPU_PICTURE_SIZE = 42  # for a heavy network with no accelerator: a quarter of the usual pixels
+LONG_EPISODE = 500
+CPU_PICTURE_SIZE = 64  # for a heavy network with no accelerator
 
 # Once it has found its way, smaller steps make it precise. This suits the default batch and rate.
-SETTLING = ({"update": 600, "step": 614_400, "lr": 2.5e-4, "entropy": 0.005},)
+SETTLING = (
+    {"update": 500, "step": 256_000, "lr": 3e-4, "entropy": 0.01},
+    {"update": 900, "step": 460_800, "lr": 1.5e-4, "entropy": 0.003},
+)
 
 # Atari on a GPU: a larger network, and two lanes so that one emulates while the other chooses.
 # These follow common practice. Unlike the rest, they have not been measured.
-ACCELERATED = {"envs": 64, "lanes": 2, "conv": "32:8:4,64:4:2,64:3:1", "hidden": 512, "lr": 5e-4}
+ACCELERATED = {"envs": 64, "lanes": 2, "conv": "32:8:4,64:4:2,64:3:1", "hidden": 512, "rollout": 64}
 
 MONTE_CARLO = ("reinforce", "baseline", "to-go", "discounted", "group", "grpo")
 REUSING = ("off-policy", "ppo")
@@ -80,6 +85,9 @@ QUICK_CONTROL = {
     "lam": 0.9,
     "value_gain": 10.0,
 }
+# A fall or a landing may come hundreds of steps after its cause, so the horizon must reach it.
+FAR_SIGHTED = {"gamma": 0.997, "lam": 0.95, "lr": 2e-3, "rollout": 128, "entropy": 0.01}
+FAR_SIGHTED_CONTROL = {"gamma": 0.995, "lam": 0.95, "lr": 1e-3, "reuse": 6}
 LONG_EXPLORING = {"rollout": 8, "lam": 0.7, "entropy": 0.3, "entropy_fade": 100_000}
 
 # For those environments under some recipes. Later rows win.
@@ -94,6 +102,8 @@ BY_RECIPE: list[tuple[tuple[str, ...], tuple[str, ...], Settings]] = [
     (("builtin", "state", "picture", "atari"), REUSING, {"max_grad_norm": 0.5}),
     (("state",), REUSING, QUICK_STATE),
     (("control",), REUSING, QUICK_CONTROL),
+    (("long",), REUSING, FAR_SIGHTED),
+    (("long control",), REUSING, FAR_SIGHTED_CONTROL),
     # With an input for each state, a habit forms in a few visits and is never tried again.
     (("wide",), REUSING, {"lr": 2e-3, "lam": 0.95, "entropy": 0.1, "entropy_fade": 50_000}),
     (("picture", "atari"), REUSING, {"reuse": 3}),
@@ -123,7 +133,7 @@ def _halfway(values: Collection[float]) -> float:
 
 def _common(info: EnvInfo, recipe: str, rivals: Collection[str]) -> Settings:
     keys = [info.family, *([] if info.outside_code else [info.name])]
-    settings: Settings = {"conv": _conv_for(info.shape)} if info.sees_pixels else {}
+    settings: Settings = {"conv": _conv_for(info)} if info.sees_pixels else {}
     if info.rendered:
         keys.append("rendered")
         settings["conv"] = settings["conv"].partition(",")[0]  # pooling does the rest
@@ -133,6 +143,8 @@ def _common(info: EnvInfo, recipe: str, rivals: Collection[str]) -> Settings:
         keys.append("wide")
     if info.continuous:
         keys += ["continuous"] if info.sees_pixels else ["continuous", "control"]
+    if info.time_limit > LONG_EPISODE and not info.sees_pixels and "wide" not in keys:
+        keys.append("long control" if info.continuous else "long")
     if info.outside_code:
         settings |= {"scale_rewards": True, "motion": info.sees_pixels and info.frames > 1}
     for key in keys:
@@ -144,9 +156,11 @@ def _common(info: EnvInfo, recipe: str, rivals: Collection[str]) -> Settings:
     return settings
 
 
-def _conv_for(shape: tuple[int, ...]) -> str:
+def _conv_for(info: EnvInfo) -> str:
     """Convolutions that bring a picture of this size down to about 9×9 or less."""
-    side = max(shape[:2])
+    side = max(info.shape[:2])
+    if info.heavy and side == CPU_PICTURE_SIZE:
+        return "16:6:3,32:4:2"
     if side <= BOARD_SIDE:
         return "16:3:1"
     if side <= 24:

@@ -165,6 +165,7 @@ def _describe(
         sees=observer.describe(frame.shape) + (", and which actions are legal" if masked else ""),
         has_own_picture=can_render,
         endless=settings.endless,
+        time_limit=(env.spec and env.spec.max_episode_steps) or spec.max_episode_steps or 0,
         goal=None if settings.endless else _goal(spec, env),  # a goal is for an episode
         typical_steps=TYPICAL_STEPS.get(spec.id, EnvInfo.typical_steps),
         measured=spec.id in TYPICAL_STEPS,
