@@ -22,7 +22,7 @@ from pgarcade.envs.models import folder_of
 from pgarcade.errors import UsageError
 from pgarcade.text import label
 
-ADAPTED_SHARE = 1 / 3  # of the layers
+ADAPTED_SHARE = 0.6  # of the layers
 Prefix = tuple[int, ...]
 Adapter = Sequence[Callable[[Tensor], Tensor]]  # what to add to each adapted layer's output
 

@@ -12,7 +12,7 @@ from pgarcade.envs.text import PADDING
 from pgarcade.learn.language.model import Prefix, load_model
 from pgarcade.learn.policy import Inputs, Policy
 
-RANK = 4
+RANK = 2
 GAIN = 2.0
 
 
