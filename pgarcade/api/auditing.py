@@ -58,17 +58,10 @@ class AuditReport:
         if self.ok or not len(differing):
             return "\n".join(lines)
         copies = self._batch.rewards.shape[1]
-        rows: list[tuple[str, ...]] = [
-            (
-                "step",
-                "reward",
-                "its weight",
-                "the nearest" if "unknown" in self.kinds else "should be",
-            )
-        ]
-        for index in differing[
-            np.unique(np.linspace(0, len(differing) - 1, SHOWN_STEPS).astype(int))
-        ]:
+        last = "the nearest" if "unknown" in self.kinds else "should be"
+        rows: list[tuple[str, ...]] = [("step", "reward", "its weight", last)]
+        spread = np.linspace(0, len(differing) - 1, SHOWN_STEPS).astype(int)
+        for index in differing[np.unique(spread)]:
             step, copy = divmod(int(self._places[index]), copies)
             place = f"{step}, copy {copy}" if copies > 1 else str(step)
             figures = (f"{x[index]:+.4g}".replace("-", "−") for x in (used + 0.0, right))
@@ -135,16 +128,10 @@ def audit(
 
     def per_step(name: str, given: Any) -> np.ndarray:
         array = numbers(name, given)
-        is_of_batch = (
-            index is not None
-            and name == "old_log_probs"
-            and len(places) not in np.cumprod(array.shape)
-        )
-        return (
-            for_each_step(name, array, size)[places]
-            if is_of_batch
-            else for_each_step(name, array, len(places))
-        )
+        is_of_minibatch = len(places) in np.cumprod(array.shape)
+        if name == "old_log_probs" and index is not None and not is_of_minibatch:
+            return for_each_step(name, array, size)[places]
+        return for_each_step(name, array, len(places))
 
     graph, chances, ratio = GraphReading(None), None, np.ones(len(places))
     if loss is None:
@@ -154,14 +141,14 @@ def audit(
                 f"weights has {used.shape[1]} numbers for each step. Was it broadcast?"
             )
     else:
-        chances, graph = (
-            per_step("log_probs", log_probs).sum(axis=1),
-            read_graph(loss, log_probs, values),
-        )
+        chances = per_step("log_probs", log_probs).sum(axis=1)
+        graph = read_graph(loss, log_probs, values)
         used = (0 * ratio if graph.weights is None else graph.weights).reshape(len(places), -1)
         if old_log_probs is not None:
             ratio = importance_ratio(chances, per_step("old_log_probs", old_log_probs).sum(axis=1))
     used = used.mean(axis=1)
+    if not (batch.knows_last_value or index is not None or used[-batch.rewards.shape[1] :].any()):
+        batch = replace(batch, knows_last_value=True, skips_last=True)
 
     # Steps whose credit needs a V that was not given cannot be checked, and nor can clipped ones.
     is_known = batch.knows_last_value | (batch.episode != batch.episode[-1]) | batch.ended[-1]
@@ -177,7 +164,8 @@ def audit(
         found = judge_clip(found, ratio, used, clip)
     if graph.keeps_critic:
         found = replace(found, kinds=(*found.kinds, "not-detached"))
-    elif loss is None:
-        found = replace(found, untested=(*found.untested, "the loss itself"))
+    elif loss is None or graph.keeps_critic is None:
+        unseen = "the loss itself" if loss is None else "not-detached"
+        found = replace(found, untested=(*found.untested, unseen))
     shape = batch.rewards.shape if index is None and batch.rewards.shape[1] > 1 else -1
     return AuditReport(found, batch, places, used.reshape(shape), pictures)

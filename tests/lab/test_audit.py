@@ -250,6 +250,73 @@ def test_bad_input_is_told_what_to_pass(arguments, message):
         pgarcade.audit(rewards=[1, 2, 3], **arguments)
 
 
+@pytest.mark.parametrize("kind", ["", *FAULTS])
+def test_a_long_batch_is_judged_on_every_step_and_not_on_the_sample(kind, monkeypatch):
+    monkeypatch.setattr("pgarcade.lab.audit.matching.SAMPLE", 12)
+    batch = play(lengths=[40, 3, 40])
+    r, dones = batch["rewards"], batch["dones"]
+    weights = FAULTS[kind](r, dones) if kind else to_go(r, dones, 0.9)
+    assert audit(batch, weights).kinds == ((kind,) if kind else ())
+    for step in range(0, 83, 20):
+        assert "unknown" in audit(batch, weights + 5 * (np.arange(83) == step)).kinds
+
+
 def test_the_quick_sum_is_the_plain_one():
     terms, discounts = np.random.default_rng(0).random((2, 37, 3))
     assert scan(terms, discounts) == pytest.approx(discounted_sum(terms, discounts))
+
+
+@pytest.mark.parametrize("gamma", [0.9, None])
+@pytest.mark.parametrize("then", [np.array, standard])
+@pytest.mark.parametrize("reward", [1.0, -1.0])
+def test_one_episode_of_even_rewards_in_reverse_does_not_pass_for_a_discount(reward, then, gamma):
+    batch = play(lengths=[25], rewards=reward)
+    returns, discounts = to_go(batch["rewards"], batch["dones"], 0.9), 0.9 ** np.arange(25)
+    assert "reversed" in audit(batch, then(returns[::-1]), gamma=gamma).kinds
+    assert audit(batch, then(returns * discounts), gamma=gamma).ok
+    assert audit(batch, -3 * reward * discounts, gamma=gamma).ok  # the whole return, less more
+
+
+def test_a_discount_in_front_is_no_alarm_when_gamma_is_fitted():
+    batch = play(lengths=[10], rewards=1.0)
+    returns = to_go(batch["rewards"], batch["dones"], 0.8)
+    assert audit(batch, returns * 0.8 ** np.arange(10), gamma=None).ok
+
+
+@pytest.mark.parametrize("width", [20, 256])
+def test_the_width_of_a_critic_neither_hides_a_broadcast_nor_looks_like_one(width):
+    batch = play(lengths=[20])
+    del batch["values"]
+    critics_loss = torch.nn.Linear(1, width)(torch.ones(20, 1)).square().mean()
+    column, uneven = batch["log_probs"][:, None], torch.arange(20.0)
+    broadcast = pgarcade.audit(**batch, loss=critics_loss - (column * uneven).mean())
+    assert broadcast.kinds == ("same-weight",)
+    assert pgarcade.audit(**batch, loss=critics_loss - (column * 7).mean()).ok
+
+
+@pytest.mark.parametrize(("masked", "kinds"), [(True, ()), (False, ("crosses-episodes",))])
+def test_a_last_step_that_only_lends_its_value_may_have_no_weight(masked, kinds):
+    batch = play()
+    r, dones, v = batch["rewards"][:-1], batch["dones"][:-1], batch["values"].detach().numpy()
+    goes_on = ~dones if masked else np.ones_like(dones)
+    advantages = to_go(r + 0.9 * v[1:] * goes_on - v[:-1], ~goes_on, 0.9 * 0.8)
+    assert audit(batch, np.append(advantages, 0), lam=0.8).kinds == kinds
+
+
+def test_the_stub_of_an_episode_is_named_or_called_too_short():
+    def stub(steps):
+        batch = play(lengths=[steps])
+        values = batch["values"].detach().numpy()
+        return audit(batch, gae(batch["rewards"], batch["dones"], values, 0.9, 0.8), lam=0.8)
+
+    assert stub(3).estimator == "GAE at γ = 0.9, λ = 0.8"
+    assert "too short" in str(stub(2))
+
+
+def test_values_without_their_graph_cannot_clear_an_advantage_that_kept_it():
+    batch = play()
+    returns, values = torch.tensor(to_go(batch["rewards"], batch["dones"], 0.9)), batch["values"]
+    batch["values"] = values.detach()
+    for baseline, is_in_doubt in ((values, True), (values.detach(), False)):
+        report = pgarcade.audit(**batch, loss=-(batch["log_probs"] * (returns - baseline)).sum())
+        assert report.ok and ("not-detached" in report.untested) == is_in_doubt

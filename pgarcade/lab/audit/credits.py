@@ -61,6 +61,7 @@ def _credit(guess: Guess, batch: AuditedBatch) -> np.ndarray:
         surprises = (
             batch.rewards + gamma * np.where(goes_on, batch.values[1:], finals) - batch.values[:-1]
         )
+        surprises[-1] *= not batch.skips_last
         sums = scan(surprises, gamma * guess.lam * goes_on)
         if guess.credit == "critic":
             return sums

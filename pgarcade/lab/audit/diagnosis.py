@@ -73,15 +73,20 @@ def diagnose(
 ) -> Diagnosis:
     """`broadcasts` says that the loss went through N × N numbers."""
     batch, sound = matcher.batch, sound_guesses(matcher.batch)
+    plain = Guess(gamma=1.0 if gamma is None else gamma)
     if matcher.explains_nothing(matcher.weights):
-        return _one_weight(matcher, Guess(gamma=1.0 if gamma is None else gamma), broadcasts)
+        return _one_weight(matcher, plain, broadcasts)
     matches = matcher.search(sound, gamma, lam)
     if not any(each.error < 10 * ROUNDING and not each.kinds for each in matches):
         matches += matcher.search(n_step_guesses(batch), gamma, lam)
         matches += matcher.search([f for guess in sound for f in faulty(guess)], gamma, lam)
     best = min(matches, key=lambda each: each.error)
+    if best.error > MATCHES and broadcasts:  # a clip, or rounding, has made the one weight uneven
+        return _one_weight(matcher, plain, broadcasts)
     if best.error > MATCHES:
         return _unknown(matcher, matches, gamma, lam)
+    if best.kinds and gamma is None:  # the fault's γ may suit a sound estimator too
+        matches += matcher.search(sound, best.guess.gamma, best.guess.lam if lam is None else lam)
     close = min(max(100 * best.error, 10 * ROUNDING), MATCHES)
     matches = [each for each in matches if each.error <= close]
     fewest = min(len(each.kinds) for each in matches)
@@ -92,7 +97,7 @@ def diagnose(
     match, kinds = tied[0], tuple(dict.fromkeys(kind for each in tied for kind in each.kinds))
     remark = ""
     if len(kinds) > fewest:
-        remark = f"This batch cannot tell {' from '.join(kinds)}. Uneven rewards would."
+        remark = f"This batch cannot tell {' from '.join(kinds)}. Longer, uneven play would."
     has_critic = match.guess.credit in ("critic", "n-step") or abs(match.critic) > 1e-3
     bootstraps = match.guess.credit in ("critic", "n-step") and match.guess.bootstraps_limits
     if has_critic and batch.truncated.any() and not (bootstraps and batch.final_values.any()):
@@ -115,10 +120,8 @@ def _is_centred(match: Match) -> bool:
 
 
 def _words(match: Match, matcher: Matcher) -> str:
-    parts, is_advantage = (
-        [match.guess.words(), FORMS[match.form]],
-        match.guess.credit in ("critic", "n-step"),
-    )
+    parts = [match.guess.words(), FORMS[match.form]]
+    is_advantage = match.guess.credit in ("critic", "n-step")
     taken_off = match.critic + (1 if is_advantage else 0)
     if abs(taken_off) > 1e-3 and not (match.guess.credit == "critic" and match.guess.lam < 1):
         parts.append("less V")
@@ -193,6 +196,8 @@ def _unknown(
             remark = f"They are {_words(free, matcher)}, which is not the γ or λ that you passed."
     if matcher.batch.values is None:
         remark += " If there is a critic, pass values."
+    if len(matcher.weights) <= 3:
+        remark = "This batch is too short to tell. Audit a longer one."
     return Diagnosis(("unknown",), "unknown", nearest.fitted, remark=remark)
 
 

@@ -15,7 +15,7 @@ from pgarcade.text import label
 
 class GraphReading(NamedTuple):
     weights: np.ndarray | None  # None if the loss does not depend on the log-probabilities
-    keeps_critic: bool = False  # w is not a plain number: the gradient flows through it into V
+    keeps_critic: bool | None = False  # the gradient flows through w into V. None if in doubt
     largest: int = 0  # the most numbers in any result between the log-probabilities and the loss
 
 
@@ -49,7 +49,9 @@ def read_graph(loss: Any, log_probs: Any, values: Any) -> GraphReading:
         return GraphReading(None)
     kept = [(each, each.grad) for each in live if each.retains_grad]
     try:
-        slopes = torch.autograd.grad(loss, live, create_graph=True, allow_unused=True)
+        slopes = torch.autograd.grad(
+            loss, live, retain_graph=True, create_graph=values is not None, allow_unused=True
+        )
     except RuntimeError as error:
         raise UsageError(
             "The loss's graph is gone, or has been changed. Call audit before loss.backward() and "
@@ -62,11 +64,14 @@ def read_graph(loss: Any, log_probs: Any, values: Any) -> GraphReading:
         return GraphReading(None)
     flat = [by_id[id(x)].flatten() if id(x) in by_id else x.new_zeros(x.numel()) for x in every]
     stops = {torch.autograd.graph.get_gradient_edge(each).node for each in live}
-    is_plain = not any(slope.requires_grad for slope in by_id.values())
-    shared = (
-        set() if is_plain else _behind(by_id.values(), stops) & _behind(_tensors(values), stops)
-    )
+    leaves = {node for node in _behind(by_id.values(), stops) if not node.next_functions}
+    critics = _behind(_tensors(values), stops) if leaves else set()
+    keeps_critic = None if leaves and not critics else bool(leaves & critics)
     is_constant = bool((all_flat := torch.cat(flat).detach()).eq(all_flat[0]).all())
     nodes = _behind([loss], stops) if is_constant or len(live) == 1 else ()
-    sizes = (math.prod(about.shape) for node in nodes for about in node._input_metadata)
-    return GraphReading(-all_flat.cpu().double().numpy(), bool(shared), max(sizes, default=0))
+    between = set(stops)
+    for node in sorted(nodes, key=lambda node: node._sequence_nr()):
+        if any(earlier in between for earlier, _ in node.next_functions):
+            between.add(node)
+    sizes = (math.prod(about.shape) for node in between - stops for about in node._input_metadata)
+    return GraphReading(-all_flat.cpu().double().numpy(), keeps_critic, max(sizes, default=0))

@@ -21,6 +21,7 @@ class AuditedBatch:
     values: np.ndarray | None  # with one more row, for after the last step
     final_values: np.ndarray
     knows_last_value: bool
+    skips_last: bool = False  # the last step has no weight, and only lends its V to the one before
 
     @cached_property
     def episode(self) -> np.ndarray:
@@ -45,7 +46,9 @@ def numbers(name: str, given: Any) -> np.ndarray:
     def plain(x: Any) -> Any:
         if isinstance(x, list | tuple | deque):
             return [plain(each) for each in x]
-        return np.squeeze(x.detach().cpu().double().numpy() if hasattr(x, "detach") else x)
+        if hasattr(x, "detach"):
+            return x.item() if x.numel() == 1 else x.detach().cpu().double().numpy().squeeze()
+        return np.squeeze(x) if hasattr(x, "__len__") else x
 
     try:
         array = np.atleast_1d(np.array(plain(given), dtype=np.float64))

@@ -16,6 +16,7 @@ from pgarcade.lab.audit.inputs import AuditedBatch
 
 MATCHES = 1e-3  # the share of the weights that a match may leave unexplained
 ROUNDING = 2e-6  # of single precision
+SAMPLE = 2000
 GAMMAS, LAMBDAS = (0.5, 0.9, 0.95, 0.99, 1.0), (0.5, 0.9, 0.95)
 # What else a script may do to each step's credit, and what to call it. All but the last are sound.
 FORMS = {
@@ -61,8 +62,10 @@ class Matcher:
         """`places` are the audited steps' in the flattened batch. Only the `used` are fitted."""
         self.batch, self.weights, self._places, self._used = batch, weights, places, used
         self._log_probs, self._age = log_probs, self.at(batch.age)
-        self.values = 0 * weights if batch.values is None else self.at(batch.values[:-1])
-        self.forms = ["", "discount"]
+        # Beside a scale and a shift, a multiple of V would fit any three steps.
+        values = batch.values if np.count_nonzero(used) > 3 else None
+        self.values = 0 * weights if values is None else self.at(values[:-1])
+        self._noise, self.forms = ROUNDING * np.linalg.norm(weights[used]), ["", "discount"]
         if batch.episode.max():
             self.forms += ["length", "each-step", "others", "each-episode", "centred"]
         if log_probs is not None:
@@ -81,9 +84,8 @@ class Matcher:
             credit = credit / (np.sqrt(variance) + 1e-12)
         elif form == "others":
             counts = np.bincount(batch.age.ravel())[batch.age]
-            credit = credit - (_means(credit, batch.age) * counts - credit) / np.maximum(
-                counts - 1, 1
-            )
+            others = _means(credit, batch.age) * counts - credit
+            credit = credit - others / np.maximum(counts - 1, 1)
         elif form == "discount":
             factor = gamma**self._age
         elif form == "length":
@@ -101,30 +103,31 @@ class Matcher:
         elif form == "each-episode":  # torch's spread divides by n − 1, and NumPy's by n
             columns[3] = own * np.sqrt(1 - 1 / self.at(self.batch.length)) - own
         every = np.array([*columns, self.weights])
-        table, spare = every[:, self._used], np.count_nonzero(self._used)
+        spare = np.count_nonzero(self._used)
+        table = every if spare == len(own) else every.compress(self._used, axis=1)
         if form == "each-step":
             ages = self._age[self._used]
-            table, spare = (
-                table - [_means(row, ages) for row in table],
-                spare - len(set(ages.tolist())),
-            )
-        sizes = np.linalg.norm(table[:-1], axis=1)[:, None]
-        unit, target = table[:-1] / np.where(sizes > 1e-12, sizes, np.inf), table[-1]
-        gram, reach = unit @ unit.T, unit @ target
+            table = table - [_means(row, ages) for row in table]
+            spare -= np.count_nonzero(np.bincount(ages))
+        products = np.array([table @ row for row in table])
+        sizes = np.sqrt(np.where(products.diagonal() > 1e-24, products.diagonal(), np.inf))[:-1]
+        gram, reach = products[:-1, :-1] / np.outer(sizes, sizes), products[-1, :-1] / sizes
         fit, _, rank, _ = np.linalg.lstsq(gram, reach, rcond=1e-12)
-        left = target - fit @ unit
+        scale, critic, shift, last = fit = fit / sizes
+        left = table[-1] - fit @ table[:-1]
         # What the credit has to explain is what the baselines alone leave.
-        rest = target - np.linalg.lstsq(gram[1:, 1:], reach[1:], rcond=1e-12)[0] @ unit[1:]
-        noise = ROUNDING * np.linalg.norm(self.weights[self._used])
-        error = float(np.linalg.norm(left) / (np.linalg.norm(rest) + 1e-300))
+        baselines = np.linalg.lstsq(gram[1:, 1:], reach[1:], rcond=1e-12)[0] / sizes[1:]
+        rest, noise = np.linalg.norm(table[-1] - baselines @ table[1:-1]), self._noise
+        error = float(np.linalg.norm(left) / (rest + 1e-300))
         is_whole = form in ("discount", "entropy") and not guess.fault and not np.ptp(own)
+        if form == "discount" and abs(shift) > noise:  # c − γᵗ is even rewards' returns in reverse
+            is_whole &= (scale * own[0] + last) * own[0] > 0
         if is_whole and np.linalg.norm(left) < noise and spare - rank >= 3:
             return Match(guess, form, ROUNDING, 1, 0, 0, self.weights, left)  # of one episode
-        if np.linalg.norm(rest) < 10 * noise or spare - rank < (3 if form else 1):
+        if rest < 10 * noise or spare - rank < (3 if form else 1):
             error = math.inf  # anything would match
         elif np.linalg.norm(left) < noise:
             error = min(error, ROUNDING)
-        scale, critic, shift, _ = fit = fit / np.where(sizes > 1e-12, sizes, np.inf)[:, 0]
         return Match(
             guess, form, error, scale, -critic / (scale or 1), shift, fit @ every[:-1], left
         )
@@ -132,7 +135,6 @@ class Matcher:
     def explains_nothing(self, credit: np.ndarray) -> bool:
         """These numbers are only a shift and a multiple of V."""
         given, basis = credit[self._used], np.c_[self.values, np.ones(len(credit))][self._used]
-        basis = basis if len(given) > 3 else basis[:, 1:]
         left = given - basis @ np.linalg.lstsq(basis, given, rcond=None)[0]
         return bool(np.linalg.norm(left) <= 10 * ROUNDING * np.linalg.norm(given))
 
@@ -140,22 +142,18 @@ class Matcher:
         self, guesses: Iterable[Guess], gamma: float | None, lam: float | None
     ) -> list[Match]:
         """Every guess in every form. Where γ or λ is not given, the nearest few are refined."""
-        found = []
+        found, rough = [], self._thinned()
         for guess in guesses:
             lambdas = (
                 [guess.lam] if not math.isnan(guess.lam) else LAMBDAS if lam is None else [lam]
             )
             for rate, blend in itertools.product(GAMMAS if gamma is None else [gamma], lambdas):
                 credit = credit_of(one := replace(guess, gamma=rate, lam=blend), self.batch)
-                plain = guess.fault or guess.steps
-                forms = [
-                    f
-                    for f in self.forms
-                    if not plain or f in ("", "probability") or gamma is not None
-                ]
+                is_plain = gamma is None and (guess.fault or guess.steps)
+                forms = [f for f in self.forms if not is_plain or f in ("", "probability")]
                 free = ["gamma"] if gamma is None else []
                 free += ["lam"] if lam is None and math.isnan(guess.lam) else []
-                found += [(self.match(one, form, credit), free) for form in forms]
+                found += [(rough.match(one, form, credit), free) for form in forms]
         nearest = sorted((each for each in found if each[1]), key=lambda each: each[0].error)
         starts = {
             (m.guess.credit, m.guess.fault, m.guess.steps, m.form, *free): (m, free)
@@ -163,7 +161,18 @@ class Matcher:
         }
         is_found = any(match.error <= ROUNDING * 10 for match, _ in found)
         best = [] if is_found else sorted(starts.values(), key=lambda each: each[0].error)[:6]
-        return [match for match, _ in found] + [self._refined(*each) for each in best]
+        every = [match for match, _ in found] + [rough._refined(*each) for each in best]
+        limit = max(10 * MATCHES, min((each.error for each in every), default=0))
+        near = (m for m in every if m.error <= limit or not (m.form or m.kinds or m.guess.steps))
+        return every if rough is self else [self.match(each.guess, each.form) for each in near]
+
+    def _thinned(self) -> "Matcher":
+        """A sample of a long batch's steps, on which most guesses can be ruled out quickly."""
+        if np.count_nonzero(self._used) <= SAMPLE:
+            return self
+        kept = np.random.default_rng(0).choice(np.flatnonzero(self._used), SAMPLE, replace=False)
+        chances = None if self._log_probs is None else self._log_probs[kept]
+        return Matcher(self.batch, self._places[kept], self.weights[kept], chances, kept >= 0)
 
     def _refined(self, match: Match, free: list[str]) -> Match:
         """Gauss–Newton steps on γ or λ, and then the nearest round values if they match too."""
@@ -181,9 +190,8 @@ class Matcher:
             ]
             step = np.linalg.lstsq(np.transpose(slopes), -match.left, rcond=None)[0]
             tries = (moved(here + share * step) for share in (1, 0.3))
-            if not (
-                better := next((each for each in tries if each.error < 0.95 * match.error), None)
-            ):
+            better = next((each for each in tries if each.error < 0.95 * match.error), None)
+            if better is None:
                 break
             match = better
         rounded = moved(np.round([getattr(match.guess, name) for name in free], 3))
