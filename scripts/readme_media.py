@@ -72,7 +72,10 @@ def learning() -> None:
     run = library.open_run(Source("catch"))
     views = []
     for milestone, steps in ((0, 46), (3, 31), (-1, 61)):
-        episode, there = Replayed(run, milestone, seed=1, greedy=False), run.milestones[milestone]
+        episode, there = (
+            Replayed.once(run, milestone, seed=1, greedy=False),
+            run.milestones[milestone],
+        )
         episode.run.label = f"after {count(there.steps)} steps" if there.steps else "untrained"
         chart = Chart((returns_of([run.curves]),), run.info.levels, ((there.steps, ""),))
         for _ in range(steps):
@@ -83,7 +86,7 @@ def learning() -> None:
 
 
 def views() -> None:
-    episode = Replayed(library.open_run(Source("catch")), milestone=3, seed=0, greedy=False)
+    episode = Replayed.once(library.open_run(Source("catch")), milestone=3, seed=0, greedy=False)
     flowing = []
     for frame in range(60):
         view = episode.view("credit", 15 + frame // 2)
@@ -94,7 +97,7 @@ def views() -> None:
 
 
 def games() -> None:
-    episodes = {name: Replayed(library.open_run(Source(name)), -1, 0, False) for name in GAMES}
+    episodes = {name: Replayed.once(library.open_run(Source(name)), -1, 0, False) for name in GAMES}
     pictures = [
         composed(scene(name, each.reading.episode.picture(40)), 240)
         for name, each in episodes.items()

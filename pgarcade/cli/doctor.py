@@ -9,7 +9,9 @@ from dataclasses import dataclass
 
 from pgarcade import paths
 from pgarcade.data.settings.job import Source
+from pgarcade.data.settings.spec import DEFAULT_MODEL
 from pgarcade.envs.games import GAMES
+from pgarcade.envs.models import is_here
 from pgarcade.envs.outside.registry import ENGINES
 from pgarcade.errors import UsageError, mending_pygame, missing_extra
 from pgarcade.processes import child_options
@@ -25,6 +27,7 @@ EXTRAS = {
     "video": "imageio_ffmpeg",
     "tensorboard": "tensorboard",
     "cluster": "distributed",
+    "language": "transformers",
 }
 LEAST_FREE_BYTES = 100 * 2**20
 
@@ -39,7 +42,8 @@ class Finding:
 
 def examine() -> list[Finding]:
     extras = [_extra(*pair) for pair in EXTRAS.items()]
-    return [_terminal(), _pygame(), _display(), _torch(), _data_folder(), _shipped(), *extras]
+    checks = (_terminal, _pygame, _display, _torch, _data_folder, _shipped)
+    return [*(check() for check in checks), *extras, _model()]
 
 
 def _ask(code: str) -> tuple[bool, str]:
@@ -118,6 +122,13 @@ def _shipped() -> Finding:
     except UsageError as error:
         return Finding("checkpoints", "fault", str(error), "Install pgarcade again.")
     return Finding("checkpoints", "ok", ", ".join(library.shipped_names()))
+
+
+def _model() -> Finding:
+    if is_here():
+        return Finding("model", "ok", f"{DEFAULT_MODEL} is here, and needs no network")
+    remedy = "Run `pgarcade download` while there is a network. Until then, sums and no-e replay."
+    return Finding("model", "note", f"{DEFAULT_MODEL} is not here", remedy)
 
 
 def _extra(extra: str, module: str) -> Finding:

@@ -1,4 +1,4 @@
-"""envs and doctor."""
+"""envs, doctor and download."""
 
 import sys
 
@@ -7,7 +7,10 @@ import click
 from pgarcade.cli import options, output
 from pgarcade.cli.talk import talk
 from pgarcade.data.settings.resolve import default_recipe
+from pgarcade.data.settings.spec import DEFAULT_MODEL
 from pgarcade.envs.games import GAMES
+from pgarcade.envs.models import download
+from pgarcade.envs.text import TASKS
 from pgarcade.errors import RunError
 from pgarcade.text import score
 
@@ -37,20 +40,13 @@ def envs(everything: bool, as_json: bool) -> None:
         listed = [{**{n: getattr(g, n) for n in names}, "recipe": default_recipe(g)} for g in games]
         output.print_json({"envs": listed, **({"installed": outside} if everything else {})})
         return
-    rows = [
-        (
-            g.name,
-            g.gymnasium_id,
-            default_recipe(g),
-            score(g.random_return),
-            score(g.goal),
-            " ".join(g.actions),
-        )
-        for g in games
-    ]
-    output.print_table(
-        [("name", "Gymnasium id", "recipe", "random", "goal", "actions"), *rows], (3, 4)
-    )
+    rows: list[tuple[str, ...]] = [("name", "Gymnasium id", "recipe", "random", "goal", "actions")]
+    for game in games:
+        scores, actions = map(score, (game.random_return, game.goal)), " ".join(game.actions)
+        rows.append((game.name, game.gymnasium_id, default_recipe(game), *scores, actions))
+    output.print_table(rows, (3, 4))
+    output.say("\nFor a language model:", sys.stdout)
+    output.print_table([(name, task.description) for name, task in TASKS.items()])
     more = "\n".join(outside) or "Any Gymnasium id works too: see --all."
     output.say(f"\n{more}", sys.stdout)
 
@@ -73,4 +69,11 @@ def doctor(as_json: bool) -> None:
         raise RunError("Something needs mending: see above.")
 
 
-COMMANDS = (envs, doctor, talk)
+@click.command("download")
+@click.argument("model", default=DEFAULT_MODEL)
+def download_model(model: str) -> None:
+    """Fetch a language model now, so that later uses need no network."""
+    output.say(f"{model} is in {download(model, '', output.say)}", sys.stdout)
+
+
+COMMANDS = (envs, doctor, download_model, talk)

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
+from pgarcade import waiting
 from pgarcade.errors import PgarcadeError, RunError, UsageError
 from pgarcade.text import in_columns, plain
 
@@ -92,9 +93,11 @@ def quarantine() -> Iterator[None]:
             os.fdopen(descriptor, "w", 1, "utf-8", "backslashreplace", closefd=False)
             for descriptor in saved
         ]
+        waiting.screen = os.fdopen(saved[2], "w", encoding="utf-8", closefd=False)
         try:
             yield
         finally:
+            waiting.screen = None
             for stream in (*stand_ins, *streams):
                 with contextlib.suppress(OSError, ValueError):  # outside code may have closed it
                     stream.flush()

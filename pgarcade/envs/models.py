@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pgarcade import paths
+from pgarcade.data.settings.spec import DEFAULT_MODEL
 from pgarcade.errors import UsageError, missing_extra
 from pgarcade.text import label
 
@@ -32,6 +33,10 @@ def folder_of(model: str, revision: str = "") -> Path | None:
             return None
         folder = Path(found).parent if isinstance(found, str) else folder
     return folder if all(any(folder.glob(each)) for each in NEEDED) else None
+
+
+def is_here(model: str = DEFAULT_MODEL) -> bool:
+    return bool(importlib.util.find_spec("transformers") and folder_of(model))
 
 
 def download(model: str, revision: str, tell: Callable[[str], None]) -> Path:

@@ -14,16 +14,15 @@ from PIL import Image
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.errors import missing_extra
-from pgarcade.export.episodes import batches, episode_limit
+from pgarcade.export.episodes import Projector, episode_limit
 from pgarcade.inspector.panel import art_of, panel_of
 from pgarcade.inspector.watched_run import WatchedRun
-from pgarcade.learn.replay import Replayer
 from pgarcade.render.chart import Chart, returns_of
 from pgarcade.render.painters.raster import render_all
 from pgarcade.render.view import View
-from pgarcade.runs.camera import Camera
 from pgarcade.runs.store.files import replacing
 from pgarcade.text import count, label
+from pgarcade.waiting import with_progress
 
 GIF_SIZE, MP4_SIZE = (720, 450), (1280, 720)
 MAX_GIF_FRAMES = 1200  # Pillow holds them all in memory
@@ -34,16 +33,20 @@ CUT_SHORT = f"A GIF holds the first {MAX_GIF_FRAMES:,} steps. An MP4 holds them 
 def write_video(path: Path, run: Snapshot, milestone: int | None, seed: int, greedy: bool) -> str:
     """One milestone's episode or, with None, a few seconds of each milestone."""
     is_gif = _is_gif(path)
-    with contextlib.closing(Replayer(run)) as replayer:
-        fps, camera = replayer.trainer.info.fps, Camera(replayer.trainer)
+    chosen = range(len(run.milestones)) if milestone is None else [milestone]
+    with Projector(run, seed, greedy) as projector:
+        fps = projector.info.fps
         limit = min(episode_limit(run), MAX_GIF_FRAMES) if is_gif else episode_limit(run)
-        chosen = range(len(run.milestones)) if milestone is None else [milestone]
-        if milestone is None:
+        if milestone is None or run.info.is_text:
             limit = min(round(MILESTONE_SECONDS * fps), MAX_GIF_FRAMES // len(chosen))
-        views = [v for each in chosen for v in _views(replayer, camera, each, seed, greedy, limit)]
+        views = [
+            view
+            for each in with_progress(chosen, "Playing")
+            for view in _views(projector, each, limit)
+        ]
     _write(path, views, fps)
     cut = is_gif and milestone is not None and len(views) == MAX_GIF_FRAMES
-    return f"{CUT_SHORT if cut else ''} {replayer.trainer.info.no_picture}".strip()
+    return f"{CUT_SHORT if cut else ''} {projector.info.no_picture}".strip()
 
 
 def write_episode(path: Path, watched: WatchedRun, title: str) -> str:
@@ -67,21 +70,19 @@ def _write(path: Path, views: list[View], fps: float) -> None:
         (write_gif if _is_gif(path) else _write_mp4)(scratch, views, fps)
 
 
-def _views(
-    replayer: Replayer, camera: Camera, milestone: int, seed: int, greedy: bool, limit: int
-) -> Iterator[View]:
-    run, watched = replayer.saved, WatchedRun(share=8)
-    there = run.milestones[milestone]
-    watched.info = info = replayer.trainer.info
-    for batch, rollout in batches(replayer, milestone, seed, greedy, limit):
-        watched.playhead.add(camera.segment(batch, rollout, learned=False))
-    chart = Chart((returns_of([run.curves]),), info.levels, ((there.steps, ""),))
+def _views(projector: Projector, milestone: int, limit: int) -> Iterator[View]:
+    run, watched = projector.saved, WatchedRun(share=8)
+    there, watched.info = run.milestones[milestone], projector.info
+    for segment in projector.segments(milestone, limit):
+        watched.playhead.add(segment)
+    chart = Chart((returns_of([run.curves]),), projector.info.levels, ((there.steps, ""),))
     watched.label = f"after {count(there.steps)} steps" if there.steps else "untrained"
     return _frames(watched, View(run.title, chart=chart), limit)
 
 
 def _frames(watched: WatchedRun, around: View, limit: int) -> Iterator[View]:
-    for _ in range(min(limit, watched.playhead.ahead + 1)):
+    assert watched.info  # answers stay up for long enough to be read
+    for _ in range(limit if watched.info.is_text else min(limit, watched.playhead.ahead + 1)):
         panel = panel_of(watched)
         assert panel
         yield replace(around, game=art_of(watched.info), panels=(panel,))
@@ -94,7 +95,7 @@ def write_gif(path: Path, views: list[View], fps: float, size: tuple[int, int] =
     palette = Image.fromarray(sample).quantize(255, Image.Quantize.MAXCOVERAGE)
     frames = (
         Image.fromarray(frame).quantize(palette=palette, dither=Image.Dither.NONE)
-        for frame in render_all(views, size)
+        for frame in render_all(with_progress(views, "Drawing"), size)
     )
     delay = max(20, round(1000 / fps, -1))
     next(frames).save(
@@ -107,7 +108,8 @@ def _write_mp4(path: Path, views: list[View], fps: float) -> None:
     import imageio_ffmpeg
 
     try:
-        _encode(imageio_ffmpeg.get_ffmpeg_exe(), path, render_all(views, MP4_SIZE), fps)
+        frames = render_all(with_progress(views, "Drawing"), MP4_SIZE)
+        _encode(imageio_ffmpeg.get_ffmpeg_exe(), path, frames, fps)
         written, _ = imageio_ffmpeg.count_frames_and_secs(path)
     except RuntimeError as error:
         raise OSError(f"ffmpeg gave no video that plays: {label(error, 200)}") from error

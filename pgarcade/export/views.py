@@ -1,10 +1,12 @@
 """One fresh episode of a saved run, as the app would show it: a view, or the truth."""
 
-import contextlib
 import re
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -14,20 +16,20 @@ from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.rules import between, one_of
 from pgarcade.errors import UsageError
-from pgarcade.export.episodes import batches, episode_limit
+from pgarcade.export.episodes import Projector, episode_limit
 from pgarcade.export.photograph import SIZE, write_view
 from pgarcade.inspector import deserved
 from pgarcade.inspector.panel import art_of, panel_of
 from pgarcade.inspector.reading import Reading, actual
 from pgarcade.inspector.views import FUTURES_SECONDS, VIEWS, Subject
 from pgarcade.inspector.watched_run import WatchedRun
+from pgarcade.inspector.working import Working
 from pgarcade.lab.truth.answers import Answerer
 from pgarcade.lab.truth.episode import EpisodeTruth
-from pgarcade.learn.replay import Replayer
+from pgarcade.learn.policy import Policy
 from pgarcade.learn.resume import saved_policy
 from pgarcade.render.view import View
-from pgarcade.runs.camera import Camera
-from pgarcade.text import count
+from pgarcade.waiting import with_progress
 
 FUTURES = 32  # of each action at each step, where the truth is not exact
 
@@ -42,30 +44,41 @@ class Filmed:
             self.run.playhead.add(segment)
         self.reading: Reading = actual(self.run.history.episodes[0], info)
 
+    def still(self, title: str, step: int | None = None) -> View:
+        """A pause at this step or, with none, at the one whose weight is the largest."""
+        episode = self.reading.episode
+        if step is None:
+            step = episode.first + int(np.abs(self.reading.steps.weight).argmax())
+        self.run.playhead.go(episode, between(0, episode.last, int)("step", step))
+        panel = panel_of(self.run, paused=True, reading=self.reading)
+        assert panel
+        facts = tuple(Working(self.reading, step).facts())
+        return View(title, panels=(panel,), game=art_of(self.info), facts=facts, paused=True)
+
 
 class Replayed(Filmed):
-    def __init__(self, saved: Snapshot, milestone: int, seed: int, greedy: bool) -> None:
-        self.saved, self.milestone, self.seed = saved, milestone, seed
-        self.policy = saved_policy(saved, milestone)
-        with contextlib.closing(Replayer(saved)) as replayer:
-            camera = Camera(replayer.trainer)
-            played = batches(replayer, milestone, seed, greedy, episode_limit(saved))
-            segments = (camera.segment(*each, learned=False) for each in played)
-            super().__init__(segments, replayer.trainer.info)
-        self.run.curves = saved.curves
+    def __init__(self, projector: Projector, milestone: int) -> None:
+        super().__init__(projector.segments(milestone), projector.info)
+        self.saved, self.milestone, self.seed = projector.saved, milestone, projector.seed
+        self.run.curves = self.saved.curves
+
+    @classmethod
+    def once(cls, saved: Snapshot, milestone: int, seed: int, greedy: bool) -> Self:
+        with Projector(saved, seed, greedy) as projector:
+            return cls(projector, milestone)
+
+    @cached_property
+    def policy(self) -> Policy:
+        return saved_policy(self.saved, self.milestone)
 
     def truth(self, reading: Reading | None = None) -> Truth:
         asked = deserved.question(reading or self.reading, 0)
         work = EpisodeTruth(asked, self.info, lambda update: (self.policy, update))
-        (truth,) = deque(filter(None, work.refine(-1, FUTURES)), maxlen=1)
+        (truth,) = deque(filter(None, with_progress(work.refine(-1, FUTURES), "Futures")), maxlen=1)
         return truth
 
     def view(self, name: str, step: int | None) -> View:
-        """With no step, the one whose weight is the largest."""
-        looking, episode = VIEWS[name](), self.reading.episode
-        if step is None:
-            step = episode.first + int(np.abs(self.reading.steps.weight).argmax())
-        self.run.playhead.go(episode, between(0, episode.last, int)("step", step))
+        looking, view = VIEWS[name](), self.still(self.saved.title, step)
         subject = Subject(self.run, self.reading, pushes=(0, AskPushes(self.milestone, self.seed)))
         answer: object = None
         if name == "truth":
@@ -75,13 +88,7 @@ class Replayed(Filmed):
             looking.asking(subject)
             looking.hear(answer := next(filter(None, answerer.answers(question.asked))))
         looking.clock = FUTURES_SECONDS
-        panel = panel_of(self.run, paused=True, reading=self.reading)
-        assert panel
-        steps = self.saved.milestones[self.milestone].steps
-        status = f"after {count(steps)} steps" if steps else "untrained"
-        view = View(
-            self.saved.title, f"{status} · {panel.note}", game=art_of(self.info), panels=(panel,)
-        )
+        view = replace(view, paused=self.info.is_text, facts=view.facts * self.info.is_text)
         return looking.show(view, subject, answer)
 
 
@@ -89,7 +96,8 @@ def truth_columns(
     saved: Snapshot, milestone: int, seed: int, greedy: bool
 ) -> tuple[dict[str, np.ndarray], str]:
     """Of the actions taken, with a remark on how they were had."""
-    replayed = Replayed(saved, milestone, seed, greedy)
+    saved.info.check_is_game("--truth")
+    replayed = Replayed.once(saved, milestone, seed, greedy)
     truth = replayed.truth()
     named = {"true_q": truth.q, "true_advantage": truth.advantage, "standard_error": truth.error}
     columns = {
@@ -97,10 +105,8 @@ def truth_columns(
         for name, values in named.items()
     }
     cut = f", each cut at {truth.cut_at} steps" if truth.cut_at else ""
-    return (
-        columns,
-        "" if truth.exact else f"The truth is from {FUTURES} futures of each action{cut}.",
-    )
+    sampled = f"The truth is from {FUTURES} futures of each action{cut}."
+    return columns, "" if truth.exact else sampled
 
 
 def export_view(
@@ -118,4 +124,6 @@ def export_view(
             )
         width, height = (between(240, 7680, int)("A side of size", each) for each in found.groups())
         sides = width, height
-    write_view(path, Replayed(*replay).view(name, step), sides)
+    if name != "game":
+        replay[0].info.check_is_game(f"The {name} view")
+    write_view(path, Replayed.once(*replay).view(name, step), sides)

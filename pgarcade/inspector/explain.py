@@ -53,6 +53,9 @@ def payment(reading: Reading, step: int) -> str:
         how.append("clipped to ±1")
     if spec.reward_offset:
         how.append(f"plus the offset {spec.reward_offset:g}")
+    if spec.kl:
+        drift = steps.log_prob[row] - steps.ref_log_prob[row]
+        how.append(f"less the leash, {spec.kl:g} × {number(drift, 3)} of drift")
     if scale != 1:
         how.append(f"÷ {scale:.4g} for scale")
     return f"{figure(steps.paid_reward[row])}: {', '.join(how)}"
@@ -82,7 +85,7 @@ def remarks(reading: Reading, step: int) -> list[str]:
         notes.append(f"A time limit cut this episode short: {how}.")
     if reading.supposed and spec.estimator.uses_critic and not segment.experience.values.any():
         notes.insert(0, "This run trained no critic, so V is 0 here.")
-    if segment.seen is None:
+    if segment.seen is None and not segment.group:
         notes.append("This step's picture is no longer kept. Its numbers are.")
     lesson = [] if np.isnan(episode.steps.weight[row]) else _lesson(spec, segment.experience.rho)
     return [*notes, *caveats(spec, reading.info), *lesson]
@@ -93,6 +96,8 @@ def _lesson(spec: RunSpec, rho: float) -> list[str]:
         return []
     if spec.baseline == "group":
         return [f"b is the mean of the other {spec.group - 1} episodes with this seed."]
+    if spec.baseline == "group-mean":
+        return [f"b and σ are the mean and the spread of the {spec.group} returns in this group."]
     if spec.credit == "differential":
         return [f"Gλ = V + Σ λᵏ(r − ρ + V′ − V), with λ = {spec.lam:g} and ρ = {number(rho, 3)}."]
     if spec.credit == "gae":
@@ -106,7 +111,8 @@ def story(reading: Reading, step: int) -> str:
     """The step in two sentences, with its log-prob, reward, reward-to-go and weight."""
     steps, row, pi = reading.steps, step - reading.episode.first, reading.pi
     facts, weight = dict(Working(reading, step).facts()), steps.weight[row]
-    action = pi.columns(steps.record[[row]], steps.action[[row]])["action_name"][0]
+    name = pi.columns(steps.record[[row]], steps.action[[row]])["action_name"][0]
+    action = f"“{pi.readable(name)}”"
     chance = number(np.exp(steps.log_prob[row]), 2, sign=False)
     who = "you" if np.isnan(weight) else "it"
     opening = (

@@ -96,6 +96,15 @@ class Inspection:
             row = int(np.nanargmax(sign * reading.steps.weight))
             self.run.playhead.go(reading.episode, reading.episode.first + row)
 
+    def seek_largest_in_group(self) -> None:
+        """Go to the first token of the answer with the largest weight."""
+        if episode := self.run.playhead.episode:
+            segment = episode.pieces[0].segment
+            assert segment.group
+            self.run.playhead.move_episodes(
+                int(segment.group.steps.weight[0].argmax()) - segment.answer
+            )
+
     def toggle_columns(self) -> None:
         self.more_columns = not self.more_columns
 

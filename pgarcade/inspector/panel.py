@@ -8,6 +8,7 @@ import numpy as np
 from pgarcade.credit import weigh
 from pgarcade.data.records.segment import Segment
 from pgarcade.data.settings.env_info import SCORING_STEPS, EnvInfo
+from pgarcade.inspector.answers import answers_around
 from pgarcade.inspector.history import WatchedEpisode
 from pgarcade.inspector.reading import Reading
 from pgarcade.inspector.watched_run import WatchedRun
@@ -28,16 +29,8 @@ def panel_of(
 ) -> Panel | None:
     head, episode = run.playhead, run.playhead.episode
     if not episode or not run.info:
-        return (
-            None
-            if run.standing is None
-            else Panel(
-                run.label,
-                "",
-                run.standing,
-                seen=run.standing if run.info and run.info.builtin else None,
-            )
-        )
+        seen = run.standing if run.info and run.info.builtin else None
+        return None if run.standing is None else Panel(run.label, "", run.standing, seen=seen)
     steps, row = reading.steps if reading else episode.steps, head.row
     segment, frame = episode.locate(head.step)
 
@@ -56,7 +49,8 @@ def panel_of(
         picture, seen = run.standing, run.standing if run.info.builtin else seen
 
     start = max(0, head.step // STRIP_STEPS * STRIP_STEPS - episode.first)
-    updated = reading and not reading.supposed and not np.isnan(steps.ratio[row])
+    supposed = reading.supposed if reading else None
+    updated = reading and not supposed and not np.isnan(steps.ratio[row])
     after = steps.record_after[row] if updated else None
     strip = slice(start, start + STRIP_STEPS)
     crowd = segment.crowd[frame] if grid and segment.crowd is not None else None
@@ -80,6 +74,7 @@ def panel_of(
         cursor=row - start,
         crowd=crowd,
         ranks=ranks,
+        answers=answers_around(segment, head.step, paused, supposed) if segment.group else None,
         focused=focused,
     )
 

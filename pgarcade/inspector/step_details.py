@@ -47,6 +47,7 @@ def _columns(reading: Reading, step: int, fresh: bool, more: bool) -> dict[str, 
         "after": np.exp(steps.log_prob_after),
         "yours": steps.credit,
     }
+    every["action_name"] = np.array([reading.pi.readable(name) for name in every["action_name"]])
     learned = not reading.supposed and not np.isnan(steps.ratio[0])
     is_rescaled = (steps.paid_reward != steps.reward).any() or (steps.reward_scale != 1).any()
     first = dict.fromkeys(("log_prob", "reward", "reward_to_go", "weight"), True)

@@ -8,7 +8,7 @@ from pgarcade.credit.estimator import weigh
 from pgarcade.data import messages as m
 from pgarcade.data.records.curves import MAX_CURVE_POINTS, Curve, Curves
 from pgarcade.data.records.questions import Saliency
-from pgarcade.data.records.segment import Segment
+from pgarcade.data.records.segment import Segment, answers_of
 from pgarcade.data.records.steps import UpdateStats
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
@@ -72,6 +72,11 @@ class WatchedRun:
             got.answer if not of_this_step or got.key == (head.episode.number, head.step) else None
         )
 
+    def add(self, segment: Segment) -> None:
+        """An answer brings its whole group."""
+        for each in answers_of(segment.group, segment.spec) if segment.group else [segment]:
+            self.playhead.add(each)
+
     def reset_speed(self) -> None:
         self._recent.clear()
 
@@ -83,7 +88,7 @@ class WatchedRun:
                 self.waiting = max(0, self.waiting - requested)
                 if segment:
                     self.spec = segment.spec
-                    self.playhead.add(segment)
+                    self.add(segment)
                 if stats and segment:
                     self.vitals.add(stats, segment, self.info)
                 if stats:

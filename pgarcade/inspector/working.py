@@ -174,12 +174,8 @@ class Working:
             ("reward-to-go", to_go if reading.episode.end else f"~{to_go}"),
         ]
         if not np.isnan(self._value("ref_log_prob")) and self.spec.kl:
-            facts.append(
-                (
-                    "price of the leash",
-                    number(self._value("paid_reward") - self._value("reward"), 3),
-                )
-            )
+            price = scale * self._value("paid_reward") - self._value("reward")
+            facts.append(("price of the leash", number(price - self.spec.reward_offset, 3)))
         if scale != 1:
             facts.append(("rewards are ÷", f"{scale:.4g}"))
         if self.is_weighed and not self.is_reward_to_go:

@@ -9,6 +9,7 @@ from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.catalog import open_env
 from pgarcade.learn.policy import Policy
+from pgarcade.waiting import with_progress
 
 EVALUATION_STREAM = 1000  # apart from the streams that a run of the same seed trained on
 
@@ -35,7 +36,8 @@ def evaluate(
             observations = env.reset(int(rng.integers(2**31)))
             wanted = min(copies, episodes - len(returns))
             active, totals = np.arange(copies) < wanted, np.zeros(copies)
-            for _ in range(SCORING_STEPS if spec.endless else MAX_EPISODE_STEPS):
+            steps = range(SCORING_STEPS if spec.endless else MAX_EPISODE_STEPS)
+            for _ in with_progress(iter(steps), f"{len(returns)} of {episodes} episodes; steps"):
                 parameters = policy.judge(observations)[0]
                 actions = pi.greedy(parameters) if greedy else pi.sample(parameters, rng)
                 step = env.step(actions, active)

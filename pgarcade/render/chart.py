@@ -1,7 +1,7 @@
 """A chart as data, and the one routine that draws it: in the window, the terminal or a plot."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -24,6 +24,7 @@ class Series:
     band: np.ndarray | None = None  # rows of low and high, for each point
     batches: np.ndarray | None = None  # each batch's own return, drawn faintly under the mean
     evaluations: np.ndarray | None = None  # drawn as dots
+    kl: np.ndarray | None = None  # a language model's, which has a chart of its own
 
 
 class Pen(Protocol):
@@ -68,6 +69,14 @@ class Chart:
         drawn = {n for each in self.series for n, x in vars(each).items() if np.size(x) > 1}
         return ", ".join(note for note, name in notes.items() if name in drawn)
 
+    def with_kl(self) -> list["Chart"]:
+        """This chart and, for a language model, that of its drift."""
+        drifts = [
+            Series(each.label, NO_POINTS if each.kl is None else each.kl) for each in self.series
+        ]
+        drift = replace(self, series=tuple(drifts), levels=(), measure="KL from the start")
+        return [self, drift] if any(len(each.points) for each in drifts) else [self]
+
     def draw(self, pen: Pen, colours: Palette) -> None:
         """From the back to the front."""
         inks = [(each, colours.series[index % 8]) for index, each in enumerate(self.series)]
@@ -102,11 +111,11 @@ def returns_of(
     seeds: Sequence[Curves], label: str = "", axis: str = "steps", finished: bool = False
 ) -> Series:
     """One run's returns or, of several seeds, their mean, banded from the worst to the best."""
-    (points, band), (batches, _), (evaluations, _) = (
+    (points, band), (batches, _), (evaluations, _), (kl, _) = (
         _over_seeds([getattr(each, name).against(axis) for each in seeds], finished)
-        for name in ("mean", "batch", "evaluation")
+        for name in ("mean", "batch", "evaluation", "kl")
     )
-    return Series(label, points, band, batches, evaluations)
+    return Series(label, points, band, batches, evaluations, kl)
 
 
 def _over_seeds(curves: list[np.ndarray], finished: bool) -> tuple[np.ndarray, np.ndarray | None]:

@@ -46,6 +46,8 @@ def lay_out(view: View, size: tuple[int, int], colours: Palette | None = None) -
         page.paragraph(note, box, 26, colours.alert if view.failure else colours.text)
     if view.figure:
         FIGURES[type(view.figure)](page, view.figure, view, body)
+    elif view.panels and view.panels[0].answers:
+        _text(page, view, body)
     elif len(view.panels) == 1 and view.panels[0].ranks:
         gauges.game(page, view.panels[0], body)
     elif len(view.panels) == 1:
@@ -96,6 +98,27 @@ def _solo(page: Page, view: View, body: Box) -> None:
     if view.paused:
         gauges.facts(page, view.facts, body)
     elif view.chart and body.height > LEAST_CHART:
+        axes.chart(page, view.chart, body)
+
+
+def _text(page: Page, view: View, body: Box) -> None:
+    """A language model: its answers and, beside them, its curves or the token that is paused on."""
+    count, colours = len(view.panels), page.colours
+    if not (view.chart or view.paused):
+        room = body
+    elif count > 1 and not page.upright:
+        room = body.take_top(0.64 * body.height, 10)
+    else:
+        room = body.take(0.7 if count > 1 else 0.62, 20)
+    for panel, tile in zip(view.panels, room.tiles(count, 16, 1.6), strict=True):
+        if panel.label:
+            ink = colours.text if panel.series is None else colours.series[panel.series % 8]
+            page.text(panel.label, tile.take_top(34, 2).at(0), 30, ink, bold=True, room=tile.width)
+        gauges.game(page, panel, tile)
+    if view.paused:
+        draw_choice(page, view.panels[0].choice, body.take(0.55, 16))
+        gauges.facts(page, view.facts, body)
+    elif view.chart:
         axes.chart(page, view.chart, body)
 
 

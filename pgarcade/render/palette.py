@@ -25,6 +25,10 @@ class Palette:
     def signed(self, value: float) -> str:
         return self.up if value > 0 else self.down if value < 0 else self.muted
 
+    def tint(self, share: float) -> str:
+        """Behind text: praise or blame, from −1 to 1."""
+        return mix(self.surface, self.signed(share), 0.5 * abs(share) ** 0.6)
+
     def by_sign(self, text: str) -> str:
         return {"+": self.up, "−": self.down}.get(text.lstrip("~")[:1], self.text)
 

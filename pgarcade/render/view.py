@@ -22,6 +22,29 @@ class Motion:
 
 
 @dataclass(frozen=True)
+class Answer:
+    tokens: tuple[str, ...]
+    tints: tuple[float, ...]  # each token's weight, as a share of the group's largest
+    figures: tuple[str, ...]  # under the group's headings
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What a language model wrote after one prompt."""
+
+    prompt: str
+    rows: tuple[Answer, ...]
+    headings: tuple[str, ...]
+    lesson: str
+    cursor: tuple[int, int] | None = None  # in a pause: which answer, and which of its tokens
+
+    def in_sight(self, room: int) -> range:
+        """As many rows as there is room for, with the cursor's among them."""
+        top = max(0, self.cursor[0] + 1 - room) if self.cursor else 0
+        return range(top, min(top + max(room, 1), len(self.rows)))
+
+
+@dataclass(frozen=True)
 class Panel:
     """One game."""
 
@@ -39,6 +62,7 @@ class Panel:
     cursor: int = 0  # this step's place in the strip
     crowd: np.ndarray | None = None
     ranks: tuple[tuple[float, float], ...] = ()  # the crowd's returns and weights, in a group
+    answers: Answers | None = None  # in place of a picture
     focused: bool = False
     series: int | None = None  # its line in the chart
 
@@ -116,6 +140,7 @@ class Click:
 
     FPS = 12
 
+    scene: int
     still: View  # once it had played out
     notes: str
     before: tuple[View, ...] = ()  # on the way there

@@ -32,7 +32,7 @@ def test_a_run_by_keyboard_alone_shows_pythons_numbers(browse, tmp_path):
     page = browse(tmp_path / "run.html")
     for key in ["]", *["ArrowRight"] * 25, "ArrowLeft"]:
         page.keyboard.press(key)
-    table, episode = run.step_table(milestone=3), Replayed(run._saved, 3, 0, False)
+    table, episode = run.step_table(milestone=3), Replayed.once(run._saved, 3, 0, False)
     log_prob, to_go, weight = (
         number(table[n][24], 3) for n in ("log_prob", "reward_to_go", "weight")
     )
@@ -66,7 +66,7 @@ def test_a_phone_fits_it_a_finger_moves_it_and_names_stay_text(browse, tmp_path)
     expect(page.locator("#where")).to_contain_text("Step 1 ")
     page.locator("#flow").tap(position={"x": 280, "y": 90})
     expect(page.locator("#where")).to_contain_text("Step 9 ")
-    assert_shares_are_pythons(page, Replayed(run._saved, 1, 0, False).reading, range(10))
+    assert_shares_are_pythons(page, Replayed.once(run._saved, 1, 0, False).reading, range(10))
 
 
 def test_a_talk_moves_on_plays_and_keeps_its_notes_to_itself(browse, cli, tmp_path, monkeypatch):

@@ -52,7 +52,7 @@ def test_at_a_time_limit_reward_to_go_names_one_number():
 
 
 def test_a_reward_past_the_rollouts_end_is_not_said_to_be_absent():
-    reading = Replayed(pgarcade.load("dodge")._saved, 4, 0, False).reading
+    reading = Replayed.once(pgarcade.load("dodge")._saved, 4, 0, False).reading
     lines = [Working(reading, step).sum(3) for step in range(90)]
     cut = [line for line in lines if "no reward" in line]
     assert cut and all("before the rollout ends at" in line for line in cut)
@@ -65,7 +65,7 @@ def test_the_working_says_where_rewards_are_scaled():
 
 def test_a_greedy_episode_and_a_state_are_called_what_they_are():
     run = pgarcade.train("CartPole-v1", steps=1)
-    greedy, sampled = (Replayed(run._saved, -1, 0, each) for each in (True, False))
+    greedy, sampled = (Replayed.once(run._saved, -1, 0, each) for each in (True, False))
     view = greedy.view("network", 0)
     assert view.note.startswith("The state's numbers go in") and "likeliest" in view.note
     assert "greedy" in view.status and "greedy" not in sampled.view("network", 0).status

@@ -81,7 +81,7 @@ def assert_legible(view, size):
 @pytest.mark.parametrize("size", [(1920, 1080), (1440, 1080), (390, 620)])
 @pytest.mark.parametrize("game", ["catch", "slalom"])
 def test_text_is_large_whole_and_clear_of_other_text(game, size):
-    episode = Replayed(library.open_run(Source(game)), 3, 0, False)
+    episode = Replayed.once(library.open_run(Source(game)), 3, 0, False)
     for name in ("game", "network", "credit", "update", "health", "futures"):
         assert_legible(episode.view(name, 24), size)
 
@@ -105,7 +105,7 @@ def test_the_art_follows_every_frame_and_moves_between_them(name):
 
 
 def test_the_policys_pixels_stay_beside_the_art_and_swap_with_it():
-    view = Replayed(library.open_run(Source("pong")), -1, 0, False).view("game", 9)
+    view = Replayed.once(library.open_run(Source("pong")), -1, 0, False).view("game", 9)
     for swapped, larger in ((False, Art), (True, Picture)):
         shapes = lay_out(replace(view, swapped=swapped), (1280, 720)).shapes
         small, large = sorted(

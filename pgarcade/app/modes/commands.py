@@ -20,6 +20,8 @@ from pgarcade.inspector.views import VIEWS
 
 LEARNING = (TrainMode, RaceMode)
 FAR = 10**9
+GAMES_ONLY = {"greedy", "next-view", "truth", "futures", "injustice", "decisive", "saliency"}
+GAMES_ONLY |= {"grid", "picture", *(f"view-{name}" for name in VIEWS)}
 Kind = type | tuple[type, ...]
 Test = Callable[[Any], object]
 
@@ -34,6 +36,10 @@ def _paused(mode: GameMode) -> bool:
 
 def _live(mode: GameMode) -> bool:
     return not mode.paused
+
+
+def _text(mode: GameMode) -> bool:
+    return mode.is_text
 
 
 def _supposing(mode: GameMode) -> bool:
@@ -72,7 +78,8 @@ class Command:
     kind: Kind = Mode
 
     def works_in(self, mode: Mode) -> bool:
-        return isinstance(mode, self.kind) and bool(self.when(mode))
+        is_idle = isinstance(mode, GameMode) and mode.is_text and self.name in GAMES_ONLY
+        return isinstance(mode, self.kind) and not is_idle and bool(self.when(mode))
 
 
 def _of(kind: Kind, *commands: Command, **shared: Any) -> Iterator[Command]:
@@ -118,6 +125,10 @@ COMMANDS = (
         C("halfway", "h", "Replay a half-trained milestone", TrainMode.go_halfway,
           when=lambda m: m.run.stats)),
     *_inspecting(GameMode,
+        C("previous-answer", "up", "The answer above", lambda m: m.inspection.step_episode(-1),
+          "answer", _text),
+        C("next-answer", "down", "The answer below", lambda m: m.inspection.step_episode(1),
+          "answer", _text),
         C("step-back", "left up", "A step back", _moving(-1), "step"),
         C("step-on", "right down", "A step on", _moving(1), "step"),
         C("page-back", "pageup", "20 steps back, outside a talk", _moving(-20)),
@@ -162,6 +173,8 @@ COMMANDS = (
         C("raise-lr", ">", "Double the learning rate", lambda m: m.scale("lr", 2)),
         C("lower-entropy", "{", "Halve the entropy bonus", lambda m: m.scale("entropy", 0.5)),
         C("raise-entropy", "}", "Double the entropy bonus", lambda m: m.scale("entropy", 2)),
+        C("lower-kl", "(", "Halve β, the leash", lambda m: m.scale("kl", 0.5), "leash", _text),
+        C("raise-kl", ")", "Double β, the leash", lambda m: m.scale("kl", 2), "leash", _text),
         C("exact", "X", "The exact return, as a second curve", TrainMode.toggle_exact,
           when=_solvable)),
     *_inspecting(TrainMode,

@@ -39,7 +39,6 @@ EXPORTS = {
 
 class GameMode(Mode):
     activity, learns = "", False
-    exports = EXPORTS
     earlier = ""  # how to reach a policy with more to learn
 
     def __init__(self, hub: Hub, pace: float = 1.0) -> None:
@@ -73,6 +72,15 @@ class GameMode(Mode):
     @property
     def info(self) -> EnvInfo | None:
         return self.runners.info
+
+    @property
+    def is_text(self) -> bool:
+        return bool(self.info and self.info.is_text)
+
+    @property
+    def exports(self) -> dict[str, tuple[str, bool]]:
+        """For text, a video is always of the progress."""
+        return {k: v for k, v in EXPORTS.items() if not (self.is_text and "one episode" in k)}
 
     @property
     def failure(self) -> m.Failed | None:
@@ -124,6 +132,8 @@ class GameMode(Mode):
     def play(self, seconds: float) -> None: ...
 
     def look(self, name: str) -> None:
+        if self.info and name != "game":
+            self.info.check_is_game(f"The {name} view")
         if VIEWS[name].needs_pause:
             self.set_paused(True)
             name = "game" if name == self.viewer.view.name else name
@@ -132,15 +142,13 @@ class GameMode(Mode):
     def set_paused(self, paused: bool) -> None:
         if paused and self.paused:
             return
-        self.paused, self.running_on, self._inspection, self.viewer.seeking = (
-            paused,
-            False,
-            None,
-            None,
-        )
+        self.paused, self.running_on = paused, False
+        self._inspection = self.viewer.seeking = None
         if not paused and self.viewer.view.needs_pause:
             self.viewer.look("game")
         self.runners.hold()
+        if paused and self.is_text:  # from the end of the last answer, where play rests
+            self.inspection.seek_largest_in_group()
         is_empty = not self.run.playhead.episode and self.run in self.runners.handles
         if paused and is_empty and self.learns:
             self.runners.request(self.run, m.Advance())  # so that there is something to inspect
@@ -223,6 +231,8 @@ class GameMode(Mode):
             return View(view.title, view.status, lines=lines, failure=view.failure)
         if self.paused:
             view = self.inspection.show(view, self.earlier)
+        elif panels[0].answers and len(panels) == 1:
+            view = replace(view, note=panels[0].answers.lesson, note_explains=True)
         elif panels[0].ranks:
             view = replace(view, note=GROUPS, note_explains=True)
         return self.viewer.show(view, subject) if (subject := self._subject) else view

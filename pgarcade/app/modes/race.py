@@ -28,7 +28,6 @@ REDRAW_SECONDS = 0.25
 
 class RaceMode(GameMode):
     activity, learns = "race", True
-    exports = {f"{end[1:].upper()} of the curves": (end, False) for end in SUFFIXES}  # noqa: RUF012
 
     def __init__(
         self, hub: Hub, race: Race, info: EnvInfo, pace: float = 1.0, out: tuple[Path, ...] = ()
@@ -119,6 +118,10 @@ class RaceMode(GameMode):
         if self.paused:  # afresh, for this runner
             self.paused = False
             self.set_paused(True)
+
+    @property
+    def exports(self) -> dict[str, tuple[str, bool]]:
+        return {f"{suffix[1:].upper()} of the curves": (suffix, False) for suffix in SUFFIXES}
 
     def export(self, suffix: str, progress: bool = False, **choices: object) -> None:
         self._write(library.new_path("exports", self._entrants[self.run].spec, f"-race{suffix}"))

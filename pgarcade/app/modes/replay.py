@@ -51,9 +51,8 @@ class ReplayMode(GameMode):
         super().heard(run, event)
         if isinstance(event, m.Ready):
             self._milestones[run] %= len(event.marks)
-            self.go_halfway() if self.shares_its_run and len(
-                self.runners.all
-            ) == 1 else self._restart()
+            opens_halfway = self.shares_its_run and len(self.runners.all) == 1
+            self.go_halfway() if opens_halfway else self._restart()
 
     def _restart(self) -> None:
         self._shown_for = 0.0
@@ -68,6 +67,7 @@ class ReplayMode(GameMode):
         for run in self.shown:
             self.screen.play_on(run, seconds)
         has_ended = all(run.playhead.has_ended and not run.waiting for run in self.shown)
+        has_ended &= not self.is_text  # there is one recorded group, and it takes time to read
         if self.touring and self.run.playhead.episode:
             self._shown_for += seconds
             self._tour(has_ended)
@@ -143,4 +143,4 @@ class ReplayMode(GameMode):
         assert view.chart
         chart = replace(view.chart, marks=tuple((steps, "▼") for steps in places), least_width=1)
         status = "from clumsy to expert · any key takes over" if self.touring else view.status
-        return replace(view, status=status, facts=facts, chart=chart)
+        return replace(view, status=status, facts=facts[: 2 if self.is_text else None], chart=chart)

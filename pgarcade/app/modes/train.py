@@ -71,10 +71,10 @@ class TrainMode(GameMode):
         self.cover.notices.append(m.Notice("An earlier milestone of this run. Esc goes back."))
 
     def scale(self, name: str, factor: float) -> None:
-        """Change the learning rate or the entropy bonus, from the next update on."""
+        """Change the learning rate, the entropy bonus or β, from the next update on."""
         self.pacer.refuse_if_finished()
         if self.run.spec:
-            from_zero = 0.001 if factor > 1 else 0
+            from_zero = (0.0125 if name == "kl" else 0.001) if factor > 1 else 0
             change = {name: float(f"{getattr(self.run.spec, name) * factor or from_zero:.3g}")}
             self.apply(change)
             self.notices.append(m.Notice(f"From the next update on: {in_words(change)}."))
@@ -130,6 +130,8 @@ class TrainMode(GameMode):
             ("steps", count(stats.steps)),
             ("speed", f"{count(self.run.speed)}/s" if self.run.speed else "·"),
         ]
+        if stats.kl is not None and self.run.spec:
+            facts[3:] = [("KL", f"{stats.kl:.2f}"), ("β, keys ( )", f"{self.run.spec.kl:g}")]
         if len(evaluations := self.run.curves.evaluation):
             facts.insert(2, ("fresh episodes", number(evaluations.points[-1, 1])))
         if self.solving and len(self.run.exact) > 1:

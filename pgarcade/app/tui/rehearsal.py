@@ -93,7 +93,7 @@ async def _scene(app: Arcade, director: Director, filmed: bool) -> Timing:
                 await _encore(director) if filmed else [],
             )
             thinned = before[:: len(before) // MOST_FRAMES + 1]
-            clicks.append(Click(still, cue.notes, tuple(thinned), tuple(after)))
+            clicks.append(Click(director.scene + 1, still, cue.notes, tuple(thinned), tuple(after)))
     director.missed.clear()
     seconds = time.monotonic() - began
     return Timing(

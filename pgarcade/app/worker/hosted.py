@@ -9,6 +9,7 @@ import numpy as np
 
 from pgarcade.data import messages as m
 from pgarcade.data.records.questions import AskPushes, Refusal
+from pgarcade.data.records.segment import answers_of
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.resolve import caveats
 from pgarcade.errors import DivergedError, PgarcadeError, UsageError
@@ -29,7 +30,7 @@ Emit = Callable[[object], None]
 
 class HostedRun:
     allowed = 0.0
-    _camera: Any  # None if nobody watches
+    _camera: Any = None  # if nobody watches, or there is no picture
 
     def __init__(self, emit: Emit) -> None:
         self.emit = emit
@@ -54,6 +55,8 @@ class HostedRun:
                 self.answering.pop(topic, None)
                 if command.question:
                     self.answering[topic] = self._replies(command)
+            case m.Change() | m.Save():
+                raise UsageError("This is a replay: nothing is being learned, changed or lost.")
             case m.Export(suffix, choices):
                 run = self.snapshot()
                 path = library.new_path("exports", run.spec, suffix)
@@ -100,19 +103,19 @@ class HostedRun:
         raise NotImplementedError
 
     def close(self) -> str:
-        raise NotImplementedError
+        return ""
 
 
 class HostedTraining(HostedRun):
     def __init__(self, command: m.Train, emit: Emit) -> None:
         super().__init__(emit)
         self._watched, self._on_disk, self._exporting = command.watched, "", False
-        self.training = Training(command.job, command.watched)
+        self.training = Training(command.job, command.watched, lambda text: emit(m.Notice(text)))
         self._begin()
 
     def _begin(self) -> None:
         trainer = self.training.trainer
-        self._camera = Camera(trainer) if self._watched else None
+        self._camera = Camera(trainer) if self._watched and not trainer.info.is_text else None
         self._past = PastPolicies(trainer)
         self._failed = self._reported = False
         self._standing: m.Ask | None = None  # asked again after every update
@@ -176,6 +179,8 @@ class HostedTraining(HostedRun):
             self.emit(m.Failed(str(error), isinstance(error, DivergedError)))
             return
         segment = self._camera.segment(batch, rollout, True) if self._camera else None
+        if self._watched and trainer.log.group:
+            segment = answers_of(trainer.log.group, trainer.spec)[0]
         self.emit(m.Played(segment, stats, requested, trainer.log.health.collapsed))
         self._solve()
         # A race lets a collapsed run go on: that is its result.
@@ -249,8 +254,6 @@ class HostedReplay(HostedRun):
             case m.Advance(action):
                 self._action = action or 0
                 self.advance(requested=True)
-            case m.Change() | m.Save():
-                raise UsageError("This is a replay: nothing is being learned, changed or lost.")
             case _:
                 super().handle(command)
 
@@ -284,3 +287,22 @@ class HostedReplay(HostedRun):
     def close(self) -> str:
         self.replayer.close()
         return ""
+
+
+class HostedAnswers(HostedRun):
+    """A language model's recorded groups. Replaying them needs no model."""
+
+    def __init__(self, saved: Snapshot, emit: Emit) -> None:
+        super().__init__(emit)
+        self._saved = saved
+        self.announce(saved)
+
+    def handle(self, command: object) -> None:
+        if isinstance(command, m.Take):
+            first, *_ = self._saved.answers(command.milestone, command.greedy)
+            self.emit(m.Played(first, requested=True))
+        else:
+            super().handle(command)
+
+    def snapshot(self) -> Snapshot:
+        return self._saved

@@ -107,9 +107,10 @@ class Worker:
         if isinstance(command, m.Train):
             self._hosted[number] = hosted.HostedTraining(command, emit)
         elif isinstance(command, m.Load):
-            self._hosted[number] = hosted.HostedReplay(
-                self._saved(command.source), command.by_hand, emit
-            )
+            if (saved := self._saved(command.source)).info.is_text:
+                self._hosted[number] = hosted.HostedAnswers(saved, emit)
+            else:
+                self._hosted[number] = hosted.HostedReplay(saved, command.by_hand, emit)
         elif isinstance(command, m.Close):
             closing = self._hosted.pop(number, None)
             emit(m.Closed(closing.close() if closing else ""))

@@ -58,10 +58,7 @@ class Tokens(Categorical):
         return 1.0  # a model that is sure of its answer has not collapsed
 
     def columns(self, records: np.ndarray, actions: np.ndarray) -> dict[str, np.ndarray]:
-        return {
-            "action": actions,
-            "action_name": np.char.decode(records["texts"][:, 0], "utf-8", "replace"),
-        }
+        return {"action": actions, "action_name": texts_of(records)}
 
     def readable(self, name: str) -> str:
         return visible(name).replace(" ", "␣")
@@ -76,6 +73,11 @@ class Tokens(Categorical):
         return Choice(
             f"drawn by chance: {names[0]}", (*sorted(bars, key=lambda bar: -bar.chance), rest)
         )
+
+
+def texts_of(records: np.ndarray) -> np.ndarray:
+    """Of the tokens that were drawn."""
+    return np.char.decode(records["texts"][:, 0], "utf-8", "replace")
 
 
 def _with_the_rest(records: np.ndarray) -> np.ndarray:

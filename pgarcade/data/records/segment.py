@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pgarcade.credit import Experience
+from pgarcade.data.records.group import Group
 from pgarcade.data.records.steps import Steps
 from pgarcade.data.settings.spec import RunSpec
 
@@ -50,5 +51,18 @@ class Segment:
     crowd: Frames | None = None  # up to 16 copies at each step, for the grid
     start: dict[str, np.ndarray] | None = None  # copy 0's state, where it can be restored
     greedy: bool = False  # the actions were not sampled
-    prompt: str = ""  # a language model's
-    answer: int = 0  # its place in its group
+    group: Group | None = None  # of a language model's answers
+    answer: int = 0  # its place in that group
+
+
+def answers_of(group: Group, spec: RunSpec) -> list[Segment]:
+    """Each answer as an episode of its own, with the others beside it for a what-if."""
+    steps, segments = group.steps, []
+    spec, values = spec.at(int(steps.update[0, 0])), np.zeros((len(steps) + 1, len(group.prompts)))
+    for answer, length in enumerate(group.valid.sum(axis=0).tolist()):
+        columns = steps.paid_reward, steps.end > 0, group.valid
+        paid, ended, valid = (np.roll(each, -answer, axis=1) for each in columns)
+        scale = steps.reward_scale[0, 0]
+        seen = Experience(paid, ended, ended & False, valid, values, values[1:], 0.0, scale)
+        segments.append(Segment(steps[:length, answer], spec, seen, group=group, answer=answer))
+    return segments

@@ -7,9 +7,11 @@ import numpy as np
 
 from pgarcade.data.records.curves import UNKNOWN, Curves
 from pgarcade.data.records.progress import Milestone, Progress
+from pgarcade.data.records.segment import Segment, answers_of
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.formula import estimator_name
 from pgarcade.data.settings.spec import RunSpec
+from pgarcade.errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,14 @@ class Snapshot:
     def is_exact(self) -> bool:
         """Whether carrying on matches a run that never stopped."""
         return bool(under("game0", self.state))
+
+    def answers(self, milestone: int, greedy: bool = False) -> list[Segment]:
+        """What a language model wrote at a milestone."""
+        if greedy:
+            raise UsageError("A text run replays its recorded answers, which were not greedy.")
+        if not (group := self.milestones[milestone].group):
+            raise UsageError("This run has made no update, so it has recorded no answers.")
+        return answers_of(group, self.spec)
 
     def curve_against(self, axis: str) -> np.ndarray:
         """The average score. Where an older curve does not know this axis, the milestones do."""

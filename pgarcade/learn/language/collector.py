@@ -13,6 +13,7 @@ from pgarcade.learn.language.model import load_model
 from pgarcade.learn.language.policy import prefixes
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.rollout import Collector, Rollout, spread_out
+from pgarcade.waiting import with_progress
 
 
 class TextCollector(Collector):
@@ -83,7 +84,7 @@ def evaluate_text(
     collector = TextCollector(spec, min(episodes, spec.envs, 16), seed, held_out=True)
     rewards, drifts = list[float](), list[float]()
     collector.choose = policy.distribution.greedy if greedy else None
-    while len(rewards) < episodes:
+    for _ in with_progress(range(-(-episodes // collector.env.copies)), "Batches of answers"):
         rollout = collector.play(policy, None)
         rewards += rollout.rewards.sum(axis=0).tolist()
         drifts += rollout.drift.sum(axis=0).tolist()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -141,7 +142,12 @@ class ShapePen:
         self._page.dots(self._thinned(points), colour, 5)
 
 
-def chart(page: Page, data: Chart, box: Box) -> None:
+def chart(page: Page, data: Chart, box: Box) -> list[Axes]:
+    charts = data.with_kl()
+    return list(map(partial(_chart, page), charts, box.tiles(len(charts), 10, 1.5)))
+
+
+def _chart(page: Page, data: Chart, box: Box) -> Axes:
     across, (low, high) = data.bounds()
     if any(name for _, name in data.levels):  # room for the name of the highest
         high += (high - low) * min(22 / max(box.height - 100, 1), 0.4)
@@ -154,6 +160,7 @@ def chart(page: Page, data: Chart, box: Box) -> None:
         title = data.measure
     axes = Axes.labelled(page, box, across, (low, high), data.unit, title, key)
     data.draw(ShapePen(axes), page.colours)
+    return axes
 
 
 def cloud(page: Page, data: Cloud, box: Box) -> None:

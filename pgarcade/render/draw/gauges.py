@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pgarcade.render.art.scenes import reward_place, scene
+from pgarcade.render.draw.answers import draw_answers
 from pgarcade.render.fonts import BOLD, width_of
 from pgarcade.render.page import LEADING, LEAST_TEXT, Page
 from pgarcade.render.palette import DARK
@@ -43,6 +44,9 @@ def picture(
 
 
 def game(page: Page, panel: Panel, box: Box) -> None:
+    if panel.answers:
+        draw_answers(page, panel.answers, box)
+        return
     if panel.crowd is not None:
         _crowd(page, panel.crowd[:MOST_COPIES], panel.ranks, box)
         return

@@ -47,18 +47,19 @@ class MatplotlibPen:
 
 def figure_of(chart: Chart, title: str, note: str = "") -> Figure:
     figure = Figure(figsize=(8, 4.5), dpi=160, layout="constrained")
-    axes = figure.subplots()
-    chart.draw(MatplotlibPen(axes), LIGHT)
+    charts = chart.with_kl()
+    axes, *_ = every = figure.subplots(1, len(charts), squeeze=False)[0]
+    for each, place in zip(charts, every, strict=True):
+        each.draw(MatplotlibPen(place), LIGHT)
+        measure = "mean return in training" if each is chart else each.measure
+        place.set(xlabel=chart.unit.replace("steps", "environment steps"), ylabel=measure)
+        place.set_xlim(left=0)
+        place.xaxis.set_major_formatter(lambda value, _: count(value))
+        place.spines[["top", "right"]].set_visible(False)
     note = " ".join(filter(None, (chart.key and f"{chart.key.capitalize()}.", note)))
     axes.set_title(title, loc="left", parse_math=False)
-    axes.set(
-        xlabel=chart.unit.replace("steps", "environment steps"), ylabel="mean return in training"
-    )
     if note:
         figure.supxlabel(textwrap.fill(note, 110), x=0.01, ha="left", **SMALL)
-    axes.set_xlim(left=0)
-    axes.xaxis.set_major_formatter(lambda value, _: count(value))
-    axes.spines[["top", "right"]].set_visible(False)
     if len(chart.series) > 1:
         legend = axes.legend(  # under the plot, where no curve or goal can cross it
             loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2, fontsize=8, frameon=False

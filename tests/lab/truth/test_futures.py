@@ -12,7 +12,7 @@ from pgarcade.lab.truth.futures import states_of
 
 
 def replayed(game, greedy=False):
-    return Replayed(pgarcade.load(game)._saved, 3, 1, greedy)
+    return Replayed.once(pgarcade.load(game)._saved, 3, 1, greedy)
 
 
 def work_on(episode, **changes):

@@ -8,6 +8,7 @@ import numpy as np
 from rich.segment import Segment
 
 from pgarcade.app.tui.draw import gauges
+from pgarcade.app.tui.draw.answers import answers
 from pgarcade.app.tui.draw.lines import (
     TextLine,
     beside,
@@ -101,11 +102,17 @@ def screen(view: View, panel: Panel, width: int, height: int) -> list[TextLine]:
 
 def games(view: View, width: int, height: int, colours: Palette) -> list[TextLine]:
     """Side by side, each under its name and score. Where all will not fit, the focused one does."""
-    room, panels = max(1, width // 17), view.panels
+    panels = view.panels
+    room = max(1, width // (36 if panels[0].answers else 17))
     focused = next((index for index, panel in enumerate(panels) if panel.focused), 0)
     shown = panels[focused // room * room :][:room]
     column, blocks = width // max(len(shown), 1), []
     for panel in shown:
+        if panel.answers:
+            ink = colours.text if panel.series is None else colours.series[panel.series % 8]
+            named = [[span(panel.label, ink, bold=True)]] if panel.label else []
+            blocks.append(named + answers(panel.answers, column - 2, height - len(named), colours))
+            continue
         block = screen(view, panel, column - 1 if len(shown) > 1 else column, height - 1)
         inner = max(Segment.get_line_length(block[0]) if block else 0, min(column - 1, 16))
         name, ink = panel.label or panel.note, colours.text if panel.label else colours.muted

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from rich.segment import Segment
 
-from pgarcade.app.tui.draw.lines import TextLine, fit, span, spread, style
+from pgarcade.app.tui.draw.lines import TextLine, beside, fit, span, spread, style
 from pgarcade.render.chart import Chart, Cloud
 from pgarcade.render.palette import Palette, mix
 from pgarcade.text import count, number
@@ -122,6 +122,12 @@ class BraillePen:
 
 
 def chart(data: Chart, width: int, height: int, colours: Palette) -> list[TextLine]:
+    charts = data.with_kl()
+    each = width // len(charts)
+    return beside([_chart(one, each, height, colours) for one in charts], each)
+
+
+def _chart(data: Chart, width: int, height: int, colours: Palette) -> list[TextLine]:
     dots = BrailleSheet(width - AXIS_WIDTH, height - 1)
     (_, right), (low, high) = data.bounds()
     data.draw(pen := BraillePen(dots, data, colours.background), colours)

@@ -26,11 +26,13 @@ from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.games import GAMES, builtin
 from pgarcade.envs.outside.registry import extra_for, is_installed
 from pgarcade.envs.probe import Probed
+from pgarcade.envs.text import TASKS
 from pgarcade.errors import UsageError, missing_extra
 from pgarcade.lab.problems import PROBLEMS, load
 from pgarcade.lab.study import Study
 from pgarcade.processes import Child, Exited
 from pgarcade.runs.races.plan import Race
+from pgarcade.runs.store import library
 from pgarcade.runs.store.library import shipped_names
 from pgarcade.text import label
 
@@ -70,7 +72,7 @@ class Picker(Framed):
     def __init__(self) -> None:
         super().__init__()
         ready = (name for name in SUGGESTED if not (e := extra_for(name)) or is_installed(e))
-        self._featured = self._every = [*GAMES, *ready]
+        self._featured = self._every = [*GAMES, *ready, "sums", "no-e"]
         self._listed: list[str] = []
         self._probed: dict[str, Probed | m.Failed] = {}
         self._prober: Child | None = None
@@ -118,7 +120,7 @@ class Picker(Framed):
         if self._delay:
             self._delay.stop()
         name = self.chosen
-        if name in self._every and not builtin(name) and name not in self._probed:
+        if name in self._every and not builtin(name) and name not in self._probed | TASKS:
             self._delay = self.set_timer(PROBE_DELAY_SECONDS, lambda: self._ask(name))
 
     def on_picker_answered(self, message: Answered) -> None:
@@ -154,6 +156,9 @@ class Picker(Framed):
         if game := builtin(name):
             preview.show_game(game)
             info = game.info
+        elif name in TASKS and name in shipped_names():
+            preview.show_answers(saved := library.open_run(Source(name)))
+            info = saved.info
         elif extra and not is_installed(extra):
             preview.show_words(name, str(missing_extra("It", extra)))
         elif isinstance(probed, Probed):
@@ -189,6 +194,8 @@ class Picker(Framed):
     def action_play(self) -> None:
         with self.reporting():
             name, seed = self.chosen, self._options().get("seed", 0)
+            if name in TASKS:
+                TASKS[name].check_is_game("Playing by hand")
             self.app.play(Source(name) if name in shipped_names() else {"env": name}, seed)
 
     def action_talk(self) -> None:

@@ -9,7 +9,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from pgarcade.app.tui.commands import Ordered
-from pgarcade.app.tui.draw import picture, steps
+from pgarcade.app.tui.draw import gauges, picture, steps
+from pgarcade.app.tui.draw.answers import answers
 from pgarcade.app.tui.draw.lines import (
     TextLine,
     fit,
@@ -50,7 +51,11 @@ class InspectorPanes(Panes):
         starts = steps.column_starts(len(data.rewards), pane.size.width)
         if pane.id == "table" and 0 < at.y <= len(rows):
             self.post_message(Ordered(f"go-to {data.columns['step'][rows[at.y - 1]]}"))
-        elif pane.id == "timeline" and 0 <= (column := at.x - steps.LABEL_WIDTH) < len(starts):
+        elif (
+            pane.id == "timeline"
+            and not self.has_class("text")
+            and 0 <= (column := at.x - steps.LABEL_WIDTH) < len(starts)
+        ):
             self.post_message(Ordered(f"go-to {data.first + starts[column]}"))
 
     def present(self, view: View) -> None:
@@ -58,11 +63,18 @@ class InspectorPanes(Panes):
         self._shown = data = view.inspector
         self.draw("story", partial(_story, data))
         self.draw("table", partial(steps.table, data), data.place[:1].upper() + data.place[1:])
-        self.draw("side", partial(_side, view))
+        group = view.panels[0].answers
+        self.set_class(bool(group), "text")
+        self.draw("side", partial(_side, view), "Its likeliest rivals" if group else "The game")
         truth = view.figure if isinstance(view.figure, Deserved) else None
         self.set_class(bool(truth), "truth")
         self.set_class(not np.isnan(data.values).any(), "critic")
-        self.draw("timeline", partial(steps.timeline, data, truth.advantages if truth else None))
+        timeline = partial(steps.timeline, data, truth.advantages if truth else None)
+        self.draw(
+            "timeline",
+            partial(answers, group) if group else timeline,
+            "The answers" if group else "Timeline",
+        )
         if truth:
             self.draw("why", partial(_deserved, truth))
         elif isinstance(view.figure, ManyFutures):
@@ -78,6 +90,8 @@ def _story(data: Inspector, width: int, height: int, colours: Palette) -> list[T
 
 def _side(view: View, width: int, height: int, colours: Palette) -> list[TextLine]:
     (panel,) = view.panels
+    if panel.answers:
+        return gauges.policy(panel.choice, width, height, colours)
     if width < 30:
         return middled(picture.screen(view, panel, width, height), width, height)
     if height < 18:

@@ -26,13 +26,18 @@ class Live(Panes):
         self.set_class(racing, "race")
         self.set_class(not racing and len(view.panels) > 1, "pair")
         self.set_class(not chart, "no-chart")
-        self.set_class(racing and (in_window or view.status == "finished"), "curves-first")
+        self.set_class(
+            racing and not view.panels[0].answers and (in_window or view.status == "finished"),
+            "curves-first",
+        )
         names = ["The game", "What the policy sees"][:: -1 if view.swapped else 1]
-        self.draw("games", partial(picture.games, view), names[0])
-        if len(view.panels) == 1:
+        self.set_class(is_text := bool(view.panels[0].answers), "text")
+        self.draw("games", partial(picture.games, view), "The answers" if is_text else names[0])
+        if len(view.panels) == 1 and not is_text:
             self.draw("policy", partial(picture.seen_and_choice, view), f"{names[1]}, its chances")
         if thorough and chart:
-            self.draw("chart", partial(plot.chart, chart), chart.measure.capitalize())
+            title = ", and ".join(each.measure for each in chart.with_kl())
+            self.draw("chart", partial(plot.chart, chart), title[0].upper() + title[1:])
         if thorough:
             self.draw("figures", partial(_figures, view))
 

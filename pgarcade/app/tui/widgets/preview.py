@@ -15,11 +15,14 @@ from pgarcade.app.modes.train import STORY_SECONDS
 from pgarcade.app.tui.draw import picture
 from pgarcade.app.tui.draw.lines import TextLine, beside, centred, middled, span, wrapped
 from pgarcade.app.tui.widgets.canvas import Canvas, Panes
+from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.envs.games import Game
 from pgarcade.envs.probe import Probed
+from pgarcade.inspector.answers import answers_around
 from pgarcade.inspector.panel import art_of
 from pgarcade.render.palette import Palette
+from pgarcade.render.view import Panel, View
 from pgarcade.text import count, duration
 
 FRAMES_PER_SECOND = 12
@@ -56,6 +59,17 @@ class Preview(Panes):
         cost = f"{needs} {count(steps)} steps: {wait} or more here."
         self._show(info, {"played at random": itertools.cycle(probed.frames)}, cost)
 
+    def show_answers(self, run: Snapshot) -> None:
+        groups = [answers_around(run.answers(milestone)[0]) for milestone in (0, -1)]
+        panels = (
+            Panel(name, "", None, answers=group)
+            for name, group in zip(("untrained", "trained"), groups, strict=True)
+        )
+        self.show_words(run.info.title, "")
+        self.draw("moving", partial(_one_above_another, list(panels)))
+        words = f"{run.info.description} The first use downloads the model: about 270 MB."
+        self.draw("about", lambda w, _, c: centred(wrapped(words, w, c.text), w))
+
     def show_words(self, title: str, text: str) -> None:
         self._films, self.border_title = {}, Content(title)
         self.draw("moving", lambda w, h, c: middled(wrapped(text, min(w, 60), c.text), w, h))
@@ -77,6 +91,13 @@ def _side_by_side(
         heading = centred([[span(name, colours.text, bold=True)]], each)
         blocks.append(heading + centred(picture.game(frame, art, each - 2, height - 1), each))
     return middled(beside(blocks, each), 0, height)
+
+
+def _one_above_another(
+    panels: list[Panel], width: int, height: int, colours: Palette
+) -> list[TextLine]:
+    blocks = (picture.games(View(panels=(p,)), width, height // 2 - 1, colours) for p in panels)
+    return [line for block in blocks for line in (*block, [])]
 
 
 def replayed(kind: type[Game], seed: int, actions: list[Any]) -> Film:
