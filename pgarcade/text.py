@@ -4,9 +4,9 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-# C0 and C1 controls, the bidirectional overrides that reorder a line, and what XML forbids.
+# C0 and C1 controls, separators, overrides that reorder a line, and what XML forbids.
 _CONTROLS = re.compile(
-    "[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+    "[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 ROUNDING_ERROR = 1e-14  # what is left of a difference that is really zero
 

@@ -66,7 +66,8 @@ def talk(script: Path | None, copy: Path | None, export: Path | None, **flags: A
         raise RunError(f"These scenes failed: {', '.join(failed)}.")
     if export:
         clicks = [each for timing in timings for each in timing.clicks]
-        handout.write(export, clicks, flags["light"], flags["notes"])
+        with output.quarantine():
+            handout.write(export, clicks, flags["light"], flags["notes"])
         output.say(f"Wrote {export}.")
 
 

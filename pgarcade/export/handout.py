@@ -1,16 +1,19 @@
 """A talk's clicks, as a file to take home."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 
 from pgarcade.errors import UsageError
-from pgarcade.export.page import packed, page
+from pgarcade.export.page import UPRIGHT, page, still
+from pgarcade.render.layout import lay_out
+from pgarcade.render.painters.pdf import write_pdf
 from pgarcade.render.painters.svg import Drawing
+from pgarcade.render.palette import CSS
 from pgarcade.render.view import Click, View
 from pgarcade.runs.store.files import replacing
+from pgarcade.waiting import with_progress
 
-SIZE = (1280, 720)
+WIDE = (1280, 720)
 
 
 def check_suffix(path: Path) -> None:
@@ -19,47 +22,36 @@ def check_suffix(path: Path) -> None:
 
 
 def write(path: Path, clicks: list[Click], light: bool, notes: bool) -> None:
-    from pgarcade.render.layout import lay_out
-    from pgarcade.render.painters.pdf import write_pdf
-
     with replacing(path) as scratch:
         if path.suffix.lower() == ".pdf":
-            write_pdf(scratch, (lay_out(replace(each.still, light=light), SIZE) for each in clicks))
+            stills = (replace(each.still, light=light) for each in with_progress(clicks, "Drawing"))
+            write_pdf(scratch, (lay_out(each, WIDE) for each in stills))
         else:
             scratch.write_text(_talk_page(clicks, notes), encoding="utf-8")
 
 
 def _talk_page(clicks: list[Click], notes: bool) -> str:
-    from pgarcade.render.layout import lay_out
-
-    element = Drawing().element
-
+    """Each frame is laid out twice, so that a phone held upright need not shrink it."""
+    drawing, sizes = Drawing(), {"wide": WIDE, "upright": UPRIGHT}
     shapes: dict[str, int] = {}  # most are the same from one frame to the next
 
-    def frame(view: View) -> list[int]:
-        drawn = (json.dumps(element(shape)) for shape in lay_out(view, SIZE).shapes)
+    def frame(view: View, size: tuple[int, int]) -> list[int]:
+        drawn = drawing.elements(lay_out(view, size, CSS))
         return [shapes.setdefault(each, len(shapes)) for each in drawn]
 
-    film: dict[str, object] = {
-        theme: [
-            [
-                frame(replace(view, light=theme == "light"))
-                for view in (*c.before, c.still, *c.after)
-            ]
-            for c in clicks
-        ]
-        for theme in ("dark", "light")
-    }
-    film["shapes"] = list(map(json.loads, shapes))
-    box, about = lay_out(View(), SIZE).box, []
-    for each in clicks:
-        view = each.still
+    about, stills = [], []
+    for click in with_progress(clicks, "Drawing"):
+        view, film = click.still, (*click.before, click.still, *click.after)
         words = " ".join(filter(None, (view.caption, *(() if view.tabs else view.lines))))
-        about.append({"still": len(each.before), "words": words, "notes": each.notes * notes})
-    data = {
-        "box": f"0 0 {box.width:.1f} {box.height:.1f}",
-        "fps": Click.FPS,
-        "clicks": about,
-        "film": packed(film),
-    }
-    return page("talk", (clicks[0].still.heading or ("",))[0], data)
+        title = (view.heading or ("",))[0]
+        about.append(
+            {"scene": click.scene, "title": title, "words": words, "notes": click.notes * notes}
+            | {"still": len(click.before)}
+            | {name: [frame(each, size) for each in film] for name, size in sizes.items()}
+        )
+        stills.append(
+            still(drawing, view, f"Notes: {click.notes}" if notes and click.notes else "")
+        )
+    boxes = {name: vars(lay_out(View(), size).box) for name, size in sizes.items()}
+    data = {"boxes": boxes, "fps": Click.FPS, "clicks": about, "shapes": list(shapes)}
+    return page("talk", (clicks[0].still.heading or ("",))[0], data, drawing, stills)

@@ -4,7 +4,10 @@ import base64
 import io
 import logging
 import re
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 from xml.sax.saxutils import escape
 
 import numpy as np
@@ -13,6 +16,7 @@ from fontTools.ttLib import TTFont
 from PIL import Image
 
 from pgarcade.render.art.sprites import SPRITES
+from pgarcade.render.fonts import runs_of
 from pgarcade.render.maths import contours
 from pgarcade.render.page import Page
 from pgarcade.render.shapes import (
@@ -29,9 +33,10 @@ from pgarcade.render.shapes import (
 )
 from pgarcade.text import plain
 
-STYLE = (
-    "text{white-space:pre}image{image-rendering:pixelated}polyline{fill:none;stroke-linejoin:round}"
-)
+STYLE = "text{white-space:pre}image{image-rendering:pixelated}path{stroke-linecap:round}"
+STYLE += "polyline{fill:none;stroke-linejoin:round}"
+
+FORMATS = ("png", "jpeg")  # flat colours are smallest in the first, and photographs in the second
 
 
 class Drawing:
@@ -49,15 +54,7 @@ class Drawing:
         return f"<svg {box} {attributes}>{''.join(self.elements(page))}</svg>"
 
     def element(self, shape: Shape, digits: int = 1) -> str:
-        def tag(name: str, inside: str = "", **attributes: float | str) -> str:
-            texts = {
-                k: v if isinstance(v, str) else f"{round(v, digits):g}"
-                for k, v in attributes.items()
-            }
-            written = "".join(
-                f' {key.replace("_", "-")}="{text}"' for key, text in texts.items() if text != "0"
-            )
-            return f"<{name}{written}>{inside}</{name}>" if inside else f"<{name}{written}/>"
+        tag = partial(_tag, digits)
 
         def listed(points: np.ndarray, pattern: str = "{:g},{:g}") -> str:
             return " ".join(pattern.format(*point) for point in points.round(digits).tolist())
@@ -66,30 +63,23 @@ class Drawing:
             case Rect(box, colour, radius, 0):
                 return tag("rect", **vars(box), rx=min(radius, box.height / 2), fill=colour)
             case Rect(box, colour, radius, width):
-                edge = vars(box.inset(width / 2))
-                return tag(
-                    "rect", **edge, rx=radius, fill="none", stroke=colour, stroke_width=width
-                )
+                edge: dict[str, Any] = vars(box.inset(width / 2)) | {"rx": radius}
+                return tag("rect", **edge, fill="none", stroke=colour, stroke_width=width)
             case Line(points, colour, width):
                 return tag("polyline", points=listed(points), stroke=colour, stroke_width=width)
             case Polygon(points, colour):
                 return tag("polygon", points=listed(points), fill=colour)
             case Dots(points, colour, radius):
                 path = listed(points, "M{:g} {:g}h0")
-                return tag(
-                    "path", d=path, stroke=colour, stroke_width=2 * radius, stroke_linecap="round"
-                )
+                return tag("path", d=path, stroke=colour, stroke_width=2 * radius)
             case Picture(_, box):
-                return tag(
-                    "image",
-                    **vars(box),
-                    href=png_address(shape.enlarged()),
-                    preserveAspectRatio="none",
+                address = address_of(
+                    shape.enlarged(), FORMATS if shape.pixels.size > 10**5 else ("png",)
                 )
+                return tag("image", **vars(box), href=address, preserveAspectRatio="none")
             case Art(sprites, box):
-                return tag(
-                    "svg", "".join(map(self.sprite, sprites)), **vars(box), viewBox="0 0 16 16"
-                )
+                inside = "".join(map(self.sprite, sprites))
+                return tag("svg", inside, **vars(box), viewBox="0 0 16 16")
             case Glyph(font, code, x, y, size, colour):
                 name = f"{font.stem}-{code}"
                 if name not in self._defined:
@@ -98,16 +88,13 @@ class Drawing:
                 place = f"translate({x:.1f} {y:.1f})scale({size / 1000:.4f})"
                 return tag("use", href=f"#{name}", transform=place, fill=colour)
         assert isinstance(shape, Text)
-        text, family = plain(shape.text), self.needs(shape.text, shape.font)
-        return tag(
-            "text",
-            escape(text),
-            x=shape.x,
-            y=shape.y,
-            fill=shape.colour,
-            font_size=shape.size,
-            font_family=family,
-        )
+        family = self.needs(shape.text, shape.font)
+        style: dict[str, Any] = {
+            "fill": shape.colour,
+            "font_size": shape.size,
+            "font_family": family,
+        }
+        return tag("text", escape(plain(shape.text)), x=shape.x, y=shape.y, **style)
 
     def sprite(self, sprite: Sprite) -> str:
         name, x, y, angle = sprite
@@ -116,6 +103,11 @@ class Drawing:
             self._defined[name] = f'<g id="{name}">{parts}</g>'
         turn = f"rotate({angle:g})" if angle else ""
         return f'<use href="#{name}" transform="translate({round(x, 2):g} {round(y, 2):g}){turn}"/>'
+
+    def needs_all(self, text: str, wanted: Path) -> str:
+        """For text outside the drawing. Returns the fonts to ask for, in order."""
+        runs = runs_of("".join(sorted(set(plain(text)) - {"\n"})), wanted)
+        return ",".join(dict.fromkeys([_family(wanted), *(self.needs(*run[:2]) for run in runs)]))
 
     def needs(self, text: str, font: Path) -> str:
         """Returns the name by which to ask for the font."""
@@ -130,16 +122,25 @@ class Drawing:
         return f"<defs><style>{faces}{STYLE}</style>{''.join(self._defined.values())}</defs>"
 
 
+def _tag(digits: int, name: str, inside: str = "", **attributes: Any) -> str:
+    texts = {k: v if isinstance(v, str) else f"{round(v, digits):g}" for k, v in attributes.items()}
+    written = "".join(f' {k.replace("_", "-")}="{v}"' for k, v in texts.items() if v != "0")
+    return f"<{name}{written}>{inside}</{name}>" if inside else f"<{name}{written}/>"
+
+
 def to_svg(page: Page) -> str:
     drawing, (width, height) = Drawing(), page.size
     svg = drawing.svg(page, f'xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"')
     return svg.replace(">", ">" + drawing.definitions(), 1)
 
 
-def png_address(pixels: np.ndarray) -> str:
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG")
-    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+def address_of(pixels: np.ndarray, formats: Sequence[str] = ("png",)) -> str:
+    """A picture, as an address that holds it, in whichever format is the smallest."""
+    files = {name: io.BytesIO() for name in formats}
+    for name, file in files.items():
+        Image.fromarray(pixels).save(file, name)
+    name = min(files, key=lambda each: files[each].tell())
+    return f"data:image/{name};base64,{base64.b64encode(files[name].getvalue()).decode()}"
 
 
 def _family(font: Path) -> str:
@@ -148,10 +149,8 @@ def _family(font: Path) -> str:
 
 def _font_face(font: Path, letters: str) -> str:
     logging.getLogger("fontTools").setLevel(logging.ERROR)  # it reports each table that it drops
-    cutter, file = (
-        subset.Subsetter(subset.Options(hinting=False, layout_features=["kern"])),
-        io.BytesIO(),
-    )
+    cutter = subset.Subsetter(subset.Options(hinting=False, layout_features=["kern"]))
+    file = io.BytesIO()
     cutter.populate(text=letters)
     with TTFont(font, fontNumber=0) as face:
         cutter.subset(face)
