@@ -71,9 +71,10 @@ def doctor(as_json: bool) -> None:
 
 @click.command("download")
 @click.argument("model", default=DEFAULT_MODEL)
-def download_model(model: str) -> None:
+@click.option("--revision", default="", help="The commit that a checkpoint names.")
+def download_model(model: str, revision: str) -> None:
     """Fetch a language model now, so that later uses need no network."""
-    output.say(f"{model} is in {download(model, '', output.say)}", sys.stdout)
+    output.say(f"{model} is in {download(model, revision, output.say)}", sys.stdout)
 
 
 COMMANDS = (envs, doctor, download_model, talk)

@@ -40,6 +40,9 @@ class LanguageModel:
         ]
         for index, linear in enumerate(self.adapted):
             linear.register_forward_hook(partial(self._adapt, index))
+        if network.device.type == "cpu" and torch.backends.mkldnn.is_available():
+            for linear in (each for each in network.modules() if type(each) is nn.Linear):
+                linear.forward = partial(_through_onednn, linear)  # type: ignore[method-assign]
         self._upper[0].register_forward_pre_hook(self._at_the_seam)
         self._adapter: Adapter = ()
         self._seam: Tensor | None = None  # what passes from the lower layers to the upper
@@ -107,6 +110,11 @@ class LanguageModel:
         if acting and self._seam is not None:
             self._lower.update(zip(nodes, self._seam[0], strict=True))
         return hidden[[place[text] - len(earlier) for text in texts]]
+
+
+def _through_onednn(linear: nn.Linear, x: Tensor) -> Tensor:
+    """The same product. On AMD processors torch's usual library takes twice as long over it."""
+    return nn.functional.linear(x.to_mkldnn(), linear.weight, linear.bias).to_dense()
 
 
 @torch.no_grad()
