@@ -63,6 +63,8 @@ def update(
 
     (ratio, applied, pushes), losses = np.zeros((3, len(weight))), []
     for steps in minibatches(len(weight), spec, rng):
+        if policy.info.is_text:  # each answer's tokens together, so that they share one pass
+            steps = steps[np.argsort(np.nonzero(valid)[1][steps], kind="stable")]
         gradient, terms, (ratio[steps], applied[steps]) = optimizer.gradient(loss_on, steps)
         optimizer.step(gradient, spec.lr, spec.max_grad_norm)
         pushes[steps] += applied[steps] != 0

@@ -40,28 +40,24 @@ class TextCollector(Collector):
             log_probs = model.log_probs(prefixes(seen), policy.adapter, acting=True).cpu().numpy()
             chosen = self.choose(log_probs) if self.choose else pi.sample(log_probs, self.rng)
             observations, rewards, ended, _, _ = self.env.step(spread_out(chosen, active), active)
-            kept = (
-                pi.record(log_probs, chosen),
-                pi.log_prob(log_probs, chosen),
-                pi.entropy(log_probs),
-            )
-            steps.append(
-                (seen, active, rewards, ended, *(spread_out(x, active) for x in (chosen, *kept)))
-            )
+            kept = [pi.record(log_probs, chosen), pi.log_prob(log_probs, chosen)]
+            kept = [spread_out(each, active) for each in (chosen, *kept, pi.entropy(log_probs))]
+            steps.append((seen, active, rewards, ended, *kept))
             active = active & ~ended
 
         texts, *columns = zip(*steps, strict=True)
         valid, rewards, ended, actions, records, log_prob, entropy = map(np.array, columns)
-        seen, taken, reference = np.concatenate(texts), actions[valid], np.zeros_like(log_prob)
-        starting = (
-            pi.log_prob(model.log_probs(prefixes(seen[rows])).cpu().numpy(), taken[rows])
-            for rows in np.array_split(np.arange(len(seen)), -(-len(seen) // policy.chunk))
-        )
-        reference[valid] = np.concatenate(list(starting))
-        values, rows = (
-            np.zeros((len(valid) + 1, len(active))),
+        seen, reference = np.concatenate(texts), np.zeros_like(log_prob)
+        rows, values = (
             valid.cumsum().reshape(valid.shape) - 1,
+            np.zeros((len(valid) + 1, len(active))),
         )
+        for copies in np.array_split(
+            np.arange(len(active)), min(len(seen) // policy.chunk + 1, len(active))
+        ):
+            part = valid & np.isin(np.arange(len(active)), copies)
+            starting = model.log_probs(prefixes(seen[rows[part]])).cpu().numpy()
+            reference[part] = pi.log_prob(starting, actions[part])
         played = valid, actions, records, log_prob, entropy, values, rewards
         return Rollout(*played, ended, ended & False, values[1:], rows, seen, reference)
 
