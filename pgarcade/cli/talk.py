@@ -8,7 +8,7 @@ import click
 
 from pgarcade.cli import options, output
 from pgarcade.data.settings.rules import between
-from pgarcade.errors import RunError, UsageError
+from pgarcade.errors import RunError
 from pgarcade.runs.store.files import check_apart, check_writable
 
 if TYPE_CHECKING:
@@ -27,20 +27,22 @@ if TYPE_CHECKING:
 @options.screens
 @options.as_json
 def talk(script: Path | None, copy: Path | None, export: Path | None, **flags: Any) -> None:
-    """Give a talk with only a clicker: PageDown goes on, and PageUp goes back."""
+    """Give a talk with only a clicker: PageDown goes on, and PageUp goes back.
+
+    SCRIPT is your own .toml, or `theorem` for the second shipped talk.
+    """
     from pgarcade.app.talk import script as scripts
     from pgarcade.export import handout
 
+    script = scripts.locate(script)
     if copy:
-        if script:
-            raise UsageError("--copy writes the shipped script, so it takes no other.")
         options.disregard("--copy only writes a file", "export", *flags.keys() - {"force"})
-        scripts.copy_shipped(copy, flags["force"])
+        scripts.copy_shipped(copy, flags["force"], script)
         output.say(f"Wrote {copy}. Edit it, then run: pgarcade talk {copy}")
         return
     if export:
         handout.check_suffix(export)
-        check_apart([export], [script or scripts.SHIPPED_SCRIPT])
+        check_apart([export], [script])
         check_writable(export, flags["force"])
     else:
         options.disregard("no file is written", "force")
@@ -48,7 +50,7 @@ def talk(script: Path | None, copy: Path | None, export: Path | None, **flags: A
     if not as_page:
         options.disregard("only an exported .html holds notes", "notes")
     with output.quarantine():
-        scenes = scripts.read(script or scripts.SHIPPED_SCRIPT, flags["seed"])
+        scenes = scripts.read(script, flags["seed"])
     first = between(1, len(scenes), int)("scene", flags["scene"]) - 1
     if not (flags["rehearse"] or flags["as_json"] or export):
         output.open_app(lambda app: app.talk(scenes, first), flags)
@@ -60,8 +62,10 @@ def talk(script: Path | None, copy: Path | None, export: Path | None, **flags: A
 
     terminal = sys.stderr if flags["as_json"] else sys.stdout  # Textual takes both over as it runs
     timings = rehearse_all(scenes, first, lambda timing: _report(timing, terminal), as_page)
+    minutes = round(sum(timing.minutes for timing in timings), 1)
+    output.say(f"Spoken, it takes about {minutes:.0f} min.", terminal)
     if flags["as_json"]:
-        output.print_json({"scenes": [timing.fields() for timing in timings]})
+        output.print_json({"scenes": [timing.fields() for timing in timings], "minutes": minutes})
     if failed := [str(each.scene) for each in timings if each.error or each.false_claims]:
         raise RunError(f"These scenes failed: {', '.join(failed)}.")
     if export:

@@ -130,7 +130,7 @@ class UpdateView(RunView):
         note = "No step was pushed anywhere: its weight was 0, or its chance did not move."
         if answer.up or answer.down or answer.lost:
             note = (
-                "Shown: the hardest pushes that took. All steps share one network, so "
+                "Each picture is one step. All steps share one network, so "
                 f"{answer.lost:.0%} of the batch moved the other way."
             )
         return replace(view, figure=answer, note=note, note_explains=True)
@@ -158,8 +158,6 @@ class HealthView(RunView):
             for run in runs
             if run.stats and run.stats.reuse and run.spec
         ]
-        if len(ratios) > 1:  # a comparison of reuse: leave room to see it
-            charts = charts[:3:2]
         return replace(view, figure=HealthCharts(tuple(charts), tuple(ratios[:2])))
 
 

@@ -15,8 +15,8 @@ from pgarcade.runs.store import library
 from pgarcade.text import number
 
 PAGES = ("estimators", "trade")
-INKS = {"reinforce": 1, "baseline": 3, "to-go": 0, "discounted": 2, "advantage": 4, "group": 5}
-INKS |= {"exact": 6, "yours": 7}
+INKS = {"reinforce": 1, "baseline": 3, "to-go": 0, "discounted": 6, "advantage": 4, "group": 5}
+INKS |= {"exact": 7, "yours": 2}
 BATCHES = (2, 4, 8, 16, 32, 64, 128, 256)
 BATCH, ROUNDS = 16, 50
 LEGEND = (
@@ -63,7 +63,7 @@ class NetworkLabMode(Mode):
         self._only = self.asked.only
         self.scores: EstimatorScores | None = None
         self._failure: m.Failed | None = None
-        self._final = False
+        self._final, self._played = False, 0
         self._handle = hub.open(m.Load(source), self._hear)
         self._ask(self.asked)
 
@@ -77,7 +77,9 @@ class NetworkLabMode(Mode):
     def _hear(self, event: object) -> None:
         match event:
             case m.Answer(key, EstimatorScores() as scores, final) if key == self.asked:
-                self.scores, self._final = scores, final
+                self._played, self._final = scores.episodes, final
+                if final or not self._only:  # a talk's dial must not wobble
+                    self.scores = scores
             case m.Answer(_, Refusal(text)):
                 self._failure = m.Failed(text)
             case m.Failed():
@@ -115,9 +117,8 @@ class NetworkLabMode(Mode):
     def view(self) -> View:
         view = View("Catch · estimates beside the true gradient", self.page, PAGES)
         if self._failure or not (scores := self.scores):
-            return replace(
-                view, lines=("Solving…",), failure=self._failure.text if self._failure else ""
-            )
+            wait = f"Playing the same games: {self._played:,} of {self.asked.episodes:,}…"
+            return replace(view, lines=(wait,), failure=self._failure.text if self._failure else "")
         view = replace(view, facts=(("γ", f"{scores.gamma:g}"), ("batch", str(scores.batch))))
         if self.page == "trade":
             names = (f"one batch of {scores.batch}: bias and noise", "an endless batch: bias alone")

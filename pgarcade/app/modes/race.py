@@ -1,6 +1,7 @@
 """A race, live."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,7 +31,13 @@ class RaceMode(GameMode):
     activity, learns = "race", True
 
     def __init__(
-        self, hub: Hub, race: Race, info: EnvInfo, pace: float = 1.0, out: tuple[Path, ...] = ()
+        self,
+        hub: Hub,
+        race: Race,
+        info: EnvInfo,
+        pace: float = 1.0,
+        out: tuple[Path, ...] = (),
+        labels: Sequence[str] = (),
     ) -> None:
         super().__init__(hub, pace)
         self.pacer = Pacer(self.runners, self.screen)
@@ -43,7 +50,8 @@ class RaceMode(GameMode):
         self._code = kept.fingerprint()
         self._workers = max(1, min(spare_cores() // entrants[0].spec.threads, MAX_WORKERS))
         for index, entrant in enumerate(entrants):
-            run = WatchedRun(entrant.variant, share=1 / len(entrants))
+            name = labels[index % self.variants] if labels else entrant.variant
+            run = WatchedRun(name, share=1 / len(entrants))
             # The first seed is the one on screen, so it always runs.
             earlier = None if race.fresh or index < self.variants else kept.recall(entrant)
             if earlier:
@@ -89,6 +97,9 @@ class RaceMode(GameMode):
         heading, *rows = self.standings.table()
         if len(self.runners.all) == self.variants:  # one seed has no median and no interval
             heading, rows = ("", "steps to the goal", heading[-1]), [row[::2] for row in rows]
+            rows = [
+                (name, "not yet" if ">" in steps else steps, mean) for name, steps, mean in rows
+            ]
         rows = [(f"{MARKERS[i % 8]} {row[0]}", *row[1:]) for i, row in enumerate(rows)]
         self._table = Table((heading, *rows), series=len(rows))
         while over and self._out:
@@ -152,5 +163,8 @@ class RaceMode(GameMode):
         if self.screen.grid or len(self.shown) < 2:
             return view
         return replace(
-            view, table=self._table, note=self._collapsed() + in_brief(self._differences)
+            view,
+            table=self._table,
+            note=self._collapsed() + in_brief(self._differences),
+            note_explains=not self._collapsed(),
         )

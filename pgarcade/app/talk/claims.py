@@ -12,6 +12,7 @@ from pgarcade.app.modes.game import GameMode
 from pgarcade.app.modes.lab import LabMode
 from pgarcade.app.modes.mode import Mode
 from pgarcade.app.modes.network_lab import NetworkLabMode
+from pgarcade.app.modes.replay import ReplayMode
 from pgarcade.app.modes.rewards import RewardsMode
 from pgarcade.data.settings.rules import between, words
 from pgarcade.errors import UsageError, unknown
@@ -50,7 +51,11 @@ def _lab_angle(mode: LabMode, name: str) -> float:
 
 # For each quantity, the modes that have it and how to read it. `name` is what follows a dot.
 QUANTITIES: dict[str, dict[Kind, Callable[[Any, str], Any]]] = {
-    "mean_return": {LEARNING: _runs(lambda run: run.stats.mean_return)},
+    "mean_return": {
+        LEARNING: _runs(lambda run: run.stats.mean_return),
+        ReplayMode: lambda mode, _: mode.mark.mean_return,
+    },
+    "drift": {GameMode: lambda mode, _: mode.run.curves.kl.points[-5:, 1].mean()},
     "kl": {LEARNING: _runs(lambda run: run.vitals.kl.points[:, 1].mean())},
     "ratio_spread": {LEARNING: _runs(_ratio_spread)},
     "critic_fit": {LEARNING: _runs(lambda run: run.vitals.fit.points[-5:, 1].mean())},

@@ -12,15 +12,16 @@ from pgarcade.app.modes.mode import Mode, StillMode
 from pgarcade.app.modes.play import PlayMode
 from pgarcade.app.modes.replay import ReplayMode
 from pgarcade.app.modes.train import TrainMode
-from pgarcade.app.talk.script import Scene
+from pgarcade.app.talk.script import Cue, Scene
 from pgarcade.app.talk.staging import Staging
 from pgarcade.data import messages as m
 from pgarcade.data.settings.job import Source
 from pgarcade.errors import UsageError
+from pgarcade.render.figures import HealthCharts
 from pgarcade.render.view import View
 from pgarcade.runs.hub import Hub
 from pgarcade.runs.store import library
-from pgarcade.text import score
+from pgarcade.text import label, score
 
 SHIPPED_FOR = {"PongNoFrameskip-v4": "atari-pong", "ALE/Pong-v5": "atari-pong"}
 
@@ -42,6 +43,7 @@ class Director:
     ) -> None:
         self.hub, self.scenes = hub, scenes
         self.volunteer: Volunteer | None = None
+        self.player = "Volunteer"
         self.missed: list[str] = []  # scripted keys that meant nothing when their turn came
         self._pace = pace  # in place of each scene's own
         self._pending: deque[tuple[Callable[[Mode, Any], bool], Any]] = deque()
@@ -59,13 +61,10 @@ class Director:
         """Any moment can be rebuilt, by running its cues again from the last opening."""
         self.scene, self.cue, self._still, self._looking_back = scene, cue, None, []
         self._seen = [each for each in self._seen if each[:2] < (scene, cue)]
-        cues = self.scenes[scene].cues
-        opening = max(index for index in range(cue + 1) if cues[index].staging)
-        for index in range(opening, cue + 1):
-            self._run(index)
+        for each in self.scenes[scene].since_opening(cue):
+            self._run(each)
 
-    def _run(self, index: int) -> None:
-        cue = self.scenes[self.scene].cues[index]
+    def _run(self, cue: Cue) -> None:
         if cue.staging:
             self._open(cue.staging)
         self._pending += [(_change, cue.settings)] if cue.settings else []
@@ -83,11 +82,9 @@ class Director:
             return
         self._live = mode = staging.open(self.hub, pace)
         if isinstance(mode, PlayMode):
-            mode.reveals, mode.person.label = staging.rematch, "Volunteer"
+            mode.reveals, mode.person.label = staging.rematch, self.player
             if staging.rematch and volunteer:
                 mode.rerun(volunteer.seed, volunteer.moves)
-        if staging.stand_in:
-            mode.notices.append(m.Notice(staging.stand_in))
 
     def _clear_stage(self) -> None:
         self._pending.clear()
@@ -110,7 +107,7 @@ class Director:
             self._still = StillMode(view) if self._looking_back else None
         elif self.cue + 1 < len(self.scenes[self.scene].cues):
             self.cue += 1
-            self._run(self.cue)
+            self._run(self.scenes[self.scene].cues[self.cue])
         else:
             self.go(self.scene + 1)
 
@@ -145,6 +142,26 @@ class Director:
     def busy(self) -> bool:
         return bool(self._pending)
 
+    @property
+    def expects_collapse(self) -> bool:
+        return any(
+            each.expects_collapse for each in self.scenes[self.scene].since_opening(self.cue)
+        )
+
+    @property
+    def failure(self) -> m.Failed | None:
+        """A collapse that is the lesson is none."""
+        failure = self.mode.failure
+        return None if failure and failure.can_go_back and self.expects_collapse else failure
+
+    @property
+    def upcoming(self) -> str:
+        scene = self.scenes[self.scene]
+        if self.at_end or self.cue + 1 == len(scene.cues):
+            return "the end" if self.at_end else self.scenes[self.scene + 1].title
+        cue = scene.cues[self.cue + 1]
+        return " ".join((cue.caption, *(cue.staging.lines if cue.staging else ())))
+
     def tick(self) -> None:
         """A scripted key waits for the show to be ready for it."""
         mode = self.mode
@@ -162,8 +179,10 @@ class Director:
         clicks = "●" * self.cue + "○" * (len(scene.cues) - 1 - self.cue)
         place = [f"{self.scene + 1}/{len(self.scenes)} {clicks}".strip()]
         if self.volunteer and isinstance(self.mode, PlayMode):
-            place.insert(0, f"volunteer {score(self.volunteer.score)}")
-        caption = scene.cues[self.cue].caption
+            place.insert(0, f"{self.player.lower()} {score(self.volunteer.score)}")
+        cue, caption = scene.cues[self.cue], scene.cues[self.cue].caption
+        view = _with_one_chart(view, cue.chart) if cue.chart and not view.paused else view
+        note = "" if caption and view.note_explains else view.note
         if self.fell_back and not self._still:
             caption = f"This is the shipped checkpoint {self.fell_back!r}, not a live run."
             view = replace(view, status=f"shipped checkpoint · {view.status}")
@@ -174,9 +193,22 @@ class Director:
             view,
             heading=(scene.title, " · ".join(place)),
             caption=caption,
-            note="" if caption and view.note_explains else view.note,
-            speaker=" · ".join(filter(None, (clock, scene.cues[self.cue].notes))),
+            maths=cue.maths or view.maths,
+            note=note if self._still else f"{self.staging.stand_in} {note}".strip(),
+            failure="" if self.mode.failure and not self.failure else view.failure,
+            speaker=f"{clock} · next: {label(self.upcoming, 60)}\n{cue.notes}".strip(),
         )
+
+
+def _with_one_chart(view: View, name: str) -> View:
+    every = view.figure
+    if not isinstance(every, HealthCharts):
+        every = HealthCharts(tuple(view.chart.with_kl() if view.chart else ()), ())
+    charts = tuple(each for each in every.charts if name in each.measure.lower().partition(":")[0])
+    ratios = every.ratios if name == "ratios" else ()
+    if not (charts or ratios):
+        return replace(view, note=f"This run has no {name} chart yet.", note_explains=False)
+    return replace(view, figure=HealthCharts(charts, ratios), chart=(*charts, view.chart)[0])
 
 
 def _look(mode: Mode, view: str) -> bool:

@@ -20,9 +20,10 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.job import Job, Source, target_return
 from pgarcade.data.settings.resolve import resolve, with_recipe
 from pgarcade.data.settings.rules import between, one_of, pace, switch, words
-from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, clean, only
+from pgarcade.data.settings.spec import DEFAULT_MODEL, EnvSettings, RunSpec, Stops, clean, only
 from pgarcade.envs.catalog import describe_env
 from pgarcade.envs.games import GAMES, builtin
+from pgarcade.envs.models import is_here
 from pgarcade.envs.outside.registry import extra_for, is_installed
 from pgarcade.errors import UsageError
 from pgarcade.lab.mdp import FORMS
@@ -31,6 +32,7 @@ from pgarcade.lab.study import EPISODES, Study
 from pgarcade.runs.hub import Hub
 from pgarcade.runs.races.plan import Race
 from pgarcade.runs.store import library
+from pgarcade.text import label
 
 SCORING_BATCHES = 80  # batches: enough to tell the estimators apart, in a few seconds
 _RUN = ("env", "options", "pace", "fallback")
@@ -40,7 +42,7 @@ SHOWS: dict[str, tuple[type[Mode], tuple[str, ...]]] = {
     "train": (TrainMode, (*_RUN, *_SAVED)),
     "replay": (ReplayMode, (*_RUN, *_SAVED)),
     "play": (PlayMode, (*_RUN, "checkpoint", "rematch")),
-    "race": (RaceMode, (*_RUN, "recipes", "seeds", "vary")),
+    "race": (RaceMode, (*_RUN, "recipes", "seeds", "vary", "labels")),
     "lab": (LabMode, ("mdp", "form", "options", "probs", "estimators", *_SAVED)),
     "slide": (StillMode, ("text", "maths", "image")),
     "rewards": (RewardsMode, ("rewards", "options")),
@@ -58,7 +60,8 @@ class Staging:
     source: Source | None = None
     rematch: bool = False  # play the volunteer's game again, beside the policy's
     fallback: str = "pong"  # the built-in game to show if all else fails
-    stand_in: str = ""  # why a built-in game has taken the place of what the script names
+    stand_in: str = ""  # why something else has taken the place of what the script names
+    lines: tuple[str, ...] = ()  # a slide's words
 
     @property
     def kind(self) -> type[Mode]:
@@ -87,7 +90,8 @@ def read_staging(table: dict[str, Any], folder: Path, seed: int = 0) -> Staging:
     if "show" not in table:
         raise UsageError("To put something new on stage, it needs a show.")
     show = one_of(*SHOWS)("show", table["show"])
-    if misplaced := [key for key in STAGING_KEYS[1:] if key in table and key not in SHOWS[show][1]]:
+    taken = ("show", "maths", *SHOWS[show][1])
+    if misplaced := [key for key in STAGING_KEYS if key in table and key not in taken]:
         raise UsageError(f"A {show} scene takes no {misplaced[0]}.")
     if not isinstance(table.get("options", {}), dict):
         raise UsageError("options must be a table, as in: options = { gamma = 0.9 }")
@@ -96,7 +100,7 @@ def read_staging(table: dict[str, Any], folder: Path, seed: int = 0) -> Staging:
         options["seed"] = (options.get("seed", 0) + seed) % 2**32
     if show == "slide":
         view = read_slide(table, folder)
-        return Staging(show, lambda *_: StillMode(view))
+        return Staging(show, lambda *_: StillMode(view), lines=view.lines)
     if show == "lab" and builtin(words("mdp", table.get("mdp", ""))):
         return _network_lab(table, options, folder)
     if show == "rewards":
@@ -105,7 +109,20 @@ def read_staging(table: dict[str, Any], folder: Path, seed: int = 0) -> Staging:
         return _lab(table, options)
     fallback = one_of(*GAMES)("fallback", table.get("fallback", Staging.fallback))
     staging = _game(show, {**table, "fallback": fallback}, options, folder)
+    if show in ("train", "race") and staging.info and staging.info.is_text:
+        staging = _with_understudy(staging, staging.info.name, options.get("model", DEFAULT_MODEL))
     return replace(staging, fallback=fallback, pace=pace("pace", table.get("pace", 1)))
+
+
+def _with_understudy(staging: Staging, task: str, model: str) -> Staging:
+    """Nothing is downloaded on stage."""
+    if is_here(model):
+        return staging
+    source = Source(task if task in library.shipped_names() else "sums")
+    why = f"The model is not on this machine, so this replays the shipped {source.checkpoint}."
+    return replace(
+        staging, open=lambda hub, pace: ReplayMode(hub, source, touring=True), stand_in=why
+    )
 
 
 def _rewards(table: dict[str, Any], options: dict[str, Any]) -> Staging:
@@ -133,6 +150,8 @@ def _network_lab(table: dict[str, Any], options: dict[str, Any], folder: Path) -
     library.open_run(source).info.check_solvable()
     names = listed("estimators", table.get("estimators", []), str)
     only = tuple(one_of(*INKS)("estimator", each) for each in names)
+    if "yours" in only and not options.get("advantage"):
+        raise UsageError('The estimator yours needs options = { advantage = "file.py:function" }.')
     asked = halfway_question(source)
     asked = replace(
         asked,
@@ -154,9 +173,7 @@ def _game(show: str, table: dict[str, Any], options: dict[str, Any], folder: Pat
         raise UsageError(f"A {show} scene needs an env or a checkpoint.")
     if (extra := extra_for(env)) and not is_installed(extra):
         fallback = table["fallback"]
-        kept: dict[str, Any] = {
-            key: table[key] for key in ("recipes", "seeds", "vary", "rematch") if key in table
-        }
+        kept = {key: value for key, value in table.items() if key not in (*_RUN, *_SAVED)}
         if source and show != "play":
             kept |= {"checkpoint": fallback, "milestone": min(source.milestone, 0)}
         simple: dict[str, Any] = {key: options[key] for key in ("recipe", "seed") if key in options}
@@ -178,7 +195,12 @@ def _game(show: str, table: dict[str, Any], options: dict[str, Any], folder: Pat
         }
         race = Race(settings, recipes, table.get("seeds", 3), vary, stops, fresh=True)
         race.live_entrants(info)
-        return Staging(show, lambda hub, speed: RaceMode(hub, race, info, speed), info=info)
+        labels = list(map(label, listed("labels", table.get("labels", []), str)))
+        if labels and not len(set(labels)) == len(labels) == len(race.variants(info)):
+            raise UsageError(f"labels needs {len(race.variants(info))} different names.")
+        return Staging(
+            show, lambda hub, pace: RaceMode(hub, race, info, pace, (), labels), info=info
+        )
     if show == "train":
         spec = resolve(settings, info) if not saved else saved.spec.at(saved.progress.updates)
         job = Job(settings, stops, source, open_ended=True, in_place=False)
@@ -190,13 +212,8 @@ def _game(show: str, table: dict[str, Any], options: dict[str, Any], folder: Pat
     if show == "play":
         rematch = switch("rematch", table.get("rematch", False))
         opponent = source or settings
-        return Staging(
-            show,
-            lambda hub, speed: PlayMode(hub, opponent, seed, speed),
-            info=info,
-            source=source,
-            rematch=rematch,
-        )
+        staging = Staging(show, lambda hub, speed: PlayMode(hub, opponent, seed, speed), info=info)
+        return replace(staging, source=source, rematch=rematch)
     if not source:
         raise UsageError("A replay scene needs a checkpoint.")
     return Staging(show, lambda hub, speed: ReplayMode(hub, source, seed, pace=speed), info=info)

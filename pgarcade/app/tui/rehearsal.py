@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from pgarcade.app.modes.game import GameMode
+from pgarcade.app.modes.mode import Mode
 from pgarcade.app.modes.play import PlayMode
 from pgarcade.app.modes.train import TrainMode
 from pgarcade.app.talk.director import Director
@@ -17,7 +18,11 @@ from pgarcade.app.talk.script import Scene
 from pgarcade.app.tui.app import Arcade
 from pgarcade.app.tui.screens.stage import TalkStage
 from pgarcade.app.tui.signals import lifeline
+from pgarcade.render.figures import Slide
 from pgarcade.render.fonts import missing_letters
+from pgarcade.render.layout import lay_out
+from pgarcade.render.page import LEAST_TEXT
+from pgarcade.render.shapes import Text
 from pgarcade.render.view import Click, View
 
 PATIENCE_SECONDS = 600  # for one cue
@@ -33,6 +38,7 @@ class Timing:
     start_seconds: float  # until there is something on screen
     seconds: float
     error: str
+    minutes: float  # when spoken
     claims: list[dict[str, Any]]
     warnings: list[str]
     clicks: list[Click]
@@ -54,6 +60,8 @@ def rehearse_all(
         timings = []
         async with app.run_test(size=(80, 24)):
             assert isinstance(app.stage, TalkStage)
+            app.stage.director.player = "Nobody playing"
+            app.stage.director.restage()
             for index in range(first, len(scenes)):
                 if index > first:
                     app.stage.director.go(index)
@@ -69,7 +77,7 @@ async def _scene(app: Arcade, director: Director, filmed: bool) -> Timing:
     scene, began = director.scenes[director.scene], time.monotonic()
     error = await _until(app, director, lambda: director.mode.settled)
     start_seconds = time.monotonic() - began
-    claims, clicks = [], []
+    claims, clicks, collapsed = [], [], False
     for index, cue in enumerate(scene.cues):
         if index and not error:
             director.forward()
@@ -86,26 +94,26 @@ async def _scene(app: Arcade, director: Director, filmed: bool) -> Timing:
         if director.missed and not error:
             error = f"{director.missed[0]!r} does nothing at this point of the scene."
         mode = director.mode.front
-        claims += [claim.check(mode) for claim in cue.claims]
+        collapsed = (collapsed and not cue.staging) or _has_collapsed(mode)
+        is_last = index + 1 == len(scene.cues) or scene.cues[index + 1].staging
+        if director.expects_collapse and is_last and not (collapsed or error):
+            error = "It was expected to collapse, and did not."
+        if isinstance(mode, director.staging.kind) or not director.staging.stand_in:
+            claims += [claim.check(mode) for claim in cue.claims]
         if not error:
-            still, after = (
-                director.dress(mode.portrait()),
-                await _encore(director) if filmed else [],
-            )
+            still = director.dress(mode.portrait())
+            after = await _encore(director) if filmed else []
             thinned = before[:: len(before) // MOST_FRAMES + 1]
             clicks.append(Click(director.scene + 1, still, cue.notes, tuple(thinned), tuple(after)))
     director.missed.clear()
-    seconds = time.monotonic() - began
-    return Timing(
-        director.scene + 1,
-        scene.title,
-        start_seconds,
-        seconds,
-        error,
-        claims,
-        _unprintable([each.still for each in clicks]),
-        clicks,
-    )
+    times = start_seconds, time.monotonic() - began
+    minutes, warnings = sum(cue.minutes for cue in scene.cues), _unprintable(clicks)
+    return Timing(director.scene + 1, scene.title, *times, error, minutes, claims, warnings, clicks)
+
+
+def _has_collapsed(mode: Mode) -> bool:
+    runs = mode.runners.all if isinstance(mode, GameMode) else []
+    return any(run.collapsed or (run.failure and run.failure.can_go_back) for run in runs)
 
 
 async def _film(director: Director, frames: list[View], most: float) -> None:
@@ -125,27 +133,33 @@ async def _encore(director: Director) -> list[View]:
     return frames
 
 
-def _unprintable(pages: list[View]) -> list[str]:
+def _unprintable(clicks: list[Click]) -> list[str]:
+    pages, warnings = [each.still for each in clicks], []
     texts = (text for p in pages for text in (p.caption, *(p.heading or ()), *p.lines))
-    letters = "".join(dict.fromkeys("".join(map(missing_letters, texts))))
-    remedy = "Install one that has them, such as Noto Sans CJK."
-    warning = f"No font here has {letters[:20]}, so the window shows boxes. {remedy}"
-    return [warning] if letters else []
+    if letters := "".join(dict.fromkeys("".join(map(missing_letters, texts)))):
+        remedy = "Install one that has them, such as Noto Sans CJK."
+        warnings.append(f"No font here has {letters[:20]}, so the window shows boxes. {remedy}")
+    slides = (lay_out(page, (1920, 1080)) for page in pages if isinstance(page.figure, Slide))
+    if any(isinstance(x, Text) and x.size < LEAST_TEXT for page in slides for x in page.shapes):
+        warnings.append("A slide holds so much that its text is too small to read from afar.")
+    return warnings
 
 
 def _has_played_out(director: Director, cut_off: float) -> bool:
     """Training runs its course for a claim, or if it is not carried on by the next click."""
     mode, (cue, *later) = director.mode.front, director.scenes[director.scene].cues[director.cue :]
     if isinstance(mode, TrainMode):
-        goes_on = later and not later[0].staging and not cue.claims
-        return bool(goes_on) or mode.complete or time.monotonic() > cut_off
+        carried_on = later and not later[0].staging
+        if director.expects_collapse and not (carried_on and later[0].settings) and not mode.paused:
+            return _has_collapsed(mode) or bool(mode.run.finished) or time.monotonic() > cut_off
+        return bool(carried_on and not cue.claims) or mode.complete or time.monotonic() > cut_off
     return mode.complete
 
 
 async def _until(app: Arcade, director: Director, condition: Callable[[], bool]) -> str:
     """Returns what went wrong, if anything."""
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (failure := director.mode.failure):
+    while not (failure := director.failure):
         if app.return_code:
             raise KeyboardInterrupt
         if condition():

@@ -23,11 +23,11 @@ from pgarcade.inspector.answers import answers_around
 from pgarcade.inspector.panel import art_of
 from pgarcade.render.palette import Palette
 from pgarcade.render.view import Panel, View
-from pgarcade.text import count, duration
+from pgarcade.text import count, duration, score
 
 FRAMES_PER_SECOND = 12
 PREVIEWS = paths.ASSETS / "previews.json"  # scripts/record_previews.py writes it
-Film = Iterator[np.ndarray]
+Film = Iterator[tuple[np.ndarray, float | None]]  # each picture, and the score so far
 
 
 class Preview(Panes):
@@ -57,7 +57,11 @@ class Preview(Panes):
         needs = "It needs about" if info.measured else "It may need many times"
         wait = duration(steps / probed.steps_per_second)
         cost = f"{needs} {count(steps)} steps: {wait} or more here."
-        self._show(info, {"played at random": itertools.cycle(probed.frames)}, cost)
+        self._show(
+            info,
+            {"played at random": itertools.cycle((each, None) for each in probed.frames)},
+            cost,
+        )
 
     def show_answers(self, run: Snapshot) -> None:
         groups = [answers_around(run.answers(milestone)[0]) for milestone in (0, -1)]
@@ -84,11 +88,12 @@ class Preview(Panes):
 
 
 def _side_by_side(
-    frames: dict[str, np.ndarray], art: str, width: int, height: int, colours: Palette
+    frames: dict[str, Any], art: str, width: int, height: int, colours: Palette
 ) -> list[TextLine]:
     each, blocks = width // len(frames), []
-    for name, frame in frames.items():
-        heading = centred([[span(name, colours.text, bold=True)]], each)
+    for name, (frame, total) in frames.items():
+        scored = "" if total is None else f"   score {score(round(total, 1)):<4}"
+        heading = centred([[span(name, colours.text, bold=True), span(scored)]], each)
         blocks.append(heading + centred(picture.game(frame, art, each - 2, height - 1), each))
     return middled(beside(blocks, each), 0, height)
 
@@ -104,6 +109,7 @@ def replayed(kind: type[Game], seed: int, actions: list[Any]) -> Film:
     """The shipped run's own moves, over and over. So the first screen needs no torch."""
     game = kind(1)
     while True:
-        yield game.reset(seed)[0]
+        yield game.reset(seed)[0], (total := 0.0)
         for action in actions[:-1]:
-            yield game.step(np.array([action])).observations[0]
+            step = game.step(np.array([action]))
+            yield step.observations[0], (total := total + float(step.rewards[0]))
