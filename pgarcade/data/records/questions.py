@@ -92,7 +92,6 @@ class Futures:
     q: np.ndarray
     q_error: np.ndarray
     frames: np.ndarray  # [step, action, copy, …] of the first few futures
-    so_far: np.ndarray  # [step, action, copy]: their discounted rewards up to then
     cut_at: int
 
 

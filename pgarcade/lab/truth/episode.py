@@ -120,14 +120,12 @@ class EpisodeTruth:
         policy, states, greedy = setting
         taken, gamma = self._taken[[row]], self.asked.gamma
         frames: list[np.ndarray] = []
-        so_far = []
         for out in play_out(policy, states, taken, HISTOGRAM_FUTURES, gamma, greedy, self._rng):
             shown = (slice(None), 0, slice(SHOWN_FUTURES))
             if len(frames) < SHOWN_STEPS and out.active[shown].any():
                 now = out.pictures.reshape(*out.active.shape, *self._info.shape)[shown]
                 playing = out.active[shown][..., None, None, None]
                 frames.append(np.where(playing, now, frames[-1] if frames else now))
-                so_far.append(out.returns[shown].copy())
             yield None
         returns = out.returns[:, 0]
         q, error = returns.mean(axis=1), returns.std(axis=1, ddof=1) / HISTOGRAM_FUTURES**0.5
@@ -135,5 +133,4 @@ class EpisodeTruth:
             q, error = self._solved().q[row], 0 * error
         length, is_cut = horizon(gamma)
         cut_at = length if is_cut and out.active.any() else 0
-        film, sums = np.array([*frames, frames[-1]]), np.array([*so_far, out.returns[shown]])
-        yield Futures(returns, q, error, film, sums, cut_at)
+        yield Futures(returns, q, error, np.array([*frames, frames[-1]]), cut_at)

@@ -28,7 +28,7 @@ def deserved(page: Page, figure: Deserved, view: View, box: Box) -> None:
     )
     ink = {True: colours.text, False: colours.accent, None: colours.muted}[figure.fair]
     page.paragraph(figure.verdict, box.take_top(box.height * 0.2), 46, ink)
-    chose = f"It chose {figure.rows[figure.chosen + 1][0]}, and got the weight "
+    chose = f"It chose “{figure.rows[figure.chosen + 1][0]}”, and got the weight "
     given = [(chose, colours.text), (number(figure.weight, 3), colours.signed(figure.weight))]
     page.spans(given, box.take_top(40, 4), 30)
     page.text(figure.method, box.take_bottom(28).at(1), 23, colours.muted, 1, room=box.width)
@@ -38,10 +38,8 @@ def deserved(page: Page, figure: Deserved, view: View, box: Box) -> None:
 def futures(page: Page, figure: ManyFutures, view: View, box: Box) -> None:
     colours, data = page.colours, figure.futures
     count = data.returns.shape[1]
-    landed, frame = (
-        max(1, round(figure.progress * count)),
-        round(figure.progress * (len(data.frames) - 1)),
-    )
+    landed = max(1, round(figure.progress * count))
+    frame = round(figure.progress * (len(data.frames) - 1))
     low, high = float(data.returns.min()), float(data.returns.max())
     if figure.happened is not None:
         low, high = min(low, figure.happened), max(high, figure.happened)
@@ -49,12 +47,8 @@ def futures(page: Page, figure: ManyFutures, view: View, box: Box) -> None:
     edges = np.linspace(low - margin, high + margin, BINS + 1)
     tallest = max(np.histogram(each, edges)[0].max() for each in data.returns)
     cut = f", cut at {data.cut_at} steps" if data.cut_at else ""
-    page.paragraph(
-        f"{landed} futures of each action{cut}. Q is their mean.",
-        box.take_top(32, 6),
-        27,
-        colours.text,
-    )
+    words = f"{landed} futures of each action{cut}. Q is their mean."
+    page.paragraph(words, box.take_top(32, 6), 27, colours.text)
     box.take_bottom(34)
     for action, row in enumerate(box.grid(1, len(figure.actions), 8)):
         is_chosen = action == figure.chosen
@@ -62,12 +56,8 @@ def futures(page: Page, figure: ManyFutures, view: View, box: Box) -> None:
         name = row.take_left(110, 4)
         page.paragraph(figure.actions[action] + (" (taken)" if is_chosen else ""), name, 26, ink)
         shown = 1 if page.upright else data.frames.shape[2]
-        films = row.take_left(shown * min(row.width / (shown + 4), row.height - 24), 16)
+        films = row.take_left(shown * min(row.width / (shown + 4), row.height), 16)
         for copy, tile in enumerate(films.grid(shown, 1, 6)):
-            tile = tile.inset(0, max(0, tile.height - tile.width - 28) / 2)
-            total = float(data.so_far[frame, action, copy])
-            below = tile.take_bottom(28)
-            page.text(number(total), below.at(), 23, colours.signed(total), 0.5)
             gauges.picture(page, data.frames[frame, action, copy], tile)
         is_last = action == len(figure.actions) - 1
         axes = Axes.bare(page, row, (edges[0], edges[-1]), (0, tallest * 1.35))

@@ -1,6 +1,7 @@
 """What an update did: the steps pushed hardest, and the signs of a run's health."""
 
 import math
+from dataclasses import replace
 
 from pgarcade.data.records.questions import Push, Pushes
 from pgarcade.render.draw import axes, gauges
@@ -26,30 +27,32 @@ def pushes(page: Page, figure: Pushes, view: View, box: Box) -> None:
     for (name, steps, mean, ink), row in zip(sides, box.grid(1, 2, 10), strict=True):
         page.plate(row)
         row = row.inset(14, 8)
-        label = (
-            row.take_top(90, 6) if page.upright else row.take_left(230, 10).inset(0, row.height / 5)
-        )
+        label = row.take_top(90) if page.upright else row.take_left(230).inset(0, row.height / 5)
         page.paragraph(name, label.take_top(label.height * 0.5), 34, ink)
-        change = f"{math.expm1(mean):+.1%}".replace("-", "−")
-        average = f"on average, {figure.measure} {change}" if steps else "there were none"
+        change = f"{abs(math.expm1(mean)):.1%} {'more' if mean > 0 else 'less'} likely"
+        average = f"on average, now {change}" if steps else "there were none"
         page.paragraph(average, label, 26, colours.text)
         for step, cell in zip(steps, row.grid(int(row.width / 230), 1, 14), strict=False):
-            _push(page, step, cell.inset(0, max(0, cell.height - cell.width - 64) / 2))
+            _push(
+                page, step, figure.measure, cell.inset(0, max(0, cell.height - cell.width - 64) / 2)
+            )
 
 
-def _push(page: Page, step: Push, box: Box) -> None:
+def _push(page: Page, step: Push, measure: str, box: Box) -> None:
     colours = page.colours
     change, name = box.take_bottom(30), box.take_bottom(30, 2)
     gauges.picture(page, step.picture, box)
-    weight = (f"w {number(step.weight)}", colours.signed(step.weight))
-    page.spans([weight, (f" on {step.action}", colours.text)], name, 26)
+    weight = (f"weight {number(step.weight)}", colours.signed(step.weight))
+    page.spans([weight, (f"  “{step.action}”", colours.text)], name, 26)
     digits = digits_apart(step.before, step.after, 2, 6)
     before, after = (number(each, digits, sign=False) for each in (step.before, step.after))
     ink = colours.signed(step.after - step.before)
-    page.spans([(f"π {before} → ", colours.text), (after, ink)], change, 26)
+    page.spans([(f"{measure} {before} → ", colours.text), (after, ink)], change, 26)
 
 
 def health(page: Page, figure: HealthCharts, view: View, box: Box) -> None:
+    if len(figure.ratios) > 1:  # a comparison of reuse: leave room to see it
+        figure = replace(figure, charts=figure.charts[:3:2])
     count = len(figure.charts) + len(figure.ratios)
     rows = count if page.upright else min(count, 2)
     cells = box.grid(-(-count // rows), rows, 10)
