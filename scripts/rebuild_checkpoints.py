@@ -25,13 +25,16 @@ RUNS: dict[str, dict[str, Any]] = {
     },
     "dodge": {"env": "dodge", "until": 25, "steps": 1_000_000},
     "slalom": {"env": "slalom", "until": 7.2, "steps": 1_000_000},
+    "sums": {"env": "sums", "updates": 14},
+    "no-e": {"env": "no-e", "updates": 25},
+    "no-e-unleashed": {"env": "no-e", "updates": 25, "kl": 0},
     "atari-pong": read_config(Path(__file__).with_name("atari-pong.toml")),
 }
 
 
 def ship(name: str, trained: Path) -> None:
     run = checkpoint.read(trained)
-    if run.info.heavy:  # half precision and no optimiser, to stay within 10 MB
+    if run.info.heavy or run.info.is_text:  # half precision and no optimiser, to stay small
         milestones = [
             replace(each, weights={k: v.astype(np.float16) for k, v in each.weights.items()})
             for each in run.milestones
