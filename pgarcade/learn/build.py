@@ -1,6 +1,7 @@
 """An untrained network for a run, and the collectors that play with it."""
 
 import math
+from typing import Any
 
 import torch
 from torch import nn
@@ -10,6 +11,7 @@ from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.catalog import open_env
 from pgarcade.envs.models import check_extra
 from pgarcade.learn.fast.convolution import FastConvPolicy
+from pgarcade.learn.fast.state import FastStatePolicy
 from pgarcade.learn.networks import ConvPolicy, StatePolicy
 from pgarcade.learn.own_network import OwnPolicy
 from pgarcade.learn.policy import Policy, planes_last
@@ -25,7 +27,10 @@ def build_policy(spec: RunSpec, info: EnvInfo, device: torch.device, fast: bool 
         return TextPolicy(spec, info).to(device)
     if spec.network:
         return OwnPolicy(spec, info).to(device)
-    kind = (FastConvPolicy if fast else ConvPolicy) if info.sees_pixels else StatePolicy
+    suits_numpy = device.type == "cpu" and spec.precision == "float32" and bool(spec.hidden)
+    kind: Any = FastStatePolicy if fast and suits_numpy else StatePolicy
+    if info.sees_pixels:
+        kind = FastConvPolicy if fast else ConvPolicy
     with torch.random.fork_rng([]):  # the program that called us keeps its own stream
         policy = kind(spec, info)
     generator = torch.Generator().manual_seed(spec.seed)
@@ -38,7 +43,9 @@ def build_policy(spec: RunSpec, info: EnvInfo, device: torch.device, fast: bool 
                 layer.bias.zero_()
     if device.type != "cpu":
         policy.chunk *= 256  # an accelerator wants few, large passes
-    return policy.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    elif info.heavy:
+        policy.chunk *= 4  # each pass ends by adding up a gradient, and this one is long
+    return policy.to(device, memory_format=torch.channels_last)
 
 
 def build_collectors(spec: RunSpec, info: EnvInfo, watched: bool) -> list[Collector]:

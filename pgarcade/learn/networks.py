@@ -50,9 +50,8 @@ class ConvPolicy(Policy):
             self.beside = nn.Linear(info.beside, sizes[1], bias=False) if spec.hidden else None
             self.register_buffer("beside_centre", torch.zeros(info.beside))
             self.register_buffer("beside_gain", torch.ones(info.beside))
-        self.chunk = max(
-            1, CHUNK_NUMBERS // (activations(self.shapes) if spec.conv else max(sizes))
-        )
+        widest = activations(self.shapes) if spec.conv else max(sizes)
+        self.chunk = max(1, CHUNK_NUMBERS // widest)
         self.twin: ConvPolicy | None = None  # the same layers again, for a critic that is apart
         if spec.critic_apart:
             self.twin = type(self)(replace(spec, critic_lr=0, critic_steps=0), info)
