@@ -59,6 +59,8 @@ class Trainer:
         at_once = spec.lanes > 1 and device.takes_threads(spec)
         self._pool = ThreadPoolExecutor(spec.lanes) if at_once else None
 
+        if self._pool and spec.device == "cpu" and not spec.network:
+            self.optimizer.map = self._pool.map
         self.log = RunLog(self.policy, spec, info)
         self.interruptible = False  # an update is under way, and can still be undone
         self._last: np.ndarray | None = None  # the last batch's observations
@@ -94,15 +96,14 @@ class Trainer:
         paid = self._rewards(rollout) + spec.reward_offset
         if spec.kl:  # the leash is a reward like any other
             paid = paid - spec.kl * rollout.drift
+        final_values = rollout.final_values if spec.bootstrap_limits else 0 * rollout.final_values
         experience = Experience(
             rewards=np.where(rollout.valid, paid / scale, 0.0),
             terminated=rollout.terminated,
             truncated=rollout.truncated,
             valid=rollout.valid,
             values=rollout.values,
-            final_values=rollout.final_values
-            if spec.bootstrap_limits
-            else 0 * rollout.final_values,
+            final_values=final_values,
             rho=self.progress.rho,
             reward_scale=scale,
         )
@@ -117,11 +118,9 @@ class Trainer:
         if self.progress.updates == 0:
             self.policy.calibrate(self.policy.inputs(rollout.observations))
         if self.settings.scale_rewards:
-            self.progress.reward_scale = preprocessing.reward_scale(
-                self._rewards(rollout),
-                self.progress.reward_scale,
-                self.settings.estimator.uses_critic,
-            )
+            rewards, so_far = self._rewards(rollout), self.progress.reward_scale
+            has_critic = self.settings.estimator.uses_critic
+            self.progress.reward_scale = preprocessing.reward_scale(rewards, so_far, has_critic)
 
     def _rewards(self, rollout: Rollout) -> np.ndarray:
         return rollout.rewards.clip(-1, 1) if self.settings.clip_rewards else rollout.rewards
@@ -131,13 +130,8 @@ class Trainer:
             return None
         observed = observations.seen(rollout.observations)
         actions = self.policy.distribution.in_units(rollout.actions)
-        return self.custom.weights(
-            seen,
-            actions,
-            rollout.log_prob,
-            self.settings.gamma,
-            lambda at: observed[rollout.rows[at]],
-        )
+        played = seen, actions, rollout.log_prob, self.settings.gamma
+        return self.custom.weights(*played, lambda at: observed[rollout.rows[at]])
 
     @contextlib.contextmanager
     def _housekeeping(self) -> Iterator[None]:
@@ -167,9 +161,8 @@ class Trainer:
         batch = log.add_batch(self.settings, rollout, seen, credit, **applied.columns(seen.valid))
         if self.info.is_text:
             log.add_group(self.collectors[0].keep_group(self.policy, batch, rollout))  # type: ignore[attr-defined]
-        return Update(
-            batch, log.add_update(batch, applied.losses, time.perf_counter() - began), rollout
-        )
+        stats = log.add_update(batch, applied.losses, time.perf_counter() - began)
+        return Update(batch, stats, rollout)
 
     def change(self, settings: Mapping[str, Any]) -> None:
         """Change settings from the next update on. The run's spec remembers when."""

@@ -72,6 +72,8 @@ class Training:
         undo.callback(lambda: self.trainer.close())
         info = self.trainer.info
         self.notes += caveats(self.trainer.spec.at(self.trainer.progress.updates), info)
+        if info.heavy and job.options.get("conv") and not self.trainer.spec.picture_size:
+            self.notes.append("With conv given, Atari is seen at 84×84. picture_size changes that.")
         self.target = target_return(job.stops, info)
         self.stops = job.stops if job.open_ended else bounded(job.stops, info)
         self._seconds_before = self.trainer.progress.seconds
@@ -249,7 +251,7 @@ class Training:
 
     def result(self) -> dict[str, Any]:
         """The fields of `train --json`."""
-        progress, spec = self.trainer.progress, self.trainer.spec
+        progress, spec, curves = self.trainer.progress, self.trainer.spec, self.trainer.log.curves
         return {
             "env": spec.env,
             "recipe": spec.at(progress.updates).recipe,
@@ -262,12 +264,8 @@ class Training:
             "seconds": progress.seconds,
             "steps_per_second": progress.steps / progress.seconds if progress.seconds else 0.0,
             "steps_to_goal": progress.steps_to_goal,
-            "eval_curve": self.trainer.log.curves.evaluation.points.tolist(),
-            **(
-                {"kl": kl[-1]}
-                if (kl := self.trainer.log.curves.kl.column("value").tolist())
-                else {}
-            ),
+            "eval_curve": curves.evaluation.points.tolist(),
+            **({"kl": curves.kl.points[-1, 1].item()} if len(curves.kl) else {}),
             "sees": self.trainer.info.sees,
             "checkpoint": str(self.saved_to) if self.saved_to else None,
         }

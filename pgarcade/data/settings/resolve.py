@@ -51,6 +51,8 @@ def resolve(options: Mapping[str, Any], info: EnvInfo, rivals: Collection[str] =
         settings |= _accelerated(given, {recipe, *rivals})
     elif info.heavy and {recipe, *rivals} == {"ppo"} and not given.keys() & _UNSETTLING:
         settings["changes"] = SETTLING
+    if given.get("envs", 2) % 2 or given.get("batch_steps"):
+        settings.pop("lanes", None)
     # A gain would multiply what was asked for.
     if "critic_weight" in given or given.get("critic_lr") or given.get("network"):
         settings.pop("value_gain", None)
@@ -87,8 +89,6 @@ def _accelerated(given: Mapping[str, Any], recipes: set[str]) -> dict[str, Any]:
         settings["precision"] = "bfloat16"
     if recipes & set(MONTE_CARLO):  # whole episodes of so many copies would not fit
         del settings["envs"]
-    if given.get("envs", 2) % 2 or given.get("batch_steps"):
-        del settings["lanes"]
     return settings
 
 

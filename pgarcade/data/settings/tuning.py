@@ -36,7 +36,7 @@ BY_ENV: dict[str, Settings] = {
     # A policy that cannot see which way the ball moves learns each serve by heart, and stalls.
     "atari": {"envs": 16, "rollout": 32, "hidden": 256, "gamma": 0.98, "lam": 0.9, "lr": 5e-4,
               "entropy": 0.03, "critic_weight": 1.0, "motion": True, "clip_rewards": True},
-    "language": {"envs": 32, "gamma": 1.0, "lr": 1.5e-3, "entropy": 0.0, "max_grad_norm": 1.0},
+    "language": {"envs": 32, "gamma": 1.0, "lr": 4e-3, "entropy": 0.0, "max_grad_norm": 1.0},
     "sums": {"lr": 8e-4},  # any higher, and it unlearns sums that it knew
     "no-e": {"kl": 0.05},
 }
@@ -108,6 +108,7 @@ BY_RECIPE: list[tuple[tuple[str, ...], tuple[str, ...], Settings]] = [
     # With an input for each state, a habit forms in a few visits and is never tried again.
     (("wide",), REUSING, {"lr": 2e-3, "lam": 0.95, "entropy": 0.1, "entropy_fade": 50_000}),
     (("picture", "atari"), REUSING, {"reuse": 3}),
+    (("atari",), REUSING, {"lanes": 2}),  # they share the emulating and the gradient
     (("atari",), MONTE_CARLO, {"envs": 4}),
 ]
 

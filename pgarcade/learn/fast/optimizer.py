@@ -1,7 +1,8 @@
 """Gradient steps on all the parameters as one flat vector, which makes a step a single call."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 import torch
@@ -28,6 +29,7 @@ class Optimizer:
 
     def __init__(self, policy: Policy, kind: str, momentum: float) -> None:
         self.kind, self.momentum, self._chunk = kind, momentum, policy.chunk
+        self.map: Callable[..., Iterator[Any]] = map  # or a pool's, to share chunks among cores
         self._groups, self._as_stored = policy.groups(), policy.as_stored
         sizes = [sum(each.numel() for each in group) for group in self._groups]
         flat = [self._as_stored(each).flatten() for each in itertools.chain(*self._groups)]
@@ -46,10 +48,11 @@ class Optimizer:
     ) -> tuple[Tensor, Tensor, np.ndarray]:
         """The loss's gradient, and both of its results, over chunks that stay in the cache."""
         if len(steps) > self._chunk:
-            first, *others = np.array_split(steps, -(-len(steps) // self._chunk))
-            gradient, terms, notes = self.gradient(loss_on, first, group)
+            chunks = np.array_split(steps, -(-len(steps) // self._chunk))
+            results = self.map(lambda chunk: self.gradient(loss_on, chunk, group), chunks)
+            gradient, terms, notes = next(results)
             noted = [notes]
-            for more, more_terms, notes in (self.gradient(loss_on, each, group) for each in others):
+            for more, more_terms, notes in results:  # in order, so that the sum repeats exactly
                 gradient, terms = gradient.add_(more), terms + more_terms
                 noted.append(notes)
             return gradient, terms, np.concatenate(noted, axis=-1)
@@ -64,21 +67,10 @@ class Optimizer:
         if self.kind == "sgd":
             theta -= lr * gradient
             return
+        usual: dict[str, Any] = {"beta2": 0.999, "eps": 1e-8, "weight_decay": 0}
+        usual |= {"fused": True, "amsgrad": False, "maximize": False}
         adam(
-            [theta],
-            [gradient],
-            [mean],
-            [square],
-            [],
-            [count],
-            fused=True,
-            lr=lr,
-            beta1=self.momentum,
-            beta2=0.999,
-            eps=1e-8,
-            weight_decay=0,
-            amsgrad=False,
-            maximize=False,
+            [theta], [gradient], [mean], [square], [], [count], lr=lr, beta1=self.momentum, **usual
         )
 
     def arrays(self) -> dict[str, np.ndarray]:

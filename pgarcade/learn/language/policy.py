@@ -37,7 +37,7 @@ class TextPolicy(Policy):
         super().__init__(spec, info, adapter, nn.Identity())
         self.model, self.adapter = model, list(adapter)  # the model is no part of `state_dict`
         self.distribution = Tokens(text_of=lambda token: model.tokenizer.decode([token]))
-        self.chunk = max(1, 10**7 // len(model.tokenizer))
+        self.chunk = max(1, 5 * 10**6 // len(model.tokenizer))
 
     def forward(self, inputs: Inputs | Tensor) -> tuple[Tensor, Tensor]:
         rows = inputs if isinstance(inputs, Tensor) else inputs.seen
