@@ -1,8 +1,10 @@
 """A grid of runs, from Python."""
 
 import base64
+import contextlib
 import html
 import io
+import time
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -13,6 +15,9 @@ from pgarcade.api import notebook
 from pgarcade.api.run import Code, File, Run
 from pgarcade.api.training import OnUpdate, carry_out
 from pgarcade.data.records.curves import AXES
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.resolve import usable_cores
 from pgarcade.data.settings.rules import one_of
 from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, clean, only
 from pgarcade.envs.catalog import describe_env
@@ -20,7 +25,8 @@ from pgarcade.errors import UsageError
 from pgarcade.export.standings import SeedResult, Standings, check_suffix
 from pgarcade.learn.device import keeping_threads
 from pgarcade.learn.resume import snapshot
-from pgarcade.runs.races.plan import Race
+from pgarcade.runs.races.helpers import Helpers
+from pgarcade.runs.races.plan import Entrant, Race
 from pgarcade.runs.store.files import check_writable
 from pgarcade.runs.training import Training
 from pgarcade.text import in_columns
@@ -80,34 +86,58 @@ def race(
     on_update: OnUpdate | None = None,
     **options: Any,
 ) -> Results:
-    """Every recipe with every value in `vary`, on each seed, one after another in this process."""
+    """Every recipe with every value in `vary`, on each seed, spread over this machine's cores.
+
+    With `on_update`, the runs take turns in this process, so that it can stop each one exactly.
+    """
     given = clean({"env": env, **options})
     named = [recipes] if isinstance(recipes, str) else recipes
     grid = {name: _values(name, values) for name, values in (vary or {}).items()}
     stops = Stops(**only(Stops, given))
     plan = Race(only(RunSpec, given), tuple(named), seeds, grid, stops, tuned=tuned)
     info = describe_env(EnvSettings(**only(EnvSettings, given)))
-    entrants, runs, runners = plan.entrants(info), list[Run](), list[SeedResult]()
+    entrants = plan.entrants(info)
     for remark in plan.remarks(info):
         warnings.warn(remark, stacklevel=3)
 
-    with notebook.ProgressLine() as progress:
+    if not (done := _train_all(entrants, info, on_update)):
+        raise KeyboardInterrupt
+    runners = []
+    for each, run in done:
+        figures = run.curves, run.progress.steps, run.progress.steps_to_goal
+        runners.append(SeedResult(each.variant, each.spec.seed, *figures))
+    standings = Standings(info, runners, plan.steps(info), True, plan.differences(info), plan.axis)
+    return Results([Run(run) for _, run in done], standings)
+
+
+def _train_all(
+    entrants: list[Entrant], info: EnvInfo, on_update: OnUpdate | None
+) -> list[tuple[Entrant, Snapshot]]:
+    """All of them, unless a notebook's cell is interrupted."""
+    cores = min(usable_cores() // max(each.spec.threads for each in entrants), len(entrants))
+    helpers = Helpers(
+        [each.job for each in entrants], 0 if on_update or info.is_text else cores - 1
+    )
+    done, whole = helpers.done, len(entrants)
+    with notebook.ProgressLine() as progress, contextlib.closing(helpers):
 
         def show(share: float, words: str) -> None:
-            done, whole = len(runs), len(entrants)
-            progress.show((done + share) / whole, f"{done} of {whole} runs done. This one: {words}")
+            progress.show((len(done) + share) / whole, f"{len(done)} of {whole} runs done. {words}")
 
-        for each in entrants:
-            carry_out(training := Training(each.job), show, on_update, f"{each.name}: ")
-            saved = snapshot(training.trainer)
-            figures = (saved.curves, saved.progress.steps, saved.progress.steps_to_goal)
-            runners.append(SeedResult(each.variant, each.spec.seed, *figures))
-            runs.append(Run(saved))
-        progress.show(1, f"{len(runs)} runs done")
-    if not runs:
-        raise KeyboardInterrupt
-    standings = Standings(info, runners, plan.steps(info), True, plan.differences(info), plan.axis)
-    return Results(runs, standings)
+        while len(done) < whole:
+            try:
+                index = helpers.waiting.popleft()
+            except IndexError:
+                time.sleep(0.02)
+                continue
+            training = Training(entrants[index].job)
+            carry_out(training, show, on_update, f"{entrants[index].name}: ")
+            done[index] = snapshot(training.trainer), []
+        progress.show(1, f"{whole} runs done")
+    for index, (_, advice) in sorted(done.items()):
+        for each in advice:
+            warnings.warn(f"{entrants[index].name}: {each}", stacklevel=4)
+    return [(entrants[index], run) for index, (run, _) in sorted(done.items())]
 
 
 def _values(name: str, values: Iterable[Any]) -> list[Any]:
