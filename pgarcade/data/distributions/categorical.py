@@ -59,10 +59,8 @@ class Categorical(Distribution):
         return entropy / math.log(self.outputs) if self.outputs > 1 else 1.0
 
     def columns(self, records: np.ndarray, actions: np.ndarray) -> dict[str, np.ndarray]:
-        return {
-            "action": np.array(self.values)[actions],
-            "action_name": np.array(self.names)[actions],
-        }
+        values, names = np.array(self.values), np.array(self.names)
+        return {"action": values[actions], "action_name": names[actions]}
 
     def show(
         self, record: np.ndarray, action: Any, after: np.ndarray | None = None, greedy: bool = False

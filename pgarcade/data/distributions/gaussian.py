@@ -81,13 +81,8 @@ class Gaussian(Distribution):
         clipped = self.clipped(actions)
         form = " ".join(f"{{:.{decimals_for(reach)}f}}" for reach in self._units[1])
         names = [form.format(*row).replace("-", "−") for row in clipped.tolist()]
-        return {
-            "action": clipped,
-            "action_name": np.array(names, dtype=str),
-            "mean": mean,
-            "std": std,
-            "sampled": self.in_units(actions),
-        }
+        usual = {"action": clipped, "action_name": np.array(names, dtype=str)}
+        return usual | {"mean": mean, "std": std, "sampled": self.in_units(actions)}
 
     def show(
         self, record: np.ndarray, action: Any, after: np.ndarray | None = None, greedy: bool = False

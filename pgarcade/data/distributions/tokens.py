@@ -12,14 +12,9 @@ from pgarcade.text import visible
 
 RIVALS = 5
 TEXT_BYTES = 32
-# The drawn token comes first.
-RECORD = np.dtype(
-    [
-        ("ids", "i4", 1 + RIVALS),
-        ("log_probs", "f4", 1 + RIVALS),
-        ("texts", f"S{TEXT_BYTES}", 1 + RIVALS),
-    ]
-)
+KEPT = 1 + RIVALS  # the drawn token comes first
+_TEXT = f"S{TEXT_BYTES}"
+RECORD = np.dtype([("ids", "i4", KEPT), ("log_probs", "f4", KEPT), ("texts", _TEXT, KEPT)])
 
 
 @dataclass(frozen=True)
@@ -41,10 +36,9 @@ class Tokens(Categorical):
         if like is None:
             like, ranked = np.zeros(len(actions), RECORD), -parameters
             ranked[np.arange(len(actions)), actions] = -np.inf
-            like["ids"] = np.argpartition(ranked, range(1 + RIVALS), axis=1)[:, : 1 + RIVALS]
-            like["texts"] = [
-                [self.text_of(each).encode() for each in row] for row in like["ids"].tolist()
-            ]
+            like["ids"] = np.argpartition(ranked, range(KEPT), axis=1)[:, :KEPT]
+            rows = like["ids"].tolist()
+            like["texts"] = [[self.text_of(each).encode() for each in row] for row in rows]
         records = like.copy()
         records["log_probs"] = np.take_along_axis(parameters, like["ids"], axis=1)
         return records
@@ -70,9 +64,8 @@ class Tokens(Categorical):
         chances = _with_the_rest(record).tolist()
         later = [None] * len(chances) if after is None else _with_the_rest(after).tolist()
         *bars, rest = map(Bar, [*names, "the rest"], chances, [True] + [False] * len(names), later)
-        return Choice(
-            f"drawn by chance: {names[0]}", (*sorted(bars, key=lambda bar: -bar.chance), rest)
-        )
+        bars.sort(key=lambda bar: -bar.chance)
+        return Choice(f"drawn by chance: {names[0]}", (*bars, rest))
 
 
 def texts_of(records: np.ndarray) -> np.ndarray:

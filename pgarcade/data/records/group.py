@@ -23,10 +23,8 @@ class Group:
 
     def arrays(self) -> dict[str, np.ndarray]:
         """As a checkpoint holds it. A record and the prompts are bytes."""
-        columns = {
-            name: x[..., None].view(np.uint8) if x.dtype.names else x
-            for name, x in vars(self.steps).items()
-        }
+        every = vars(self.steps).items()
+        columns = {name: x[..., None].view(np.uint8) if x.dtype.names else x for name, x in every}
         return columns | {"prompts": np.frombuffer(json.dumps(self.prompts).encode(), np.uint8)}
 
     @classmethod

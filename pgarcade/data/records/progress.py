@@ -57,15 +57,13 @@ class Milestone:
     group: Group | None = None  # what a language model wrote with them
 
 
-def thinned(
-    milestones: list[Milestone], curve: Curve, most: int = MAX_MILESTONES
-) -> list[Milestone]:
+def thinned(milestones: list[Milestone], curve: Curve) -> list[Milestone]:
     """Drop those that add least, so that the rest stay dense where the return was rising."""
     kept = list(milestones)
     points = curve.points if len(curve) else np.zeros((1, 2))
     # The best so far, not the return itself: noise on a plateau is not learning.
     best = np.maximum.accumulate(points[:, 1])
-    while len(kept) > most:
+    while len(kept) > MAX_MILESTONES:
         steps = np.array([each.steps for each in kept], dtype=np.float64)
         learned = (np.interp(steps, points[:, 0], best) - best[0]) / (np.ptp(best) or 1)
         place = learned + 0.3 * steps / (steps[-1] or 1)

@@ -66,24 +66,14 @@ class Snapshot:
         if there is self.milestones[-1] and self.state:
             return self
         reached = self.progress.steps_to_goal
-        progress = Progress(
-            steps=there.steps,
-            updates=there.updates,
-            episodes=there.episodes,
-            seconds=self.progress.seconds * there.steps / max(self.progress.steps, 1),
-            steps_to_goal=reached if reached and reached <= there.steps else None,
-            reward_scale=self.progress.reward_scale,
-        )
+        seconds = self.progress.seconds * there.steps / max(self.progress.steps, 1)
+        progress = Progress(there.steps, there.updates, there.episodes, seconds)
+        progress.steps_to_goal = reached if reached and reached <= there.steps else None
+        progress.reward_scale = self.progress.reward_scale
         changes = tuple(each for each in self.spec.changes if each["update"] <= there.updates)
-        return replace(
-            self,
-            spec=replace(self.spec, changes=changes),
-            progress=progress,
-            curves=self.curves.up_to(there.steps),
-            milestones=[each for each in self.milestones if each.updates <= there.updates],
-            state={},
-            generators=[],
-        )
+        spec, curves = replace(self.spec, changes=changes), self.curves.up_to(there.steps)
+        milestones = [each for each in self.milestones if each.updates <= there.updates]
+        return Snapshot(spec, self.info, progress, curves, milestones, state={}, generators=[])
 
 
 def under(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -28,9 +28,8 @@ class Steps:
     ref_log_prob: np.ndarray  # under a language model as it was at the start
     entropy: np.ndarray
     reward: np.ndarray  # the environment's own
-    paid_reward: (
-        np.ndarray
-    )  # (the reward, clipped if asked, + the offset − β × drift) / reward_scale
+    # (the reward, clipped if asked, + the offset − β × drift) / reward_scale
+    paid_reward: np.ndarray
     reward_scale: np.ndarray
     end: np.ndarray  # an index into ENDS
     gamma: np.ndarray

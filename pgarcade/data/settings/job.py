@@ -54,10 +54,8 @@ def files_named(options: Mapping[str, Any]) -> list[Path]:
     """The files that a run may read: its functions, its module, and any argument's value."""
     named = [value for value in options.get("env_args", {}).values() if isinstance(value, str)]
     for settings in (options, *options.get("changes", ())):
-        named += [
-            (settings.get(key) or "").rpartition(":")[0]
-            for key in ("advantage", "network", "reward")
-        ]
+        functions = (settings.get(key) or "" for key in ("advantage", "network", "reward"))
+        named += [function.rpartition(":")[0] for function in functions]
     named += [options["prompts"]] if isinstance(options.get("prompts"), str) else []
     folders = [str(Path.cwd()), *sys.path]
     for part in (options.get("env") or "").rpartition(":")[0].removesuffix(".py").split("."):
@@ -79,6 +77,5 @@ def bounded(stops: Stops, info: EnvInfo) -> Stops:
     if {stops.steps, stops.seconds, stops.episodes, stops.updates} != {None}:
         return stops
     until = info.goal if stops.until is None else stops.until
-    return Stops(
-        steps=info.budget if info.is_text else max(info.budget, LEAST_STEP_CAP), until=until
-    )
+    steps = info.budget if info.is_text else max(info.budget, LEAST_STEP_CAP)
+    return Stops(steps=steps, until=until)

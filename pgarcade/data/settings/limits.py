@@ -30,9 +30,8 @@ def conv_layers(conv: str, shape: tuple[int, ...]) -> list[ConvLayer]:
     layers = []
     for text in conv.split(","):
         channels, kernel, stride = map(int, text.split(":"))
-        height, width = (
-            max(0, math.ceil((side - kernel) / stride)) + 1 for side in (height, width)
-        )
+        height = max(0, math.ceil((height - kernel) / stride)) + 1
+        width = max(0, math.ceil((width - kernel) / stride)) + 1
         layers.append(ConvLayer(planes, channels, kernel, stride, height, width))
         planes = channels
     return layers

@@ -23,8 +23,7 @@ RECIPES = {
         "An action answers only for what follows it.", _parts("to-go", "mean", gamma=1.0)
     ),
     "discounted": Recipe(
-        "Near rewards count more: less variance, some bias.",
-        _parts("to-go", "mean"),
+        "Near rewards count more: less variance, some bias.", _parts("to-go", "mean")
     ),
     "advantage": Recipe("A critic judges each step, by GAE(λ).", _parts("gae", "critic")),
     "off-policy": Recipe(
@@ -36,8 +35,7 @@ RECIPES = {
         _parts("gae", "critic", normalize=True, reuse=2, minibatches=4, clip=0.2),
     ),
     "average-reward": Recipe(
-        "No end and no discount.",
-        _parts("differential", "critic", gamma=1.0),
+        "No end and no discount.", _parts("differential", "critic", gamma=1.0)
     ),
     "group": Recipe(
         "Copies share one start, and each is judged against the others.",

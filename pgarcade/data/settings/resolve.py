@@ -6,31 +6,18 @@ from dataclasses import replace
 from typing import Any
 
 from pgarcade.credit.estimator import Estimator
+from pgarcade.data.settings import tuning
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.limits import check_limits
 from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.data.settings.spec import FIRST_RELEASE, SETTINGS, RunSpec, clean, only
-from pgarcade.data.settings.tuning import (
-    ACCELERATED,
-    CPU_PICTURE_SIZE,
-    MONTE_CARLO,
-    SETTLING,
-    tuned,
-)
 from pgarcade.errors import UsageError
 
 # An exported run lists every setting, chosen or not. No person types all of these.
 EXPORTED = {"changes", "lanes", "precision", "step_timeout", "frame_stack", "critic_weight"}
 _UNSETTLING = {
-    "lr",
-    "entropy",
-    "entropy_fade",
-    "envs",
-    "rollout",
-    "batch_steps",
-    "optimizer",
-    "adapt",
-}
+    "lr", "entropy", "entropy_fade", "envs", "rollout", "batch_steps", "optimizer", "adapt",
+}  # fmt: skip
 
 
 def default_recipe(info: EnvInfo) -> str:
@@ -44,13 +31,13 @@ def resolve(options: Mapping[str, Any], info: EnvInfo, rivals: Collection[str] =
     recipe = given.get("recipe", default_recipe(info))
     accelerated = info.heavy and given.get("device") in ("cuda", "mps")
     if info.heavy and not accelerated and not given.keys() & {"picture_size", "conv"}:
-        given["picture_size"] = CPU_PICTURE_SIZE
-        info = replace(info, shape=(CPU_PICTURE_SIZE, CPU_PICTURE_SIZE, info.shape[-1]))
-    settings = {"recipe": recipe, **tuned(info, recipe, rivals)}
+        given["picture_size"] = side = tuning.CPU_PICTURE_SIZE
+        info = replace(info, shape=(side, side, info.shape[-1]))
+    settings = {"recipe": recipe, **tuning.tuned(info, recipe, rivals)}
     if accelerated:
         settings |= _accelerated(given, {recipe, *rivals})
     elif info.heavy and {recipe, *rivals} == {"ppo"} and not given.keys() & _UNSETTLING:
-        settings["changes"] = SETTLING
+        settings["changes"] = tuning.SETTLING
     if given.get("envs", 2) % 2 or given.get("batch_steps"):
         settings.pop("lanes", None)
     # A gain would multiply what was asked for.
@@ -84,20 +71,18 @@ def _in_whole_episodes(credit: str) -> str:
 
 
 def _accelerated(given: Mapping[str, Any], recipes: set[str]) -> dict[str, Any]:
-    settings = {**ACCELERATED, "threads": min(spare_cores(), 32)}
+    settings = {**tuning.ACCELERATED, "threads": min(spare_cores(), 32)}
     if given["device"] == "cuda":
         settings["precision"] = "bfloat16"
-    if recipes & set(MONTE_CARLO):  # whole episodes of so many copies would not fit
+    if recipes & set(tuning.MONTE_CARLO):  # whole episodes of so many copies would not fit
         del settings["envs"]
     return settings
 
 
 def _definition(recipe: str, info: EnvInfo) -> dict[str, Any]:
     """The recipe's parts. One that leaves γ open takes the game's."""
-    return {
-        "gamma": tuned(info, recipe, RECIPES).get("gamma", RunSpec().gamma),
-        **RECIPES[recipe].parts,
-    }
+    gamma = tuning.tuned(info, recipe, RECIPES).get("gamma", RunSpec().gamma)
+    return {"gamma": gamma, **RECIPES[recipe].parts}
 
 
 def with_recipe(settings: Mapping[str, Any], now: RunSpec, info: EnvInfo) -> dict[str, Any]:

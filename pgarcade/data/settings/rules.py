@@ -21,10 +21,8 @@ def between(low: float, high: float, kind: type = float) -> Rule:
         except (TypeError, ValueError, OverflowError):
             parsed = math.nan
         if not low <= parsed <= high or (kind is int and not parsed.is_integer()):
-            noun = "a whole number" if kind is int else "a number"
-            raise UsageError(
-                f"{name} must be {noun} from {low:,} to {high:,}, not {str(value)[:40]!r}."
-            )
+            noun, given = "a whole number" if kind is int else "a number", str(value)[:40]
+            raise UsageError(f"{name} must be {noun} from {low:,} to {high:,}, not {given!r}.")
         return kind(parsed)
 
     return rule
@@ -73,15 +71,9 @@ def code(name: str, value: Any) -> str:
     if callable(value):
         return Given(value)
     if not isinstance(value, str):
-        raise UsageError(
-            f"{name} must be text or, from Python, a class or a function. "
-            f"It is {label(repr(value))}."
-            + (
-                " Training needs many copies, so give a function that makes one."
-                if name == "env"
-                else ""
-            )
-        )
+        problem = f"{name} must be text or, from Python, a class or a function."
+        hint = " Training needs many copies, so give a function that makes one."
+        raise UsageError(f"{problem} It is {label(repr(value))}.{hint if name == 'env' else ''}")
     return value if isinstance(value, Given) else words(name, value)
 
 

@@ -11,19 +11,10 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from pgarcade.credit.estimator import BASELINES, CREDITS, Estimator
-from pgarcade.data.settings import needs
+from pgarcade.data.settings import needs, rules
 from pgarcade.data.settings.needs import Need
 from pgarcade.data.settings.recipes import RECIPES
-from pgarcade.data.settings.rules import (
-    Rule,
-    arguments,
-    between,
-    code,
-    one_of,
-    switch,
-    word_or_number,
-    words,
-)
+from pgarcade.data.settings.rules import Rule, between, code, one_of, switch, words
 from pgarcade.errors import UsageError, unknown
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -103,229 +94,125 @@ def setting(
 class EnvSettings:
     """Which environment, and how its observations reach the network."""
 
+    # fmt: off
     env: str = setting("catch", code, "A game, a Gymnasium id, module:Id or module:Class.")
-    env_args: Mapping[str, Any] = setting({}, arguments, "Arguments for gymnasium.make.")
-    observe: str = setting(
-        "auto", one_of("auto", "pixels", "state"), "Learn from: auto, pixels or state."
-    )
-    observation_key: str = setting(
-        "", words, "Which part of a Dict or Tuple to learn from.", needs.OUTSIDE
-    )
-    picture_size: int = setting(
-        0,
-        between(0, MAX_PICTURE_SIZE, int),
-        "Resize the longer side to this; 0 chooses.",
-        needs.PICTURE,
-    )
+    env_args: Mapping[str, Any] = setting({}, rules.arguments, "Arguments for gymnasium.make.")
+    observe: str = setting("auto", one_of("auto", "pixels", "state"),
+        "Learn from: auto, pixels or state.")
+    observation_key: str = setting("", words,
+        "Which part of a Dict or Tuple to learn from.", needs.OUTSIDE)
+    picture_size: int = setting(0, between(0, MAX_PICTURE_SIZE, int),
+        "Resize the longer side to this; 0 chooses.", needs.PICTURE)
     frame_stack: int = setting(0, between(0, 16, int), "Frames shown at once; 0 chooses.")
-    first_std: float = setting(
-        0.0,
-        between(0, 1e18),
+    first_std: float = setting(0.0, between(0, 1e18),
         "A continuous action's first σ; 0 takes a quarter of its range.",
-        needs.CONTINUOUS,
-        needs.OUTSIDE,
-    )
+        needs.CONTINUOUS, needs.OUTSIDE)
     endless: bool = setting(False, switch, "It never ends: score every 100 steps.")
-    step_timeout: float = setting(
-        30.0,
-        between(0.1, 3600),
-        "Seconds after which a step counts as hung.",
-        needs.OUTSIDE,
-        incidental=True,
-    )
-    adapt: bool = setting(
-        True,
-        switch,
-        "Fit to an outside environment's true ranges and masks.",
-        needs.OUTSIDE,
-        at_first=False,
-    )
-    workers: int = setting(
-        0,
-        between(0, 256, int),
+    step_timeout: float = setting(30.0, between(0.1, 3600),
+        "Seconds after which a step counts as hung.", needs.OUTSIDE, incidental=True)
+    adapt: bool = setting(True, switch,
+        "Fit to an outside environment's true ranges and masks.", needs.OUTSIDE, at_first=False)
+    workers: int = setting(0, between(0, 256, int),
         "Processes that share an outside environment's copies; 0 chooses.",
-        needs.OUTSIDE,
-        needs.SHARED_PROCESS,
-        incidental=True,
-    )
-    model: str = setting(
-        DEFAULT_MODEL, words, "A causal language model's name or folder.", needs.TEXT
-    )
-    revision: str = setting(
-        "", words, "The model's commit. By default, the one that is here.", needs.TEXT
-    )
-    prompts: str | tuple[str, ...] = setting(
-        "", _prompts, "A file with one prompt a line.", needs.OWN_TEXT
-    )
-    reward: str = setting(
-        "", code, "FILE.py:FUNCTION, from a prompt and an answer to a number.", needs.OWN_TEXT
-    )
+        needs.OUTSIDE, needs.SHARED_PROCESS, incidental=True)
+    model: str = setting(DEFAULT_MODEL, words,
+        "A causal language model's name or folder.", needs.TEXT)
+    revision: str = setting("", words,
+        "The model's commit. By default, the one that is here.", needs.TEXT)
+    prompts: str | tuple[str, ...] = setting("", _prompts,
+        "A file with one prompt a line.", needs.OWN_TEXT)
+    reward: str = setting("", code,
+        "FILE.py:FUNCTION, from a prompt and an answer to a number.", needs.OWN_TEXT)
     tokens: int = setting(0, between(0, 512, int), "The longest answer; 0 chooses.", needs.TEXT)
+    # fmt: on
 
 
 @dataclass(frozen=True)
 class RunSpec(EnvSettings):
+    # fmt: off
     recipe: str = setting("ppo", one_of(*RECIPES), f"One of: {', '.join(RECIPES)}.", live=True)
     seed: int = setting(0, between(0, 2**32 - 1, int), "Fixes every random choice.")
 
     credit: str = setting("gae", one_of(*CREDITS), f"One of: {', '.join(CREDITS)}.", live=True)
-    baseline: str | float = setting(
-        "critic",
-        word_or_number(*BASELINES),
-        f"{', '.join(BASELINES)}, or a number.",
-        needs.OUR_BASELINE,
-        live=True,
-    )
-    group: int = setting(
-        8, between(2, MAX_COPIES, int), "Copies that share one start.", needs.GROUPS, live=True
-    )
+    baseline: str | float = setting("critic", rules.word_or_number(*BASELINES),
+        f"{', '.join(BASELINES)}, or a number.", needs.OUR_BASELINE, live=True)
+    group: int = setting(8, between(2, MAX_COPIES, int),
+        "Copies that share one start.", needs.GROUPS, live=True)
     gamma: float = setting(0.99, between(0, 1), "The discount γ.", live=True)
-    lam: float = setting(
-        0.9, between(0, 1), "λ: 0 trusts the critic, 1 the rewards.", needs.LAMBDA, live=True
-    )
+    lam: float = setting(0.9, between(0, 1),
+        "λ: 0 trusts the critic, 1 the rewards.", needs.LAMBDA, live=True)
     normalize: bool = setting(False, switch, "Rescale weights to mean 0, spread 1.", live=True)
     advantage: str = setting("", code, "FILE.py:FUNCTION, which replaces the weight.", live=True)
-    reward_offset: float = setting(
-        0.0, between(-(10**6), 10**6), "Added to every reward that the learner is paid.", live=True
-    )
+    reward_offset: float = setting(0.0, between(-(10**6), 10**6),
+        "Added to every reward that the learner is paid.", live=True)
     clip_rewards: bool = setting(False, switch, "Pay the learner at most ±1 a step.")
-    bootstrap_limits: bool = setting(
-        True,
-        switch,
+    bootstrap_limits: bool = setting(True, switch,
         "At a time limit, the critic stands in for the rest.",
-        needs.CRITIC,
-        needs.ENDINGS,
-        live=True,
-    )
-    scale_rewards: bool = setting(
-        False, switch, "Divide rewards by the largest's power of ten.", at_first=False
-    )
+        needs.CRITIC, needs.ENDINGS, live=True)
+    scale_rewards: bool = setting(False, switch,
+        "Divide rewards by the largest's power of ten.", at_first=False)
 
-    average: str = setting(
-        "auto",
-        one_of("auto", "episodes", "steps", "each-episode"),
+    average: str = setting("auto", one_of("auto", "episodes", "steps", "each-episode"),
         "Divide the summed loss by: episodes, steps, or each-episode's length and then episodes.",
-        live=True,
-    )
-    kl: float = setting(
-        0.0, between(0, 1000), "β: the price of leaving the starting model.", needs.TEXT, live=True
-    )
+        live=True)
+    kl: float = setting(0.0, between(0, 1000),
+        "β: the price of leaving the starting model.", needs.TEXT, live=True)
 
     reuse: int = setting(1, between(1, 100, int), "Passes over each batch.", live=True)
     minibatches: int = setting(1, between(1, 256, int), "Gradient steps in a pass.", live=True)
-    clip: float = setting(
-        0.0, between(0, 10), "PPO's ε; 0 turns clipping off.", needs.REUSE, live=True
-    )
+    clip: float = setting(0.0, between(0, 10),
+        "PPO's ε; 0 turns clipping off.", needs.REUSE, live=True)
     optimizer: str = setting("adam", one_of("adam", "sgd"), "adam or sgd.")
     lr: float = setting(1e-3, between(0, 1e30), "The learning rate.", live=True)
-    lr_fade: int = setting(
-        0,
-        between(0, 10**12, int),
-        "The rate falls in a straight line, to 0 at this many steps; 0 is off.",
-        live=True,
-    )
+    lr_fade: int = setting(0, between(0, 10**12, int),
+        "The rate falls in a straight line, to 0 at this many steps; 0 is off.", live=True)
     momentum: float = setting(0.9, between(0, 0.999), "Adam's β₁.", needs.ADAM)
     entropy: float = setting(0.01, between(0, 100), "The entropy bonus's weight.", live=True)
-    entropy_fade: int = setting(
-        0,
-        between(0, 10**12, int),
-        "The bonus is entropy / (1 + steps / this); 0 is off.",
-        needs.BONUS,
-        live=True,
-    )
-    critic_weight: float = setting(
-        0.5,
-        between(0, 100),
-        "The critic loss's weight.",
-        needs.CRITIC,
-        needs.SHARED_LOSS,
-        live=True,
-    )
-    critic_lr: float = setting(
-        0.0,
-        between(0, 1e30),
-        "Give the critic a network and this rate of its own; 0 is off.",
-        needs.CRITIC,
-    )
-    critic_steps: int = setting(
-        0,
-        between(0, 10_000, int),
+    entropy_fade: int = setting(0, between(0, 10**12, int),
+        "The bonus is entropy / (1 + steps / this); 0 is off.", needs.BONUS, live=True)
+    critic_weight: float = setting(0.5, between(0, 100),
+        "The critic loss's weight.", needs.CRITIC, needs.SHARED_LOSS, live=True)
+    critic_lr: float = setting(0.0, between(0, 1e30),
+        "Give the critic a network and this rate of its own; 0 is off.", needs.CRITIC)
+    critic_steps: int = setting(0, between(0, 10_000, int),
         "Give it a network, and this many steps a batch. With 0 it learns in the policy's own "
         "steps. To freeze it, leave this and --critic-lr out and set --critic-weight 0.",
-        needs.CRITIC,
-    )
-    value_gain: float = setting(
-        1.0, between(0.01, 1000), "V is the critic's output times this.", needs.CRITIC, at_first=1.0
-    )
-    max_grad_norm: float = setting(
-        0.0, between(0, 10**6), "Shorten longer gradients to this; 0 is off.", live=True
-    )
+        needs.CRITIC)
+    value_gain: float = setting(1.0, between(0.01, 1000),
+        "V is the critic's output times this.", needs.CRITIC, at_first=1.0)
+    max_grad_norm: float = setting(0.0, between(0, 10**6),
+        "Shorten longer gradients to this; 0 is off.", live=True)
 
     envs: int = setting(16, between(1, MAX_COPIES, int), "Copies of the game played at once.")
-    rollout: int = setting(
-        32,
-        between(1, 8192, int),
-        "Steps of each copy in a batch.",
-        needs.ROLLOUTS,
-        needs.NO_BATCH_STEPS,
-        live=True,
-    )
-    batch_steps: int = setting(
-        0,
-        between(0, 10**7, int),
-        "Play whole episodes until a batch has this many steps; 0 is off.",
-        live=True,
-    )
+    rollout: int = setting(32, between(1, 8192, int),
+        "Steps of each copy in a batch.", needs.ROLLOUTS, needs.NO_BATCH_STEPS, live=True)
+    batch_steps: int = setting(0, between(0, 10**7, int),
+        "Play whole episodes until a batch has this many steps; 0 is off.", live=True)
     conv: str = setting("", _layers, "Convolutions, as channels:kernel:stride,…", needs.OUR_NETWORK)
-    pool: int = setting(
-        0,
-        between(0, 16, int),
-        "Smooth each map to this many waves; 0 is off.",
-        needs.OUR_NETWORK,
-        needs.CONVOLUTION,
-    )
-    motion: bool = setting(
-        False,
-        switch,
+    pool: int = setting(0, between(0, 16, int),
+        "Smooth each map to this many waves; 0 is off.", needs.OUR_NETWORK, needs.CONVOLUTION)
+    motion: bool = setting(False, switch,
         "Show older frames as their difference from the newest.",
-        needs.OUR_NETWORK,
-        needs.STACK,
-        at_first=False,
-    )
-    hidden: int | tuple[int, ...] = setting(
-        128,
-        _widths,
-        "Units in each hidden layer, as in 64,64; 0 for a linear policy.",
-        needs.OUR_NETWORK,
-    )
+        needs.OUR_NETWORK, needs.STACK, at_first=False)
+    hidden: int | tuple[int, ...] = setting(128, _widths,
+        "Units in each hidden layer, as in 64,64; 0 for a linear policy.", needs.OUR_NETWORK)
     network: str = setting("", code, "FILE.py:FUNCTION, which makes a network of your own.")
 
-    device: str = setting(
-        "auto", one_of("auto", "cpu", "cuda", "mps"), "auto, cpu, cuda or mps.", incidental=True
-    )
-    threads: int = setting(
-        1, between(1, 256, int), "Cores for the network and the emulator.", live=True
-    )
-    precision: str = setting(
-        "float32", one_of("float32", "bfloat16"), "float32 or bfloat16.", live=True
-    )
+    device: str = setting("auto", one_of("auto", "cpu", "cuda", "mps"),
+        "auto, cpu, cuda or mps.", incidental=True)
+    threads: int = setting(1, between(1, 256, int),
+        "Cores for the network and the emulator.", live=True)
+    precision: str = setting("float32", one_of("float32", "bfloat16"),
+        "float32 or bfloat16.", live=True)
     lanes: int = setting(1, between(1, 8, int), "Groups of copies that play side by side.")
 
-    eval_every: int = setting(
-        0,
-        between(0, 10**9, int),
-        "Score the policy on fresh episodes every N updates; 0 is off.",
-        incidental=True,
-    )
-    eval_episodes: int = setting(
-        10,
-        between(1, 10_000, int),
-        "Episodes in each of those scores.",
-        needs.EVALUATION,
-        incidental=True,
-    )
+    eval_every: int = setting(0, between(0, 10**9, int),
+        "Score the policy on fresh episodes every N updates; 0 is off.", incidental=True)
+    eval_episodes: int = setting(10, between(1, 10_000, int),
+        "Episodes in each of those scores.", needs.EVALUATION, incidental=True)
 
     changes: tuple[dict[str, Any], ...] = setting((), _changes, "Settings changed in mid-run.")
+    # fmt: on
 
     def __post_init__(self) -> None:
         for name, value in clean(vars(self)).items():
@@ -439,7 +326,7 @@ class Stops:
     steps: int | None = setting(None, between(0, 10**12, int), "Stop at this many steps in all.")
     seconds: float | None = setting(None, between(0, 10**8), "Stop after this long.")
     until: float | str | None = setting(
-        None, word_or_number("goal"), "Stop at this mean return: a number, or goal."
+        None, rules.word_or_number("goal"), "Stop at this mean return: a number, or goal."
     )
     episodes: int | None = setting(
         None, between(0, 10**12, int), "Stop at this many finished episodes in all."
