@@ -6,14 +6,7 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from pgarcade.credit.baselines import (
-    group_leave_one_out,
-    group_mean,
-    group_sample_spread,
-    group_spread,
-    leave_one_out,
-    normalized,
-)
+from pgarcade.credit import baselines
 from pgarcade.credit.returns import differential_advantage, gae, reward_to_go, whole_return
 from pgarcade.errors import UsageError, unknown
 
@@ -105,10 +98,11 @@ def weigh(experience: Experience, estimator: Estimator, custom: np.ndarray | Non
     if not estimator.normalize:
         return result
     if estimator.in_groups:
-        measure = group_spread if estimator.baseline == "group" else group_sample_spread
+        is_rloo = estimator.baseline == "group"
+        measure = baselines.group_spread if is_rloo else baselines.group_sample_spread
         spread = measure(credit, estimator.group)
         return replace(result, weight=weight / spread, scale=spread)
-    weight[valid], shift, scale = normalized(weight[valid])
+    weight[valid], shift, scale = baselines.normalized(weight[valid])
     return replace(result, shift=shift, scale=scale)
 
 
@@ -137,11 +131,11 @@ def _baseline(credit: np.ndarray, seen: Experience, estimator: Estimator) -> np.
         case "none":
             return np.zeros_like(credit)
         case "mean":
-            return leave_one_out(credit)
+            return baselines.leave_one_out(credit)
         case "group":
-            return group_leave_one_out(credit, estimator.group)
+            return baselines.group_leave_one_out(credit, estimator.group)
         case "group-mean":
-            return group_mean(credit, estimator.group)
+            return baselines.group_mean(credit, estimator.group)
         case "critic":
             return seen.values[:-1].astype(np.float64)
         case constant:  # it is given in the environment's units
