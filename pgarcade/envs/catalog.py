@@ -47,7 +47,5 @@ def _refuse_adapting(settings: EnvSettings) -> None:
         "frame_stack": settings.frame_stack > 1,
     }
     if names := [name for name, is_given in given.items() if is_given]:
-        raise UsageError(
-            f"{settings.env} is always learned from its one 16×16 picture. "
-            f"Leave out {', '.join(names)}."
-        )
+        problem = f"{settings.env} is always learned from its one 16×16 picture."
+        raise UsageError(f"{problem} Leave out {', '.join(names)}.")

@@ -51,9 +51,8 @@ def download(model: str, revision: str, tell: Callable[[str], None]) -> Path:
     class Told(tqdm):
         def display(self, *_: Any, **__: Any) -> None:
             if self.total:
-                tell(
-                    f"Downloading {model}: {self.n / self.total:.0%} of {self.total / 1e6:,.0f} MB."
-                )
+                share, megabytes = self.n / self.total, self.total / 1e6
+                tell(f"Downloading {model}: {share:.0%} of {megabytes:,.0f} MB.")
 
     which: dict[str, Any] = {"revision": revision or None}
     try:
@@ -61,9 +60,8 @@ def download(model: str, revision: str, tell: Callable[[str], None]) -> Path:
         if not hub.file_exists(model, files[0], **which):
             index = Path(hub.hf_hub_download(model, f"{files[0]}.index.json", **which))
             files = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
-        size = sum(
-            hub.get_hf_file_metadata(hub.hf_hub_url(model, f, **which)).size or 0 for f in files
-        )
+        urls = (hub.hf_hub_url(model, name, **which) for name in files)
+        size = sum(hub.get_hf_file_metadata(url).size or 0 for url in urls)
         tell(f"Downloading {model} from Hugging Face: {size / 1e6:,.0f} MB, this once.")
         bar: Any = lambda **given: Told(**given | {"mininterval": 2, "disable": False})  # noqa: E731
         for name in files:
@@ -73,6 +71,5 @@ def download(model: str, revision: str, tell: Callable[[str], None]) -> Path:
         AutoTokenizer.from_pretrained(model, trust_remote_code=False, **which)
         return Path(hub.hf_hub_download(model, "config.json", **which)).parent
     except Exception as error:  # each HTTP library has errors of its own
-        raise UsageError(
-            f"Could not download {model} as safetensors: {label(error, 200)}"
-        ) from error
+        why = label(error, 200)
+        raise UsageError(f"Could not download {model} as safetensors: {why}") from error

@@ -48,10 +48,7 @@ class SingleGame(gymnasium.Env[np.ndarray, Any]):
 
 
 def register() -> None:
+    entry_point = "pgarcade.envs.single:SingleGame"
     for name, game in GAMES.items():
-        gymnasium.register(
-            game.info.gymnasium_id,
-            entry_point="pgarcade.envs.single:SingleGame",
-            reward_threshold=game.info.goal,
-            kwargs={"name": name},
-        )
+        env_id, goal = game.info.gymnasium_id, game.info.goal
+        gymnasium.register(env_id, entry_point, reward_threshold=goal, kwargs={"name": name})

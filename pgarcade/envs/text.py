@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -40,32 +41,17 @@ def share_without_e(prompt: str, answer: str) -> float:
 
 def sums(held_out: bool) -> list[str]:
     """A fifth of the pairs of digits are never trained on, in either order."""
-    pairs = np.random.default_rng(0).permutation(
-        [*itertools.combinations_with_replacement(range(10), 2)]
-    )
+    in_order = [*itertools.combinations_with_replacement(range(10), 2)]
+    pairs = np.random.default_rng(0).permutation(in_order)
     chosen = (pairs[:11] if held_out else pairs[11:]).tolist()
     return sorted({f"What is {a} + {b}? Answer:" for pair in chosen for a, b in (pair, pair[::-1])})
 
 
 def _task(name: str, description: str, tokens: int, updates: int, goal: float | None) -> EnvInfo:
     steps = 32 * tokens * updates
-    about: dict[str, Any] = {
-        "description": description,
-        "sees": "the text so far",
-        "goal": goal,
-        "fps": 8,
-    }
-    return EnvInfo(
-        name,
-        name,
-        "language",
-        ("token",),
-        (),
-        (tokens,),
-        budget=steps,
-        typical_steps=steps,
-        **about,
-    )
+    info = EnvInfo(name, name, "language", actions=("token",), action_values=(), shape=(tokens,))
+    info = replace(info, description=description, sees="the text so far", fps=8)
+    return replace(info, goal=goal, budget=steps, typical_steps=steps)
 
 
 TASKS = {
@@ -137,13 +123,10 @@ class TextEnv(BatchEnv):
     def reset(self, seed: int | None = None, group: int = 1) -> np.ndarray:
         self._rng = self._rng if seed is None else np.random.default_rng(seed)
         dealt = np.resize(self._rng.permutation(len(self._prompts)), -(-self.copies // group))
-        if (
-            sum(len(self._encoded[each]) for each in set(dealt)) + self.copies * self.tokens
-            > MAX_BATCH_TOKENS
-        ):
-            raise UsageError(
-                f"A batch is past the limit of {MAX_BATCH_TOKENS:,} tokens. Lower envs or tokens."
-            )
+        prompt_tokens = sum(len(self._encoded[each]) for each in set(dealt))
+        if prompt_tokens + self.copies * self.tokens > MAX_BATCH_TOKENS:
+            problem = f"A batch is past the limit of {MAX_BATCH_TOKENS:,} tokens."
+            raise UsageError(f"{problem} Lower envs or tokens.")
         chosen = dealt.repeat(group)[: self.copies].tolist()
         self.prompts = [self._prompts[each] for each in chosen]
         self._starts, self._written = np.array([len(self._encoded[each]) for each in chosen]), 0
@@ -156,9 +139,8 @@ class TextEnv(BatchEnv):
         active = np.ones(self.copies, bool) if active is None else active
         self._texts[active, (self._starts + self._written)[active]] = actions[active]
         self._written += 1
-        ended = active & (
-            (actions == self._tokenizer.eos_token_id) | (self._written == self.tokens)
-        )
+        is_full = self._written == self.tokens
+        ended = active & ((actions == self._tokenizer.eos_token_id) | is_full)
         rewards = np.array([self._pay(copy) if ended[copy] else 0.0 for copy in range(self.copies)])
         return Transition(self._texts.copy(), rewards, ended, np.zeros_like(ended), None)
 
@@ -167,8 +149,6 @@ class TextEnv(BatchEnv):
         answer = self._tokenizer.decode(ids, skip_special_tokens=True)
         paid = self._reward(self.prompts[copy], answer)
         if as_numbers(paid).size != 1 or isinstance(paid, str) or not np.isfinite(as_numbers(paid)):
-            raise RunError(
-                f"{self._reward} gave {label(repr(paid))} for {answer[:60]!r}. "
-                "It must be a finite number."
-            )
+            problem = f"{self._reward} gave {label(repr(paid))} for {answer[:60]!r}."
+            raise RunError(f"{problem} It must be a finite number.")
         return as_numbers(paid).item()

@@ -9,16 +9,10 @@ OPPOSITE = np.array([1, 0, 3, 2])
 WALL = -1
 
 EMPTY, BODY, TAIL, NECK, HEAD, FRUIT = range(6)
-PALETTE = np.stack(
-    [
-        colour(0, 0, 0),
-        colour(0, 130, 0),
-        colour(0, 80, 0),
-        colour(0, 190, 0),
-        colour(0, 170, 255),
-        colour(255, 30, 0),
-    ]
-)
+PALETTE = np.stack([
+    colour(0, 0, 0), colour(0, 130, 0), colour(0, 80, 0), colour(0, 190, 0), colour(0, 170, 255),
+    colour(255, 30, 0),
+])  # fmt: skip
 
 
 def _neighbours() -> np.ndarray:

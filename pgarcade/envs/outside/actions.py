@@ -37,14 +37,9 @@ KNOWN_DIMENSIONS = {
     "CarRacing": ("steer", "gas", "brake"),
     "Hopper": ("thigh", "leg", "foot"),
     "HalfCheetah": (
-        "back thigh",
-        "back shin",
-        "back foot",
-        "front thigh",
-        "front shin",
-        "front foot",
+        "back thigh", "back shin", "back foot", "front thigh", "front shin", "front foot",
     ),
-}
+}  # fmt: skip
 
 
 def is_continuous(space: spaces.Space) -> bool:
@@ -62,11 +57,9 @@ def describe_actions(name: str, env: gymnasium.Env) -> dict[str, Any]:
     if (space.low == space.high).all():
         raise UsageError(f"{name}'s action cannot move: low equals high in every dimension.")
     numbered = tuple(f"a{index}" for index in range(space.low.size))
-    return {
-        "actions": action_names(env, numbered, KNOWN_DIMENSIONS),
-        "action_values": (),
-        "bounds": tuple(zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True)),
-    }
+    names = action_names(env, numbered, KNOWN_DIMENSIONS)
+    bounds = tuple(zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True))
+    return {"actions": names, "action_values": (), "bounds": bounds}
 
 
 def translator(info: EnvInfo, space: spaces.Space) -> Callable[[np.ndarray], Any]:

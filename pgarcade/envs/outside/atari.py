@@ -40,25 +40,13 @@ class Atari(BatchEnv):
         if size > SCREEN[1]:
             raise UsageError(f"picture_size for Atari must be at most {SCREEN[1]}.")
         shared = _arguments(spec, settings)
-        self._env = AtariVectorEnv(
-            num_envs=copies,
-            num_threads=min(threads, copies),
-            img_height=size,
-            img_width=size,
-            stack_num=stack,
-            **shared,
-        )
+        own: dict[str, Any] = {"img_height": size, "img_width": size, "stack_num": stack}
+        own |= {"num_envs": copies, "num_threads": min(threads, copies)}
+        self._env = AtariVectorEnv(**own, **shared)
         # ALE's vector environment cannot render. A colour twin of copy 0 plays the same moves.
-        colour: dict[str, Any] = {
-            "img_height": SCREEN[0],
-            "img_width": SCREEN[1],
-            "grayscale": False,
-        }
-        self._twin = (
-            AtariVectorEnv(num_envs=1, num_threads=1, stack_num=1, **colour, **shared)
-            if watched
-            else None
-        )
+        twin: dict[str, Any] = {"img_height": SCREEN[0], "img_width": SCREEN[1]}
+        twin |= {"num_envs": 1, "num_threads": 1, "stack_num": 1, "grayscale": False}
+        self._twin = AtariVectorEnv(**twin, **shared) if watched else None
         self._colour: np.ndarray | None = None
 
         names = tuple(action.name.lower() for action in self._env.ale.get_action_set())
@@ -100,9 +88,8 @@ class Atari(BatchEnv):
                 self._twin = self._colour = None  # out of step: never show a different game
         truncated = timed_out & ~terminated
         final = _planes_last(info["final_obs"][truncated]) if truncated.any() else None
-        return Transition(
-            _planes_last(observations), rewards.astype(np.float64), terminated, truncated, final
-        )
+        paid = rewards.astype(np.float64)
+        return Transition(_planes_last(observations), paid, terminated, truncated, final)
 
     def view(self, observations: np.ndarray) -> np.ndarray:
         return to_rgb(observations[..., -1:])

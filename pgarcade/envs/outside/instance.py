@@ -105,10 +105,9 @@ def reset(env: gymnasium.Env, seed: int | None) -> tuple[Any, dict[str, Any]]:
 
 
 def step(env: gymnasium.Env, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    own_copy = action.copy() if isinstance(action, np.ndarray) else action
     try:
-        observation, reward, terminated, truncated, info = env.step(
-            action.copy() if isinstance(action, np.ndarray) else action
-        )
+        observation, reward, terminated, truncated, info = env.step(own_copy)
     except ValueError as error:
         if "expected 5, got 4" in str(error):
             raise ValueError(f"step() must return five values, not four. {OLD_API}") from None

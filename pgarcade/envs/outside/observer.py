@@ -89,10 +89,9 @@ class Observer:
         """Into a picture, the numbers that are read as a vector, and the rest."""
         settings, pictures = self._settings, self._pictures
         if choosing and len(pictures) > 1:
-            raise UsageError(
-                f"{settings.env} observes several pictures. Choose one with --observation-key: "
-                f"{', '.join(label(_name(path)) for path in pictures)}."
-            )
+            keys = ", ".join(label(_name(path)) for path in pictures)
+            remedy = f"Choose one with --observation-key: {keys}."
+            raise UsageError(f"{settings.env} observes several pictures. {remedy}")
         self.sees_pixels = self.renders or bool(pictures)
         others = {path: part for path, part in self._offered.items() if path not in pictures}
         both = settings.adapt and settings.observe == "auto"
@@ -120,10 +119,8 @@ class Observer:
                 "numbers. If it renders, try --observe pixels."
             )
         if features > MAX_FEATURES:
-            raise UsageError(
-                f"{self._settings.env}'s state has {features:,} features, past the limit of "
-                f"{MAX_FEATURES:,}. Try --observe pixels."
-            )
+            size = f"{features:,} features, past the limit of {MAX_FEATURES:,}"
+            raise UsageError(f"{self._settings.env}'s state has {size}. Try --observe pixels.")
         return numeric
 
     def _source(self, observation: Any) -> tuple[np.ndarray, Any]:
@@ -162,12 +159,11 @@ class Observer:
         return self.vector(observation)
 
     def vector(self, observation: Any) -> np.ndarray:
-        features: list[Any] = [
-            spaces.flatten(space, _numbers(_pick(observation, path), space))
-            if not isinstance(space, spaces.Box)
-            else _numbers(_pick(observation, path), space, finite=False).ravel()
-            for path, space in self._vectors.items()
-        ]
+        features: list[Any] = []
+        for path, space in self._vectors.items():
+            is_box = isinstance(space, spaces.Box)
+            numbers = _numbers(_pick(observation, path), space, finite=not is_box)
+            features.append(numbers.ravel() if is_box else spaces.flatten(space, numbers))
         if len(features) == 1:
             return _finite(features[0].astype(np.float32, copy=False))
         return _finite(np.concatenate(features, dtype=np.float32))

@@ -25,9 +25,8 @@ REMEDIES = {
     "linux": "With no display, set MUJOCO_GL to egl or osmesa.",
     "darwin": "Run pgarcade from the Mac's own desktop, and leave MUJOCO_GL unset.",
 }
-NO_OPENGL = "There is no picture, because MuJoCo could not start OpenGL. " + REMEDIES.get(
-    sys.platform, "Update the graphics driver, and leave MUJOCO_GL unset."
-)
+_REMEDY = REMEDIES.get(sys.platform, "Update the graphics driver, and leave MUJOCO_GL unset.")
+NO_OPENGL = f"There is no picture, because MuJoCo could not start OpenGL. {_REMEDY}"
 
 
 def is_needed_by(env: gymnasium.Env) -> bool:
@@ -36,13 +35,10 @@ def is_needed_by(env: gymnasium.Env) -> bool:
 
 @functools.cache
 def works() -> bool:
+    command = [sys.executable, "-P", "-c", TRIAL, "main" if NEEDS_MAIN_THREAD else "thread"]
+    options = child_options()
+    options |= {"stdin": subprocess.DEVNULL, "capture_output": True}
     try:
-        return not subprocess.run(
-            [sys.executable, "-P", "-c", TRIAL, "main" if NEEDS_MAIN_THREAD else "thread"],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=PATIENCE,
-            **child_options(),
-        ).returncode
+        return not subprocess.run(command, timeout=PATIENCE, **options).returncode
     except subprocess.TimeoutExpired:
         return False

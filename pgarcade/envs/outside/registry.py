@@ -40,12 +40,8 @@ def load_extras() -> None:
 
 def _register(extra: str) -> None:
     importlib.import_module(EXTRAS[extra][0])
-    if extra == "minatar" and not any(map(_is_minatar, gymnasium.registry)):
+    if extra == "minatar" and not any(name.startswith("MinAtar/") for name in gymnasium.registry):
         importlib.import_module("minatar.gym").register_envs()  # its import registers nothing
-
-
-def _is_minatar(env_id: str) -> bool:
-    return env_id.startswith("MinAtar/")
 
 
 def find_spec(name: str) -> EnvSpec:
@@ -90,10 +86,8 @@ def _import_from_here(module: str) -> ModuleType:
     importlib.invalidate_caches()
     top = module.partition(".")[0]
     if not top or (top not in sys.modules and importlib.util.find_spec(top) is None):
-        raise UsageError(
-            f"There is no module {module!r}, installed or in this folder. "
-            "For my_game.py here, write my_game:MyGame-v0 or my_game:MyClass."
-        )
+        remedy = "For my_game.py here, write my_game:MyGame-v0 or my_game:MyClass."
+        raise UsageError(f"There is no module {module!r}, installed or in this folder. {remedy}")
     return importlib.import_module(module)
 
 

@@ -84,8 +84,8 @@ def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing:
         with GlobalRandomState(0):
             play = _play(env, actions, steps, observer.renders, doing)
             observer.settle(env, play.observations)
-            info = _describe(spec, settings, env, observer, play, can_render)
-        info = replace(info, **about_actions)
+            info = _describe(spec, settings, env, observer, play)
+        info = replace(info, **about_actions, has_own_picture=can_render)
         statistics = [
             {name: each for name, each in vars(wrapper).items() if isinstance(each, RunningMeanStd)}
             for wrapper in normalisers
@@ -96,10 +96,8 @@ def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing:
                 raise UsageError(f"{spec.id} must make a new environment each time it is called.")
             doing("reset()")
             instance.reset(second, seed=0)
-        both = env.observation_space, space
-        return Survey(
-            spec, settings, info, observer, *both, statistics, play.step_seconds, needs_opengl
-        )
+        spaces, seconds = (env.observation_space, space), play.step_seconds
+        return Survey(spec, settings, info, observer, *spaces, statistics, seconds, needs_opengl)
 
 
 def _can_render(env: gymnasium.Env, settings: EnvSettings) -> bool:
@@ -121,9 +119,8 @@ def _play(env: gymnasium.Env, actions: list[Any], steps: int, renders: bool, doi
             if is_continuous(space):
                 action = space.sample()
             else:
-                action = actions[
-                    rng.choice(masks.legal_actions(env, info, len(actions)).nonzero()[0])
-                ]
+                legal = masks.legal_actions(env, info, len(actions)).nonzero()[0]
+                action = actions[rng.choice(legal)]
             began = time.perf_counter()
             observation, _, terminated, truncated, info = instance.step(env, action)
             if renders and count < GLANCE:
@@ -139,12 +136,7 @@ def _play(env: gymnasium.Env, actions: list[Any], steps: int, renders: bool, doi
 
 
 def _describe(
-    spec: EnvSpec,
-    settings: EnvSettings,
-    env: gymnasium.Env,
-    observer: Observer,
-    play: _Play,
-    can_render: bool,
+    spec: EnvSpec, settings: EnvSettings, env: gymnasium.Env, observer: Observer, play: _Play
 ) -> EnvInfo:
     frame = observer.frame(env, play.observations[0])
     masked = play.masked and settings.adapt and not is_continuous(env.action_space)
@@ -163,7 +155,6 @@ def _describe(
         rendered=observer.renders,
         gymnasium_id=label(spec.id, 200),
         sees=observer.describe(frame.shape) + (", and which actions are legal" if masked else ""),
-        has_own_picture=can_render,
         endless=settings.endless,
         time_limit=(env.spec and env.spec.max_episode_steps) or spec.max_episode_steps or 0,
         goal=None if settings.endless else _goal(spec, env),  # a goal is for an episode
