@@ -27,10 +27,6 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return odds / odds.sum(axis=-1, keepdims=True)
 
 
-def _chain(mdp: MDP, policy: np.ndarray) -> np.ndarray:
-    return np.einsum("sa,sat->st", policy, mdp.transitions)
-
-
 def _reach(leads_to: np.ndarray) -> np.ndarray:
     """[s, t]: whether t can follow s, given which states can follow in one step."""
     reach = leads_to | np.eye(len(leads_to), dtype=bool)
@@ -93,7 +89,7 @@ class Solver:
     def solve(self, logits: np.ndarray) -> Solution:
         mdp, live = self.mdp, self.live
         policy = softmax(logits)[mdp.observation]
-        chain = _chain(mdp, policy)[live][:, live]
+        chain = np.einsum("sa,sat->st", policy, mdp.transitions)[live][:, live]
         rewards = (policy * mdp.mean_reward).sum(axis=1)[live]
         identity, start = np.eye(len(chain)), mdp.start[live]
         d, v = np.zeros((2, mdp.states))
@@ -157,7 +153,6 @@ class Solver:
         """The length of the error from each of off-policy's two approximations, alone."""
         new, old = self.solve(logits), self.solve(old_logits)
         true = self.theorem(new.d, new.policy, new.q)
-        return {
-            "state_ratio": float(np.linalg.norm(self.theorem(old.d, new.policy, new.q) - true)),
-            "old_advantage": float(np.linalg.norm(self.theorem(new.d, new.policy, old.q) - true)),
-        }
+        state_ratio = np.linalg.norm(self.theorem(old.d, new.policy, new.q) - true)
+        old_advantage = np.linalg.norm(self.theorem(new.d, new.policy, old.q) - true)
+        return {"state_ratio": float(state_ratio), "old_advantage": float(old_advantage)}

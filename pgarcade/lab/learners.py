@@ -30,9 +30,8 @@ def step_sizes(solver: Solver) -> tuple[float, float]:
     logits = solver.mdp.uniform_logits()
     plain = solver.gradient(logits)
     natural = natural_gradient(solver.mdp, solver.solve(logits), plain)
-    first, second = (
-        STRIDE * len(logits) ** 0.5 / (np.linalg.norm(g) or 1) for g in (plain, natural)
-    )
+    stride = STRIDE * len(logits) ** 0.5
+    first, second = (stride / (np.linalg.norm(g) or 1) for g in (plain, natural))
     return float(first), float(second)
 
 
@@ -42,11 +41,8 @@ class Climbers:
     names = ("plain gradient", "natural gradient")
 
     def __init__(self, solver: Solver, seed: int = 0, start: np.ndarray | None = None) -> None:
-        self.solver, self._rng, self._rates = (
-            solver,
-            np.random.default_rng(seed),
-            step_sizes(solver),
-        )
+        self.solver, self._rates = solver, step_sizes(solver)
+        self._rng = np.random.default_rng(seed)
         self._both = [solver.mdp.uniform_logits() if start is None else start] * 2
         self.values: list[tuple[float, ...]] = []
         self.chances: list[tuple[float, ...]] = []
@@ -59,12 +55,8 @@ class Climbers:
     def update(self) -> None:
         mdp = self.solver.mdp
         plain, other = (sampled_gradient(mdp, each, self._rng) for each in self._exact)
-        moves = zip(
-            self._both,
-            self._rates,
-            (plain, natural_gradient(mdp, self._exact[1], other)),
-            strict=True,
-        )
+        natural = natural_gradient(mdp, self._exact[1], other)
+        moves = zip(self._both, self._rates, (plain, natural), strict=True)
         # No logit moves by more than 1: in a rare state, F⁺ magnifies the noise without limit.
         self._both = [(logits + (rate * g).clip(-1, 1)).clip(-10, 10) for logits, rate, g in moves]
         self._score()
@@ -134,9 +126,8 @@ class Learners:
             error = mdp.reward[outcome] - self._rho + onward - row[action]
             self._rho += 0.002 * error
         else:
-            error = (
-                mdp.reward[outcome] + (0 if mdp.done[outcome] else mdp.gamma * onward) - row[action]
-            )
+            later = 0 if mdp.done[outcome] else mdp.gamma * onward
+            error = mdp.reward[outcome] + later - row[action]
         row[action] += 0.05 * error
 
 

@@ -61,18 +61,9 @@ class MDP:
                 f"{name}'s table is not an MDP: each action's outcomes, and the start, must have "
                 "probabilities that sum to 1, finite rewards and states that exist."
             )
-        return cls(
-            name,
-            actions,
-            chance,
-            next_state.astype(int),
-            reward,
-            done.astype(bool),
-            start,
-            observation=np.arange(states),
-            labels=tuple(map(str, range(states))),
-            gamma=gamma,
-        )
+        arrays = chance, next_state.astype(int), reward, done.astype(bool)
+        observation, labels = np.arange(states), tuple(map(str, range(states)))
+        return cls(name, actions, *arrays, start, observation, labels, gamma)
 
     @property
     def states(self) -> int:

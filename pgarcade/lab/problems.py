@@ -1,6 +1,7 @@
 """The lab's MDPs. All but the bandit are examples from Sutton and Barto's book."""
 
 import contextlib
+import itertools
 import math
 from dataclasses import replace
 from typing import Any
@@ -23,12 +24,8 @@ def corridor() -> MDP:
     leads_to = [(0, 1), (2, 0), (1, 3)]
     table = [[[(1.0, to % 3, -1.0, to == 3)] for to in row] for row in leads_to]
     mdp = MDP.from_table("corridor", table, np.array([1.0, 0, 0]), ("left", "right"), gamma=1.0)
-    return replace(
-        mdp,
-        observation=np.zeros(3, dtype=int),
-        labels=("start", "swapped", "by the exit"),
-        columns=3,
-    )
+    labels = ("start", "swapped", "by the exit")
+    return replace(mdp, observation=np.zeros(3, dtype=int), labels=labels, columns=3)
 
 
 def gridworld() -> MDP:
@@ -56,16 +53,12 @@ def queue() -> MDP:
     def outcomes(free: int, pay: int, accept: bool) -> list[Outcome]:
         served = accept and free > 0
         busy = servers - free + served
-        return [
-            (
-                math.comb(busy, freed) * freeing**freed * (1 - freeing) ** (busy - freed) / 4,
-                states.index((servers - busy + freed, next_pay)),
-                float(pay * served),
-                False,
-            )
-            for freed in range(busy + 1)
-            for next_pay in pays
-        ]
+        found = []
+        for freed, next_pay in itertools.product(range(busy + 1), pays):
+            chance = math.comb(busy, freed) * freeing**freed * (1 - freeing) ** (busy - freed) / 4
+            following = states.index((servers - busy + freed, next_pay))
+            found.append((chance, following, float(pay * served), False))
+        return found
 
     table = [[outcomes(*state, accept) for accept in (False, True)] for state in states]
     start = np.array([(free == servers) / 4 for free, _ in states])

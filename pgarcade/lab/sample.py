@@ -56,9 +56,8 @@ def play(mdp: MDP, exact: Solution, episodes: int, rng: np.random.Generator) -> 
     truncated = np.zeros_like(valid)
     truncated[-1] = active & (not mdp.is_average)
     values = np.vstack([exact.v[states] * valid, exact.v[state] * active])
-    experience = Experience(
-        rewards, terminated, truncated, valid, values, truncated * values[1:], exact.value
-    )
+    finals = truncated * values[1:]
+    experience = Experience(rewards, terminated, truncated, valid, values, finals, exact.value)
     return Sample(states, actions, experience, exact.policy)
 
 

@@ -43,18 +43,16 @@ class Trial:
 
 
 def trials(mdp: MDP) -> dict[str, Trial]:
+    biased = f"γ = {SHORT_GAMMA}: biased"
+    short_sighted = Trial(Estimator("to-go", "mean", SHORT_GAMMA), biased)
     if mdp.is_average:
         critic = Estimator("differential", "critic", 1.0, LAMBDA)
         return {
             "reinforce": Trial(Estimator("episode", "none"), "each rollout taken as an episode"),
             "baseline": Trial(Estimator("episode", "mean"), "the same, less a baseline"),
             "to-go": Trial(Estimator("to-go", "mean"), "the rollout's end cuts rewards off"),
-            "discounted": Trial(
-                Estimator("to-go", "mean", SHORT_GAMMA), f"γ = {SHORT_GAMMA}: biased"
-            ),
-            "advantage": Trial(
-                Estimator("gae", "critic", SHORT_GAMMA, LAMBDA), f"γ = {SHORT_GAMMA}: biased"
-            ),
+            "discounted": short_sighted,
+            "advantage": Trial(Estimator("gae", "critic", SHORT_GAMMA, LAMBDA), biased),
             "off-policy": Trial(critic, "drops the state ratio: biased", reuses=True),
             "ppo": Trial(critic, "the same, and clipped", reuses=True, clip=CLIP),
             "average-reward": Trial(critic, "unbiased, given the exact V and ρ"),
@@ -74,9 +72,7 @@ def trials(mdp: MDP) -> dict[str, Trial]:
     if gamma == 1:
         found["to-go"] = Trial(found["to-go"].estimator, "unbiased")
         found["advantage"] = Trial(critic, "unbiased, given the exact V")
-        found["discounted"] = Trial(
-            Estimator("to-go", "mean", SHORT_GAMMA), f"γ = {SHORT_GAMMA}: biased"
-        )
+        found["discounted"] = short_sighted
     return found
 
 
@@ -114,9 +110,8 @@ class Tally:
     @property
     def variance(self) -> float:
         """The trace of the covariance, for one episode."""
-        return max(0.0, self._squares - self.count * float(np.square(self.mean).sum())) / (
-            self.count - 1
-        )
+        spread = self._squares - self.count * float(np.square(self.mean).sum())
+        return max(0.0, spread) / (self.count - 1)
 
     @property
     def standard_error(self) -> float:
@@ -161,10 +156,8 @@ class Tally:
 
     def cells(self) -> tuple[str, ...]:
         """Its row of the table. A question mark stands for what sampling has not settled."""
-        bias, error, variance = (
-            f"{x:.3g}" if x < 999 else f"{x:,.0f}"
-            for x in (self.bias, self.standard_error, self.variance)
-        )
+        sizes = (self.bias, self.standard_error, self.variance)
+        bias, error, variance = (f"{x:.3g}" if x < 999 else f"{x:,.0f}" for x in sizes)
         if self.angle is None:
             return bias, error, "?", "?", variance
         angle = f"{self.angle:.0f}°±{self.angle_margin:.0f}"
@@ -199,22 +192,13 @@ class Study:
     def sample_more(self, most: int) -> None:
         """One round, in which every estimator is given the same episodes."""
         count = max(2, min(most, ROUND_CELLS // max(self._longest, self.gradient.size)))
-        fresh, old = (
-            sample.play(self.mdp, who, count, self._rng) for who in (self.exact, self._old)
-        )
+        fresh = sample.play(self.mdp, self.exact, count, self._rng)
+        old = sample.play(self.mdp, self._old, count, self._rng)
         self._longest = min(2 * max(len(fresh.states), len(old.states)), sample.horizon(self.mdp))
         for name, trial in self.trials.items():
             played = old if trial.reuses else fresh
-            self.tallies[name].add(
-                sample.gradients(
-                    self.mdp,
-                    played,
-                    self.exact.policy,
-                    trial.estimator,
-                    trial.outer_discount,
-                    trial.clip,
-                )
-            )
+            how = trial.estimator, trial.outer_discount, trial.clip
+            self.tallies[name].add(sample.gradients(self.mdp, played, self.exact.policy, *how))
 
     @property
     def title(self) -> str:
@@ -228,28 +212,17 @@ class Study:
 
     def table(self) -> list[tuple[str, ...]]:
         """The estimators in words, after a row of headings."""
-        rows = [
-            (name, *tally.cells(), self.trials[name].note)
-            for name, tally in self.tallies.items()
-            if tally.count
-        ]
+        sampled = ((name, tally) for name, tally in self.tallies.items() if tally.count)
+        rows = [(name, *tally.cells(), self.trials[name].note) for name, tally in sampled]
         return [("estimator", "bias", "std error", "angle", "length", "variance", ""), *rows]
 
     def report(self) -> dict[str, Any]:
         """The fields of `lab --json`."""
-        estimators = {
-            name: {
-                "mean": tally.mean.tolist(),
-                "bias": tally.bias,
-                "angle": tally.angle,
-                "angle_margin": tally.angle_margin,
-                "length_ratio": tally.length_ratio,
-                "variance": tally.variance,
-                "standard_error": tally.standard_error,
-                "note": self.trials[name].note,
-            }
-            for name, tally in self.tallies.items()
-        }
+        figures = ("bias", "angle", "angle_margin", "length_ratio", "variance", "standard_error")
+        estimators = {}
+        for name, tally in self.tallies.items():
+            fields = {"mean": tally.mean.tolist()} | {key: getattr(tally, key) for key in figures}
+            estimators[name] = fields | {"note": self.trials[name].note}
         return {
             "mdp": self.mdp.name,
             "objective": self.mdp.form,

@@ -58,9 +58,8 @@ def _credit(guess: Guess, batch: AuditedBatch) -> np.ndarray:
     if guess.credit in ("critic", "n-step"):
         assert batch.values is not None
         finals = batch.final_values if guess.bootstraps_limits else 0
-        surprises = (
-            batch.rewards + gamma * np.where(goes_on, batch.values[1:], finals) - batch.values[:-1]
-        )
+        next_values = np.where(goes_on, batch.values[1:], finals)
+        surprises = batch.rewards + gamma * next_values - batch.values[:-1]
         surprises[-1] *= not batch.skips_last
         sums = scan(surprises, gamma * guess.lam * goes_on)
         if guess.credit == "critic":

@@ -115,10 +115,6 @@ def _is_shifted(match: Match, matcher: Matcher) -> bool:
     return abs(match.shift) > 1e-4 * np.abs(matcher.weights).max()
 
 
-def _is_centred(match: Match) -> bool:
-    return abs(match.fitted.mean()) < 1e-3 * match.fitted.std()
-
-
 def _words(match: Match, matcher: Matcher) -> str:
     parts = [match.guess.words(), FORMS[match.form]]
     is_advantage = match.guess.credit in ("critic", "n-step")
@@ -127,9 +123,8 @@ def _words(match: Match, matcher: Matcher) -> str:
         parts.append("less V")
     if _is_shifted(match, matcher) and match.form in ("", "probability"):
         spreads = (1, len(match.fitted))  # of a sum, and of a mean
-        is_unit = any(
-            abs(match.fitted.std() * each - 1) < 1 / len(match.fitted) + 0.01 for each in spreads
-        )
+        gaps = (abs(match.fitted.std() * each - 1) for each in spreads)
+        is_unit = any(gap < 1 / len(match.fitted) + 0.01 for gap in gaps)
         parts.append("normalised" if is_unit or abs(taken_off) > 1e-3 else "less a constant")
     return ", ".join(filter(None, parts))
 
@@ -141,20 +136,19 @@ def _mended(match: Match, matcher: Matcher) -> np.ndarray:
     guess, form = replace(match.guess, fault=""), match.form.replace("probability", "")
     credit, factor = matcher.shaped(credit_of(guess, matcher.batch), form, guess.gamma)
     right = factor * (credit - match.critic * matcher.values)
-    if _is_centred(match):
+    is_centred = abs(match.fitted.mean()) < 1e-3 * match.fitted.std()
+    if is_centred:
         return normalized(right)[0] * match.fitted.std()
     return abs(match.scale) * right + (np.sign(match.scale) * match.shift if not form else 0)
 
 
 def _untested(matcher: Matcher, match: Match, close: float) -> tuple[str, ...]:
     """The faults that would have given these very weights."""
-    twins = [
-        matcher.match(guess, match.form) for guess in faulty(match.guess) if ":" not in guess.fault
-    ]
+    guesses = (guess for guess in faulty(match.guess) if ":" not in guess.fault)
+    twins = [matcher.match(guess, match.form) for guess in guesses]
     twins += [matcher.match(match.guess, "probability")] if "probability" in matcher.forms else []
-    kinds = [
-        kind for each in twins if each.error <= close and each.scale > 0 for kind in each.kinds
-    ]
+    alike = (each for each in twins if each.error <= close and each.scale > 0)
+    kinds = [kind for each in alike for kind in each.kinds]
     if not matcher.batch.ended[:-1].any():
         kinds.append("crosses-episodes")
     return tuple(dict.fromkeys(kinds))
@@ -163,10 +157,8 @@ def _untested(matcher: Matcher, match: Match, close: float) -> tuple[str, ...]:
 def _one_weight(matcher: Matcher, guess: Guess, broadcasts: bool) -> Diagnosis:
     """That is right for one episode under the whole return, so only the size can tell."""
     weights, count = matcher.weights, len(matcher.weights)
-    to_go, *wholes = (
-        matcher.at(credit_of(replace(guess, credit=name), matcher.batch))
-        for name in ("to-go", "undiscounted", "whole")
-    )
+    guesses = (replace(guess, credit=name) for name in ("to-go", "undiscounted", "whole"))
+    to_go, *wholes = (matcher.at(credit_of(each, matcher.batch)) for each in guesses)
 
     def is_one_of(*sizes: float) -> bool:
         sums_and_means = np.outer(sizes, [1, 1 / count, 1 / count**2])
@@ -174,9 +166,8 @@ def _one_weight(matcher: Matcher, guess: Guess, broadcasts: bool) -> Diagnosis:
 
     is_whole = is_one_of(*(each[0] for each in wholes))
     is_wrong = broadcasts or (is_one_of(to_go.sum()) and not is_whole)
-    if not matcher.explains_nothing(to_go) and (
-        is_wrong or not any(map(matcher.explains_nothing, wholes))
-    ):
+    wholes_vary = not any(map(matcher.explains_nothing, wholes))
+    if not matcher.explains_nothing(to_go) and (is_wrong or wholes_vary):
         return Diagnosis(("same-weight",), "one weight for every step", to_go)
     if is_one_of(*(-each[0] for each in wholes)) and not is_whole:
         return Diagnosis(("sign",), "the whole return", -weights)
@@ -211,18 +202,12 @@ def judge_clip(
         clip = max(moved[stopped & decisive].min(initial=np.inf) - 2e-5, 1e-4)
     decisive &= np.abs(moved - clip) > 1e-5
     signs = (1, -1) if "sign" in found.kinds else (1,)
-    is_right = any(
-        (is_clipped(ratio, s * advantage, clip) == stopped)[decisive].all() for s in signs
-    )
+    agrees = (is_clipped(ratio, sign * advantage, clip) == stopped for sign in signs)
+    is_right = any(each[decisive].all() for each in agrees)
     # Under another fault, the author's own advantages had other signs than these.
     can_tell = (moved > clip)[decisive].any() and set(found.kinds) <= {"sign", "time-limit"}
     kinds = (*found.kinds, "clip") if can_tell and not is_right else found.kinds
     words = found.estimator + (", with PPO's clip" if stopped.any() else ", times the ratio")
     untested = found.untested if can_tell else (*found.untested, "clip")
-    return replace(
-        found,
-        kinds=kinds,
-        estimator=words,
-        untested=untested,
-        expected=applied_weight(ratio, advantage, clip),
-    )
+    expected = applied_weight(ratio, advantage, clip)
+    return replace(found, kinds=kinds, estimator=words, untested=untested, expected=expected)

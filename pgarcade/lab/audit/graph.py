@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.autograd.graph import get_gradient_edge
 
 from pgarcade.errors import UsageError
 from pgarcade.text import label
@@ -27,9 +28,7 @@ def _tensors(given: Any) -> list[Tensor]:
 
 def _behind(tensors: Iterable[Tensor], stops: Collection[Any] = ()) -> set[Any]:
     """Every node of the graph that they were computed from, as far back as `stops`."""
-    waiting: list[Any] = [
-        torch.autograd.graph.get_gradient_edge(x).node for x in tensors if x.requires_grad
-    ]
+    waiting: list[Any] = [get_gradient_edge(x).node for x in tensors if x.requires_grad]
     found = set()
     while waiting:
         if (node := waiting.pop()) is not None and node not in found and node not in stops:
@@ -63,7 +62,7 @@ def read_graph(loss: Any, log_probs: Any, values: Any) -> GraphReading:
     if not by_id:
         return GraphReading(None)
     flat = [by_id[id(x)].flatten() if id(x) in by_id else x.new_zeros(x.numel()) for x in every]
-    stops = {torch.autograd.graph.get_gradient_edge(each).node for each in live}
+    stops = {get_gradient_edge(each).node for each in live}
     leaves = {node for node in _behind(by_id.values(), stops) if not node.next_functions}
     critics = _behind(_tensors(values), stops) if leaves else set()
     keeps_critic = None if leaves and not critics else bool(leaves & critics)

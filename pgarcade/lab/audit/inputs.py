@@ -58,9 +58,8 @@ def numbers(name: str, given: Any) -> np.ndarray:
             f"end to end, and mark their last steps with dones. ({label(error, 80)})"
         ) from error
     if not 0 < array.size <= MAX_STEPS * 100:
-        raise UsageError(
-            f"{name} has {array.size:,} numbers. A batch has 1 to {MAX_STEPS:,} steps."
-        )
+        limit = f"A batch has 1 to {MAX_STEPS:,} steps."
+        raise UsageError(f"{name} has {array.size:,} numbers. {limit}")
     if not np.isfinite(array).all():
         place = np.argwhere(~np.isfinite(array))[0].tolist()
         raise UsageError(f"{name} holds NaN or infinity, first at {place}. Mend that first.")
@@ -79,9 +78,8 @@ def read_batch(rewards: Any, **given: Any) -> AuditedBatch:
         if given[name] is None:
             return None
         array = numbers(name, given[name])
-        if array.size not in [length * copies for length in lengths] or (
-            array.ndim == 2 and array.shape[1] != copies
-        ):
+        has_other_copies = array.ndim == 2 and array.shape[1] != copies
+        if has_other_copies or array.size not in [length * copies for length in lengths]:
             raise UsageError(
                 f"{name} has shape {array.shape}, and rewards has {steps} steps of {copies} "
                 f"copies. Pass {name} as {[lengths[0], copies]}: time first, for the same steps."

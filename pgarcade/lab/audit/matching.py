@@ -128,9 +128,8 @@ class Matcher:
             error = math.inf  # anything would match
         elif np.linalg.norm(left) < noise:
             error = min(error, ROUNDING)
-        return Match(
-            guess, form, error, scale, -critic / (scale or 1), shift, fit @ every[:-1], left
-        )
+        taken_off = -critic / (scale or 1)
+        return Match(guess, form, error, scale, taken_off, shift, fit @ every[:-1], left)
 
     def explains_nothing(self, credit: np.ndarray) -> bool:
         """These numbers are only a shift and a multiple of V."""
@@ -143,10 +142,9 @@ class Matcher:
     ) -> list[Match]:
         """Every guess in every form. Where γ or λ is not given, the nearest few are refined."""
         found, rough = [], self._thinned()
+        open_lambdas = LAMBDAS if lam is None else [lam]
         for guess in guesses:
-            lambdas = (
-                [guess.lam] if not math.isnan(guess.lam) else LAMBDAS if lam is None else [lam]
-            )
+            lambdas = open_lambdas if math.isnan(guess.lam) else [guess.lam]
             for rate, blend in itertools.product(GAMMAS if gamma is None else [gamma], lambdas):
                 credit = credit_of(one := replace(guess, gamma=rate, lam=blend), self.batch)
                 is_plain = gamma is None and (guess.fault or guess.steps)
@@ -185,9 +183,8 @@ class Matcher:
             return match
         for _ in range(10):
             here = np.array([getattr(match.guess, name) for name in free])
-            slopes = [
-                (match.left - moved(here - 1e-6 * way).left) / 1e-6 for way in np.eye(len(free))
-            ]
+            nudged = (moved(here - 1e-6 * way) for way in np.eye(len(free)))
+            slopes = [(match.left - each.left) / 1e-6 for each in nudged]
             step = np.linalg.lstsq(np.transpose(slopes), -match.left, rcond=None)[0]
             tries = (moved(here + share * step) for share in (1, 0.3))
             better = next((each for each in tries if each.error < 0.95 * match.error), None)

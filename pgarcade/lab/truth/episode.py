@@ -64,20 +64,12 @@ class EpisodeTruth:
         for index in range(len(self.asked.stretches)):
             if setting := self._setting(rows := np.flatnonzero(self._stretch == index)):
                 policy, states, greedy = setting
-                solution = exact.CatchSolution(
-                    exact.probabilities(policy, greedy), self.asked.gamma
-                )
+                probs = exact.probabilities(policy, greedy)
+                solution = exact.CatchSolution(probs, self.asked.gamma)
                 q[rows] = solution.q[exact.place(states)]
                 advantage[rows] = q[rows] - solution.v[exact.place(states)][:, None]
-        return Truth(
-            q,
-            np.zeros_like(q),
-            advantage,
-            np.zeros_like(q),
-            self._count,
-            True,
-            gone=self._gone_rows,
-        )
+        q_error, error = np.zeros((2, *q.shape))
+        return Truth(q, q_error, advantage, error, self._count, exact=True, gone=self._gone_rows)
 
     @property
     def _gone_rows(self) -> tuple[int, ...]:
@@ -100,17 +92,8 @@ class EpisodeTruth:
         mean = self._sums[:, 0] / n
         error = np.sqrt(np.maximum(self._sums[:, 1] / n - mean**2, 0) / (n - 1))
         length, is_cut = horizon(self.asked.gamma)
-        counts = self._count.copy()
-        return Truth(
-            mean[0],
-            error[0],
-            mean[1],
-            error[1],
-            counts,
-            False,
-            length if is_cut else 0,
-            self._gone_rows,
-        )
+        counts, cut_at = self._count.copy(), length if is_cut else 0
+        return Truth(mean[0], error[0], mean[1], error[1], counts, False, cut_at, self._gone_rows)
 
     def futures(self, row: int) -> Iterator[Futures | Truth | None]:
         """If the step's policy is gone, the Truth that says so."""

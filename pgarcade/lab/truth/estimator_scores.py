@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from pgarcade.credit import Estimator, Experience, weigh
 from pgarcade.credit.custom import CustomEstimator
@@ -13,16 +14,8 @@ from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.rules import between
 from pgarcade.data.settings.spec import MAX_COPIES
 from pgarcade.envs.games.catch import FLOOR, Catch
-from pgarcade.lab.truth.exact import (
-    SHAPE,
-    STEPS,
-    CatchSolution,
-    Slopes,
-    gradients,
-    place,
-    probabilities,
-    rules,
-)
+from pgarcade.lab.truth import exact
+from pgarcade.lab.truth.exact import SHAPE, STEPS, CatchSolution, Slopes, place, rules
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.resume import saved_policy
 
@@ -51,12 +44,7 @@ def cosine(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def _play(
-    policy: Policy,
-    probs: np.ndarray,
-    v: np.ndarray,
-    copies: int,
-    group: int,
-    rng: np.random.Generator,
+    policy: Policy, probs: np.ndarray, v: np.ndarray, copies: int, group: int, rng: Generator
 ) -> Episodes:
     game, rows = Catch(copies), []
     game.reset(int(rng.integers(2**62)), group)
@@ -97,11 +85,8 @@ def scores(saved: Snapshot, asked: AskScores) -> Iterator[EstimatorScores | None
     gamma = own_gamma if asked.gamma is None else between(0, 1)("gamma", asked.gamma)
     batch = between(2, MAX_COPIES, int)("batch", asked.batch)
     episodes = between(2, MAX_EPISODES, int)("episodes", asked.episodes)
-    probs, rng, means = (
-        probabilities(policy),
-        np.random.default_rng(asked.seed),
-        gradients(policy, GAMMAS),
-    )
+    probs, means = exact.probabilities(policy), exact.gradients(policy, GAMMAS)
+    rng = np.random.default_rng(asked.seed)
     solved, critic, true = CatchSolution(probs), CatchSolution(probs, gamma).v, means[-1]
     advantage, optimum = solved.advantage, CatchSolution(None).value
     is_spent = optimum - solved.value < SPENT * (optimum - (saved.info.random_return or 0))
@@ -141,10 +126,8 @@ def scores(saved: Snapshot, asked: AskScores) -> Iterator[EstimatorScores | None
         if own:
             score("yours", played, _own_weights(own, played, probs, gamma))
         if "group" in notes:
-            played, rloo = (
-                _play(policy, probs, critic, batch, group, group_rng),
-                Estimator("episode", "group", group=group),
-            )
+            played = _play(policy, probs, critic, batch, group, group_rng)
+            rloo = Estimator("episode", "group", group=group)
             score("group", played, weigh(played.seen, rloo).weight)
         sampled = [np.mean(tallies[each].cosines) for each in gammas]
         yield EstimatorScores(
@@ -176,9 +159,8 @@ def final_scores(saved: Snapshot, asked: AskScores) -> EstimatorScores:
 
 def report(found: EstimatorScores) -> dict[str, Any]:
     """The fields of `lab catch --json`."""
-    estimators = {
-        name: vars(scored) | {"angle": scored.angle} for name, scored in found.estimators.items()
-    }
+    scored = found.estimators.items()
+    estimators = {name: vars(each) | {"angle": each.angle} for name, each in scored}
     names = ("gamma", "cosine", "cosine_of_mean")
     trade = [dict(zip(names, row, strict=True)) for row in found.trade.tolist()]
     named = {"weights" if name == "parameters" else name: x for name, x in vars(found).items()}

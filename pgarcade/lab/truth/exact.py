@@ -102,20 +102,15 @@ class Slopes:
         t, paddle, column, action = (each.ravel() for each in cells)
         shown = np.ravel_multi_index((t % FLOOR, paddle, column), SHAPE)
         pictures, which = np.unique(shown, return_inverse=True)
-        self._parameters, self._places = (
-            [p for p in policy.parameters() if p.requires_grad],
-            which * ACTIONS + action,
-        )
+        self._parameters = [p for p in policy.parameters() if p.requires_grad]
+        self._places = which * ACTIONS + action
         self._log_probs = policy(torch.from_numpy(rules().pictures[pictures]))[0].flatten()
 
     def of(self, weights: np.ndarray) -> np.ndarray:
         summed = np.bincount(self._places, weights.ravel(), len(self._log_probs))
+        pushes = torch.from_numpy(summed).float()
         parts = torch.autograd.grad(
-            self._log_probs,
-            self._parameters,
-            torch.from_numpy(summed).float(),
-            retain_graph=True,
-            materialize_grads=True,
+            self._log_probs, self._parameters, pushes, retain_graph=True, materialize_grads=True
         )
         return torch.cat([part.flatten() for part in parts]).detach().double().numpy()
 

@@ -55,10 +55,8 @@ def play_out(
     pi, count, game = policy.distribution, len(taken), GAMES[policy.info.name]
     first = policy.judge(game(count).restore(states))[0].repeat(futures, 0)
     fresh = partial(pi.greedy, first) if greedy else partial(pi.sample, first, rng)
-    actions, probs = (
-        pi.alternative_actions(taken.repeat(futures, 0), fresh),
-        pi.chances(first, greedy),
-    )
+    actions = pi.alternative_actions(taken.repeat(futures, 0), fresh)
+    probs = pi.chances(first, greedy)
     kinds = probs.shape[1]
     shape = (kinds, count, futures)
     copies = {name: np.concatenate([a.repeat(futures, 0)] * kinds) for name, a in states.items()}

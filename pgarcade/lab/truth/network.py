@@ -48,18 +48,15 @@ def pushes(trainer: Trainer, last: Update, before: Policy | None) -> Pushes:
         pictures = trainer.collectors[0].env.view(observations[rows]) if len(rows) else ()
         names = pi.columns(records[rows], action[rows])["action_name"].tolist()
         columns = (weight[rows].tolist(), np.exp(old[rows]).tolist(), np.exp(new[rows]).tolist())
-        return tuple(map(Push, pictures, names, *columns)), float(
-            push @ (new - old) / (push.sum() or 1)
-        )
+        change = float(push @ (new - old) / (push.sum() or 1))
+        return tuple(map(Push, pictures, names, *columns)), change
 
     (up, rise), (down, fall) = side(1), side(-1)
     solved = None
     if before and trainer.info.solvable:
         solved = exact_return(before), exact_return(trainer.policy)
-    lost = float(opposed.mean())
-    return Pushes(
-        last.stats.updates, False, len(weight), up, down, rise, fall, lost, solved, pi.measure
-    )
+    updates, lost = last.stats.updates, float(opposed.mean())
+    return Pushes(updates, False, len(weight), up, down, rise, fall, lost, solved, pi.measure)
 
 
 def fresh_pushes(saved: Snapshot, milestone: int, seed: int, before: Policy) -> Pushes:
