@@ -18,9 +18,8 @@ def flow(reading: Reading, step: int, clock: float = 0.0) -> CreditFlow:
         raise UsageError("No estimator weighed these moves: they were played by hand.")
     span = 2 * SPAN if spec.credit == "episode" or spec.gamma > 0.95 else SPAN
     # The window moves in jumps, so that the picture stands still while the step moves across it.
-    first = max(
-        episode.first, min((step - LEAD) // (span // 2) * (span // 2), episode.last + 1 - span)
-    )
+    jumped = (step - LEAD) // (span // 2) * (span // 2)
+    first = max(episode.first, min(jumped, episode.last + 1 - span))
     rows = slice(first - episode.first, first - episode.first + span)
     rewards = steps.paid_reward[rows]
     working = Working(reading, step)

@@ -12,7 +12,7 @@ SLIGHT = 0.01  # a true advantage this small made no difference
 GONE = "The policy that played this step is no longer kept, so its truth cannot be had."
 
 
-def question(reading: Reading, step: int, kind: type = AskTruth) -> AskTruth:
+def question(reading: Reading, step: int, kind: type[AskTruth] = AskTruth) -> AskTruth:
     episode, info = reading.episode, reading.info
     if not info.restorable:
         raise UsageError(f"{info.title} cannot be put back to this step, so it has no known truth.")
@@ -22,10 +22,7 @@ def question(reading: Reading, step: int, kind: type = AskTruth) -> AskTruth:
         Stretch(int(s.steps.update[0]), s.greedy, s.start or {}, s.steps.action, rows)
         for s, rows in ((piece.segment, piece.rows) for piece in episode.pieces)
     )
-    asked: AskTruth = kind(
-        episode.number, stretches, reading.spec_at(step).gamma, step - episode.first
-    )
-    return asked
+    return kind(episode.number, stretches, reading.spec_at(step).gamma, step - episode.first)
 
 
 def taken(reading: Reading) -> np.ndarray:

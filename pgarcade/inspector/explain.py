@@ -127,10 +127,7 @@ def story(reading: Reading, step: int) -> str:
     if "baseline" in facts:
         opening += f", and {facts['baseline']} was expected"
     rescaled = " once normalised" if reading.spec_at(step).normalize else ""
-    push = (
-        f"a push to make {action} {'more' if weight > 0 else 'less'} likely"
-        if weight
-        else "no push"
-    )
+    way = "more" if weight > 0 else "less"
+    push = f"a push to make {action} {way} likely" if weight else "no push"
     verb = "would be" if reading.supposed else "is"
     return f"{opening}. So the weight {verb} {number(weight, 3)}{rescaled}: {push}."

@@ -108,11 +108,8 @@ class _Shelf:
         self.nbytes = 0
 
     def add(self, segment: Segment, spared: set[int]) -> None:
-        kept = {
-            id(frames): frames
-            for name in self._names
-            if (frames := getattr(segment, name)) is not None
-        }
+        held = (getattr(segment, name) for name in self._names)
+        kept = {id(frames): frames for frames in held if frames is not None}
         if not kept:
             return
         size = sum(frames.nbytes for frames in kept.values()) + _row_bytes(segment)
@@ -140,10 +137,8 @@ class History:
         """`share` is this history's part of the memory, where several are kept at once."""
         self.episodes: list[WatchedEpisode] = []
         self.row_bytes, self._capacity = 0, ROW_BYTES * share
-        self.shelves = (
-            _Shelf(("inputs", "seen", "own"), PICTURE_BYTES * share),
-            _Shelf(("crowd",), CROWD_BYTES * share),
-        )
+        pictures = _Shelf(("inputs", "seen", "own"), PICTURE_BYTES * share)
+        self.shelves = (pictures, _Shelf(("crowd",), CROWD_BYTES * share))
 
     def add(
         self, segment: Segment, shown: WatchedEpisode | None = None, shown_step: int = 0

@@ -101,9 +101,8 @@ class Inspection:
         if episode := self.run.playhead.episode:
             segment = episode.pieces[0].segment
             assert segment.group
-            self.run.playhead.move_episodes(
-                int(segment.group.steps.weight[0].argmax()) - segment.answer
-            )
+            largest = int(segment.group.steps.weight[0].argmax())
+            self.run.playhead.move_episodes(largest - segment.answer)
 
     def toggle_columns(self) -> None:
         self.more_columns = not self.more_columns
@@ -130,9 +129,7 @@ class Inspection:
             return view
         step, (panel,) = self.run.playhead.step, view.panels
         who, why_zero = " · ".join(filter(None, (panel.label, panel.note))), no_push(reading, step)
-        return replace(
-            view,
-            facts=tuple(Working(reading, step).facts()),
-            inspector=inspector_of(reading, step, who, self.just_updated, self.more_columns),
-            note=self.obstacle or (why_zero and f"{why_zero} {earlier}".strip()),
-        )
+        inspector = inspector_of(reading, step, who, self.just_updated, self.more_columns)
+        facts = tuple(Working(reading, step).facts())
+        note = self.obstacle or (why_zero and f"{why_zero} {earlier}".strip())
+        return replace(view, facts=facts, inspector=inspector, note=note)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pgarcade.lab.exact import Solution, Solver
+from pgarcade.lab.exact import Solution
 from pgarcade.lab.learners import step_sizes
 from pgarcade.lab.mdp import MDP
 from pgarcade.lab.study import Study
@@ -40,7 +40,8 @@ class Hillside:
     def __init__(self, study: Study) -> None:
         self._study, self._theta = study, float(np.diff(study.logits[0])[0])
         thetas = np.linspace(min(-REACH, self._theta - 0.3), max(REACH, self._theta + 0.3), 81)
-        self._curve = np.column_stack([thetas, [_height(study.solver, each) for each in thetas]])
+        heights = [study.solver.solve(np.array([[0, theta]])).value for theta in thetas]
+        self._curve = np.column_stack([thetas, heights])
         rates, moves = step_sizes(study.solver), (study.gradient, study.natural_gradient)
         plain, natural = (
             ARROW_STEPS * r * np.diff(g[0])[0] for r, g in zip(rates, moves, strict=True)
@@ -62,10 +63,6 @@ class Hillside:
             steps=() if estimator or len(thetas) else self._steps,
             paths=tuple(np.column_stack([t, np.interp(t, *self._curve.T)]) for t in thetas),
         )
-
-
-def _height(solver: Solver, theta: float) -> float:
-    return solver.solve(np.array([[0, theta]])).value
 
 
 def gradient_clouds(study: Study) -> list[Cloud]:

@@ -34,10 +34,8 @@ def panel_of(
     steps, row = reading.steps if reading else episode.steps, head.row
     segment, frame = episode.locate(head.step)
 
-    picture, seen = (
-        episode.picture(head.step),
-        None if segment.seen is None else segment.seen[frame],
-    )
+    picture = episode.picture(head.step)
+    seen = None if segment.seen is None else segment.seen[frame]
     note = f"update {steps.update[row]:,}"
     # In live play the last map stands for the moment that the next one takes, so as not to flicker.
     if saliency and (explained := run.saliency(of_this_step=paused)):
@@ -57,15 +55,14 @@ def panel_of(
     ranks: tuple[tuple[float, float], ...] = ()
     if crowd is not None and segment.spec.sharing > 1:
         crowd, ranks = _ranked(crowd, segment)
+    pi = run.info.distribution
     return Panel(
         label=run.label,
         note=note,
         picture=picture,
         score=_score(episode, head.step, run.info.endless),
         step=head.step,
-        choice=run.info.distribution.show(
-            steps.record[row], steps.action[row], after, segment.greedy
-        ),
+        choice=pi.show(steps.record[row], steps.action[row], after, segment.greedy),
         seen=seen,
         motion=_motion(run, run.info, episode, paused),
         values=() if np.isnan(steps.value[strip]).any() else tuple(steps.value[strip].tolist()),

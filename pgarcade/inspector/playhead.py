@@ -52,9 +52,8 @@ class Playhead:
 
     def move_episodes(self, by: int) -> bool:
         episodes = self.history.episodes
-        if not self.episode or not 0 <= (index := episodes.index(self.episode) + by) < len(
-            episodes
-        ):
+        index = episodes.index(self.episode) + by if self.episode else -1
+        if not 0 <= index < len(episodes):
             return False
         self.go(episodes[index], 0)
         return True

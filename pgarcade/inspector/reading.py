@@ -95,13 +95,10 @@ def _whole_episodes(episode: WatchedEpisode, history: History, spec: RunSpec) ->
 def _unbroken_stretch(episode: WatchedEpisode, history: History) -> list[Segment]:
     """The episode's segments, with those of the consecutive updates on either side."""
     own = [piece.segment for piece in episode.pieces]
-    by_update = {
-        int(piece.segment.steps.update[0]): piece.segment
-        for each in history.episodes
-        for piece in each.pieces
-        if not piece.segment.spec.plays_whole_episodes
-        and not np.isnan(piece.segment.steps.ratio[0])
-    }
+    segments = (piece.segment for each in history.episodes for piece in each.pieces)
+    rollouts = (each for each in segments if not each.spec.plays_whole_episodes)
+    learned_from = (each for each in rollouts if not np.isnan(each.steps.ratio[0]))
+    by_update = {int(each.steps.update[0]): each for each in learned_from}
 
     def onward(segment: Segment, direction: int) -> list[Segment]:
         updates = itertools.count(int(segment.steps.update[0]) + direction, direction)

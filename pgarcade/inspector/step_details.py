@@ -42,11 +42,8 @@ def _columns(reading: Reading, step: int, fresh: bool, more: bool) -> dict[str, 
     row, spec = step - reading.episode.first, reading.spec_at(step)
     near = slice(max(row - NEARBY_ROWS, 0), row + NEARBY_ROWS)
     steps = reading.steps[near]
-    every = step_table(steps, reading.info) | {
-        "reward_to_go": reading.reward_to_go[near],
-        "after": np.exp(steps.log_prob_after),
-        "yours": steps.credit,
-    }
+    every = step_table(steps, reading.info) | {"reward_to_go": reading.reward_to_go[near]}
+    every |= {"after": np.exp(steps.log_prob_after), "yours": steps.credit}
     every["action_name"] = np.array([reading.pi.readable(name) for name in every["action_name"]])
     learned = not reading.supposed and not np.isnan(steps.ratio[0])
     is_rescaled = (steps.paid_reward != steps.reward).any() or (steps.reward_scale != 1).any()

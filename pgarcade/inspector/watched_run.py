@@ -68,9 +68,8 @@ class WatchedRun:
         got, head = self.answers.get("saliency"), self.playhead
         if not got or not isinstance(got.answer, Saliency) or not head.episode:
             return None
-        return (
-            got.answer if not of_this_step or got.key == (head.episode.number, head.step) else None
-        )
+        is_current = got.key == (head.episode.number, head.step)
+        return got.answer if is_current or not of_this_step else None
 
     def add(self, segment: Segment) -> None:
         """An answer brings its whole group."""

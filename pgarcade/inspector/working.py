@@ -70,10 +70,8 @@ class Working:
     def shares(self, most: int | None = None) -> list[Share]:
         """The largest, in the order that they were paid."""
         largest = np.argsort(-np.abs(self._amounts[self._paying]), kind="stable")[:most]
-        return [
-            Share(self._start + later, float(self._rewards[later]), self.decay**later)
-            for later in sorted(self._paying[largest].tolist())
-        ]
+        delays = sorted(self._paying[largest].tolist())
+        return [Share(self._start + k, float(self._rewards[k]), self.decay**k) for k in delays]
 
     def sum(self, most: int) -> str:
         """The credit as a sum, which names at most this many rewards."""
@@ -84,12 +82,10 @@ class Working:
         if self.spec.advantage:
             return self._against_reward_to_go() + units
         named = self.shares(most)
-        terms = [
-            f"{score(share.reward)} at {share.step}"
-            if share.factor == 1
-            else f"{score(share.reward)}×{number(share.factor, 3, sign=False)} at {share.step}"
-            for share in named
-        ]
+        terms = []
+        for share in named:
+            factor = "" if share.factor == 1 else f"×{number(share.factor, 3, sign=False)}"
+            terms.append(f"{score(share.reward)}{factor} at {share.step}")
         if others := len(self._paying) - len(named):
             amount = self._from_rewards - sum(share.amount for share in named)
             terms.append(f"{number(amount, 3)} from {others} more")
@@ -108,11 +104,9 @@ class Working:
         reading, row = self.reading, self.reading.first_difference
         if row is None:
             return "Your function equals reward-to-go at every step."
-        return (
-            f"≠ first differs from reward-to-go at step {reading.episode.first + row}: "
-            f"{number(reading.steps.credit[row], 3)}, "
-            f"not {number(reading.reward_to_go[row], 3)}"
-        )
+        yours, to_go = number(reading.steps.credit[row], 3), number(reading.reward_to_go[row], 3)
+        step = reading.episode.first + row
+        return f"≠ first differs from reward-to-go at step {step}: {yours}, not {to_go}"
 
     @property
     def is_reward_to_go(self) -> bool:
