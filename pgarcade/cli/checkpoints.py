@@ -45,9 +45,8 @@ def evaluate(**flags: Any) -> None:
         output.say(f"{result.cut_off} episodes would not end, and count as far as they got.")
     figures = asdict(result) | {"exact_return": exact}
     if flags["as_json"]:
-        output.print_json(
-            {name: x for name, x in figures.items() if x is not None or name == "interval"}
-        )
+        known = {name: x for name, x in figures.items() if x is not None or name == "interval"}
+        output.print_json(known)
         return
     text = f"Mean return {number(result.mean_return)} over {result.episodes:,} episodes"
     if result.interval:
@@ -67,10 +66,8 @@ def replay(**flags: Any) -> None:
     source = options.source_from(flags)
     library.open_run(source)
     touring = not options.was_typed("milestone")
-    output.open_app(
-        lambda app: app.replay(source, flags["seed"], flags["greedy"], flags["pace"], touring),
-        flags,
-    )
+    seed, greedy, pace = flags["seed"], flags["greedy"], flags["pace"]
+    output.open_app(lambda app: app.replay(source, seed, greedy, pace, touring), flags)
 
 
 @click.command()
@@ -87,14 +84,10 @@ def export(**flags: Any) -> None:
     """Write an .html page, .gif or .mp4 play, .csv steps, a .png or .svg, or .toml settings."""
     if flags["progress"]:
         options.disregard("--progress kept every milestone", "milestone")
+    choices = {name: flags[name] for name in ("progress", "truth", "view", "step", "size")}
+    choices |= _choices(flags) | {"x_axis": flags["x_axis"] or "steps"}
     with output.quarantine():
-        remark = _open(flags).export(
-            flags["out"],
-            overwrite=flags["force"],
-            x_axis=flags["x_axis"] or "steps",
-            **{name: flags[name] for name in ("progress", "truth", "view", "step", "size")},
-            **_choices(flags),
-        )
+        remark = _open(flags).export(flags["out"], overwrite=flags["force"], **choices)
     output.say(f"Wrote {flags['out']}. {remark}".strip())
 
 
@@ -108,11 +101,8 @@ def play(env: str, checkpoint: str | None, **flags: Any) -> None:
     """Play with the arrow keys, then face the policy on the same seed."""
     if env.lower() in TASKS:
         TASKS[env.lower()].check_is_game("play")
-    game = builtin(env)
-    opponent: Source | dict[str, Any] = {
-        "env": env,
-        "env_args": options.parse_env_args(flags["env_args"]),
-    }
+    game, env_args = builtin(env), options.parse_env_args(flags["env_args"])
+    opponent: Source | dict[str, Any] = {"env": env, "env_args": env_args}
     if checkpoint:
         opponent = Source(checkpoint, env)
     elif (name := game.info.name if game else env) in library.shipped_names():

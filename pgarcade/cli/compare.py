@@ -64,20 +64,13 @@ def race(**flags: Any) -> None:
     given = _given(flags)
     if "env" not in given:
         raise UsageError("Name a game, as in `pgarcade race catch`.")
-    plan = Race(
-        options=only(RunSpec, given),
-        recipes=_listed(flags["recipes"]),
-        seeds=flags["seeds"],
-        vary=_varied(flags["vary"]),
-        stops=Stops(**only(Stops, given)),
-        fresh=flags["fresh"],
-        tuned=flags["tuned"],
-        x_axis=flags["x_axis"],
-    )
-    estimators = [{"advantage": each} for each in _varied(flags["vary"]).get("advantage", ())]
-    check_apart(
-        flags["out"], [*options.inputs_of(flags, given), *files_named({"changes": estimators})]
-    )
+    recipes, vary = _listed(flags["recipes"]), _varied(flags["vary"])
+    stops = Stops(**only(Stops, given))
+    as_typed = {name: flags[name] for name in ("seeds", "fresh", "tuned", "x_axis")}
+    plan = Race(options=only(RunSpec, given), recipes=recipes, vary=vary, stops=stops, **as_typed)
+    estimators = [{"advantage": each} for each in vary.get("advantage", ())]
+    inputs = [*options.inputs_of(flags, given), *files_named({"changes": estimators})]
+    check_apart(flags["out"], inputs)
     for path in flags["out"]:
         check_suffix(path)
         check_writable(path, flags["force"])
@@ -107,25 +100,17 @@ def race(**flags: Any) -> None:
         runs = run_all(entrants, flags["scheduler"], plan.fresh, on_done, output.say)
     if any(recalled):
         output.say(f"{sum(recalled)} runs were kept from an earlier race. --fresh runs them again.")
-    pairs = list(zip(entrants, runs, strict=True))
-    runners = [
-        SeedResult(
-            each.variant,
-            each.spec.seed,
-            run.curves,
-            run.result["steps"],
-            run.result["steps_to_goal"],
-        )
-        for each, run in pairs
-    ]
+    runners, results = [], []
+    for each, run in zip(entrants, runs, strict=True):
+        steps, to_goal = run.result["steps"], run.result["steps_to_goal"]
+        runners.append(SeedResult(each.variant, each.spec.seed, run.curves, steps, to_goal))
+        results.append({**run.result, "variant": each.variant})
     standings = Standings(info, runners, plan.steps(info), True, plan.differences(info), plan.axis)
     for path in flags["out"]:
         standings.write(path)
     if flags["as_json"]:
-        results = [{**run.result, "variant": each.variant} for each, run in pairs]
-        output.print_json(
-            {"runs": results, "summary": standings.summary(), "differences": standings.differences}
-        )
+        summary, differences = standings.summary(), standings.differences
+        output.print_json({"runs": results, "summary": summary, "differences": differences})
     else:
         output.print_table(standings.full_table(), right=(1, 2, 3, 4))
 

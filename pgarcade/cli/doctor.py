@@ -20,15 +20,10 @@ from pgarcade.runs.store.files import check_writable
 from pgarcade.text import label
 
 EXTRAS = {
-    "atari": "ale_py",
-    "minigrid": "minigrid",
-    "minatar": "minatar",
-    **ENGINES,
-    "video": "imageio_ffmpeg",
-    "tensorboard": "tensorboard",
-    "cluster": "distributed",
+    "atari": "ale_py", "minigrid": "minigrid", "minatar": "minatar", **ENGINES,
+    "video": "imageio_ffmpeg", "tensorboard": "tensorboard", "cluster": "distributed",
     "language": "transformers",
-}
+}  # fmt: skip
 LEAST_FREE_BYTES = 100 * 2**20
 
 
@@ -63,22 +58,19 @@ def _terminal() -> Finding:
     columns, rows = shutil.get_terminal_size()
     size = f"{columns}×{rows}"
     if not (sys.stdin.isatty() and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
-        return Finding(
-            "terminal", "note", "none here", "Run the app in a terminal. `train` needs none."
-        )
+        remedy = "Run the app in a terminal. `train` needs none."
+        return Finding("terminal", "note", "none here", remedy)
     if columns < 80 or rows < 24:
-        return Finding(
-            "terminal", "fault", size, "Enlarge it to 80×24 or more, or shrink its font."
-        )
+        remedy = "Enlarge it to 80×24 or more, or shrink its font."
+        return Finding("terminal", "fault", size, remedy)
     if "utf" not in sys.stderr.encoding.lower():
         return Finding("terminal", "fault", f"{size}, {sys.stderr.encoding}", "Set LANG=C.UTF-8.")
     return Finding("terminal", "ok", size)
 
 
 def _pygame() -> Finding:
-    works, version = _ask(
-        "from pgarcade.render.painters.import_pygame import pygame; print(pygame.__version__)"
-    )
+    code = "from pgarcade.render.painters.import_pygame import pygame; print(pygame.__version__)"
+    works, version = _ask(code)
     if works:
         return Finding("pygame", "ok", f"pygame-ce {version}")
     detail = "pygame-ce is missing, or pygame was installed over it"
@@ -98,9 +90,8 @@ def _torch() -> Finding:
         "import pgarcade, torch; from pgarcade.learn.device import available_devices as devices;"
         "pgarcade.train('catch', steps=1); print(torch.__version__, 'trains; devices:', *devices())"
     )
-    remedy = (
-        "Delete .venv and run `python run.py`, or with pip: pip install --force-reinstall torch"
-    )
+    with_pip = "pip install --force-reinstall torch"
+    remedy = f"Delete .venv and run `python run.py`, or with pip: {with_pip}"
     return Finding("torch", "ok", detail) if works else Finding("torch", "fault", detail, remedy)
 
 

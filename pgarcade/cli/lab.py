@@ -19,16 +19,15 @@ from pgarcade.lab.problems import PROBLEMS, load
 from pgarcade.lab.study import BACKWARDS, EPISODES, LEGEND, Study
 from pgarcade.runs.store import library
 
+EPISODE_COUNT = options.checked(between(2, 10**7, int))
+
 
 @click.command()
 @click.argument("mdp", default="corridor")
 @click.option("--gamma", callback=options.checked(SETTINGS["gamma"]["rule"]), help="The discount.")
 @click.option("--form", callback=options.checked(one_of(*FORMS)), help=" or ".join(FORMS))
 @click.option(
-    "--episodes",
-    metavar="N",
-    callback=options.checked(between(2, 10**7, int)),
-    help="Episodes to sample for each estimator.",
+    "--episodes", metavar="N", callback=EPISODE_COUNT, help="Episodes to sample for each estimator."
 )
 @click.option("--probs", metavar="P,Q", help="The policy: these probabilities in every state.")
 @click.option("--checkpoint", help="For catch: the network. By default, the shipped one.")
@@ -58,15 +57,8 @@ def _network(game: str, flags: dict[str, Any]) -> None:
     milestone = -1 if flags["checkpoint"] else saved.info.halfway(means)
     milestone = (milestone if flags["milestone"] is None else flags["milestone"]) % len(means)
     episodes, own = flags["episodes"] or ROUNDS * flags["batch"], flags["advantage"] or ""
-    asked = AskScores(
-        milestone,
-        flags["gamma"],
-        flags["batch"],
-        episodes,
-        flags["seed"],
-        own,
-        trade=flags["as_json"],
-    )
+    gamma, batch, seed = flags["gamma"], flags["batch"], flags["seed"]
+    asked = AskScores(milestone, gamma, batch, episodes, seed, own, trade=flags["as_json"])
     if flags["live"]:
         output.open_app(lambda app: app.network_lab(source, asked), flags)
         return
@@ -85,9 +77,8 @@ def _network(game: str, flags: dict[str, Any]) -> None:
 def _table(mdp: str, flags: dict[str, Any]) -> None:
     options.disregard("it is for lab catch", "checkpoint", "milestone", "batch", "advantage")
     flags["episodes"] = flags["episodes"] or EPISODES
-    probs = [
-        between(0, 1)("Each of probs", p) for p in (flags["probs"] or "").split(",") if p.strip()
-    ]
+    typed = (flags["probs"] or "").split(",")
+    probs = [between(0, 1)("Each of probs", p) for p in typed if p.strip()]
     with output.quarantine():
         problem = load(mdp, options.parse_env_args(flags["env_args"]))
     if mdp.lower() in PROBLEMS:

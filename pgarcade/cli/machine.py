@@ -28,15 +28,7 @@ def envs(everything: bool, as_json: bool) -> None:
         with output.quarantine():
             outside = installed_ids()
     if as_json:
-        names = (
-            "name",
-            "gymnasium_id",
-            "actions",
-            "random_return",
-            "goal",
-            "budget",
-            "description",
-        )
+        names = "name", "gymnasium_id", "actions", "random_return", "goal", "budget", "description"
         listed = [{**{n: getattr(g, n) for n in names}, "recipe": default_recipe(g)} for g in games]
         output.print_json({"envs": listed, **({"installed": outside} if everything else {})})
         return

@@ -60,26 +60,18 @@ x_axis = click.option(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object; no UI.")
 force = click.option("--force", is_flag=True, help="Overwrite files that exist.")
 light = click.option("--light", is_flag=True, help="Start in the light theme.")
-screens = together(
-    click.option("--no-window", is_flag=True, help="Draw the game in the terminal only."), light
+no_window = click.option("--no-window", is_flag=True, help="Draw the game in the terminal only.")
+screens = together(no_window, light)
+pace = click.option(
+    "--pace",
+    default="1",
+    metavar="NUMBER|max",
+    callback=checked(rules.pace),
+    help="Speed, where 1 suits an audience.",
 )
-live = together(
-    screens,
-    click.option(
-        "--pace",
-        default="1",
-        metavar="NUMBER|max",
-        callback=checked(rules.pace),
-        help="Speed, where 1 suits an audience.",
-    ),
-)
-seed = click.option(
-    "--seed",
-    default="0",
-    callback=checked(SETTINGS["seed"]["rule"]),
-    metavar="N",
-    help="Fixes the episodes.",
-)
+live = together(screens, pace)
+_seed = checked(SETTINGS["seed"]["rule"])
+seed = click.option("--seed", default="0", callback=_seed, metavar="N", help="Fixes the episodes.")
 trusted_env = click.option(
     "--env", "trusted_env", metavar="MODULE:ID", help="Repeat the code that a checkpoint names."
 )
@@ -98,9 +90,8 @@ saved_run = together(
 
 def source_from(flags: dict[str, Any]) -> Source:
     code, arguments = (flags["trusted_env"], flags["advantage"]), parse_env_args(flags["env_args"])
-    return Source(
-        flags["checkpoint"], *code, flags["milestone"], arguments, flags["network"], flags["reward"]
-    )
+    network, reward = flags["network"], flags["reward"]
+    return Source(flags["checkpoint"], *code, flags["milestone"], arguments, network, reward)
 
 
 def inputs_of(flags: dict[str, Any], given: dict[str, Any]) -> list[Path]:

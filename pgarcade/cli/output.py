@@ -44,13 +44,9 @@ def on_a_terminal() -> bool:
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
 
 
-def need_terminal() -> None:
+def open_app(first: "Opener | None", flags: Mapping[str, Any]) -> None:
     if not on_a_terminal():
         raise UsageError("This needs a terminal. To train without one, use: pgarcade train catch")
-
-
-def open_app(first: "Opener | None", flags: Mapping[str, Any]) -> None:
-    need_terminal()
     from pgarcade.app.tui.app import Arcade
     from pgarcade.app.tui.signals import lifeline
 

@@ -1,6 +1,7 @@
 """watch and train."""
 
 import sys
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -60,15 +61,8 @@ def _job(flags: dict[str, Any], open_ended: bool) -> Job:
         if flags[name]:
             check_writable(flags[name], flags["force"])
     files = {name: flags[name] for name in ("out", "trace", "tensorboard")}
-    return Job(
-        only(RunSpec, given),
-        stops,
-        resume,
-        overwrite=flags["force"],
-        autosave=True,
-        open_ended=open_ended,
-        **files,
-    )
+    job = Job(only(RunSpec, given), stops, resume, **files)
+    return replace(job, overwrite=flags["force"], autosave=True, open_ended=open_ended)
 
 
 @click.command(epilog="An option marked [live] may change in mid-run.")

@@ -55,9 +55,8 @@ def talk(script: Path | None, copy: Path | None, export: Path | None, **flags: A
     if not (flags["rehearse"] or flags["as_json"] or export):
         output.open_app(lambda app: app.talk(scenes, first), flags)
         return
-    options.disregard(
-        "a rehearsal has no screen", "no_window", *(["light"] if as_page or not export else [])
-    )
+    unused = ["no_window", "light"] if as_page or not export else ["no_window"]
+    options.disregard("a rehearsal has no screen", *unused)
     from pgarcade.app.tui.rehearsal import rehearse_all
 
     terminal = sys.stderr if flags["as_json"] else sys.stdout  # Textual takes both over as it runs
@@ -78,11 +77,8 @@ def talk(script: Path | None, copy: Path | None, export: Path | None, **flags: A
 def _report(timing: "Timing", terminal: TextIO) -> None:
     faults = [timing.error] if timing.error else []
     for claim in timing.false_claims:
-        bounds = (
-            f"{k.replace('_', ' ')} {claim[k]:g}"
-            for k in ("at_least", "at_most")
-            if claim[k] is not None
-        )
+        limits = [name for name in ("at_least", "at_most") if claim[name] is not None]
+        bounds = (f"{name.replace('_', ' ')} {claim[name]:g}" for name in limits)
         value = "unknown" if claim["value"] is None else f"{claim['value']:.4g}"
         faults.append(f"A claim is false: {claim['of']} is {value}, not {' and '.join(bounds)}.")
     times = f"{timing.start_seconds:4.1f} s to start, {timing.seconds:5.1f} s in all"
