@@ -51,19 +51,15 @@ class GameMode(Mode):
         self._inspection: Inspection | None = None
 
     def heard(self, run: WatchedRun, event: object) -> None:
-        if isinstance(event, m.Notice):
-            self.notices.append(event)
-        elif isinstance(event, m.Answer):
-            self.viewer.hear(event)
-        elif isinstance(event, m.Ready):
-            self.screen.order_grid(run)
-        elif (
-            isinstance(event, m.Played)
-            and not event.stats
-            and event.segment
-            and not event.segment.steps.step[0]
-        ):
-            run.playhead.go(run.history.episodes[-1], 0)  # a replay has begun a new episode
+        match event:
+            case m.Notice():
+                self.notices.append(event)
+            case m.Answer():
+                self.viewer.hear(event)
+            case m.Ready():
+                self.screen.order_grid(run)
+            case m.Played(segment, stats=None) if segment and not segment.steps.step[0]:
+                run.playhead.go(run.history.episodes[-1], 0)  # a replay has begun a new episode
 
     @property
     def run(self) -> WatchedRun:
@@ -198,34 +194,24 @@ class GameMode(Mode):
         return View(f"{run.info.title} · {estimator_name(run.spec)}", status, chart=chart)
 
     def panel(self, run: WatchedRun) -> Panel | None:
-        focused, screen = run is self.run, self.screen
+        focused, grid = run is self.run, self.screen.grid
+        saliency = self.screen.saliency and focused
+        reading = self.inspection.reading if self.paused and focused else None
         return panel_of(
-            run,
-            grid=screen.grid,
-            paused=self.paused,
-            saliency=screen.saliency and focused,
-            reading=self.inspection.reading if self.paused and focused else None,
-            focused=focused,
+            run, grid=grid, paused=self.paused, saliency=saliency, reading=reading, focused=focused
         )
 
     def view(self) -> View:
         looking = self.viewer.view
-        together = (looking.name == "game" or looking.side_by_side) and not (
-            self.paused or self.screen.grid
-        )
+        is_alone = self.paused or self.screen.grid
+        together = (looking.name == "game" or looking.side_by_side) and not is_alone
         panels = tuple(filter(None, map(self.panel, self.shown if together else [self.run])))
-        view = replace(
-            self.outline(),
-            panels=panels,
-            paused=self.paused,
-            game=art_of(self.info),
-            swapped=self.screen.swapped or self.screen.saliency,
-        )
+        art, swapped = art_of(self.info), self.screen.swapped or self.screen.saliency
+        view = replace(self.outline(), panels=panels, paused=self.paused, game=art, swapped=swapped)
         if self.failure:
-            way_out = "z to go back to the last good milestone" if self.failure.can_go_back else ""
-            view = replace(
-                view, failure=f"{self.failure.text} Press {way_out or 'esc for another game'}."
-            )
+            go_back = "z to go back to the last good milestone"
+            way_out = go_back if self.failure.can_go_back else "esc for another game"
+            view = replace(view, failure=f"{self.failure.text} Press {way_out}.")
         if not panels:
             lines = () if self.failure else ("Warming up…",)
             return View(view.title, view.status, lines=lines, failure=view.failure)

@@ -13,6 +13,7 @@ from pgarcade.inspector.inspection import next_gamma
 from pgarcade.inspector.lab_figures import Hillside, gradient_clouds, walk, world
 from pgarcade.lab.exact import softmax
 from pgarcade.lab.learners import UPDATES, Climbers, Learners
+from pgarcade.lab.mdp import MDP
 from pgarcade.lab.study import BACKWARDS, LEGEND, SHORT_GAMMA, Study
 from pgarcade.render.chart import Chart, Series
 from pgarcade.render.figures import World
@@ -22,7 +23,14 @@ from pgarcade.text import figure
 
 PAGES = ("theorem", "estimators", "learning")
 THEOREM = "∂ρ/∂θ = Σₛ d(s) Σₐ ∂π(s,a)/∂θ · Q(s,a)"
+THEOREM_TEX = r"\nabla\rho = \sum_s d(s) \sum_a \nabla\pi(a|s)\; Q(s,a)"
+START_TERMS = "ρ is the expected return from the start, and d(s) = Σₜ γᵗ Pr(sₜ = s)."
+AVERAGE_TERMS = "ρ is the long-run reward a step, d the stationary distribution, Q differential."
+THEOREM_HEADINGS = ("state", "d(s)", "action", "Q(s,a)", "theorem", "finite diff.", "natural")
 THEOREM_ROWS = 8
+OFF_POLICY_ERRORS = (
+    "Off-policy's exact errors: state ratio {state_ratio:.3g}, old advantage {old_advantage:.3g}."
+)
 WALK_SECONDS = 0.4
 MOST_LEAN = 4
 ROUND = 200  # episodes sampled between two redraws
@@ -45,11 +53,8 @@ class LabMode(Mode):
         self._begin_learning()
         self.hillside = Hillside(study) if study.logits.size == 2 else None
         self.walker = int(study.mdp.start.argmax())
-        self.pairs = [
-            (state, action)
-            for state in np.flatnonzero(study.solver.live).tolist()
-            for action in range(len(study.mdp.actions))
-        ]
+        states, actions = np.flatnonzero(study.solver.live).tolist(), range(len(study.mdp.actions))
+        self.pairs = [(state, action) for state in states for action in actions]
         steepest = np.abs(study.gradient[study.mdp.observation]).max(axis=1) * study.solver.live
         first = (int(steepest.argmax()), 0)
         self.top = self.pairs.index(first) if first in self.pairs else 0  # the theorem's first row
@@ -59,10 +64,9 @@ class LabMode(Mode):
         self._publish()
 
     def _begin_learning(self) -> None:
-        study = self.study
-        self.learners: Learners | Climbers = (Climbers if self.natural else Learners)(
-            study.solver, self.seed, study.logits if study.probs else None
-        )
+        study, kind = self.study, Climbers if self.natural else Learners
+        start = study.logits if study.probs else None
+        self.learners: Learners | Climbers = kind(study.solver, self.seed, start)
         self.values, self.chances = np.array(self.learners.values), np.array(self.learners.chances)
 
     def _publish(self) -> None:
@@ -127,9 +131,12 @@ class LabMode(Mode):
     def toggle_pause(self) -> None:
         self.paused = not self.paused
 
+    def _pose(self, mdp: MDP) -> None:
+        self._begin(Study(mdp, self.seed, self.study.probs))
+
     def restart(self) -> None:
         self.seed += 1
-        self._begin(Study(self.study.mdp, self.seed, self.study.probs))
+        self._pose(self.study.mdp)
 
     def switch_rival(self) -> None:
         self.natural, self.page = not self.natural, "learning"
@@ -137,50 +144,37 @@ class LabMode(Mode):
 
     def lean(self, direction: int) -> None:
         logits = self.study.logits[0].copy()
-        logits[-1] = np.clip(
-            logits[-1] + direction / 2, logits[0] - MOST_LEAN, logits[0] + MOST_LEAN
-        )
+        lowest, highest = logits[0] - MOST_LEAN, logits[0] + MOST_LEAN
+        logits[-1] = np.clip(logits[-1] + direction / 2, lowest, highest)
         self._begin(Study(self.study.mdp, self.seed, softmax(logits).clip(1e-6).tolist()))
 
     def switch_form(self) -> None:
         mdp = self.study.mdp
         if not mdp.is_average:
-            self._begin(Study(mdp.posed("average-reward", None), self.seed, self.study.probs))
+            self._pose(mdp.posed("average-reward", None))
         else:
             gamma = SHORT_GAMMA if mdp.gamma == 1 and not mdp.done.any() else None
-            self._begin(Study(mdp.posed("start-state", gamma), self.seed, self.study.probs))
+            self._pose(mdp.posed("start-state", gamma))
 
     def slide_gamma(self, direction: int) -> None:
         mdp = self.study.mdp
         if mdp.is_average:
             raise UsageError("The average-reward form has no discount. Press f for the other form.")
-        self._begin(
-            Study(mdp.posed(None, next_gamma(mdp.gamma, direction)), self.seed, self.study.probs)
-        )
+        self._pose(mdp.posed(None, next_gamma(mdp.gamma, direction)))
 
     def theorem_rows(self, most: int) -> list[tuple[str, ...]]:
         """After a row of headings. States that share their logits show the gradient once."""
         study, mdp = self.study, self.study.mdp
-        rows: list[tuple[str, ...]] = [
-            ("state", "d(s)", "action", "Q(s,a)", "theorem", "finite diff.", "natural")
-        ]
+        rows: list[tuple[str, ...]] = [THEOREM_HEADINGS]
         for state, action in self.pairs[self.top : self.top + most]:
             logit = (int(mdp.observation[state]), action)
-            slopes = (
-                figure(study.gradient[logit]),
-                figure(self._differences.get(logit)),
-                figure(study.natural_gradient[logit]),
-            )
+            difference = self._differences.get(logit)
+            slopes = (study.gradient[logit], difference, study.natural_gradient[logit])
             is_first = state == np.argmax(mdp.observation == logit[0])
-            place = (mdp.labels[state], figure(study.exact.d[state]).lstrip("+"))
-            rows.append(
-                (
-                    *(place if action == 0 else ("", "")),
-                    mdp.actions[action],
-                    figure(study.exact.q[state, action]),
-                    *(slopes if is_first else ("″",) * 3),
-                )
-            )
+            shown = map(figure, slopes) if is_first else ("″",) * 3
+            d, q = figure(study.exact.d[state]).lstrip("+"), figure(study.exact.q[state, action])
+            place = (mdp.labels[state], d) if action == 0 else ("", "")
+            rows.append((*place, mdp.actions[action], q, *shown))
         return rows
 
     def theorem_error(self) -> float:
@@ -221,11 +215,7 @@ class LabMode(Mode):
 
     def _theorem(self, view: View) -> View:
         mdp = self.study.mdp
-        terms = (
-            "ρ is the long-run reward a step, d the stationary distribution, Q differential."
-            if mdp.is_average
-            else "ρ is the expected return from the start, and d(s) = Σₜ γᵗ Pr(sₜ = s)."
-        )
+        terms = AVERAGE_TERMS if mdp.is_average else START_TERMS
         nudge = "θ is the policy's logits. A finite difference nudges one of them."
         shared = " These states look alike, so they share their logits."
         nudge += shared if len(self.study.logits) < mdp.states else ""
@@ -235,36 +225,23 @@ class LabMode(Mode):
             f"{self.study.critic_error:.6f}, and the critic's weights are the natural gradient."
         )
         shown = self.hillside.hill() if self.hillside and mdp.states == 1 else self._world()
-        return replace(
-            view,
-            lines=(THEOREM,),
-            maths=(r"\nabla\rho = \sum_s d(s) \sum_a \nabla\pi(a|s)\; Q(s,a)",),
-            table=table,
-            figure=shown,
-            note=terms,
-            footnotes=(nudge, critic),
-        )
+        view = replace(view, lines=(THEOREM,), maths=(THEOREM_TEX,), note=terms)
+        return replace(view, table=table, figure=shown, footnotes=(nudge, critic))
 
     def _estimators(self, view: View) -> View:
         if not self.clouds:
             return replace(view, lines=("Sampling…",))
         name, *_, note = self.table[self.chosen + 1]
-        errors = self.study.off_policy_errors
-        footnotes = ([BACKWARDS] if self.backwards else []) + [LEGEND]
-        footnotes.insert(
-            0 if name == "off-policy" else len(footnotes),
-            f"Off-policy's exact errors: state ratio {errors['state_ratio']:.3g}, "
-            f"old advantage {errors['old_advantage']:.3g}.",
-        )
-        return replace(
-            view,
-            facts=(*view.facts, ("episodes", f"{self.sampled:,}")),
-            table=Table(tuple(row[:-1] for row in self.table), chosen=self.chosen),
-            cloud=self.clouds[self.chosen],
-            figure=self.hillside.hill(name) if self.hillside else None,
-            note=BACKWARDS if name == "ppo" and self.backwards else f"{name}: {note}",
-            footnotes=tuple(footnotes[1:] if name == "ppo" and self.backwards else footnotes),
-        )
+        is_backwards = name == "ppo" and self.backwards
+        note = BACKWARDS if is_backwards else f"{name}: {note}"
+        errors = OFF_POLICY_ERRORS.format(**self.study.off_policy_errors)
+        others = (BACKWARDS, LEGEND) if self.backwards and not is_backwards else (LEGEND,)
+        footnotes = (errors, *others) if name == "off-policy" else (*others, errors)
+        facts = (*view.facts, ("episodes", f"{self.sampled:,}"))
+        view = replace(view, facts=facts, note=note, footnotes=footnotes)
+        table = Table(tuple(row[:-1] for row in self.table), chosen=self.chosen)
+        hill = self.hillside.hill(name) if self.hillside else None
+        return replace(view, table=table, cloud=self.clouds[self.chosen], figure=hill)
 
     def close(self) -> None:
         self._closed, self._work = True, None

@@ -33,25 +33,19 @@ def halfway_question(source: Source) -> AskScores:
 
 
 def rows_of(scores: EstimatorScores) -> tuple[tuple[str, ...], ...]:
-    rows = [
-        (
-            name,
-            f"{scored.cosine:.2f}±{scored.cosine_error:.2f}",
-            f"{scored.angle:.0f}°",
-            number(scored.variance, 1, sign=False),
-            "·" if scored.right_sign is None else f"{scored.right_sign:.0%}",
-            scored.note,
-        )
-        for name, scored in scores.estimators.items()
-    ]
-    return ("estimator", "cosine", "angle", "variance", "right sign", ""), *rows
+    rows: list[tuple[str, ...]] = [("estimator", "cosine", "angle", "variance", "right sign", "")]
+    for name, scored in scores.estimators.items():
+        cosine = f"{scored.cosine:.2f}±{scored.cosine_error:.2f}"
+        variance = number(scored.variance, 1, sign=False)
+        right_sign = "·" if scored.right_sign is None else f"{scored.right_sign:.0%}"
+        rows.append((name, cosine, f"{scored.angle:.0f}°", variance, right_sign, scored.note))
+    return tuple(rows)
 
 
 def headline(scores: EstimatorScores) -> str:
     return scores.remark or (
         f"A network of {scores.parameters:,} parameters, whose exact return is "
-        f"{number(scores.value)}. "
-        f"{scores.episodes:,} episodes, in batches of {scores.batch}."
+        f"{number(scores.value)}. {scores.episodes:,} episodes, in batches of {scores.batch}."
     )
 
 
@@ -124,20 +118,13 @@ class NetworkLabMode(Mode):
             names = (f"one batch of {scores.batch}: bias and noise", "an endless batch: bias alone")
             series = tuple(Series(n, scores.trade[:, [0, i]]) for i, n in enumerate(names, 1))
             measure = "cosine to the true gradient (1 is perfect)"
-            chart = Chart(
-                series, ((0, ""),), ((scores.gamma, "γ"),), 1, "discount γ", True, measure
-            )
-            return replace(
-                view, chart=chart, note=TRADE, note_explains=True, footnotes=(headline(scores),)
-            )
-        return replace(
-            view,
-            table=Table(rows_of(scores), left=(0, 5)),
-            figure=Compass(scores.estimators, {name: INKS[name] for name in scores.estimators}),
-            note=headline(scores),
-            note_explains=not scores.remark,
-            footnotes=(LEGEND,),
-        )
+            marks, footnotes = ((scores.gamma, "γ"),), (headline(scores),)
+            chart = Chart(series, ((0, ""),), marks, 1, "discount γ", True, measure)
+            return replace(view, chart=chart, note=TRADE, note_explains=True, footnotes=footnotes)
+        table = Table(rows_of(scores), left=(0, 5))
+        compass = Compass(scores.estimators, {name: INKS[name] for name in scores.estimators})
+        view = replace(view, table=table, figure=compass, footnotes=(LEGEND,))
+        return replace(view, note=headline(scores), note_explains=not scores.remark)
 
     def close(self) -> None:
         self._hub.release([self._handle], reusable=True)

@@ -36,9 +36,8 @@ class Pacer:
             self.horizon, limit = slowest, slowest + lead
         else:
             # Time lost to a slow batch is not made up in a rush, nor is a big batch's owed twice.
-            self.horizon = min(
-                max(self.horizon + rate * seconds, slowest - 4 * rate), slowest + rate
-            )
+            due = self.horizon + rate * seconds
+            self.horizon = min(max(due, slowest - 4 * rate), slowest + rate)
             limit = self.horizon if runners.run.playhead.episode else slowest + 1
         for run in live:
             if limit > run.steps:

@@ -139,9 +139,8 @@ class PlayMode(GameMode):
             for run in self.runners.all:
                 scored = self.info and self.info.endless and run.playhead.step >= SCORING_STEPS - 1
                 if not scored:
-                    self.screen.play_on(
-                        run, min(seconds, self._until_scored(run)), run is self.policy
-                    )
+                    allowed = min(seconds, self._until_scored(run))
+                    self.screen.play_on(run, allowed, feed=run is self.policy)
 
     def _until_scored(self, run: WatchedRun) -> float:
         """A game with no end is compared over its first 100 steps, and no further."""
@@ -179,11 +178,10 @@ class PlayMode(GameMode):
         }
         status = prompts.get(self.phase, "your turn")
         scores = [(run.label.lower(), score(self.total(run))) for run in self.shown]
-        return View(
-            self.info.title if self.info else "Starting…",
-            super().outline().status if self.paused or self.failure else status,
-            facts=(*(scores if self.phase == "duel" else []), ("seed", str(self.seed))),
-        )
+        title = self.info.title if self.info else "Starting…"
+        status = super().outline().status if self.paused or self.failure else status
+        facts = (*(scores if self.phase == "duel" else []), ("seed", str(self.seed)))
+        return View(title, status, facts=facts)
 
     def total(self, run: WatchedRun) -> float | None:
         """A person's whole score is known at once. The policy's is told as it is earned."""

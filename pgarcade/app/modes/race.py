@@ -59,9 +59,8 @@ class RaceMode(GameMode):
                 run.finished, run.steps = earlier, earlier.result["steps"]
                 self.runners.all.append(run)
             else:
-                self.runners.add(
-                    run, m.Train(entrant.job), len(self.runners.handles) % self._workers
-                )
+                slot = len(self.runners.handles) % self._workers
+                self.runners.add(run, m.Train(entrant.job), slot)
         self._entrants = dict(zip(self.runners.all, entrants, strict=True))
         if recalled := len(self.runners.all) - len(self.runners.handles):
             self.notices.append(m.Notice(f"{recalled} runs were kept from an earlier race."))
@@ -97,9 +96,7 @@ class RaceMode(GameMode):
         heading, *rows = self.standings.table()
         if len(self.runners.all) == self.variants:  # one seed has no median and no interval
             heading, rows = ("", "steps to the goal", heading[-1]), [row[::2] for row in rows]
-            rows = [
-                (name, "not yet" if ">" in steps else steps, mean) for name, steps, mean in rows
-            ]
+            rows = [(name, "not yet" if ">" in took else took, mean) for name, took, mean in rows]
         rows = [(f"{MARKERS[i % 8]} {row[0]}", *row[1:]) for i, row in enumerate(rows)]
         self._table = Table((heading, *rows), series=len(rows))
         while over and self._out:
@@ -162,9 +159,5 @@ class RaceMode(GameMode):
         view = replace(view, status="finished" if self.standings.finished else seed)
         if self.screen.grid or len(self.shown) < 2:
             return view
-        return replace(
-            view,
-            table=self._table,
-            note=self._collapsed() + in_brief(self._differences),
-            note_explains=not self._collapsed(),
-        )
+        note = self._collapsed() + in_brief(self._differences)
+        return replace(view, table=self._table, note=note, note_explains=not self._collapsed())

@@ -98,21 +98,15 @@ class TrainMode(GameMode):
         if self.paused or not (run.stats and run.spec and run.info):
             return view
         stats, spec = run.stats, run.spec
-        losses = {
-            "policy": stats.policy_loss,
-            "entropy": stats.entropy_loss,
-            "critic": stats.critic_loss,
-        }
         notes = []
+        if self.viewer.view.name == "health":
+            rates = f"learning rate {spec.lr:g} (keys < >), entropy {spec.entropy:g} (keys {{ }})"
+            losses = (stats.policy_loss, stats.entropy_loss, stats.critic_loss)
+            named = zip(("policy", "entropy", "critic"), losses, strict=True)
+            parts = (f"{name} {number(x)}" for name, x in named if x is not None)
+            notes += [rates, f"the loss's terms: {', '.join(parts)}"]
         if not run.info.builtin:
             notes.append(f"sees {run.info.sees}")
-        if self.viewer.view.name == "health":
-            parts = (f"{name} {number(x)}" for name, x in losses.items() if x is not None)
-            notes.insert(0, f"the loss's terms: {', '.join(parts)}")
-            notes.insert(
-                0,
-                f"learning rate {spec.lr:g} (keys < >), entropy {spec.entropy:g} (keys {{ }})",
-            )
         ratios = stats.reuse.histogram if stats.reuse and self.viewer.view.name == "health" else ()
         return replace(view, facts=tuple(self._facts()), ratios=ratios, footnotes=tuple(notes))
 

@@ -37,13 +37,10 @@ class Viewer:
 
     def _question(self, subject: Subject | None) -> tuple[Any, object]:
         """A key that changes whenever the question does, and the question, if there is one."""
-        with contextlib.suppress(UsageError):  # `show` says why
-            if (
-                subject
-                and subject.run in self._runners.handles
-                and (asked := self.view.question(subject))
-            ):
-                return (self.view.name, asked.topic, asked.detail), asked.asked
+        if subject and subject.run in self._runners.handles:
+            with contextlib.suppress(UsageError):  # `show` says why
+                if asked := self.view.question(subject):
+                    return (self.view.name, asked.topic, asked.detail), asked.asked
         return None, None
 
     def is_answered(self, subject: Subject | None, paused: bool) -> bool:

@@ -13,21 +13,11 @@ from textual.message import Message
 from pgarcade.app.modes.commands import COMMANDS
 
 KEY_NAMES = {
-    ",": "comma",
-    ".": "full_stop",
-    "+": "plus",
-    "-": "minus",
-    "=": "equals_sign",
-    "[": "left_square_bracket",
-    "]": "right_square_bracket",
-    "{": "left_curly_bracket",
-    "}": "right_curly_bracket",
-    "<": "less_than_sign",
-    ">": "greater_than_sign",
-    "?": "question_mark",
-    "!": "exclamation_mark",
-    "/": "slash",
-}
+    ",": "comma", ".": "full_stop", "+": "plus", "-": "minus", "=": "equals_sign",
+    "[": "left_square_bracket", "]": "right_square_bracket", "{": "left_curly_bracket",
+    "}": "right_curly_bracket", "<": "less_than_sign", ">": "greater_than_sign",
+    "?": "question_mark", "!": "exclamation_mark", "/": "slash",
+}  # fmt: skip
 
 
 @dataclass

@@ -16,20 +16,11 @@ from pgarcade.render.view import View
 SIZE, SMALLEST = (1280, 720), (320, 240)
 NO_SCREEN = ("offscreen", "dummy")
 NAMED_KEYS = {
-    pygame.K_SPACE: "space",
-    pygame.K_LEFT: "left",
-    pygame.K_RIGHT: "right",
-    pygame.K_UP: "up",
-    pygame.K_DOWN: "down",
-    pygame.K_HOME: "home",
-    pygame.K_END: "end",
-    pygame.K_PAGEUP: "pageup",
-    pygame.K_PAGEDOWN: "pagedown",
-    pygame.K_ESCAPE: "escape",
-    pygame.K_RETURN: "enter",
-    pygame.K_TAB: "tab",
-    pygame.K_BACKSPACE: "backspace",
-}
+    pygame.K_SPACE: "space", pygame.K_LEFT: "left", pygame.K_RIGHT: "right", pygame.K_UP: "up",
+    pygame.K_DOWN: "down", pygame.K_HOME: "home", pygame.K_END: "end", pygame.K_PAGEUP: "pageup",
+    pygame.K_PAGEDOWN: "pagedown", pygame.K_ESCAPE: "escape", pygame.K_RETURN: "enter",
+    pygame.K_TAB: "tab", pygame.K_BACKSPACE: "backspace",
+}  # fmt: skip
 REPEATING = (pygame.K_LEFT, pygame.K_RIGHT, pygame.K_UP, pygame.K_DOWN)
 POINTING = (pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION)
 REPAINTING = (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED, pygame.WINDOWRESTORED)
@@ -44,7 +35,7 @@ class Window:
         self.painter = Painter()
         self.full_screen = False
         self._dragging: tuple[Box, range] | None = None
-        self._held: set[int] = set()
+        self.held: set[int] = set()
         pygame.key.set_repeat(140, 40)
 
     def paint(self) -> None:
@@ -53,8 +44,8 @@ class Window:
 
     def key_name(self, event: pygame.Event) -> str:
         """What a key means to the app. Only arrows repeat: a held space must not flicker."""
-        repeated = event.key in self._held
-        self._held.add(event.key)
+        repeated = event.key in self.held
+        self.held.add(event.key)
         if repeated and event.key not in REPEATING:
             return ""
         if event.key == pygame.K_F11 or event.unicode == "F":
@@ -79,9 +70,6 @@ class Window:
             return None
         box, steps = self._dragging
         return steps[min(max(int((x - box.x) / box.width * len(steps)), 0), len(steps) - 1)]
-
-    def release(self, event: pygame.Event) -> None:
-        self._held.discard(event.key)
 
 
 def show(incoming: IO[bytes], outbox: Outbox) -> None:
@@ -111,6 +99,6 @@ def show(incoming: IO[bytes], outbox: Outbox) -> None:
             if event.type == pygame.KEYDOWN and (key := window.key_name(event)):
                 outbox.send(Pressed(key))
             elif event.type == pygame.KEYUP:
-                window.release(event)
+                window.held.discard(event.key)
         if any(event.type in (new_view, *REPAINTING) for event in events):
             window.paint()

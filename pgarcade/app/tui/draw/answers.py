@@ -19,22 +19,13 @@ def answers(group: Answers, width: int, height: int, colours: Palette) -> list[T
             else span(token, colours.text, colours.tint(tint))
             for step, (token, tint) in enumerate(zip(answer.tokens, answer.tints, strict=True))
         ]
-        if (
-            here
-            and group.cursor
-            and cell_len("".join(answer.tokens[: group.cursor[1]])) > width - 40
-        ):
-            tokens = [
-                span("…"),
-                *tokens[max(group.cursor[1] - 2, 0) :],
-            ]  # the cursor stays in sight
-        figures = [
-            span(
-                fit(figure, len(name) + 2, True),
-                colours.by_sign(figure) if "weight" in name else None,
-            )
-            for name, figure in zip(headings, answer.figures, strict=False)
-        ]
+        at = group.cursor[1] if group.cursor else 0
+        if here and cell_len("".join(answer.tokens[:at])) > width - 40:
+            tokens = [span("…"), *tokens[max(at - 2, 0) :]]  # the cursor stays in sight
+        figures = []
+        for name, figure in zip(headings, answer.figures, strict=False):
+            ink = colours.by_sign(figure) if "weight" in name else None
+            figures.append(span(fit(figure, len(name) + 2, True), ink))
         lines.append(spread([span("▶" if here else " ", colours.accent), *tokens], figures, width))
         lines += [[]] * (height > 2 * len(group.rows))
     return lines

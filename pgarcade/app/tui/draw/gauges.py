@@ -77,12 +77,10 @@ def facts(pairs: Sequence[tuple[str, str]], width: int, colours: Palette) -> lis
     columns = max(1, min(width // max(longest + 1, FACT_WIDTH), 4))
     each = min(width // columns, max(longest + 4, 30))
     gap = 4 if each >= max(longest + 4, 24) else 1
-    cells = [
-        spread(
-            [span(f" {name}", colours.muted)], [span(value, colours.text, bold=True)], each - gap
-        )
-        for name, value in pairs
-    ]
+    cells = []
+    for name, value in pairs:
+        left, right = span(f" {name}", colours.muted), span(value, colours.text, bold=True)
+        cells.append(spread([left], [right], each - gap))
     return beside([cells[column::columns] for column in range(columns)], each)
 
 
@@ -90,8 +88,5 @@ def ratios(counts: tuple[int, ...], colours: Palette) -> TextLine:
     # The square root keeps the tails, which are the lesson, in sight beside the peak.
     heights = np.sqrt(np.array(counts) / max(counts))
     shape = "".join(" ▁▂▃▄▅▆▇█"[int(np.ceil(8 * height))] for height in heights)
-    return [
-        span(" π/π′   0 ", colours.muted),
-        span(shape, colours.accent, colours.surface),
-        span(" 2+", colours.muted),
-    ]
+    bars = span(shape, colours.accent, colours.surface)
+    return [span(" π/π′   0 ", colours.muted), bars, span(" 2+", colours.muted)]

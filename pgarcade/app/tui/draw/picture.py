@@ -7,19 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 from rich.segment import Segment
 
-from pgarcade.app.tui.draw import gauges
+from pgarcade.app.tui.draw import gauges, lines
 from pgarcade.app.tui.draw.answers import answers
-from pgarcade.app.tui.draw.lines import (
-    TextLine,
-    beside,
-    fit,
-    middled,
-    padded,
-    span,
-    spread,
-    style,
-    wrapped,
-)
+from pgarcade.app.tui.draw.lines import TextLine, beside, fit, middled, padded, span, spread, style
 from pgarcade.render.art.scenes import scene
 from pgarcade.render.art.sprites import composed
 from pgarcade.render.palette import MARKERS, Palette
@@ -41,13 +31,11 @@ def picture(pixels: np.ndarray, width: int, height: int) -> list[TextLine]:
         size = (max(1, int(rows * scale)), max(1, int(columns * scale)))
         pixels = _shrunk(pixels, size) & 0xF0  # few colours draw fast
     codes = np.pad(pixels @ np.array([2**16, 2**8, 1]), ((0, len(pixels) % 2), (0, 0)), "edge")
-    return [
-        [
-            _cells(*pair, len(list(run)))
-            for pair, run in itertools.groupby(zip(upper, lower, strict=True))
-        ]
-        for upper, lower in zip(codes[::2].tolist(), codes[1::2].tolist(), strict=True)
-    ]
+    drawn = []
+    for upper, lower in zip(codes[::2].tolist(), codes[1::2].tolist(), strict=True):
+        runs = itertools.groupby(zip(upper, lower, strict=True))
+        drawn.append([_cells(*pair, len(list(run))) for pair, run in runs])
+    return drawn
 
 
 def _shrunk(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
@@ -57,24 +45,19 @@ def _shrunk(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         starts = np.arange(wanted) * pixels.shape[axis] // wanted
         high, low = np.maximum.reduceat(high, starts, axis), np.minimum.reduceat(low, starts, axis)
     background = np.median(high, axis=(0, 1))
-    brighter, darker = (
-        np.abs(each - background).sum(axis=2, keepdims=True) for each in (high, low)
-    )
+    brighter = np.abs(high - background).sum(axis=2, keepdims=True)
+    darker = np.abs(low - background).sum(axis=2, keepdims=True)
     return np.where(brighter >= darker, high, low)
 
 
 def _cells(upper: int, lower: int, count: int) -> Segment:
     # Black is always the background, so that the shapes show even with no colour.
+    if not upper and not lower:
+        return Segment(" " * count, style(None, "#000000"))
     if upper == lower:
-        return (
-            Segment("█" * count, style(f"#{upper:06x}", f"#{upper:06x}")) if upper else _dark(count)
-        )
+        return Segment("█" * count, style(f"#{upper:06x}", f"#{upper:06x}"))
     glyph, front, back = ("▀", upper, lower) if upper else ("▄", lower, upper)
     return Segment(glyph * count, style(f"#{front:06x}", f"#{back:06x}"))
-
-
-def _dark(count: int) -> Segment:
-    return Segment(" " * count, style(None, "#000000"))
 
 
 def game(
@@ -82,7 +65,7 @@ def game(
 ) -> list[TextLine]:
     """As the art of the game of that name, if there is one and it has the room."""
     if pixels is None:
-        return wrapped("This picture is no longer kept.", width, "#888888")
+        return lines.wrapped("This picture is no longer kept.", width, "#888888")
     if art and (side := min(width, 2 * height) // 2 * 2) >= LEAST_ART:
         pixels = composed(scene(art, pixels, motion), side, smooth=False)
     return picture(pixels, width, height)
@@ -118,10 +101,8 @@ def games(view: View, width: int, height: int, colours: Palette) -> list[TextLin
         name, ink = panel.label or panel.note, colours.text if panel.label else colours.muted
         if panel.series is not None:
             name, ink = f"{MARKERS[panel.series % 8]} {name}", colours.series[panel.series % 8]
-        total = [
-            span("score " if inner > 30 else "", colours.muted),
-            span(score(panel.score), bold=True),
-        ]
+        word = span("score " if inner > 30 else "", colours.muted)
+        total = [word, span(score(panel.score), bold=True)]
         if reward := panel.motion.reward:
             total.insert(0, span("▲ " if reward > 0 else "▼ ", colours.signed(reward)))
         on = colours.surface if panel.focused and len(panels) > 1 else None
@@ -137,7 +118,6 @@ def seen_and_choice(view: View, width: int, height: int, colours: Palette) -> li
     left = [] if other is None else game(other, art, side, height)
     taken = Segment.get_line_length(left[0]) + 1 if left else 0
     right = middled(gauges.policy(panel.choice, width - taken, height, colours), 0, height)
-    pairs: Iterator[tuple[TextLine, TextLine]] = itertools.zip_longest(
-        middled(left, 0, height), right, fillvalue=[]
-    )
+    left = middled(left, 0, height)
+    pairs: Iterator[tuple[TextLine, TextLine]] = itertools.zip_longest(left, right, fillvalue=[])
     return [[*padded(a, taken), *b] for a, b in pairs]

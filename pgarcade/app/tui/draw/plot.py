@@ -45,9 +45,8 @@ class BrailleSheet:
         middles = (np.arange(self.width) + 0.5) / self.width
         top, bottom = (self._dot(0, np.interp(middles, x, edge))[0] // 4 for edge in (high, low))
         rows = np.arange(self.height)[:, None]
-        self._paper[(top <= rows) & (rows <= bottom) & (x[0] <= middles) & (middles <= x[-1])] = (
-            colour
-        )
+        spanned = (x[0] <= middles) & (middles <= x[-1])
+        self._paper[(top <= rows) & (rows <= bottom) & spanned] = colour
 
     def write(self, x: float, y: float, text: str, colour: str) -> None:
         """Text starts at the place, or as far left of it as it needs."""
@@ -60,18 +59,11 @@ class BrailleSheet:
     def lines(self) -> list[TextLine]:
         lines = []
         for row in zip(self._bits.tolist(), self._text, self._ink, self._paper, strict=True):
-            runs = itertools.groupby(zip(*row, strict=True), key=lambda cell: cell[2:])
-            lines.append(
-                [
-                    Segment(
-                        "".join(
-                            text or (chr(BRAILLE + bits) if bits else " ") for bits, text, *_ in run
-                        ),
-                        style(ink or None, paper or None),
-                    )
-                    for (ink, paper), run in runs
-                ]
-            )
+            line, cells = [], zip(*row, strict=True)
+            for (ink, paper), run in itertools.groupby(cells, key=lambda cell: cell[2:]):
+                glyphs = (text or (chr(BRAILLE + bits) if bits else " ") for bits, text, *_ in run)
+                line.append(Segment("".join(glyphs), style(ink or None, paper or None)))
+            lines.append(line)
         return lines
 
 
@@ -137,10 +129,8 @@ def _chart(data: Chart, width: int, height: int, colours: Palette) -> list[TextL
     ends = {0: high, dots.height - 1: low}
     ticks = {y: number(round(value, digits), digits) for y, value in ends.items()}
     labels = [fit(ticks.get(y, ""), AXIS_WIDTH - 1, True) for y in range(dots.height)]
-    lines = [
-        [span(labels[y], colours.muted), span("│", colours.line), *line]
-        for y, line in enumerate(dots.lines())
-    ]
+    axis, rows = span("│", colours.line), zip(labels, dots.lines(), strict=True)
+    lines = [[span(label, colours.muted), axis, *line] for label, line in rows]
     origin, end = " " * (AXIS_WIDTH - 1) + "0", f"{count(right)} {data.unit}"
     return [*lines, spread([span(origin, colours.muted)], [span(end, colours.muted)], width)]
 
@@ -151,12 +141,8 @@ def cloud(data: Cloud, width: int, height: int, colours: Palette) -> list[TextLi
     dots.points(x, y, colours.series[0])
     dots.write(*data.mean, "◆", colours.series[1])
     dots.write(0.5, 0.5, "✚", colours.accent)
-    key = {
-        "✚ true gradient": colours.accent,
-        "◆ mean": colours.series[1],
-        "⠪ one estimate": colours.series[0],
-    }
-    return [*dots.lines(), [span(f"{text}  ", ink) for text, ink in key.items()]]
+    key = [span("✚ true gradient  ", colours.accent), span("◆ mean  ", colours.series[1])]
+    return [*dots.lines(), [*key, span("⠪ one estimate  ", colours.series[0])]]
 
 
 def sparkline(values: np.ndarray, width: int) -> str:

@@ -109,10 +109,8 @@ def timeline(
 
     def row(label: str, glyphs: list[str], inks: list[str]) -> TextLine:
         cells = enumerate(zip(glyphs, inks, strict=True))
-        return [
-            span(fit(label, LABEL_WIDTH), colours.muted),
-            *(span(glyph, ink, colours.line if x == here else None) for x, (glyph, ink) in cells),
-        ]
+        spans = [span(glyph, ink, colours.line if x == here else None) for x, (glyph, ink) in cells]
+        return [span(fit(label, LABEL_WIDTH), colours.muted), *spans]
 
     def blocks(label: str, fill: np.ndarray, glyphs: str, ink: str) -> TextLine:
         levels = np.rint(fill.clip(0, 1) * (len(glyphs) - 1)).astype(int)

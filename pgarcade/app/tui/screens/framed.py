@@ -9,9 +9,10 @@ from textual.screen import Screen
 from textual.timer import Timer
 from textual.widgets import Footer, Static
 
-from pgarcade.app.tui.draw.lines import span, spread
+from pgarcade.app.tui.draw.lines import TextLine, span, spread
 from pgarcade.app.tui.widgets.canvas import Canvas
 from pgarcade.errors import PgarcadeError
+from pgarcade.render.palette import Palette
 from pgarcade.text import plain
 
 MESSAGE_SECONDS = 6
@@ -46,15 +47,11 @@ class Framed(Screen[None]):
         return self.get_widget_by_id(name, Canvas)
 
     def frame(self, title: str, status: str, alert: bool = False) -> None:
-        self.canvas("header").show(
-            lambda width, _, colours: [
-                spread(
-                    [span(title, colours.text, bold=True)],
-                    [span(status, colours.accent if alert else colours.muted, bold=alert)],
-                    width,
-                )
-            ]
-        )
+        def draw(width: int, height: int, colours: Palette) -> list[TextLine]:
+            right = span(status, colours.accent if alert else colours.muted, bold=alert)
+            return [spread([span(title, colours.text, bold=True)], [right], width)]
+
+        self.canvas("header").show(draw)
 
     def say(self, text: str, warning: bool = False) -> None:
         """For a few seconds, or until the next command."""

@@ -33,7 +33,6 @@ from pgarcade.lab.study import Study
 from pgarcade.processes import Child, Exited
 from pgarcade.runs.races.plan import Race
 from pgarcade.runs.store import library
-from pgarcade.runs.store.library import shipped_names
 from pgarcade.text import label
 
 SUGGESTED = ("CartPole-v1", "Acrobot-v1", "MiniGrid-Empty-5x5-v0", "ALE/Pong-v5")
@@ -156,7 +155,7 @@ class Picker(Framed):
         if game := builtin(name):
             preview.show_game(game)
             info = game.info
-        elif name in TASKS and name in shipped_names():
+        elif name in TASKS and name in library.shipped_names():
             preview.show_answers(saved := library.open_run(Source(name)))
             info = saved.info
         elif extra and not is_installed(extra):
@@ -196,7 +195,7 @@ class Picker(Framed):
             name, seed = self.chosen, self._options().get("seed", 0)
             if name in TASKS:
                 TASKS[name].check_is_game("Playing by hand")
-            self.app.play(Source(name) if name in shipped_names() else {"env": name}, seed)
+            self.app.play(Source(name) if name in library.shipped_names() else {"env": name}, seed)
 
     def action_talk(self) -> None:
         self.app.talk(script.read(script.SHIPPED_SCRIPT))
@@ -233,6 +232,5 @@ class Picker(Framed):
             elif name:
                 self.app.lab(Study(load(name)))
 
-        self.app.open_dialog(
-            Menu("The lab: exact gradients", ["catch", *PROBLEMS, "FrozenLake-v1"]), begin
-        )
+        menu = Menu("The lab: exact gradients", ["catch", *PROBLEMS, "FrozenLake-v1"])
+        self.app.open_dialog(menu, begin)

@@ -17,13 +17,9 @@ from pgarcade.errors import UsageError
 from pgarcade.render.palette import Palette
 
 FIELDS = {
-    "seed": "seed",
-    "gamma": "γ",
-    "lr": "rate",
-    "entropy": "entropy",
-    "envs": "games",
+    "seed": "seed", "gamma": "γ", "lr": "rate", "entropy": "entropy", "envs": "games",
     "reward_offset": "offset",
-}
+}  # fmt: skip
 
 
 class Form(Panes):
@@ -66,9 +62,7 @@ class Form(Panes):
         def draw(width: int, height: int, colours: Palette) -> list[TextLine]:
             name = span(f"◀ {self.recipe} ▶", colours.accent, bold=True)
             lesson = span(objection or recipe.lesson, colours.alert if objection else colours.muted)
-            return [
-                [span("recipe ", colours.muted), name, span(f"   {formula(spec)}" if spec else "")],
-                [span(" " * 7), lesson],
-            ]
+            weight = span(f"   {formula(spec)}" if spec else "")
+            return [[span("recipe ", colours.muted), name, weight], [span(" " * 7), lesson]]
 
         self.draw("recipe", draw)

@@ -11,14 +11,7 @@ from textual.containers import Horizontal
 from pgarcade.app.tui.commands import Ordered
 from pgarcade.app.tui.draw import gauges, picture, steps
 from pgarcade.app.tui.draw.answers import answers
-from pgarcade.app.tui.draw.lines import (
-    TextLine,
-    fit,
-    middled,
-    span,
-    table,
-    wrapped,
-)
+from pgarcade.app.tui.draw.lines import TextLine, fit, middled, span, table, wrapped
 from pgarcade.app.tui.widgets.canvas import Canvas, Panes
 from pgarcade.render.figures import Deserved, ManyFutures
 from pgarcade.render.palette import Palette
@@ -49,13 +42,10 @@ class InspectorPanes(Panes):
             return
         rows = steps.in_sight(data, pane.size.height)
         starts = steps.column_starts(len(data.rewards), pane.size.width)
+        column = at.x - steps.LABEL_WIDTH
         if pane.id == "table" and 0 < at.y <= len(rows):
             self.post_message(Ordered(f"go-to {data.columns['step'][rows[at.y - 1]]}"))
-        elif (
-            pane.id == "timeline"
-            and not self.has_class("text")
-            and 0 <= (column := at.x - steps.LABEL_WIDTH) < len(starts)
-        ):
+        elif pane.id == "timeline" and not self.has_class("text") and 0 <= column < len(starts):
             self.post_message(Ordered(f"go-to {data.first + starts[column]}"))
 
     def present(self, view: View) -> None:
@@ -69,12 +59,11 @@ class InspectorPanes(Panes):
         truth = view.figure if isinstance(view.figure, Deserved) else None
         self.set_class(bool(truth), "truth")
         self.set_class(not np.isnan(data.values).any(), "critic")
-        timeline = partial(steps.timeline, data, truth.advantages if truth else None)
-        self.draw(
-            "timeline",
-            partial(answers, group) if group else timeline,
-            "The answers" if group else "Timeline",
-        )
+        if group:
+            self.draw("timeline", partial(answers, group), "The answers")
+        else:
+            advantages = truth.advantages if truth else None
+            self.draw("timeline", partial(steps.timeline, data, advantages), "Timeline")
         if truth:
             self.draw("why", partial(_deserved, truth))
         elif isinstance(view.figure, ManyFutures):
@@ -95,9 +84,8 @@ def _side(view: View, width: int, height: int, colours: Palette) -> list[TextLin
     if width < 30:
         return middled(picture.screen(view, panel, width, height), width, height)
     if height < 18:
-        return picture.seen_and_choice(
-            replace(view, swapped=not view.swapped), width, height, colours
-        )
+        swapped = replace(view, swapped=not view.swapped)
+        return picture.seen_and_choice(swapped, width, height, colours)
     below = picture.seen_and_choice(view, width, 8, colours)
     return [*middled(picture.screen(view, panel, width, height - 9), width, height - 9), [], *below]
 
@@ -136,7 +124,5 @@ def _futures(shown: ManyFutures, width: int, height: int, colours: Palette) -> l
         error = f" ±{data.q_error[action]:.3f}" if data.q_error[action] else ""
         q = f" Q {number(data.q[action], 3)}{error}"
         lines.append([span(fit(name, 8)), *piles, span(q)])
-    ends = (
-        f"{landed} futures each, from {number(edges[0])} to {number(edges[-1])}. ▼ is this episode."
-    )
-    return [*lines, [span(ends, colours.muted)]]
+    ends = f"{landed} futures each, from {number(edges[0])} to {number(edges[-1])}."
+    return [*lines, [span(f"{ends} ▼ is this episode.", colours.muted)]]

@@ -26,12 +26,10 @@ class Live(Panes):
         self.set_class(racing, "race")
         self.set_class(not racing and len(view.panels) > 1, "pair")
         self.set_class(not chart, "no-chart")
-        self.set_class(
-            racing and not view.panels[0].answers and (in_window or view.status == "finished"),
-            "curves-first",
-        )
+        is_text, is_finished = bool(view.panels[0].answers), view.status == "finished"
+        self.set_class(racing and not is_text and (in_window or is_finished), "curves-first")
         names = ["The game", "What the policy sees"][:: -1 if view.swapped else 1]
-        self.set_class(is_text := bool(view.panels[0].answers), "text")
+        self.set_class(is_text, "text")
         self.draw("games", partial(picture.games, view), "The answers" if is_text else names[0])
         if len(view.panels) == 1 and not is_text:
             self.draw("policy", partial(picture.seen_and_choice, view), f"{names[1]}, its chances")

@@ -57,20 +57,16 @@ class Preview(Panes):
         needs = "It needs about" if info.measured else "It may need many times"
         wait = duration(steps / probed.steps_per_second)
         cost = f"{needs} {count(steps)} steps: {wait} or more here."
-        self._show(
-            info,
-            {"played at random": itertools.cycle((each, None) for each in probed.frames)},
-            cost,
-        )
+        film = itertools.cycle((each, None) for each in probed.frames)
+        self._show(info, {"played at random": film}, cost)
 
     def show_answers(self, run: Snapshot) -> None:
-        groups = [answers_around(run.answers(milestone)[0]) for milestone in (0, -1)]
-        panels = (
-            Panel(name, "", None, answers=group)
-            for name, group in zip(("untrained", "trained"), groups, strict=True)
-        )
+        panels = [
+            Panel(name, "", None, answers=answers_around(run.answers(milestone)[0]))
+            for name, milestone in (("untrained", 0), ("trained", -1))
+        ]
         self.show_words(run.info.title, "")
-        self.draw("moving", partial(_one_above_another, list(panels)))
+        self.draw("moving", partial(_one_above_another, panels))
         words = f"{run.info.description} The first use downloads the model: about 270 MB."
         self.draw("about", lambda w, _, c: centred(wrapped(words, w, c.text), w))
 

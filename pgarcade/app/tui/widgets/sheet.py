@@ -41,11 +41,8 @@ def _page(view: View, width: int, height: int, colours: Palette) -> list[TextLin
     facts = span(" · ".join(map(" ".join, view.facts)), colours.muted)
     lines = [spread(tabs, [facts], width), []]
     lines += [row for text in view.lines for row in wrapped(text, width, colours.accent, True)]
-    lines += (
-        table(view.table, colours, gap=3 if len(view.table.rows[0]) < 7 else 2)
-        if view.table
-        else []
-    )
+    if view.table:
+        lines += table(view.table, colours, gap=3 if len(view.table.rows[0]) < 7 else 2)
     lines += wrapped(view.note, width, colours.text)
     for text in view.footnotes:
         more = wrapped(text, width, colours.muted)
@@ -54,9 +51,9 @@ def _page(view: View, width: int, height: int, colours: Palette) -> list[TextLin
         lines += more
     if view.cloud:
         return [*lines, *plot.cloud(view.cloud, width, height - len(lines), colours)]
-    return lines + (
-        plot.chart(view.chart, width, height - len(lines), colours) if view.chart else []
-    )
+    if view.chart:
+        return [*lines, *plot.chart(view.chart, width, height - len(lines), colours)]
+    return lines
 
 
 def _slide(view: View, width: int, height: int, colours: Palette) -> list[TextLine]:
