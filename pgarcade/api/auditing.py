@@ -118,9 +118,8 @@ def audit(
         for name, value in (("gamma", gamma), ("lam", lam), ("clip", clip))
     )
     flags = {"dones": dones, "starts": starts, "last_done": last_done, "truncated": truncated}
-    batch = read_batch(
-        rewards, **flags, values=values, last_value=last_value, final_values=final_values
-    )
+    critic = {"values": values, "last_value": last_value, "final_values": final_values}
+    batch = read_batch(rewards, **flags, **critic)
     size = batch.rewards.size
     places = np.arange(size) if index is None else numbers("index", index).ravel().astype(int)
     if not 0 <= places.min() <= places.max() < size:
@@ -136,10 +135,8 @@ def audit(
     graph, chances, ratio = GraphReading(None), None, np.ones(len(places))
     if loss is None:
         used = per_step("weights", weights)
-        if used.shape[1] > 1:
-            raise UsageError(
-                f"weights has {used.shape[1]} numbers for each step. Was it broadcast?"
-            )
+        if (width := used.shape[1]) > 1:
+            raise UsageError(f"weights has {width} numbers for each step. Was it broadcast?")
     else:
         chances = per_step("log_probs", log_probs).sum(axis=1)
         graph = read_graph(loss, log_probs, values)

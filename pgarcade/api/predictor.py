@@ -21,6 +21,8 @@ STATE_DROPPED = (
     "    state = None  # at each reset\n"
     "    action, state = run.predict(observation, state)"
 )
+MASK_DROPPED = "This policy learned with a mask. Without action_masks it may choose illegally."
+MASK_UNUSED = "action_masks has no effect: this policy learned with no mask."
 
 
 class Predictor:
@@ -69,12 +71,7 @@ class Predictor:
         info = self._preprocessor.info
         shape = (len(stacks), len(info.actions))
         if info.masked != (masks is not None):
-            warnings.warn(
-                "This policy learned with a mask. Without action_masks it may choose illegally."
-                if info.masked
-                else "action_masks has no effect: this policy learned with no mask.",
-                stacklevel=4,
-            )
+            warnings.warn(MASK_DROPPED if info.masked else MASK_UNUSED, stacklevel=4)
         if not info.masked:
             return
         try:

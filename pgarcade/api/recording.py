@@ -34,9 +34,8 @@ class Recording:
 
     def __repr__(self) -> str:
         steps = self._segment.steps
-        return (
-            f"<Recording {self._title}: {len(steps):,} steps, return {score(steps.reward.sum())}>"
-        )
+        total = score(steps.reward.sum())
+        return f"<Recording {self._title}: {len(steps):,} steps, return {total}>"
 
     def _repr_html_(self) -> str:
         return notebook.framed(self._page(), repr(self))
@@ -85,10 +84,8 @@ def record(
     with callers_env.borrowed(env, env_args or {}, agent) as game, keeping_mode(agent):
         info = callers_env.describe(game)
         foreign = ForeignAgent(agent, info)
-        own: Any = {
-            "gamma": getattr(agent, "gamma", 0.99) if gamma is None else gamma,
-            "seed": seed,
-        }
+        gamma = getattr(agent, "gamma", 0.99) if gamma is None else gamma
+        own: Any = {"gamma": gamma, "seed": seed}
         if foreign.has_critic:
             spec = RunSpec(recipe="advantage", lam=agent.gae_lambda, **own)
         else:
@@ -112,9 +109,8 @@ def _play(
             row -= np.logaddexp.reduce(row, axis=1)
         choice = pi.greedy(row) if greedy else pi.sample(row, rng)
         observation, paid, terminated, truncated, extra = instance.step(env, translate(choice)[0])
-        rows.append(
-            (row[0], choice[0], float(extra.get(callers_env.TRUE_REWARD, paid)), paid, value)
-        )
+        reward = float(extra.get(callers_env.TRUE_REWARD, paid))
+        rows.append((row[0], choice[0], reward, paid, value))
 
     parameters, actions, rewards, paid_rewards, values = map(np.array, zip(*rows, strict=True))
     last = (np.arange(len(rows)) == len(rows) - 1)[:, None]

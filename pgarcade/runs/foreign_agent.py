@@ -48,9 +48,8 @@ class ForeignAgent:
             )
         self.name = label(Given(agent).removeprefix(FROM_PYTHON), 24)
         self.has_critic = hasattr(self._policy, "predict_values")
-        self.takes_masks = bool(self._policy) and (
-            "action_masks" in inspect.signature(agent.predict).parameters
-        )
+        arguments = inspect.signature(agent.predict).parameters if self._policy else {}
+        self.takes_masks = "action_masks" in arguments
         samples_reals = self._policy and isinstance(agent.action_space, spaces.Box)
         if samples_reals and info.action_values:
             raise UsageError(

@@ -27,15 +27,13 @@ def ticks(low: float, high: float, most: float) -> list[float]:
     rough = (high - low) / max(most, 1.5)
     power = 10 ** math.floor(math.log10(rough))
     step = next(power * each for each in (1, 2, 5, 10) if power * each >= rough)
-    return [
-        step * n for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-    ]
+    first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
+    return [step * n for n in range(first, last + 1)]
 
 
 def _tick(value: float) -> str:
-    return ("−" if value < 0 else "") + (
-        count(abs(value)) if abs(value) >= 1000 else f"{abs(value):.3g}"
-    )
+    size = count(abs(value)) if abs(value) >= 1000 else f"{abs(value):.3g}"
+    return f"−{size}" if value < 0 else size
 
 
 class Axes:
@@ -81,11 +79,9 @@ class Axes:
                 page.text(_tick(value), (x, y), SIZE, page.colours.muted, 0.5)
 
     def place(self, x: ArrayLike, y: ArrayLike) -> np.ndarray:
-        across, up = (
-            np.clip((np.asarray(value) - low) / (high - low), 0, 1)
-            for value, (low, high) in ((x, self.x), (y, self.y))
-        )
-        area = self.area
+        (left, right), (low, high), area = self.x, self.y, self.area
+        across = np.clip((np.asarray(x) - left) / (right - left), 0, 1)
+        up = np.clip((np.asarray(y) - low) / (high - low), 0, 1)
         both = np.broadcast_arrays(area.x + across * area.width, area.bottom - up * area.height)
         return np.stack(both, axis=-1)
 
@@ -151,10 +147,8 @@ def _chart(page: Page, data: Chart, box: Box) -> Axes:
     across, (low, high) = data.bounds()
     if any(name for _, name in data.levels):  # room for the name of the highest
         high += (high - low) * min(22 / max(box.height - 100, 1), 0.4)
-    key = [
-        (f"{MARKERS[index % 8]} {each.label}   ", page.colours.series[index % 8])
-        for index, each in enumerate(data.series if data.legend else ())
-    ]
+    named, inks = enumerate(data.series if data.legend else ()), page.colours.series
+    key = [(f"{MARKERS[index % 8]} {each.label}   ", inks[index % 8]) for index, each in named]
     title = f"{data.measure} ({data.key})"
     if not data.key or width_of(title) * SIZE > box.width - 28:
         title = data.measure

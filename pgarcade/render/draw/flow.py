@@ -31,9 +31,8 @@ def draw(page: Page, figure: CreditFlow, view: View, box: Box) -> None:
     names, row = box.take_left(96), figure.step - figure.first
     box.width -= 14  # for a reward on the last step
     if not np.isnan(figure.values).any():
-        gauges.critic(
-            page, figure.values.tolist(), row, lane := box.take_bottom(box.height * 0.2, 4)
-        )
+        lane = box.take_bottom(box.height * 0.2, 4)
+        gauges.critic(page, figure.values.tolist(), row, lane)
         page.text("critic's V", (names.x, lane.at()[1]), 24, colours.value)
     weights = box.take_bottom(box.height * 0.26, 4)
     gauges.strip(page, figure.weights.tolist(), [0] * count, figure.first, row, weights)
@@ -54,22 +53,16 @@ def draw(page: Page, figure: CreditFlow, view: View, box: Box) -> None:
         x, ink = x_of(step), colours.signed(reward)
         rise = min(0.42 + 0.8 * abs(x - here) / box.width, 0.85) * (floor - box.y)
         turn = np.linspace(0, np.pi, 41)
-        arc = np.column_stack(
-            [here + (x - here) * (1 + np.cos(turn)) / 2, floor - rise * np.sin(turn)]
-        )
+        across = here + (x - here) * (1 + np.cos(turn)) / 2
+        arc = np.column_stack([across, floor - rise * np.sin(turn)])
         thickness = 1.5 + 9 * factor * abs(reward) / largest
         page.line(arc, ink, thickness)
-        page.dots(
-            arc[int(figure.clock / LAP_SECONDS % 1 * 28) + 12], colours.text, thickness / 2 + 2
-        )
-        tag = Box(
-            min(max(arc[20, 0] - 62, box.x), box.right - 124), max(arc[20, 1] - 36, box.y), 124, 30
-        )
-        if (
-            factor < 1
-            and len(tags) < LABELLED_ARCS
-            and all(abs(tag.x - other.x) > 126 for other, *_ in tags)
-        ):
+        coin = arc[int(figure.clock / LAP_SECONDS % 1 * 28) + 12]
+        page.dots(coin, colours.text, thickness / 2 + 2)
+        left, top = min(max(arc[20, 0] - 62, box.x), box.right - 124), max(arc[20, 1] - 36, box.y)
+        is_clear = all(abs(left - other.x) > 126 for other, *_ in tags)
+        if factor < 1 and len(tags) < LABELLED_ARCS and is_clear:
+            tag = Box(left, top, 124, 30)
             tags.append((tag, f"{score(reward)} × {number(factor, 2, sign=False)}", ink))
     for tag, words, ink in tags:
         page.plate(tag)
@@ -104,9 +97,8 @@ def _fades(page: Page, figure: CreditFlow, box: Box, floor: float) -> None:
     """Under the line, how much of each reward reaches every other step."""
     count, colours = len(figure.rewards), page.colours
     paid = np.flatnonzero(figure.rewards)
-    for row in (
-        paid[::-1].tolist() if len(paid) <= MOST_ARCS and not figure.pays_later_steps else ()
-    ):
+    has_fades = len(paid) <= MOST_ARCS and not figure.pays_later_steps
+    for row in paid[::-1].tolist() if has_fades else ():
         cut = max((c - figure.first for c in figure.cuts if 0 < c - figure.first <= row), default=0)
         reward, back = figure.rewards[row], np.arange(row + 1 - cut)
         depth = (box.bottom - floor) * abs(reward) / np.abs(figure.rewards).max()
@@ -130,7 +122,6 @@ def _formula(page: Page, terms: tuple[Term, ...], box: Box) -> None:
         else:
             page.maths(as_tex(term.symbol), symbol, size, colours.text)
         ink = colours.by_sign(term.number) if term.symbol == "w" else colours.text
-        page.text(
-            term.number or term.symbol, cell.at(0.5, 0.56), size, ink, 0.5, bold=bool(term.number)
-        )
+        shown = term.number or term.symbol
+        page.text(shown, cell.at(0.5, 0.56), size, ink, 0.5, bold=bool(term.number))
         page.text(term.name, cell.at(0.5, 0.85), 23, colours.muted, 0.5, room=width + 16)

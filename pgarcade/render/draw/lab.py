@@ -37,18 +37,14 @@ def _beside(page: Page, view: View, box: Box, rows: int) -> None:
 def world(page: Page, figure: World, view: View, box: Box) -> None:
     _beside(page, view, box, 6 if len(figure.d) < 5 else 4)
     colours = page.colours
-    named = [
-        f"{'↑' if WAYS[a][1] < 0 else '↓'} {a}" for a in figure.actions if a in ("accept", "reject")
-    ]
-    key = [
-        (f"arrows: π {' '.join(named)}   ", colours.text),
-        ("shading: d, the visits   ", colours.series[3]),
-    ]
-    page.spans([*key, ("● a walker", colours.accent)], box.take_bottom(28, 4), 21)
+    answers = (action for action in figure.actions if action in ("accept", "reject"))
+    named = " ".join(f"{'↑' if WAYS[action][1] < 0 else '↓'} {action}" for action in answers)
+    arrows = (f"arrows: π {named}   ", colours.text)
+    key = [arrows, ("shading: d, the visits   ", colours.series[3]), ("● a walker", colours.accent)]
+    page.spans(key, box.take_bottom(28, 4), 21)
     if any(figure.axes):
-        page.spans(
-            [("columns: " + " · ".join(figure.axes), colours.muted)], box.take_bottom(24), 19
-        )
+        names = "columns: " + " · ".join(figure.axes)
+        page.spans([(names, colours.muted)], box.take_bottom(24), 19)
     columns, rows = (figure.places.max(axis=0) + 1).tolist()
     cells = box.fitted(columns * (1.3 if rows == 1 else 1), rows).grid(columns, rows, 4)
     for state, (column, row) in enumerate(figure.places.tolist()):
@@ -75,9 +71,8 @@ def hill(page: Page, figure: Hill, view: View, box: Box) -> None:
     key += [(f"→ {name}    ", colours.series[i]) for i, (name, _) in enumerate(figure.steps)]
     heights = (low, high + 0.3 * (high - low))
     across = (float(curve[0, 0]), float(curve[-1, 0]))
-    axes = Axes.labelled(
-        page, box, across, heights, figure.across, "J(θ): the expected return", key
-    )
+    title = "J(θ): the expected return"
+    axes = Axes.labelled(page, box, across, heights, figure.across, title, key)
     page.line(axes.place(*curve.T), colours.text, 4)
     for index, path in enumerate(figure.paths):
         page.dots(axes.place(*path[:: len(path) // 60 + 1].T), colours.series[index], 5)
@@ -116,9 +111,8 @@ def compass(page: Page, figure: Compass, view: View, box: Box) -> None:
     page.arrow(origin, tip(0), colours.text, 8)
     rows = box.inset(0, max(0, box.height - 90 * len(figure.inks) - 40) / 2)
     page.text("degrees off, in a typical batch", rows.take_top(40).at(1), 26, colours.muted, 1)
-    for (name, scored), row in zip(
-        figure.scores.items(), rows.grid(1, len(figure.inks)), strict=True
-    ):
+    places = rows.grid(1, len(figure.inks))
+    for (name, scored), row in zip(figure.scores.items(), places, strict=True):
         ink, size = colours.series[figure.inks[name]], min(44, row.height * 0.6)
         page.arrow(origin, tip(min(scored.angle, 95), 0.97), ink, 6)
         page.text(MARKERS[figure.inks[name]], tuple(tip(min(scored.angle, 95), 1.02)), 26, ink, 0.5)

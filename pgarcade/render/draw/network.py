@@ -51,9 +51,8 @@ def draw(page: Page, figure: Network, view: View, box: Box) -> None:
 def _units(page: Page, colours: np.ndarray, box: Box) -> None:
     columns = math.ceil(len(colours) ** 0.5)
     rows = math.ceil(len(colours) / columns)
-    for colour, cell in zip(
-        colours, box.fitted(columns, rows).grid(columns, rows, 3), strict=False
-    ):
+    cells = box.fitted(columns, rows).grid(columns, rows, 3)
+    for colour, cell in zip(colours, cells, strict=False):
         page.rect(cell, f"#{bytes(colour).hex()}", cell.width / 2)
 
 

@@ -31,11 +31,8 @@ SUFFIX = ".safetensors"
 MAX_FILE_BYTES = 2**30
 MAX_HEADER_BYTES = 2**21
 CURVE_ARRAYS = {
-    "mean": "curve",
-    "batch": "batch_curve",
-    "evaluation": "eval_curve",
-    "kl": "kl_curve",
-}
+    "mean": "curve", "batch": "batch_curve", "evaluation": "eval_curve", "kl": "kl_curve",
+}  # fmt: skip
 
 
 def write(path: Path, run: Snapshot) -> None:
@@ -46,23 +43,18 @@ def write(path: Path, run: Snapshot) -> None:
         arrays |= prefixed(f"group{index}", milestone.group.arrays() if milestone.group else {})
     # safetensors silently writes wrong values for an array that is not contiguous.
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    in_arrays = ("weights", "group")
+    marks = [{k: v for k, v in vars(m).items() if k not in in_arrays} for m in run.milestones]
     about = {
         "spec": to_stored(run.spec, lambda table: json.loads(json.dumps(table))),
         "env": asdict(run.info) | {"kind": run.info.family},
         "progress": asdict(run.progress),
-        "milestones": [
-            {k: v for k, v in vars(m).items() if k not in ("weights", "group")}
-            for m in run.milestones
-        ],
+        "milestones": marks,
         "generators": run.generators,
     }
     text = json.dumps(about)
-    metadata = {
-        "format": FORMAT,
-        "format_version": str(FORMAT_VERSION),
-        "run": text,
-        "checksum": checksum(text, arrays),
-    }
+    metadata = {"format": FORMAT, "format_version": str(FORMAT_VERSION)}
+    metadata |= {"run": text, "checksum": checksum(text, arrays)}
     with replacing(path) as scratch:
         scratch.write_bytes(safetensors.numpy.save(arrays, metadata))
 
@@ -122,10 +114,8 @@ def _verified_contents(path: Path) -> tuple[str, dict[str, np.ndarray]]:
             if metadata.get("format") != FORMAT:
                 raise UsageError("it is a safetensors file of another project, not a pgarcade run.")
             if (version := int(metadata["format_version"])) > FORMAT_VERSION:
-                raise UsageError(
-                    f"it has the newer format {version}, and this pgarcade reads up to "
-                    f"{FORMAT_VERSION}. Upgrade pgarcade."
-                )
+                limit = f"this pgarcade reads up to {FORMAT_VERSION}. Upgrade pgarcade."
+                raise UsageError(f"it has the newer format {version}, and {limit}")
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except safetensors.SafetensorError as error:
         cut_short = "not fully covered" in str(error)
@@ -147,14 +137,11 @@ def _snapshot(saved: SavedRun, arrays: dict[str, np.ndarray]) -> Snapshot:
     known = (x for name, x in arrays.items() if not name.startswith(("batch_curve", "group")))
     if not all(np.isfinite(x).all() for x in known):
         raise UsageError(_DAMAGED.format("it holds NaN or infinity"))
-    milestones = [
-        Milestone(
-            **msgspec.structs.asdict(each),
-            weights=under(f"milestone{index}", arrays),
-            group=Group.from_arrays(group) if (group := under(f"group{index}", arrays)) else None,
-        )
-        for index, each in enumerate(saved.milestones)
-    ]
+    milestones = []
+    for index, each in enumerate(saved.milestones):
+        weights, answers = under(f"milestone{index}", arrays), under(f"group{index}", arrays)
+        group = Group.from_arrays(answers) if answers else None
+        milestones.append(Milestone(**msgspec.structs.asdict(each), weights=weights, group=group))
     progress = Progress(**msgspec.structs.asdict(saved.progress))
     before_format_3 = dict.fromkeys(("batch_curve", "eval_curve", "kl_curve"), Curve().rows)
     stored, state = before_format_3 | arrays, under("state", arrays)
@@ -177,10 +164,8 @@ def _env_info(saved: SavedEnv, spec: RunSpec) -> EnvInfo:
         return TASKS[spec.env]
     if game := builtin(spec.env):
         if saved.rules != game.info.rules:
-            raise UsageError(
-                f"it was trained on rule version {saved.rules} of {game.info.title}, "
-                "which this pgarcade does not know. Upgrade pgarcade."
-            )
+            problem = f"it was trained on rule version {saved.rules} of {game.info.title}"
+            raise UsageError(f"{problem}, which this pgarcade does not know. Upgrade pgarcade.")
         goal = game.info.goal if spec.endless == game.info.endless else None
         return replace(game.info, endless=spec.endless, goal=goal)
     about = msgspec.structs.asdict(saved)

@@ -34,10 +34,9 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
     except (ValueError, RecursionError) as error:
         problem = str(error).replace("end of document", f"line {len(text.splitlines())}")
-        hint = " Text needs straight quotes, and true and false are in lower case."
-        raise UsageError(
-            f"{path} is not valid TOML: {problem}.{hint if 'Invalid value' in problem else ''}"
-        ) from error
+        if "Invalid value" in problem:
+            problem += ". Text needs straight quotes, and true and false are in lower case"
+        raise UsageError(f"{path} is not valid TOML: {problem}.") from error
 
 
 def read_config(path: Path) -> dict[str, Any]:

@@ -78,13 +78,11 @@ def open_run(source: Source, to_train: bool = False) -> Snapshot:
             f"This run's environment is {spec.env!r}{arguments}, and opening it imports code. "
             + asking_again("env", spec.env)
         )
-    if bool(source.network) != bool(spec.network):
-        raise UsageError(
-            f"This run's network is made by {spec.network!r}. "
-            + asking_again("network", spec.network)
-            if spec.network
-            else "This run has pgarcade's own network. Leave out network."
-        )
+    if spec.network and not source.network:
+        made_by = f"This run's network is made by {spec.network!r}."
+        raise UsageError(f"{made_by} {asking_again('network', spec.network)}")
+    if source.network and not spec.network:
+        raise UsageError("This run has pgarcade's own network. Leave out network.")
     spec = replace(spec, network=source.network or "", reward=source.reward or "")
     if source.env_args:
         if builtin(spec.env):
@@ -103,10 +101,8 @@ def _with_advantage(spec: RunSpec, repeated: str | None, to_train: bool) -> RunS
     named = [spec.advantage, *(entry.get("advantage", "") for entry in spec.changes)]
     if to_train and any(named) and not repeated:
         name = next(filter(None, named))
-        raise UsageError(
-            f"This run's weights come from {name!r}, and training runs that code. "
-            + asking_again("advantage", name)
-        )
+        problem = f"This run's weights come from {name!r}, and training runs that code."
+        raise UsageError(f"{problem} {asking_again('advantage', name)}")
     allowed = repeated or ""
     changes = [c | {"advantage": allowed} if c.get("advantage") else c for c in spec.changes]
     return replace(spec, advantage=spec.advantage and allowed, changes=tuple(changes))
@@ -127,10 +123,7 @@ def prune_autosaves() -> None:
     folder = paths.home() / "autosaves"
     ours = [path for path in _newest_first(folder) if _AUTOSAVE_NAME.fullmatch(path.name)]
     with contextlib.suppress(OSError):
-        left_by_a_kill = [
-            path
-            for path in folder.glob(f".*{PARTIAL_SUFFIX}")
-            if time.time() - path.stat().st_mtime > 3600
-        ]
+        partial = folder.glob(f".*{PARTIAL_SUFFIX}")
+        left_by_a_kill = [path for path in partial if time.time() - path.stat().st_mtime > 3600]
         for path in [*ours[AUTOSAVES_KEPT:], *left_by_a_kill]:
             path.unlink(missing_ok=True)

@@ -16,24 +16,9 @@ from pgarcade.runs.store.files import replacing
 from pgarcade.text import csv_cell
 
 COLUMNS = (
-    "update",
-    "episode",
-    "step",
-    "action",
-    "action_name",
-    "prob",
-    "log_prob",
-    "entropy",
-    "reward",
-    "paid_reward",
-    "reward_to_go",
-    "credit",
-    "baseline",
-    "weight",
-    "ratio",
-    "applied_weight",
-    "end",
-)
+    "update", "episode", "step", "action", "action_name", "prob", "log_prob", "entropy", "reward",
+    "paid_reward", "reward_to_go", "credit", "baseline", "weight", "ratio", "applied_weight", "end",
+)  # fmt: skip
 
 
 def columns_for(info: EnvInfo) -> tuple[str, ...]:
@@ -42,19 +27,15 @@ def columns_for(info: EnvInfo) -> tuple[str, ...]:
 
 def step_table(steps: Steps, info: EnvInfo) -> dict[str, np.ndarray]:
     """Consecutive steps of one episode. Reward-to-go is NaN unless they reach its end."""
-    ended = bool(steps.end[-1])
+    to_go = observed_to_go(steps.reward, steps.gamma) if steps.end[-1] else steps.gamma * np.nan
     derived = {
         **info.distribution.columns(steps.record, steps.action),
         "prob": np.exp(steps.log_prob.astype(np.float64)),
-        "reward_to_go": observed_to_go(steps.reward, steps.gamma)
-        if ended
-        else steps.gamma * np.nan,
+        "reward_to_go": to_go,
         "end": np.array(ENDS)[steps.end],
     }
-    return {
-        name: derived[name] if name in derived else getattr(steps, name)
-        for name in columns_for(info)
-    }
+    columns = vars(steps) | derived
+    return {name: columns[name] for name in columns_for(info)}
 
 
 def write_rows(file: TextIO, table: dict[str, np.ndarray], header: bool = False) -> None:
