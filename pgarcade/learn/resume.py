@@ -57,28 +57,22 @@ def last_good(trainer: Trainer, but_not: int | None = None) -> Snapshot:
 def current_info(saved: Snapshot) -> EnvInfo:
     """The saved run's environment as it is today, which must still fit the network."""
     info = describe_env(saved.spec)
-    if (info.shape, len(info.actions)) != (saved.info.shape, len(saved.info.actions)):
+    was, changed = saved.info, f"{info.title} has changed since this run was saved"
+    if (info.shape, len(info.actions)) != (was.shape, len(was.actions)):
         raise UsageError(
-            f"{info.title} has changed since this run was saved: it had observations of shape "
-            f"{saved.info.shape} and {len(saved.info.actions)} actions, and now has {info.shape} "
-            f"and {len(info.actions)}."
+            f"{changed}: it had observations of shape {was.shape} and {len(was.actions)} actions, "
+            f"and now has {info.shape} and {len(info.actions)}."
         )
-    if info.bounds != saved.info.bounds:
-        raise UsageError(
-            f"{info.title} has changed since this run was saved: its actions have other bounds."
-        )
-    if (info.beside, info.masked) != (saved.info.beside, saved.info.masked):
-        raise UsageError(
-            f"{info.title} has changed since this run was saved: the policy saw "
-            f"{saved.info.sees}, and would now see {info.sees}."
-        )
+    if info.bounds != was.bounds:
+        raise UsageError(f"{changed}: its actions have other bounds.")
+    if (info.beside, info.masked) != (was.beside, was.masked):
+        raise UsageError(f"{changed}: the policy saw {was.sees}, and would now see {info.sees}.")
     return info
 
 
 def resumed(saved: Snapshot, watched: bool = False) -> Trainer:
-    trainer = Trainer(
-        device.on_this_machine(saved.spec, saved.progress), current_info(saved), watched
-    )
+    spec = device.on_this_machine(saved.spec, saved.progress)
+    trainer = Trainer(spec, current_info(saved), watched)
     try:
         _restore(trainer, saved)
     except Exception:
@@ -105,14 +99,13 @@ def saved_policy(saved: Snapshot, milestone: int = -1, fast: bool = True) -> Pol
 
 def _restore(trainer: Trainer, saved: Snapshot) -> None:
     # The latest stays, but the run may go back to any of them.
-    for milestone in [each for each in saved.milestones[:-1] if each.weights] + saved.milestones[
-        -1:
-    ]:
+    *earlier, latest = saved.milestones
+    for milestone in [*(each for each in earlier if each.weights), latest]:
         load_weights(trainer.policy, milestone.weights)
     trainer.log.progress, trainer.log.curves = copy.deepcopy(saved.progress), saved.curves.up_to()
-    trainer.log.health.healthy = saved.milestones[-1].healthy
-    trainer.log.group = saved.milestones[-1].group
-    trainer.log.milestones = list(saved.milestones[:-1])
+    trainer.log.health.healthy = latest.healthy
+    trainer.log.group = latest.group
+    trainer.log.milestones = earlier
     if not trainer.log.milestones or trainer.log.milestone_is_due():
         trainer.log.keep_milestone()
 
@@ -131,6 +124,8 @@ def _restore(trainer: Trainer, saved: Snapshot) -> None:
                 collector.observations = collector.env.restore(game)
             except IndexError as error:
                 raise UsageError(_MISFIT.format("its game is off the screen")) from error
+            _restore_stream(collector.rng, saved, 1 + index)
+        elif saved.info.is_text and saved.state:  # no answer is under way between updates
             _restore_stream(collector.rng, saved, 1 + index)
         elif saved.progress.updates:
             collector.reseed([saved.spec.seed, 1 + index, saved.progress.updates])
