@@ -25,7 +25,7 @@ RUNS: dict[str, dict[str, Any]] = {
     },
     "dodge": {"env": "dodge", "until": 25, "steps": 1_000_000},
     "slalom": {"env": "slalom", "until": 7.2, "steps": 1_000_000},
-    "sums": {"env": "sums", "updates": 14},
+    "sums": {"env": "sums", "updates": 20},
     "no-e": {"env": "no-e", "updates": 25},
     "no-e-unleashed": {"env": "no-e", "updates": 25, "kl": 0},
     "atari-pong": read_config(Path(__file__).with_name("atari-pong.toml")),
@@ -39,6 +39,8 @@ def ship(name: str, trained: Path) -> None:
             replace(each, weights={k: v.astype(np.float16) for k, v in each.weights.items()})
             for each in run.milestones
         ]
+        if run.info.is_text:  # each milestone has its recorded answers, and needs no adapter
+            milestones[:-1] = [replace(each, weights={}) for each in milestones[:-1]]
         run = replace(run, milestones=milestones, state={}, generators=[])
     shipped = paths.SHIPPED / f"{name}{checkpoint.SUFFIX}"
     checkpoint.write(shipped, run)

@@ -37,7 +37,7 @@ BY_ENV: dict[str, Settings] = {
     "atari": {"envs": 16, "rollout": 32, "hidden": 256, "gamma": 0.98, "lam": 0.9, "lr": 5e-4,
               "entropy": 0.03, "critic_weight": 1.0, "motion": True, "clip_rewards": True},
     "language": {"envs": 32, "gamma": 1.0, "lr": 4e-3, "entropy": 0.0, "max_grad_norm": 1.0},
-    "sums": {"lr": 8e-4},  # any higher, and it unlearns sums that it knew
+    "sums": {"lr": 7e-4},  # any higher, and it unlearns sums that it knew
     "no-e": {"kl": 0.05},
 }
 # fmt: on
