@@ -41,7 +41,7 @@ TORCH_INDEXES = {
     ("win32", True): "https://download.pytorch.org/whl/cu130",
 }
 CHECKS = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"])
-TESTS = ["pytest", "--numprocesses", "2", "--quiet"]
+TESTS = ["pytest", "--numprocesses", "2", "--quiet", "-rfEs"]  # and say why any was skipped
 
 
 def obstacle(python: tuple[int, ...], build: str, macos: str) -> str:

@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from pgarcade import waiting
 from pgarcade.cli import main
 from pgarcade.runs.hub import Hub
+from tests import tiny_model
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
@@ -20,6 +22,7 @@ def home(tmp_path, monkeypatch):
     """No test touches the user's data or display, and `tests.toy_envs:Id` always imports."""
     monkeypatch.setenv("PGARCADE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent.parent))
+    monkeypatch.setattr(waiting, "DELAY_SECONDS", 1e9)  # or a busy machine would print more
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "SDL_VIDEODRIVER"):
         monkeypatch.delenv(name, raising=False)
     return tmp_path / "home"
@@ -53,3 +56,8 @@ def cli(monkeypatch, capfd, tmp_path):
 def hub():
     with contextlib.closing(Hub()) as hub:
         yield hub
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    return tiny_model.build(tmp_path_factory.mktemp("model"))

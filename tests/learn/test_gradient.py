@@ -16,6 +16,7 @@ from pgarcade.lab.exact import Solver
 from pgarcade.lab.mdp import MDP
 from pgarcade.learn.fast.convolution import FastConvPolicy
 from pgarcade.learn.fast.optimizer import Optimizer
+from pgarcade.learn.fast.state import FastStatePolicy
 from pgarcade.learn.loss import loss
 from pgarcade.learn.networks import ConvPolicy
 from pgarcade.learn.policy import Inputs, planes_last
@@ -124,13 +125,13 @@ def test_a_time_limit_bootstraps_from_the_true_last_observation():
     assert (steps.reward[-1], steps.end[-1]) == (1, 2)
 
 
-@pytest.mark.parametrize("builtin", [True, False])
+@pytest.mark.parametrize("kind", [{}, {"builtin": False}, {"builtin": False, "heavy": True}])
 @pytest.mark.parametrize("conv", ["5:4:2", "5:3:1", "5:1:1", "5:2:3", "5:16:4", "4:2:1,3:2:2"])
 @pytest.mark.parametrize("shape", [(10, 12, 3), (7, 1, 1), (1, 9, 4)])
-def test_the_fast_way_and_the_plain_way_give_one_gradient(builtin, conv, shape):
+def test_the_fast_way_and_the_plain_way_give_one_gradient(kind, conv, shape):
     """The plain way: Conv2d, one pass and backward(). The fast: a product, in chunks, flat."""
     torch.manual_seed(0)
-    spec, info = RunSpec(conv=conv, pool=2), replace(Catch.info, shape=shape, builtin=builtin)
+    spec, info = RunSpec(conv=conv, pool=2), replace(Catch.info, shape=shape, **kind)
     plain, fast = ConvPolicy(spec, info), FastConvPolicy(spec, info)
     pictures, weights = torch.randint(256, (18, *shape)).byte()[::2], torch.randn(9)
     plain.calibrate(Inputs(pictures))
@@ -167,3 +168,31 @@ def test_actions_are_sampled_with_their_probabilities():
     log_probs = np.tile(np.log([0.1, 0.6, 0.3]), (20_000, 1))
     actions = Catch.info.distribution.sample(log_probs, np.random.default_rng(0))
     assert_allclose(np.bincount(actions) / 20_000, [0.1, 0.6, 0.3], atol=0.012)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"env": "CartPole-v1"}, {"env": "Pendulum-v1"}, {"env": "Acrobot-v1", "adapt": False}],
+)
+def test_acting_in_numpy_gives_what_the_gradient_is_taken_of(options):
+    run = trainer(**options)
+    for _ in range(2):
+        run.policy.judge(seen := run.update().rollout.observations[:16])
+    for policy in (run.policy, copy.deepcopy(run.policy)):
+        assert isinstance(policy, FastStatePolicy)
+        with torch.no_grad():
+            policy.critic.bias += 1
+            wanted = policy(policy.inputs(seen))
+        for fast, plain in zip(policy.judge(seen), wanted, strict=True):
+            assert plain.std() > 0
+            assert_allclose(fast, plain, atol=1e-4, rtol=1e-5)
+
+
+def test_lanes_that_share_the_gradient_change_no_digit_of_it():
+    shared, alone = (trainer("ALE/Pong-v5", envs=4, rollout=8) for _ in range(2))
+    alone.optimizer.map = map
+    for run in (shared, alone):
+        run.optimizer._chunk = 3
+        run.update(), run.update()
+    assert shared.spec.lanes == 2 and shared.optimizer.map is not map
+    assert torch.equal(shared.optimizer.theta, alone.optimizer.theta)
