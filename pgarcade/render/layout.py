@@ -39,7 +39,9 @@ def lay_out(view: View, size: tuple[int, int], colours: Palette | None = None) -
         tall = max(tall, text_height(view.caption, body.width - 40, LEAST_TEXT))
         page.plate(box := body.take_bottom(tall + 16, 10))
         page.paragraph(view.caption, box.inset(20, 8), 34, colours.text)
-    for tex in reversed(view.maths):
+    games = [each for each in view.panels if not (each.ranks or each.answers)]
+    is_solo = len(games) == len(view.panels) == 1 and not view.figure
+    for tex in () if is_solo else reversed(view.maths):
         page.maths(tex, body.take_bottom(48 * typeset(tex).height + 24, 4), 48, colours.text)
     if note := view.failure or view.note:
         box = body.take_bottom(text_height(note, body.width, 26), 8)
@@ -48,10 +50,10 @@ def lay_out(view: View, size: tuple[int, int], colours: Palette | None = None) -
         FIGURES[type(view.figure)](page, view.figure, view, body)
     elif view.panels and view.panels[0].answers:
         _text(page, view, body)
-    elif len(view.panels) == 1 and view.panels[0].ranks:
-        gauges.game(page, view.panels[0], body)
-    elif len(view.panels) == 1:
+    elif is_solo:
         _solo(page, view, body)
+    elif len(view.panels) == 1:
+        gauges.game(page, view.panels[0], body)
     elif view.panels:
         _side_by_side(page, view, body)
     else:
@@ -60,10 +62,8 @@ def lay_out(view: View, size: tuple[int, int], colours: Palette | None = None) -
 
 
 def _header(page: Page, view: View, body: Box) -> None:
-    title, corner = view.heading or (
-        view.title,
-        f"❚❚ {view.status}" if view.paused and view.status else "",
-    )
+    status = f"❚❚ {view.status}" if view.paused and view.status else ""
+    title, corner = view.heading or (view.title, status)
     ink = page.colours.muted if view.heading else page.colours.accent
     room = body.width - 24 - page.text(corner, (body.right, body.y + 24), 26, ink, 1)
     if width_of(title, BOLD) * 28 < room:
@@ -75,9 +75,8 @@ def _header(page: Page, view: View, body: Box) -> None:
 
 def _solo(page: Page, view: View, body: Box) -> None:
     (panel,), colours = view.panels, page.colours
-    side = (
-        min(body.width, 0.48 * body.height) if page.upright else min(body.height, 0.56 * body.width)
-    )
+    wide, tall = body.width, body.height
+    side = min(wide, 0.48 * tall) if page.upright else min(tall, 0.56 * wide)
     gauges.game(page, panel, body.take_top(side, 12) if page.upright else body.take_left(side, 26))
 
     top = body.take_top(64, 6)
@@ -93,6 +92,13 @@ def _solo(page: Page, view: View, body: Box) -> None:
         inset, art = (panel.picture, view.game) if view.swapped else (panel.seen, "")
         gauges.picture(page, inset, row.take_left(row.height, 16), art)
     draw_choice(page, panel.choice, row)
+    if view.maths:  # it takes the place of the instruments, but for the log-prob of a π in it
+        gauges.facts(
+            page, view.facts[:1] if r"\pi" in "".join(view.maths) else (), body.take_top(50)
+        )
+        for tex, line in zip(view.maths, body.grid(1, len(view.maths)), strict=True):
+            page.maths(tex, line, min(60, line.height / typeset(tex).height), colours.text)
+        return
     if panel.weights:
         gauges.timeline(page, panel, body.take_bottom(165 if panel.values else 100, 10))
     if view.paused:
@@ -146,9 +152,8 @@ def _side_by_side(page: Page, view: View, body: Box) -> None:
 def _sheet(page: Page, view: View, body: Box) -> None:
     """No game: large text, a table, and any chart or cloud."""
     if view.chart:
-        axes.chart(
-            page, view.chart, body.take_bottom(body.height * (0.66 if view.table else 1), 10)
-        )
+        share = 0.66 if view.table else 1
+        axes.chart(page, view.chart, body.take_bottom(share * body.height, 10))
     if view.cloud:
         axes.cloud(page, view.cloud, body.take_bottom(body.height * 0.45, 10))
     for text in () if view.maths else view.lines:

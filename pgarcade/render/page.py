@@ -89,10 +89,9 @@ class Page:
     def spans(self, spans: Sequence[tuple[str, str]], box: Box, size: float) -> None:
         """One centred line, from pairs of text and colour. Short of room, the last go."""
         kept = list(spans)
-        while (width := sum(width_of(text) for text, _ in kept)) * LEAST_TEXT > box.width and kept[
-            1:
-        ]:
+        while kept[1:] and LEAST_TEXT * sum(width_of(text) for text, _ in kept) > box.width:
             kept.pop()
+        width = sum(width_of(text) for text, _ in kept)
         size = max(LEAST_TEXT, min(size, box.width / max(width, 0.1)))
         x, y = max(box.x, box.at()[0] - size * width / 2), box.at()[1]
         for text, colour in kept:
@@ -103,6 +102,8 @@ class Page:
         while text_height(text, box.width, size) > box.height + 1 and size > LEAST_TEXT:
             size = max(0.94 * size, LEAST_TEXT)
         lines = wrap(text, box.width / size)
+        evenly = wrap(text, min(width_of(text) / len(lines) + 4, box.width / size))
+        lines = evenly if len(evenly) == len(lines) else lines  # so that no word is left alone
         for index, line in enumerate(lines):
             y = box.at()[1] + (index - (len(lines) - 1) / 2) * LEADING * size
             self.text(line, (box.at(align)[0], y), size, colour, align, room=box.width)
@@ -121,10 +122,8 @@ class Page:
             place = x + size * each.x, y + size * each.y, size * each.size
             self.shapes.append(Glyph(each.font, each.code, *place, ink))
         for rule in formula.rules:
-            self.rect(
-                Box(x + size * rule.x, y + size * rule.y, size * rule.width, size * rule.height),
-                colour,
-            )
+            corner = x + size * rule.x, y + size * rule.y
+            self.rect(Box(*corner, size * rule.width, size * rule.height), colour)
 
 
 def text_height(text: str, width: float, size: float) -> float:

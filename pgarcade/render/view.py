@@ -22,7 +22,7 @@ class Motion:
 
 
 @dataclass(frozen=True)
-class Answer:
+class WrittenAnswer:
     tokens: tuple[str, ...]
     tints: tuple[float, ...]  # each token's weight, as a share of the group's largest
     figures: tuple[str, ...]  # under the group's headings
@@ -33,7 +33,7 @@ class Answers:
     """What a language model wrote after one prompt."""
 
     prompt: str
-    rows: tuple[Answer, ...]
+    rows: tuple[WrittenAnswer, ...]
     headings: tuple[str, ...]
     lesson: str
     cursor: tuple[int, int] | None = None  # in a pause: which answer, and which of its tokens
