@@ -76,7 +76,9 @@ def carry_out(
         answer = on_update(stats) if on_update else None
         return answer is not False and answer is not np.False_
 
-    training.run(lambda advice: warnings.warn(runner + advice, stacklevel=7 if runner else 6), go_on)
+    training.run(
+        lambda advice: warnings.warn(runner + advice, stacklevel=7 if runner else 6), go_on
+    )
 
 
 def load(

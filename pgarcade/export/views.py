@@ -29,6 +29,7 @@ from pgarcade.lab.truth.episode import EpisodeTruth
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.resume import saved_policy
 from pgarcade.render.view import View
+from pgarcade.text import count
 from pgarcade.waiting import with_progress
 
 FUTURES = 32  # of each action at each step, where the truth is not exact
@@ -88,6 +89,9 @@ class Replayed(Filmed):
             looking.asking(subject)
             looking.hear(answer := next(filter(None, answerer.answers(question.asked))))
         looking.clock = FUTURES_SECONDS
+        steps = self.saved.milestones[self.milestone].steps
+        trained = f"after {count(steps)} steps" if steps else "untrained"
+        view = replace(view, status=f"{trained} · {view.panels[0].note}")
         view = replace(view, paused=self.info.is_text, facts=view.facts * self.info.is_text)
         return looking.show(view, subject, answer)
 

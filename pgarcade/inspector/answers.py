@@ -6,7 +6,7 @@ from pgarcade.credit.estimator import weigh
 from pgarcade.data.distributions.tokens import texts_of
 from pgarcade.data.records.segment import Segment
 from pgarcade.data.settings.spec import RunSpec
-from pgarcade.render.view import Answer, Answers
+from pgarcade.render.view import Answers, WrittenAnswer
 from pgarcade.text import number, score, visible
 
 LESSON = "Answers that beat the rest of their group become likelier, and the others less likely."
@@ -36,7 +36,9 @@ def answers_around(
         if prompts[answer] != prompts[segment.answer]:  # a recipe with no groups deals each its own
             tokens = (f"({visible(prompts[answer])}){tokens[0]}", *tokens[1:])
         shares = [0.0] * len(tokens) if written else tints[: len(tokens), answer].tolist()
-        rows.append(Answer(tokens, tuple(shares), ("",) * len(figures) if written else figures))
+        rows.append(
+            WrittenAnswer(tokens, tuple(shares), ("",) * len(figures) if written else figures)
+        )
     cursor = (segment.answer, step or 0) if paused else None
     lesson = LESSON if tints[valid].any() else ALL_EQUAL
     return Answers(visible(prompts[segment.answer]), tuple(rows), tuple(columns), lesson, cursor)

@@ -1,10 +1,19 @@
+import contextlib
 import json
+import os
+import threading
+from collections import deque
+from functools import partial
 
 import pytest
 
 import pgarcade
 from pgarcade import PgarcadeError
-from tests.helpers import same_weights
+from pgarcade.api import racing
+from pgarcade.data.settings.job import Job
+from pgarcade.runs.races.helpers import Helpers
+from pgarcade.user_code import Given
+from tests.helpers import same_weights, wait
 from tests.toy_envs import Fork
 
 
@@ -67,3 +76,34 @@ def test_advice_in_a_race_names_the_run_that_it_is_about():
     with pytest.warns(match=", seed 0: Every episode") as said:
         pgarcade.race("tests.toy_envs:Toy", ["to-go", "reinforce"], seeds=1, steps=21_000, envs=256)
     assert [str(each.message).split(",")[0] for each in said] == ["to-go", "reinforce"]
+
+
+def test_a_race_shares_its_runs_among_processes_and_changes_no_result(tmp_path, monkeypatch):
+    caller = os.getpid()
+
+    def noted(episode):
+        """The caller holds its first run until a helper has shown itself."""
+        (tmp_path / f"pid{os.getpid()}").touch()
+        wait(lambda: os.getpid() != caller or len(list(tmp_path.glob("pid*"))) > 1)
+        return episode.rewards
+
+    monkeypatch.setattr(racing, "usable_cores", lambda: 2)
+    race, heard = partial(pgarcade.race, "catch", advantage=noted, seeds=3, steps=4000), []
+    shared = race(recipes="to-go")
+    alone = race(recipes="to-go", on_update=lambda stats: heard.append(os.getpid()))
+    assert all(map(same_weights, *([run.weights for run in r.runs] for r in (shared, alone))))
+    assert set(heard) == {caller}
+    assert [run.steps for run in race(recipes="to-go", on_update=lambda _: False).runs] == [
+        3840
+    ] * 3
+
+
+def test_a_run_that_a_helper_cannot_do_is_taken_back():
+    lock = threading.Lock()  # which cannot be pickled
+    jobs = [Job({"env": "catch", "advantage": Given(lambda _: lock)}), Job({"env": "Unknown-v0"})]
+    for job in jobs:
+        with contextlib.closing(Helpers([job], 1)) as helpers:
+            taken = []
+            helpers.waiting = type("Noting", (deque,), {"extendleft": taken.extend})([0])
+            wait(taken.__len__)
+            assert (taken, helpers.done) == ([0], {})

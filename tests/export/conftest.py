@@ -22,14 +22,15 @@ def browse():
             playwright = closing.enter_context(sync_playwright())
             return closing.enter_context(playwright.chromium.launch(executable_path=program))
 
-        def open_page(path, **options):
+        def open_page(path, place="", **options):
             page = launch().new_page(**{"reduced_motion": "reduce", "offline": True, **options})
             page.on("pageerror", lambda error: troubles.append(str(error)))
             page.on("console", lambda message: troubles.append(message.text))
             own = (path.as_uri(), "data:")
             page.on("request", lambda r: r.url.startswith(own) or troubles.append(r.url))
-            page.goto(path.as_uri())
-            page.wait_for_selector("body[data-ready]")
+            page.goto(path.as_uri() + place)
+            if options.get("java_script_enabled", True):
+                page.wait_for_selector("body[data-ready]")
             return page
 
         yield open_page

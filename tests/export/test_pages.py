@@ -1,7 +1,14 @@
+import os
+import shutil
+import subprocess
+
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 import pgarcade
+from pgarcade.api import notebook
 from pgarcade.app.tui import rehearsal
 from pgarcade.export.views import Replayed
 from pgarcade.inspector.inspection import Inspection
@@ -9,7 +16,22 @@ from pgarcade.inspector.working import Working
 from pgarcade.text import number
 from tests.helpers import parsed_sum
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
+
+# A frame that stays open holds the load event back. A page that drew with no error turns green.
+HOLD_LOAD = """<iframe id="held" hidden></iframe><script>
+const held = $("held").contentDocument;
+held.open();
+addEventListener("error", () => (window.failed = true));
+addEventListener("unhandledrejection", () => (window.failed = true));
+let tries = 0;
+setInterval(() => {
+  const drawn = document.querySelector("main svg text");
+  const green = make("div", {style: "position:fixed;inset:0;background:#0f0"});
+  if (drawn && !window.failed) document.body.append(green);
+  if (drawn || ++tries > 600) held.close();
+}, 100);
+</script></html>"""
 
 
 def facts(page):
@@ -60,11 +82,11 @@ def test_a_phone_fits_it_a_finger_moves_it_and_names_stay_text(browse, tmp_path)
     run = pgarcade.train("tests.export.hostile:Hostile", rollout=4, envs=2, steps=30)
     run.export(tmp_path / "run.html", milestone=1)
     page = browse(tmp_path / "run.html", **PHONE)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert "</script><b>$data" in page.inner_text("#choice")
     page.tap("#on")
     expect(page.locator("#where")).to_contain_text("Step 1 ")
-    page.locator("#flow").tap(position={"x": 280, "y": 90})
+    page.locator("#flow").tap(position={"x": 320, "y": 90})
     expect(page.locator("#where")).to_contain_text("Step 9 ")
     assert_shares_are_pythons(page, Replayed.once(run._saved, 1, 0, False).reading, range(10))
 
@@ -81,15 +103,18 @@ def test_a_talk_moves_on_plays_and_keeps_its_notes_to_itself(browse, cli, tmp_pa
     page = browse(tmp_path / "talk.html", reduced_motion="no-preference", **PHONE)
     expect(page.locator("#scene")).to_contain_text("</script><b>One")
     assert page.title() == "</title>"
-    assert "Secret" not in page.evaluate("JSON.stringify([data, film])")
+    assert "Secret" not in page.evaluate("JSON.stringify(data)") + page.content()
     page.tap("#scene")
     expect(page.locator("#words")).to_have_text("Two")
     seen = page.locator("#scene").text_content()
     expect(page.locator("#scene")).not_to_have_text(seen)
     page.keyboard.press("PageUp")
-    expect(page.locator("#place")).to_have_text("1 of 2")
+    expect(page.locator("#scenes")).to_have_value("1")
 
-    expect(browse(tmp_path / "mine.html").locator("#notes")).to_have_text("Secret")
+    mine = browse(tmp_path / "mine.html")
+    expect(mine.locator("#notes")).to_be_hidden()
+    mine.keyboard.press("n")
+    expect(mine.get_by_text("Secret", exact=True)).to_be_visible()
 
 
 def test_a_fractional_reward_fits_its_marker_sign_and_all(browse, tmp_path):
@@ -134,3 +159,152 @@ def test_a_caption_gives_the_formula_that_was_used(browse, tmp_path):
     )
     pgarcade.record(lambda _: [0.2, 0.3, 0.5], "catch").export(tmp_path / "guest.html")
     assert browse(tmp_path / "guest.html").inner_text("#lesson") == "Weighed by w = Σ γᵏr."
+
+
+def least_text(page, selector):
+    """In pixels on the screen."""
+    size = "t => parseFloat(getComputedStyle(t).fontSize) * (t.getScreenCTM?.().a ?? 1)"
+    return min(page.locator(selector).evaluate_all(f"texts => texts.map({size})"))
+
+
+@pytest.mark.parametrize("name", ["pong", "no-e"])
+def test_on_a_phone_the_first_screen_holds_it_all_and_no_control_moves(browse, tmp_path, name):
+    pgarcade.load(name).export(tmp_path / "run.html")
+    page = browse(tmp_path / "run.html", **PHONE)
+    places = set()
+    for key in ["ArrowRight", "]", "End", "e", "[", "[", "Home"]:
+        page.keyboard.press(key)
+        boxes = [page.locator(each).bounding_box() for each in ("#facts", "#on", "#milestone")]
+        places.add(tuple(box["y"] for box in boxes))
+        assert boxes[-1]["y"] + boxes[-1]["height"] < 720
+    assert len(places) == 1 and least_text(page, "main :is(text, td, dt, small)") >= 11
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    page.set_viewport_size({"width": 900, "height": notebook.FRAME_HEIGHT})
+    assert page.evaluate("document.documentElement.scrollHeight") == notebook.FRAME_HEIGHT
+
+    stills = browse(tmp_path / "run.html", java_script_enabled=False, **PHONE)
+    expect(stills.locator("#stills")).to_contain_text("So the weight is")
+    expect(stills.locator("#stills figure svg").first).to_be_visible()
+    expect(stills.locator("#on")).to_be_hidden()
+
+
+def test_a_runs_address_keeps_its_place_and_a_finger_does_what_it_means(browse, tmp_path):
+    pgarcade.load("catch").export(tmp_path / "run.html")
+    page = browse(tmp_path / "run.html", **PHONE)
+    page.focus("#estimator")
+    for key in "j]et":
+        page.keyboard.press(key)
+    shown = page.inner_text("main"), page.evaluate("getComputedStyle(document.body).color")
+    page.reload()
+    page.wait_for_selector("body[data-ready]")
+    assert shown == (
+        page.inner_text("main"),
+        page.evaluate("getComputedStyle(document.body).color"),
+    )
+    assert "What if" in page.inner_text("#lesson")
+    page.tap("#unfair")
+    assert ", but it was" in page.inner_text("#verdict") and page.locator("#flow .unfair").count()
+
+    page.keyboard.press("Home")
+    page.locator("#film > div").nth(2).tap()
+    assert page.evaluate("at.row") == 29
+    box, rows = page.locator("#flow").bounding_box(), []
+    page.mouse.move(box["x"] + 30, box["y"] + 40)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 33, box["y"] + 80)
+    assert page.evaluate("at.row") == 29
+    for x in range(90, 340, 12):
+        page.mouse.move(box["x"] + x, box["y"] + 40)
+        rows.append(page.evaluate("at.row"))
+    assert set(np.diff(rows)) <= {2, 3}
+
+
+def test_a_long_episode_keeps_its_ending_and_a_what_if_gives_its_reason(browse, tmp_path):
+    run = pgarcade.train("MountainCar-v0", env_args={"max_episode_steps": 400}, steps=1)
+    run.export(tmp_path / "run.html")
+    page = browse(tmp_path / "run.html")
+    page.keyboard.press("End")
+    expect(page.locator("#where")).to_contain_text("Step 399 of 399 · score −400")
+    page.select_option("#estimator", "baseline")
+    page.keyboard.press("[")
+    expect(page.locator("#estimator")).to_have_value("baseline")
+    assert "No what-if here. The mean baseline needs another" in page.inner_text("#lesson")
+
+
+def test_a_token_takes_a_tap(browse, tmp_path):
+    run = pgarcade.load("no-e")
+    run.export(tmp_path / "run.html", milestone=3)
+    page, table = browse(tmp_path / "run.html", **PHONE), run.step_table(milestone=3, seed=2)
+    page.locator("#answers div").nth(2).locator("span").nth(1).tap()
+    assert [facts(page)[i] for i in (0, -1)] == [
+        number(table[n][1], 3) for n in ("log_prob", "weight")
+    ]
+    assert "price of the leash" in page.inner_text("#facts") and "→" in page.inner_text("#choice")
+
+
+def test_an_audit_shows_their_weight_beside_the_expected_one(browse, tmp_path):
+    given = {"rewards": [1.0, 0, 2, 5], "weights": [5, 7, 7, 8], "gamma": 1}
+    pgarcade.audit(**given, pictures=np.ones((4, 6, 8))).export(tmp_path / "audit.html")
+    page = browse(tmp_path / "audit.html", **PHONE)
+    assert page.locator("#facts dd").all_inner_texts() == ["+1", "+5.0000", "+8.0000"]
+    page.tap("#unfair")
+    expect(page.locator("#where")).to_contain_text("Step 3 ")
+    assert page.inner_text("#findings").startswith("[") and page.locator("#screen image").count()
+    with pytest.raises(pgarcade.PgarcadeError, match="one for each reward"):
+        pgarcade.audit(**given, pictures=np.ones((3, 6, 8))).export(tmp_path / "other.html")
+
+
+@pytest.fixture
+def talk(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(rehearsal, "ENCORE_SECONDS", 1)
+    (tmp_path / "talk.toml").write_text(
+        '[[scene]]\ntitle = "A"\nshow = "slide"\nmaths = \'\\mathbb{E}[w]\'\ntext = "Words"\n'
+        '[[scene]]\ntitle = "B"\ncaption = "Two"\nshow = "replay"\ncheckpoint = "pong"\n'
+        '[[scene.action]]\ncaption = "Three"\nview = "credit"\n'
+    )
+    assert cli("talk", "talk.toml", "--export", "talk.html")[0] == 0
+    return tmp_path / "talk.html"
+
+
+def test_a_talk_is_laid_out_again_on_a_phone_and_keeps_its_place(browse, talk):
+    page = browse(talk, "#2.2", reduced_motion="no-preference", **PHONE)
+    expect(page.locator("#words")).to_have_text("Three")
+    assert least_text(page, "#scene text") >= 11
+    page.tap("#back")
+    assert page.url.endswith("#2") and least_text(page, "#scene text") >= 11
+    page.tap("#play")
+    frame = page.evaluate("at.frame")
+    page.keyboard.press("t")
+    assert page.evaluate("at.frame") == frame and page.url.endswith(("#2/light", "#2/dark"))
+    page.keyboard.press(" ")  # with the focus on a button
+    assert page.evaluate("[at.click, at.playing]") == [2, False]
+    page.select_option("#scenes", "1")
+    assert "mathbb" not in page.text_content("#scene") and page.locator("#scene use").count() == 4
+    assert page.evaluate("[...document.fonts].some(each => each.status === 'loaded')")
+    stills = browse(talk, java_script_enabled=False, **PHONE)
+    expect(stills.locator("#stills figure")).to_contain_text(["Words", "Two", "Three"])
+
+
+def test_firefox_runs_both_pages(talk, tmp_path):
+    """Playwright drives only its own build, so this one is asked for pictures."""
+    if not (firefox := shutil.which("firefox-esr") or shutil.which("firefox")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Firefox is not installed")
+    pgarcade.load("sums").export(tmp_path / "run.html")
+    for path in (talk, tmp_path / "run.html"):
+        # It takes its picture at the load event, so the page is made to finish before that.
+        held = path.read_text("utf-8").replace("</html>", HOLD_LOAD)
+        path.write_text(held, encoding="utf-8")
+        (profile := tmp_path / f"{path.stem}-profile").mkdir()
+        picture = tmp_path / f"{path.stem}.png"
+        flags = [
+            "--headless",
+            "--profile",
+            profile,
+            "--window-size=390,720",
+            "--screenshot",
+            picture,
+        ]
+        subprocess.run(
+            [firefox, *flags, f"{path.as_uri()}#2/dark"], check=True, capture_output=True
+        )
+        assert Image.open(picture).convert("RGB").getpixel((2, 2)) == (0, 255, 0)

@@ -189,7 +189,7 @@ class GameMode(Mode):
             status = "running on…" if self.running_on else "what if" if what_if else "paused"
         if not run.info or not run.spec:
             return View("Starting…", status)
-        least = run.info.typical_steps if run.info.cheap else 10_000
+        least = run.info.typical_steps if run.info.cheap or run.info.is_text else 10_000
         chart = Chart((returns_of([run.curves]),), run.info.levels, run.changes, least)
         return View(f"{run.info.title} · {estimator_name(run.spec)}", status, chart=chart)
 

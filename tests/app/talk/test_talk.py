@@ -1,3 +1,4 @@
+import contextlib
 import itertools
 import json
 import re
@@ -9,12 +10,15 @@ from pgarcade.app.modes import lab
 from pgarcade.app.talk import script, staging
 from pgarcade.app.tui import rehearsal
 from pgarcade.errors import UsageError
+from pgarcade.export.page import UPRIGHT
 from pgarcade.render import fonts
+from pgarcade.render.figures import HealthCharts
 from pgarcade.render.fonts import width_of
 from pgarcade.render.layout import FIGURES, lay_out
 from pgarcade.render.painters import pdf
 from pgarcade.render.shapes import Text
-from tests.helpers import ROOT
+from pgarcade.runs.hub import Hub
+from tests.helpers import ROOT, play_until
 
 SCENE = '[[scene]]\ntitle = "Mine"\ncaption = "Look."\n'
 FIRST = SCENE + 'show = "rewards"\n'
@@ -29,15 +33,17 @@ def test_the_shipped_talk_plays_through_with_its_work_cut_short(cli, tmp_path, m
     """Its claims need the whole of each run: `talk --rehearse` checks those."""
     monkeypatch.setattr(staging, "SCORING_BATCHES", 2)
     monkeypatch.setattr(lab, "UPDATES", 5)
-    text = re.sub(r"steps = [\d_]+", "steps = 4000", script.SHIPPED_SCRIPT.read_text("utf-8"))
-    scenes = read(tmp_path, text)
+    monkeypatch.setattr(staging, "is_here", lambda model: False)
+    both = (each.read_text("utf-8") for each in (script.SHIPPED_SCRIPT, script.THEOREM_SCRIPT))
+    scenes = read(tmp_path, re.sub(r"(?<!0.5, )steps = [\d_]+", "steps = 4000", "".join(both)))
     timings = rehearsal.rehearse_all(scenes, 0, lambda timing: None)
-    assert [timing.error for timing in timings] == [""] * len(scenes)
+    assert [(each.error, each.warnings) for each in timings] == [("", [])] * len(scenes)
     pages = [each.still for timing in timings for each in timing.clicks]
-    assert 30 <= len(pages) == sum(len(scene.cues) for scene in scenes) <= 40
+    assert len(pages) == sum(len(scene.cues) for scene in scenes)
+    assert sum(len(scene.cues) for scene in script.read(script.SHIPPED_SCRIPT)) < 36
     assert sum(claim["value"] is not None for each in timings for claim in each.claims) >= 12
-    assert {type(page.figure) for page in pages} == {*FIGURES, type(None)}
-    for size in ((1024, 768), (1920, 1080)):
+    assert {type(page.figure) for page in pages} == {*FIGURES, type(None)} - {HealthCharts}
+    for size in ((1024, 768), (1920, 1080), UPRIGHT):
         assert [overprints(lay_out(page, size)) for page in pages] == [[]] * len(pages)
 
 
@@ -167,3 +173,92 @@ def test_a_scene_whose_extra_is_missing_uses_a_built_in_game(monkeypatch, tmp_pa
 def test_the_first_releases_talk_is_still_a_script():
     scenes = script.read((ROOT / "tests") / "fixtures" / "first-talk.toml")
     assert [cue.keys for cue in scenes[3].cues] == [(), ("space",), ("home", "r")]
+
+
+def rehearse(tmp_path, text):
+    return rehearsal.rehearse_all(read(tmp_path, text), 0, lambda timing: None)
+
+
+def test_a_collapse_that_is_the_lesson_is_no_failure_and_its_absence_is_one(tmp_path):
+    train = SCENE + 'show = "train"\nenv = "catch"\noptions = {{ steps = 20_000, lr = {} }}\n'
+    expected, later = 'expect = "collapse"\n', "[[scene.action]]\nset = { lr = 0.9 }\n"
+    scenes = [train.format(0.9), train.format(0.9) + expected, train.format(0.001) + expected]
+    scenes += [train.format(0.001).replace("20_", "90_") + expected + later]
+    unplanned, planned, absent, caused = rehearse(tmp_path, "".join(scenes))
+    assert "collapsed" in unplanned.error and "did not" in absent.error
+    assert (planned.error, planned.clicks[0].still.failure, caused.error) == ("", "", "")
+
+
+def test_one_chart_fills_the_stage_and_maths_goes_under_a_picture(tmp_path):
+    train = SCENE + 'show = "train"\nenv = "catch"\noptions = { steps = 6000 }\nchart = "Entropy"\n'
+    (timing,) = rehearse(tmp_path, train + "[[scene.action]]\nview = 'game'\nmaths = 'w = R'\n")
+    first, second = (each.still for each in timing.clicks)
+    assert [each.measure[:7] for each in first.figure.charts] == ["entropy"]
+    assert (second.figure, second.maths, first.maths) == (None, ("w = R",), ())
+    assert "next: Look." in first.speaker and "next: the end" in second.speaker
+
+
+def test_the_length_is_estimated_from_the_words_and_the_clicks(cli, tmp_path):
+    (tmp_path / "talk.toml").write_text(FIRST + f'notes = "{"word " * 129}"\n' + FIRST)
+    assert json.loads(cli("talk", "talk.toml", "--rehearse", "--json")[1])["minutes"] == 1.7
+
+
+def test_with_no_model_a_text_scene_replays_and_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(staging, "is_here", lambda model: False)
+    (timing,) = rehearse(tmp_path, SCENE + 'show = "train"\nenv = "sums"\n')
+    still = timing.clicks[0].still
+    assert still.panels[0].answers and "replays the shipped sums" in still.note
+
+
+def test_a_talks_dial_never_shows_an_angle_that_it_takes_back(tmp_path, monkeypatch):
+    monkeypatch.setattr(staging, "SCORING_BATCHES", 30)
+    scenes = read(tmp_path, SCENE + 'show = "lab"\nmdp = "catch"\nestimators = ["to-go"]\n')
+    with contextlib.closing(Hub()) as hub:
+        mode, seen = scenes[0].cues[0].staging.open(hub, 1), set()
+        hear = mode._hear
+        hub._hosted[0] = hub._hosted[0][0], lambda e: (hear(e), seen.add(mode.view().table))
+        play_until(hub, mode, lambda: mode.complete)
+    assert len(seen - {None}) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('show = "lab"\nmdp = "catch"\nestimators = ["yours"]', "needs options"),
+        ('show = "rewards"\nexpect = "collapse"', "Only a train or a race"),
+        ('show = "rewards"\nchart = "score"', "no chart"),
+        ('show = "slide"\nmaths = "\\nabla_\\theta J"', "single quotes"),
+        ('show = "race"\nenv = "catch"\nlabels = ["a"]', "4 different names"),
+    ],
+)
+def test_what_a_scene_cannot_show_is_refused(tmp_path, text, message):
+    with pytest.raises(UsageError, match=message):
+        read(tmp_path, SCENE + text)
+
+
+def test_a_slide_keeps_its_lists_tables_code_maths_and_long_title(tmp_path):
+    title = "A title that goes on " * 5 + "to its end"
+    text = "1. one $\\hat{A}$\n   - inner\n2. two\n\n|a|b|\n|-|-|\n|1|2|\n\n```\n\tγ − 1\n```"
+    slide = f"[[scene]]\ntitle = '{title}'\nshow = 'slide'\ntext = '''\n{{}}\n'''\n"
+    neat, crowded = rehearse(tmp_path, slide.format(text) + slide.format("- line\n" * 40))
+    still = neat.clicks[0].still
+    shape = [(each.style, each.mark, each.depth, len(each.cells)) for each in still.figure.blocks]
+    listed = [("paragraph", "1.", 1, 1), ("paragraph", "•", 2, 1), ("paragraph", "2.", 1, 1)]
+    assert shape == [*listed, ("row", "", 0, 2), ("row", "", 0, 2), ("code", "", 0, 1)]
+    page = lay_out(still, (1280, 720))
+    texts = {each.text: each.font for each in page.shapes if isinstance(each, Text)}
+    assert texts["    γ − 1"] == fonts.MONO and any(each.endswith("its end") for each in texts)
+    assert not any("$" in each for each in texts) and overprints(page) == []
+    assert (neat.warnings, "too small" in crowded.warnings[0]) == ([], True)
+
+
+def test_a_picture_is_shown_as_any_viewer_shows_it(tmp_path):
+    turned = Image.Exif()
+    turned[0x0112] = 6
+    Image.new("RGB", (40, 20)).save(tmp_path / "phone.jpg", exif=turned)
+    Image.new("I;16", (4, 4), 0x4000).save(tmp_path / "deep.png")
+    slides = "".join(f'{SCENE}show = "slide"\nimage = "{n}"\n' for n in ("phone.jpg", "deep.png"))
+    phone, deep = (
+        s.cues[0].staging.open(None, 1).view().figure.image for s in read(tmp_path, slides)
+    )
+    assert (phone.shape, deep[0, 0, 0]) == ((40, 20, 3), 0x40)
