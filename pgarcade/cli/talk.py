@@ -32,7 +32,6 @@ def talk(script: Path | None, copy: Path | None, export: Path | None, **flags: A
     SCRIPT is your own .toml, or `theorem` for the second shipped talk.
     """
     from pgarcade.app.talk import script as scripts
-    from pgarcade.export import handout
 
     script = scripts.locate(script)
     if copy:
@@ -41,6 +40,8 @@ def talk(script: Path | None, copy: Path | None, export: Path | None, **flags: A
         output.say(f"Wrote {copy}. Edit it, then run: pgarcade talk {copy}")
         return
     if export:
+        from pgarcade.export import handout
+
         handout.check_suffix(export)
         check_apart([export], [script])
         check_writable(export, flags["force"])

@@ -26,6 +26,7 @@ WHAT_IFS = ("reinforce", "baseline", "to-go", "discounted")
 MOST_STEPS = 240  # of an episode's start and end. Its numbers still count all of it
 MOST_BELLS = 24
 MOST_NAMED, MOST_ARCS = 3, 8  # rewards, in a step's sum and in its picture
+ALONE = "Its baseline needs other games, and only this one was played"
 STRIP = 10  # pictures side by side in one file, where they compress well
 
 
@@ -118,7 +119,7 @@ def _readings(filmed: Filmed) -> Iterator[tuple[str, float, Reading | str]]:
                 inspection.suppose({"recipe": name, "gamma": gamma})
                 reading, obstacle = inspection.reading, inspection.obstacle
             except UsageError as error:
-                reading, obstacle = None, str(error)
+                reading, obstacle = None, ALONE if "envs" in str(error) else str(error)
             # The rest of the reason is advice for the app.
             yield name, gamma, reading if reading and not obstacle else obstacle.partition(". ")[0]
 

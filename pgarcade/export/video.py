@@ -24,7 +24,7 @@ from pgarcade.runs.store.files import replacing
 from pgarcade.text import count, label
 from pgarcade.waiting import with_progress
 
-GIF_SIZE, MP4_SIZE = (720, 450), (1280, 720)
+GIF_SIZE, MP4_SIZE = (640, 480), (1024, 768)
 MAX_GIF_FRAMES = 1200  # Pillow holds them all in memory
 MILESTONE_SECONDS = 3
 CUT_SHORT = f"A GIF holds the first {MAX_GIF_FRAMES:,} steps. An MP4 holds them all."

@@ -16,6 +16,7 @@ from pgarcade.app.tui.draw.answers import answers
 from pgarcade.data.settings.job import Job, Source
 from pgarcade.data.settings.spec import Stops
 from pgarcade.envs.text import TASKS
+from pgarcade.export.views import Replayed
 from pgarcade.inspector.answers import ALL_EQUAL, answers_around
 from pgarcade.render.layout import lay_out
 from pgarcade.render.painters.svg import to_svg
@@ -24,7 +25,7 @@ from pgarcade.runs.races.plan import Race
 from pgarcade.text import number
 from tests.app.talk.test_talk import overprints
 from tests.helpers import ROOT, play_until, screen_text, until
-from tests.tiny_model import task
+from tests.tiny_model import ODD_TOKENS, task
 
 SHIPPED = ("sums", "no-e", "no-e-unleashed")
 
@@ -95,13 +96,13 @@ run.evaluate()
 
 
 def test_what_a_model_writes_stays_text(tiny):
-    run = pgarcade.train(**task(tiny, tokens=30, reward=lambda *_: 1), updates=1)
+    run = pgarcade.train(**task(tiny, reward=lambda *_: 1), updates=1)
+    written = run._saved.milestones[0].group.steps.record["texts"]
+    written[0, : len(ODD_TOKENS), 0] = [each.encode() for each in ODD_TOKENS]
     group = answers_around(run._saved.answers(0)[0])
     assert group.lesson == ALL_EQUAL
     in_terminal = "".join(each.text for line in answers(group, 300, 9, DARK) for each in line)
     assert "�[31m" in in_terminal and "[b]" in in_terminal and in_terminal.isprintable()
-    from pgarcade.export.views import Replayed
-
     drawn = to_svg(lay_out(Replayed.once(run._saved, 0, 0, False).view("game", 0), (3000, 768)))
     assert "&lt;/script&gt;" in drawn and "</script>" not in drawn
 

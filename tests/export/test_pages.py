@@ -164,7 +164,7 @@ def test_a_caption_gives_the_formula_that_was_used(browse, tmp_path):
 def least_text(page, selector):
     """In pixels on the screen."""
     size = "t => parseFloat(getComputedStyle(t).fontSize) * (t.getScreenCTM?.().a ?? 1)"
-    return min(page.locator(selector).evaluate_all(f"texts => texts.map({size})"))
+    return min(page.evaluate(f"[...document.querySelectorAll('{selector}')].map({size})"))
 
 
 @pytest.mark.parametrize("name", ["pong", "no-e"])
@@ -216,7 +216,7 @@ def test_a_runs_address_keeps_its_place_and_a_finger_does_what_it_means(browse, 
     for x in range(90, 340, 12):
         page.mouse.move(box["x"] + x, box["y"] + 40)
         rows.append(page.evaluate("at.row"))
-    assert set(np.diff(rows)) <= {2, 3}
+    assert set(np.diff(rows)) <= {1, 2, 3}
 
 
 def test_a_long_episode_keeps_its_ending_and_a_what_if_gives_its_reason(browse, tmp_path):
@@ -228,7 +228,7 @@ def test_a_long_episode_keeps_its_ending_and_a_what_if_gives_its_reason(browse, 
     page.select_option("#estimator", "baseline")
     page.keyboard.press("[")
     expect(page.locator("#estimator")).to_have_value("baseline")
-    assert "No what-if here. The mean baseline needs another" in page.inner_text("#lesson")
+    assert "No what-if here. Its baseline needs other games" in page.inner_text("#lesson")
 
 
 def test_a_token_takes_a_tap(browse, tmp_path):

@@ -33,7 +33,8 @@ class VectorCopies(Copies):
         spec, arguments = self._found.spec, dict(self._found.settings.env_args)
         self._vector: Any = gymnasium.make_vec(spec, len(self._envs), **arguments).unwrapped
         self._vector.reset(seed=0)
-        self._vector.action_space.contains = lambda _: True  # ours are valid, and asking is slow
+        actions: Any = self._vector.action_space
+        actions.contains = lambda _: True  # ours are always valid, and asking is slow
         self._singles: list[Any] = [env.unwrapped for env in self._envs]
 
     def reset(self, seeds: list[int] | None) -> np.ndarray:

@@ -10,6 +10,7 @@ from pgarcade.app.modes import lab
 from pgarcade.app.talk import script, staging
 from pgarcade.app.tui import rehearsal
 from pgarcade.errors import UsageError
+from pgarcade.export import handout
 from pgarcade.export.page import UPRIGHT
 from pgarcade.render import fonts
 from pgarcade.render.figures import HealthCharts
@@ -91,7 +92,7 @@ def test_a_handout_has_a_page_for_each_click_and_no_notes(cli, tmp_path, monkeyp
     notes = 'notes = "Secret"\n[[scene.action]]\ncaption = "Next"\n'
     (tmp_path / "talk.toml").write_text(SCENE + slide + notes + FIRST)
     drawn, write = [], pdf.write_pdf
-    monkeypatch.setattr(pdf, "write_pdf", lambda to, pages: (drawn.extend(pages), write(to, drawn)))
+    monkeypatch.setattr(handout, "write_pdf", lambda to, p: (drawn.extend(p), write(to, drawn)))
     assert cli("talk", "talk.toml", "--export", "talk.pdf")[0] == 0
     assert b"/Count 3" in (tmp_path / "talk.pdf").read_bytes()
     words = "".join(shape.text for shape in drawn[0].shapes if isinstance(shape, Text))
