@@ -61,10 +61,9 @@ def update(
         terms = loss(log_prob, tensor(w), entropy, value, goal, spec.entropy, c)
         return terms / divisor, used
 
-    (ratio, applied, pushes), losses = np.zeros((3, len(weight))), []
+    ratio, (applied, pushes), losses = np.ones(len(weight)), np.zeros((2, len(weight))), []
     for steps in minibatches(len(weight), spec, rng):
-        if policy.info.is_text:  # each answer's tokens together, so that they share one pass
-            steps = steps[np.argsort(np.nonzero(valid)[1][steps], kind="stable")]
+        steps = _worth_a_pass(steps, weight, valid, spec) if policy.info.is_text else steps
         gradient, terms, (ratio[steps], applied[steps]) = optimizer.gradient(loss_on, steps)
         optimizer.step(gradient, spec.lr, spec.max_grad_norm)
         pushes[steps] += applied[steps] != 0
@@ -107,3 +106,10 @@ def minibatches(size: int, spec: RunSpec, rng: np.random.Generator) -> Iterator[
     count = min(spec.minibatches, size)
     for _ in range(spec.reuse):
         yield from np.array_split(rng.permutation(size) if count > 1 else np.arange(size), count)
+
+
+def _worth_a_pass(steps: np.ndarray, w: np.ndarray, valid: np.ndarray, spec: RunSpec) -> np.ndarray:
+    """A token is costly. Those that add no gradient are left out, and an answer's share a pass."""
+    if spec.on_policy and not spec.entropy:
+        steps = steps[w[steps] != 0] if w[steps].any() else steps[:1]
+    return steps[np.argsort(np.nonzero(valid)[1][steps], kind="stable")]
