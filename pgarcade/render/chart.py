@@ -74,7 +74,7 @@ class Chart:
         drifts = [
             Series(each.label, NO_POINTS if each.kl is None else each.kl) for each in self.series
         ]
-        drift = replace(self, series=tuple(drifts), levels=(), measure="KL from the start")
+        drift = replace(self, series=tuple(drifts), levels=(), measure="drift from the start (KL)")
         return [self, drift] if any(len(each.points) for each in drifts) else [self]
 
     def draw(self, pen: Pen, colours: Palette) -> None:

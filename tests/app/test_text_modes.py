@@ -110,7 +110,7 @@ def test_what_a_model_writes_stays_text(tiny):
 async def test_a_small_terminal_shows_the_group_and_then_a_token():
     app = Arcade(lambda app: app.replay(Source("sums"), 0, False, 1.0, False), window=False)
     async with app.run_test(size=(80, 24)) as pilot:
-        await until(app, "KL from the start")
+        await until(app, "drift from the start (KL)")
         await until(app, lambda: screen_text(app).count("+1 ") >= 4)
         await pilot.press("space")
         await until(app, "Its likeliest rivals")

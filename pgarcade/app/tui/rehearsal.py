@@ -60,7 +60,7 @@ def rehearse_all(
         timings = []
         async with app.run_test(size=(80, 24)):
             assert isinstance(app.stage, TalkStage)
-            app.stage.director.player = "Nobody playing"
+            app.stage.director.player = "An idle player"
             app.stage.director.restage()
             for index in range(first, len(scenes)):
                 if index > first:

@@ -35,7 +35,7 @@ def draw_answers(page: Page, group: Answers, box: Box) -> None:
         for x, figure, heading in zip(right, answer.figures, group.headings, strict=False):
             ink = colours.by_sign(figure) if "weight" in heading else colours.text
             page.text(figure, (x, line.at()[1]), size, ink, 1, bold=True)
-        line.width = right[0] - 2.6 * size - line.x
+        line.width = right[0] - 3.1 * size - line.x
         for step, (token, tint) in enumerate(zip(answer.tokens, answer.tints, strict=True)):
             if (width := size * width_of(token, PLAIN) + 2) > line.width:
                 page.text("…", line.at(0), size, colours.muted)
