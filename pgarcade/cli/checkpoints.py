@@ -75,7 +75,7 @@ def replay(**flags: Any) -> None:
 @click.argument("out", type=options.FILE)
 @click.option("--progress", is_flag=True, help="Show every milestone, not one episode.")
 @click.option("--truth", is_flag=True, help="Add each step's true Q and advantage to a .csv.")
-@click.option("--view", metavar="NAME", help="Draw network, credit, update, truth or futures.")
+@click.option("--view", metavar="NAME", help="Draw a view of the window, such as credit.")
 @click.option("--step", type=int, help="The view's step. By default, that of the largest weight.")
 @click.option("--size", metavar="1280x720", help="The view's size.")
 @options.x_axis

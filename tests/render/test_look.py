@@ -141,3 +141,11 @@ def test_a_replay_tours_from_clumsy_to_expert_and_starts_again(hub):
     assert steps[0] == steps[-1] == 0 and steps[-2] == mode.run.marks[-1].steps
     assert steps[:-1] == sorted(steps[:-1]) and len(steps) > 4
     assert run(mode, "pause")
+
+
+def test_a_fruit_is_drawn_in_the_basket_only_if_it_was_caught():
+    episode = Replayed.once(library.open_run(Source("catch")), 4, 0, False)
+    for step in np.flatnonzero(episode.reading.steps.reward).tolist():
+        (panel,) = episode.still("", step).panels
+        _, basket, apple, *_ = scene("catch", panel.picture, panel.motion)
+        assert (abs(basket.x - apple.x) <= 1) == (panel.motion.reward > 0)

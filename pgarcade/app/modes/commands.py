@@ -191,7 +191,7 @@ COMMANDS = (
         C("faster", "+ =", "A faster pace", lambda m: m.screen.change_pace(1), "pace"),
         C("saliency", "x", "The pixels that the choice depends on",
           lambda m: m.screen.toggle_saliency()),
-        C("grid", "g", "One copy, or a grid of 16", lambda m: m.screen.toggle_grid()),
+        C("grid", "g", "One copy, or a grid of them", lambda m: m.screen.toggle_grid()),
         C("picture", "v", "Swap the game's picture and what the policy sees",
           lambda m: m.screen.toggle_picture()),
         featured=lambda m: isinstance(m, LEARNING) and not m.paused),

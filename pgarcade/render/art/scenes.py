@@ -9,21 +9,8 @@ from pgarcade.envs.games import base, breakout, dodge, pong, slalom, snake
 from pgarcade.render.shapes import Sprite
 from pgarcade.render.view import Motion
 
-MOVING = (
-    "apple",
-    "basket",
-    "ball",
-    "trail",
-    "bat",
-    "rival",
-    "paddle",
-    "head",
-    "tail",
-    "ship",
-    "skier",
-    "gate",
-    "flag",
-)
+MOVING = {"apple", "basket", "ball", "trail", "bat", "rival", "paddle", "head", "tail", "ship"}
+MOVING |= {"skier", "gate", "flag"}
 FURTHEST_MOVE = 2.1  # anything that is further from its last place has jumped
 SPARKS = 8
 
@@ -119,7 +106,17 @@ def scene(game: str, frame: np.ndarray, motion: Motion | None = None) -> tuple[S
     if motion and motion.before is not None and motion.share < 1:
         before = _read(game, motion.before.tobytes())
         sprites = [_on_its_way(each, before, motion.share) for each in sprites]
+    if game == "catch" and motion and motion.reward and np.all(motion.rewarded == frame):
+        basket, apple = _read(game, frame.tobytes())
+        sprites = [_after_its_move(basket, apple, motion.reward), sprites[-1]]
     return Sprite(game), *sprites, *(_burst(game, motion) if motion else ())
+
+
+def _after_its_move(basket: Sprite, apple: Sprite, reward: float) -> Sprite:
+    """A step's own move can decide a catch, and a miss must not be shown in the basket."""
+    gap = basket.x - apple.x
+    is_decisive = (abs(gap) <= 1) != (reward > 0)
+    return basket._replace(x=basket.x - math.copysign(1, gap) * reward) if is_decisive else basket
 
 
 def _on_its_way(sprite: Sprite, before: list[Sprite], share: float) -> Sprite:
@@ -129,9 +126,8 @@ def _on_its_way(sprite: Sprite, before: list[Sprite], share: float) -> Sprite:
     last = min(same, key=lambda each: math.dist(each[1:3], sprite[1:3]), default=sprite)
     if math.dist(last[1:3], sprite[1:3]) > FURTHEST_MOVE:
         return sprite
-    return sprite._replace(
-        x=last.x + share * (sprite.x - last.x), y=last.y + share * (sprite.y - last.y)
-    )
+    x, y = last.x + share * (sprite.x - last.x), last.y + share * (sprite.y - last.y)
+    return sprite._replace(x=x, y=y)
 
 
 def reward_place(game: str, frame: np.ndarray) -> tuple[float, float]:
