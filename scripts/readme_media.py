@@ -14,10 +14,8 @@ from PIL import Image, ImageDraw, ImageFont
 from pgarcade.app.tui.app import Arcade
 from pgarcade.data.settings.job import Job, Source
 from pgarcade.envs.games import GAMES
-from pgarcade.export.photograph import write_view
 from pgarcade.export.video import write_gif
 from pgarcade.export.views import Replayed
-from pgarcade.inspector import deserved
 from pgarcade.inspector.panel import panel_of
 from pgarcade.render.art.scenes import scene
 from pgarcade.render.art.sprites import composed
@@ -92,8 +90,6 @@ def views() -> None:
         view = episode.view("credit", 15 + frame // 2)
         flowing.append(replace(view, figure=replace(view.figure, clock=frame / 10)))
     write_gif(DOCS / "credit.gif", flowing, 10, SIZE)
-    unjust = deserved.worst_injustice(episode.truth(), episode.reading)
-    write_view(DOCS / "truth.png", episode.view("truth", unjust), SIZE)
 
 
 def games() -> None:
