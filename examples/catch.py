@@ -1,4 +1,4 @@
-"""The whole method, with nothing but torch and pgarcade.credit: python examples/catch.py"""
+"""A policy gradient with torch, Gymnasium and pgarcade.credit: python examples/catch.py"""
 
 import gymnasium
 import torch
@@ -35,11 +35,11 @@ def train(updates: int = 150) -> list[float]:
             entropies.append(pi.entropy())
             rewards.append(reward)
 
-        # Weigh: w = Σ γᵏ r − b.
+        # Each step's weight w is its reward-to-go, Σ γᵏ r, minus the other episodes' mean.
         credit = reward_to_go(rewards, GAMMA)
         weights = torch.from_numpy(credit - leave_one_out(credit))
 
-        # Update: follow Σ w ∇log π, with a bonus for staying undecided.
+        # Step along Σ w ∇log π. The entropy bonus keeps the policy exploring.
         objective = weights * torch.stack(log_probs) + 0.03 * torch.stack(entropies)
         optimizer.zero_grad()
         (-objective.sum() / COPIES).backward()

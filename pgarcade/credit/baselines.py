@@ -1,4 +1,4 @@
-"""What is subtracted from the credit, and the optional rescaling after it."""
+"""Baselines, which are subtracted from the credit, and ways to rescale the resulting weights."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +9,7 @@ from pgarcade.errors import UsageError
 def leave_one_out(credit: ArrayLike) -> np.ndarray:
     """b_(t,i) = the mean of credit_(t,j) over the other episodes j ≠ i.
 
-    An episode inside its own baseline would shrink the gradient by (N−1)/N.
+    A mean over all N episodes, including i, would scale the expected gradient by (N−1)/N.
     """
     credit = np.asarray(credit)
     if credit.ndim < 2 or (episodes := credit.shape[1]) < 2:
@@ -20,7 +20,7 @@ def leave_one_out(credit: ArrayLike) -> np.ndarray:
 
 
 def normalized(weights: ArrayLike) -> tuple[np.ndarray, float, float]:
-    """(w − mean) / spread, with the mean and the spread that were used."""
+    """Return (w − mean) / spread, the mean, and the spread, which is the standard deviation."""
     weights = np.asarray(weights)
     mean = float(weights.mean())
     spread = float(weights.std())
@@ -30,7 +30,7 @@ def normalized(weights: ArrayLike) -> tuple[np.ndarray, float, float]:
 
 
 def group_leave_one_out(credit: ArrayLike, group: int) -> np.ndarray:
-    """The same, among each `group` neighbouring episodes, which shared one start. This is RLOO."""
+    """RLOO's baseline: `leave_one_out` within each `group` adjacent episodes that share a start."""
     credit = np.atleast_1d(credit)
     if group < 2 or credit.shape[-1] % group:
         raise UsageError(f"{credit.shape[-1]} episodes do not divide into groups of {group}.")
@@ -38,16 +38,16 @@ def group_leave_one_out(credit: ArrayLike, group: int) -> np.ndarray:
 
 
 def group_spread(credit: np.ndarray, group: int) -> np.ndarray:
-    """Each group's standard deviation, or 1 where its returns are equal and its weights are 0."""
+    """Each group's standard deviation. It is 1 if the returns are equal, to avoid dividing by 0."""
     spread = credit.reshape(-1, group).std(axis=1)
     return np.where(spread < 1e-8, 1.0, spread).repeat(group).reshape(credit.shape)
 
 
 def group_mean(credit: np.ndarray, group: int) -> np.ndarray:
-    """GRPO's baseline. Unlike RLOO's, it includes the episode itself."""
+    """GRPO's baseline is the group's mean. Unlike RLOO's, it includes the episode itself."""
     return credit.reshape(-1, group).mean(axis=1).repeat(group).reshape(credit.shape)
 
 
 def group_sample_spread(credit: np.ndarray, group: int) -> np.ndarray:
-    """What GRPO divides by, as TRL has it: the sample standard deviation, plus 1e-4."""
+    """GRPO divides by the group's sample standard deviation plus 1e-4, as the TRL library does."""
     return credit.reshape(-1, group).std(axis=1, ddof=1).repeat(group).reshape(credit.shape) + 1e-4

@@ -21,7 +21,7 @@ class Estimator:
     gamma: float = 1.0
     lam: float = 0.9
     normalize: bool = False
-    group: int = 8  # episodes to a group, under the baselines "group" and "group-mean"
+    group: int = 8  # the episodes in a group, if the baseline is "group" or "group-mean"
 
     def __post_init__(self) -> None:
         if self.credit not in CREDITS:
@@ -37,7 +37,7 @@ class Estimator:
 
     @property
     def whole_episodes(self) -> bool:
-        """Monte Carlo credit waits for each episode's end. The others take fixed rollouts."""
+        """Whether the credit needs finished episodes. If not, a batch has a fixed length."""
         return self.credit in ("episode", "to-go")
 
     @property
@@ -53,14 +53,14 @@ class Estimator:
 class Experience:
     """All that an estimator may know about a batch, as arrays of [step, copy].
 
-    In a batch of whole episodes each copy holds one, padded with zeros after its end.
+    In a batch of whole episodes, each column is one episode, padded with zeros after its end.
     """
 
-    rewards: np.ndarray  # what the learner was paid
+    rewards: np.ndarray  # after any clipping, offset, KL penalty and scaling
     terminated: np.ndarray
     truncated: np.ndarray  # stopped by a time limit
     valid: np.ndarray  # False in the padding
-    values: np.ndarray  # V(s_t), with one more row for where play stands afterwards
+    values: np.ndarray  # V(s_t), with one more row for the state after the last step
     final_values: np.ndarray  # V(last observation) where truncated, else 0
     rho: float = 0.0  # the running average reward
     reward_scale: float = 1.0  # what the environment's rewards were divided by
@@ -83,7 +83,7 @@ class Credit:
 
 
 def weigh(experience: Experience, estimator: Estimator, custom: np.ndarray | None = None) -> Credit:
-    """The weight w_t of every step. `custom` is a student's own, which replaces credit − b."""
+    """Compute each step's weight w. If given, `custom` is used in place of credit − baseline."""
     if estimator.in_groups and experience.rewards.shape[1] % estimator.group:
         raise UsageError(f"The episodes do not divide into groups of {estimator.group}.")
     credit, value_target = _credit(experience, estimator)
@@ -110,7 +110,7 @@ def _credit(seen: Experience, estimator: Estimator) -> tuple[np.ndarray, np.ndar
     """Each step's credit, and the critic's target."""
     gamma, lam = estimator.gamma, estimator.lam
     if estimator.whole_episodes:
-        # A time limit is not an ending, but only a critic can say what would have followed.
+        # Rewards would have gone on after a time limit, but only a critic can estimate them.
         bootstrap = seen.final_values if estimator.uses_critic else 0.0
         to_go = reward_to_go(seen.rewards, gamma, seen.ended, bootstrap)
         if estimator.credit == "episode":
@@ -121,7 +121,8 @@ def _credit(seen: Experience, estimator: Estimator) -> tuple[np.ndarray, np.ndar
         advantage = gae(seen.rewards, seen.values, gamma, lam, seen.ended, seen.final_values)
     else:
         advantage = differential_advantage(seen.rewards, seen.values, seen.rho * seen.valid, lam)
-    # Adding V(s_t) gives the λ-return. The critic baseline takes it off again, leaving A_t.
+    # A_t + V(s_t) is the λ-return, an estimate of the reward-to-go. If the baseline is the critic,
+    # V(s_t) is subtracted again, which leaves the advantage A_t as the weight.
     lambda_return = np.where(seen.valid, advantage + seen.values[:-1], 0.0)
     return lambda_return, lambda_return
 
@@ -138,5 +139,5 @@ def _baseline(credit: np.ndarray, seen: Experience, estimator: Estimator) -> np.
             return baselines.group_mean(credit, estimator.group)
         case "critic":
             return seen.values[:-1].astype(np.float64)
-        case constant:  # it is given in the environment's units
+        case constant:  # it is in the environment's reward units, so scale it like the rewards
             return np.full_like(credit, float(constant) / seen.reward_scale)

@@ -13,9 +13,9 @@ def importance_ratio(log_prob: ArrayLike, acting_log_prob: ArrayLike) -> np.ndar
 
 
 def is_clipped(ratio: ArrayLike, weight: ArrayLike, clip: float) -> np.ndarray:
-    """PPO's rule: the step has already moved by more than ε the way that its weight pushes.
+    """PPO clips a step if its ratio is above 1 + ε with w > 0, or below 1 − ε with w < 0.
 
-    A `clip` of 0 turns the rule off.
+    ε is `clip`, and a `clip` of 0 turns the rule off.
     """
     check_alike(ratio=ratio, weight=weight)
     moved = np.sign(weight) * np.subtract(ratio, 1)
@@ -25,7 +25,7 @@ def is_clipped(ratio: ArrayLike, weight: ArrayLike, clip: float) -> np.ndarray:
 def applied_weight(ratio: ArrayLike, weight: ArrayLike, clip: float = 0.0) -> np.ndarray:
     """What multiplies ∇log π: ratio × weight, or 0 where clipped.
 
-    This is the gradient of ratio × weight, because ∇(π/π′) = (π/π′) ∇log π.
+    Multiplying ∇log π by this gives the gradient of ratio × weight, as ∇(π/π′) = (π/π′) ∇log π.
     """
     return np.where(is_clipped(ratio, weight, clip), 0.0, np.multiply(ratio, weight))
 

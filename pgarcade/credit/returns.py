@@ -1,4 +1,4 @@
-"""What an action is credited with. Each function is one equation."""
+"""Ways to compute a step's credit: the rewards that its action is held responsible for."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from pgarcade.errors import UsageError
 def discounted_sum(terms: ArrayLike, discounts: ArrayLike) -> np.ndarray:
     """S_t = x_t + d_t · S_(t+1), worked backwards from the last step.
 
-    A discount of 0 stops the sum, so one array serves both γ and the ends of episodes.
+    x is `terms` and d is `discounts`. Callers set d to 0 where an episode ends, to stop the sum.
     """
     sums = np.array(terms, dtype=np.float64)
     check_fits("terms", sums.shape, discounts=discounts)
@@ -21,7 +21,7 @@ def discounted_sum(terms: ArrayLike, discounts: ArrayLike) -> np.ndarray:
 
 
 def _for_each_step(bootstrap: ArrayLike, rewards: ArrayLike) -> np.ndarray:
-    """One number, or one for each copy, belongs after the last step only."""
+    """Give `bootstrap` a row for each step. A scalar or a single row goes in the last row only."""
     given, each = np.asarray(bootstrap), np.zeros(np.shape(rewards))
     check_fits("rewards", each.shape, bootstrap=given)
     has_steps = given.ndim == each.ndim and len(given) == len(each)
@@ -34,9 +34,9 @@ def reward_to_go(
 ) -> np.ndarray:
     """G_t = Σ_(k≥t) γ^(k−t) r_k, up to the end of the step's own episode.
 
-    `ended` marks each episode's last step. `bootstrap` is V(last observation) on a step where a
-    time limit cut the episode short, and 0 elsewhere. One number, or one for each copy, applies
-    after the last step only.
+    `ended` marks each episode's last step. Where a time limit cut an episode short, `bootstrap` is
+    V(last observation), the critic's estimate of the rewards still to come. Elsewhere it is 0.
+    If it is one number, or one for each copy of the game, it applies after the last step only.
 
     >>> reward_to_go([8, -1, -2]).tolist()
     [5.0, -3.0, -2.0]
@@ -49,7 +49,7 @@ def reward_to_go(
 
 
 def whole_return(rewards: ArrayLike, gamma: float = 1.0, bootstrap: ArrayLike = 0.0) -> np.ndarray:
-    """R = G_0, given to every step alike. Each column is one episode.
+    """R = G_0: every step is credited with its episode's whole return. A column is an episode.
 
     >>> whole_return([8, -1, -2]).tolist()
     [5.0, 5.0, 5.0]
@@ -68,9 +68,10 @@ def gae(
 ) -> np.ndarray:
     """A_t = Σ_k (γλ)^k δ_(t+k), with δ_t = r_t + γ V(s_(t+1)) − V(s_t). Schulman et al., 2016.
 
-    `values` has one more row than `rewards`: the value of where play stands afterwards. After an
-    episode's last step that row belongs to the next episode, so `bootstrap` takes its place.
-    One number, or one for each copy, replaces the last row only.
+    A_t estimates the advantage, and δ_t is the temporal-difference error. `values` holds V(s_t),
+    with one more row for the state after the last step. Where an episode ends, s_(t+1) belongs to
+    the next episode, so `bootstrap` replaces its value. If `bootstrap` is one number, or one for
+    each copy, it applies to the last row only, and a 0 leaves an unfinished episode's V as it is.
     """
     value, shape = np.asarray(values, dtype=np.float64), np.shape(rewards)
     if value.ndim != len(shape) or len(value) != shape[0] + 1 or value[1:].size > np.size(rewards):
@@ -91,7 +92,7 @@ def differential_advantage(
 ) -> np.ndarray:
     """A_t = Σ_k λ^k δ_(t+k), with δ_t = r_t − ρ + V(s_(t+1)) − V(s_t).
 
-    ρ is the average reward for each step. Nothing ends: a reset is an ordinary transition.
+    ρ is the average reward per step. The sum runs on through resets, as if no episode ever ended.
     """
     check_fits("rewards", np.shape(rewards), rho=rho)
     return gae(np.subtract(rewards, rho), values, gamma=1.0, lam=lam)

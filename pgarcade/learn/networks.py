@@ -1,4 +1,4 @@
-"""The two networks: convolutions for a picture, and dense layers for a state."""
+"""The two networks: convolutions for a picture, and dense layers for a vector of numbers."""
 
 import itertools
 import math
@@ -15,18 +15,18 @@ from pgarcade.data.settings.spec import RunSpec
 from pgarcade.learn import preprocessing
 from pgarcade.learn.policy import CHUNK_NUMBERS, Inputs, Policy, planes_last
 
-BRIGHTEST = 4.0  # a lit pixel's input. Most pixels are dark, so 1 would be too faint a signal
+BRIGHTEST = 4.0  # the input for a pixel of 255. Most pixels are dark, so 1 would be too faint
 
 
 class ConvPolicy(Policy):
-    """Convolutions, an optional smooth pooling, then hidden layers that both heads share.
+    """Convolutions, optional pooling (see `_waves`), then hidden layers for actor and critic.
 
-    Pictures and feature maps are [picture, row, column, plane].
+    Pictures and feature maps are [picture, row, column, plane], where a plane is a channel.
     """
 
     convs: Any  # a list of Conv2d
     waves: Tensor | None
-    motion: Tensor | None  # mixes a pixel's planes, so that older frames become differences
+    motion: Tensor | None  # a matrix that turns older stacked frames into frame differences
     beside_centre: Tensor
     beside_gain: Tensor
 
@@ -34,7 +34,7 @@ class ConvPolicy(Policy):
         sizes = widths(spec, info)
         super().__init__(spec, info, *_heads(sizes, info))
         self.shapes = conv_layers(spec.conv, info.shape) if spec.conv else []
-        # With no bias, the black of a built-in game stays silent and only its sprites speak.
+        # Built-in games use no bias, so that their black background gives activations of 0.
         self.convs = nn.ModuleList(
             nn.Conv2d(layer.planes, layer.channels, layer.kernel, layer.stride, bias=self.centred)
             for layer in self.shapes
@@ -52,7 +52,7 @@ class ConvPolicy(Policy):
             self.register_buffer("beside_gain", torch.ones(info.beside))
         widest = activations(self.shapes) if spec.conv else max(sizes)
         self.chunk = max(1, CHUNK_NUMBERS // widest)
-        self.twin: ConvPolicy | None = None  # the same layers again, for a critic that is apart
+        self.twin: ConvPolicy | None = None  # a separate critic's own copy of these layers
         if spec.critic_apart:
             self.twin = type(self)(replace(spec, critic_lr=0, critic_steps=0), info)
             del self.twin.actor, self.twin.critic, self.twin.shared
@@ -107,7 +107,7 @@ class ConvPolicy(Policy):
 
 
 class StatePolicy(Policy):
-    """Two small networks. With so few inputs, sharing one lets the critic drown the actor."""
+    """Actor and critic get a network each. If shared, the critic's gradient would dominate."""
 
     def __init__(self, spec: RunSpec, info: EnvInfo) -> None:
         sizes = widths(spec, info)
@@ -134,7 +134,7 @@ class StatePolicy(Policy):
         if self.adapts:
             self.follow(inputs, 0)
             return
-        # Only shrink: a feature that barely moves in random play may matter much later.
+        # Never scale a feature up: one that barely varies in random play may vary widely later.
         self.centre.copy_(inputs.seen.mean(dim=0))
         self.gain.copy_(1 / inputs.seen.std(dim=0, correction=0).clamp(min=1))
 
@@ -150,17 +150,17 @@ def _dense(sizes: tuple[int, ...], bend: type[nn.Module]) -> nn.Sequential:
 
 
 def cover(x: Tensor, layer: ConvLayer) -> Tensor:
-    """Pad a picture, if need be, so that no edge falls outside the last window."""
+    """Pad a picture, if need be, so that the convolution reaches its bottom and right edges."""
     below = (layer.height - 1) * layer.stride + layer.kernel - x.shape[1]
     beside = (layer.width - 1) * layer.stride + layer.kernel - x.shape[2]
     return functional.pad(x, (0, 0, 0, beside, 0, below)) if below or beside else x
 
 
 def _waves(layer: ConvLayer, count: int) -> Tensor:
-    """The slowest cosines across and down a feature map, one in each row.
+    """Return the lowest-frequency 2-D cosines over a feature map, one flattened into each row.
 
-    Summed against them, a one-pixel ball becomes something like its coordinates, so what is
-    learned with the ball in one place carries over to the places around it.
+    A map's dot products with them change smoothly as a one-pixel ball moves, as its coordinates
+    do. So what is learned with the ball in one place carries over to the places around it.
     """
 
     def cosines(size: int) -> Tensor:

@@ -14,8 +14,9 @@ from pgarcade.envs.batch import BatchEnv
 from pgarcade.errors import RunError
 from pgarcade.learn.policy import Policy
 
-NOT_COLUMNS = ("observations", "ref_log_prob")  # text is never played in several parts
-Chooser = Callable[[np.ndarray], np.ndarray]  # from the parameters of π(·|s) to actions
+# Rollout does not join or slice these by copy. Only text has ref_log_prob, and it needs neither.
+NOT_COLUMNS = ("observations", "ref_log_prob")
+Chooser = Callable[[np.ndarray], np.ndarray]  # picks actions, given each distribution π(·|s)
 
 
 class _Step(NamedTuple):
@@ -35,17 +36,17 @@ class Rollout:
 
     valid: np.ndarray
     actions: np.ndarray
-    records: np.ndarray  # of π(·|s)
+    records: np.ndarray  # what is kept of each step's action distribution π(·|s), for display
     log_prob: np.ndarray
     entropy: np.ndarray
-    values: np.ndarray  # with one more row, for where play stands afterwards
+    values: np.ndarray  # V(s_t), with one more row for the state after the last step
     rewards: np.ndarray
     terminated: np.ndarray
     truncated: np.ndarray
     final_values: np.ndarray
     rows: np.ndarray  # where each valid step's observation is in `observations`
     observations: np.ndarray
-    ref_log_prob: np.ndarray | None = None  # under a language model as it was at the start
+    ref_log_prob: np.ndarray | None = None  # log π_ref, from the language model before this run
 
     @property
     def drift(self) -> np.ndarray:
@@ -54,7 +55,7 @@ class Rollout:
 
     @classmethod
     def side_by_side(cls, rollouts: list[Self]) -> Self:
-        """Several collectors' batches, or several rounds', as one."""
+        """Join the batches of several collectors, or several rounds of play, by the copy axis."""
         if len(rollouts) == 1:
             return rollouts[0]
         columns = {}
@@ -68,7 +69,7 @@ class Rollout:
         return cls(**columns, observations=np.concatenate([each.observations for each in rollouts]))
 
     def first(self, copies: int) -> Self:
-        """Without the other copies, which sat this round out."""
+        """Keep only the first `copies` copies. The others did not play in this round."""
         arrays = {name: x[:, :copies] for name, x in vars(self).items() if name not in NOT_COLUMNS}
         return replace(self, **arrays)
 
@@ -90,7 +91,10 @@ class Collector:
         return int(self.rng.integers(2**31))
 
     def play_at_least(self, policy: Policy, spec: RunSpec, usual_length: float) -> Rollout:
-        """Rounds of whole episodes, each with as many copies as the steps still wanted call for."""
+        """Play rounds of whole episodes until the batch has at least `spec.batch_steps` steps.
+
+        Each round uses only as many copies as are expected to supply the missing steps.
+        """
         rounds: list[Rollout] = []
         steps, episodes, group = 0, 0, spec.sharing
         while steps < spec.batch_steps or (spec.baseline == "mean" and episodes < 2):
@@ -106,7 +110,7 @@ class Collector:
     ) -> Rollout:
         """`length` steps of every copy or, if None, one whole episode of each.
 
-        Each copy gives exactly one episode. Taking the first to finish would favour short ones.
+        Keeping whichever episodes finish first, instead of one per copy, would favour short ones.
         """
         copies, pi = self.env.copies, policy.distribution
         if group > 1:
@@ -129,7 +133,7 @@ class Collector:
             result = self.env.step(actions, None if everyone else active)
             self.observations, rewards, terminated, truncated, final = result
 
-            # A time limit is not an ending: note the value of where play really stood.
+            # Where a time limit cut an episode short, V of its last state estimates the rest.
             final_values = (
                 no_values if final is None else spread_out(policy.judge(final)[1], truncated)
             )
@@ -146,7 +150,7 @@ class Collector:
                     raise self._never_ends(len(steps), out_of_memory=room < 0)
 
         if length is None:
-            # A group's streams are alike now, and the next batch may not be in groups.
+            # A group's copies shared a seed. Reseed them, as the next batch may not use groups.
             self.observations = self.env.reset(self._deal() if group > 1 else None)
         last_values = no_values if length is None else policy.judge(self.observations)[1]
         return _assemble(pi, steps, last_values, np.concatenate(seen))

@@ -1,4 +1,4 @@
-"""The one training loop: play a batch, weigh its steps, follow the gradient."""
+"""The training loop plays a batch, computes each step's weight, and follows the gradient."""
 
 import contextlib
 import time
@@ -45,11 +45,11 @@ def plan(options: Mapping[str, Any]) -> tuple[RunSpec, EnvInfo]:
 
 
 class Trainer:
-    """Knows nothing of screens or files. Every way of training drives this one object."""
+    """The app, the command line and the API all train through this. It has no UI or file code."""
 
     def __init__(self, spec: RunSpec, info: EnvInfo, watched: bool = False) -> None:
         self.spec, self.info = spec, info
-        self.settings = spec.at(0)  # those in force
+        self.settings = spec.at(0)  # the settings now in force, which can change in mid-run
         self.custom = CustomEstimator(self.settings.advantage) if self.settings.advantage else None
         self.policy = build_policy(spec, info, device.prepare(spec))
         self.optimizer = Optimizer(self.policy, spec.optimizer, spec.momentum)
@@ -70,7 +70,7 @@ class Trainer:
         return self.log.progress
 
     def update(self) -> Update:
-        """One turn of the method."""
+        """Play one batch, compute each step's weight, and update the network's parameters."""
         began = time.perf_counter()
         with self._housekeeping():
             rollout = self.play()
@@ -85,7 +85,7 @@ class Trainer:
             return self.collectors[0].play_at_least(self.policy, self.settings, usual)
         length = None if self.settings.estimator.whole_episodes else self.settings.rollout
         group = self.settings.sharing
-        # With two collectors, one's emulators run while the other's actions are being chosen.
+        # With two collectors, one can step its games while the network picks the other's actions.
         run = self._pool.map if self._pool else map
         return Rollout.side_by_side(
             list(run(lambda collector: collector.play(self.policy, length, group), self.collectors))
@@ -94,7 +94,7 @@ class Trainer:
     def weigh(self, rollout: Rollout) -> tuple[Experience, Credit]:
         spec, scale = self.settings, self.progress.reward_scale or 1.0
         paid = self._rewards(rollout) + spec.reward_offset
-        if spec.kl:  # the leash is a reward like any other
+        if spec.kl:  # the KL penalty, for leaving the starting model, is part of the reward
             paid = paid - spec.kl * rollout.drift
         final_values = rollout.final_values if spec.bootstrap_limits else 0 * rollout.final_values
         experience = Experience(
@@ -135,14 +135,15 @@ class Trainer:
 
     @contextlib.contextmanager
     def _housekeeping(self) -> Iterator[None]:
-        """Before an update, bring in what is due. If it then fails or is interrupted, undo it."""
+        """Apply any settings due at this update. If the update fails or is interrupted, undo it."""
         if any(entry["update"] == self.progress.updates for entry in self.spec.changes):
             self.adopt(self.spec.at(self.progress.updates))
         device.use_threads(self.settings)
         undo = prepare_undo(self.policy, self.optimizer, self.collectors, self.rng)
         try:
             self.interruptible = True
-            # Before acting, so that the policy that learns is exactly the one that acted.
+            # Update the inputs' running mean and scale before playing. Doing it afterwards would
+            # make the policy that learns differ from the one that acted.
             if self._last is not None:
                 earlier = self.progress.steps - len(self._last)
                 self.policy.follow(self.policy.inputs(self._last), earlier)
@@ -165,7 +166,7 @@ class Trainer:
         return Update(batch, stats, rollout)
 
     def change(self, settings: Mapping[str, Any]) -> None:
-        """Change settings from the next update on. The run's spec remembers when."""
+        """Change settings from the next update on. `spec` records when they changed."""
         now = self.progress.updates
         settings = with_recipe(clean(settings), self.spec.at(now), self.info)
         spec = self.spec.changed(now, self.progress.steps, settings)

@@ -17,15 +17,15 @@ from pgarcade.learn.rollout import Rollout
 
 @dataclass(frozen=True)
 class Applied:
-    """What the update did with each of the batch's valid steps."""
+    """What the update did with each of the batch's valid steps: those that are not padding."""
 
-    ratio: np.ndarray  # at its last use
-    weight: np.ndarray  # after the ratio and the clip
-    pushes: np.ndarray  # in how many passes that was not 0
+    ratio: np.ndarray  # π(a|s) / π′(a|s), the last time that the step was used
+    weight: np.ndarray  # w times that ratio, or 0 where PPO clipped it
+    pushes: np.ndarray  # the number of passes over the batch in which that weight was not 0
     losses: list[float]  # policy, entropy and critic, averaged over the gradient steps
 
     def columns(self, valid: np.ndarray) -> dict[str, np.ndarray]:
-        """As columns of Steps."""
+        """Return these as [step, copy] columns for the `Steps` table, with NaN in the padding."""
         padded = np.full((3, *valid.shape), np.nan)
         padded[:, valid] = self.ratio, self.weight, self.pushes
         return dict(zip(("ratio", "applied_weight", "pushes"), padded, strict=True))
@@ -75,7 +75,10 @@ def update(
 
 
 def divisors(valid: np.ndarray, spec: RunSpec) -> tuple[float, np.ndarray | None]:
-    """What a minibatch's summed loss is divided by and, for GRPO, what each step's is first."""
+    """Return the divisor of a minibatch's summed loss, and the length of each step's episode.
+
+    The lengths are None unless each step's loss is first divided by them, as it is in GRPO.
+    """
     steps, episodes = int(valid.sum()), valid.shape[1]
     # Whole episodes are averaged by episode. Dividing by steps would favour short episodes.
     by_steps = spec.average == "steps" or (
@@ -88,7 +91,7 @@ def divisors(valid: np.ndarray, spec: RunSpec) -> tuple[float, np.ndarray | None
 def fit_critic(
     policy: Policy, optimizer: Optimizer, inputs: Inputs, target: np.ndarray, spec: RunSpec
 ) -> float:
-    """A critic that is apart descends its mean squared error, over the whole batch each time."""
+    """Train a critic that has its own network, by full-batch steps on its mean squared error."""
 
     def loss_on(steps: np.ndarray) -> tuple[Tensor, np.ndarray]:
         value = policy(inputs.take(policy.tensor(steps)))[1]
@@ -109,7 +112,11 @@ def minibatches(size: int, spec: RunSpec, rng: np.random.Generator) -> Iterator[
 
 
 def _worth_a_pass(steps: np.ndarray, w: np.ndarray, valid: np.ndarray, spec: RunSpec) -> np.ndarray:
-    """A token is costly. Those that add no gradient are left out, and an answer's share a pass."""
+    """Choose the tokens to run through a language model, where each one is costly.
+
+    Tokens that add no gradient are left out. The rest are sorted by answer, so that the tokens of
+    one answer can share a forward pass.
+    """
     if spec.on_policy and not spec.entropy:
         steps = steps[w[steps] != 0] if w[steps].any() else steps[:1]
     return steps[np.argsort(np.nonzero(valid)[1][steps], kind="stable")]
