@@ -1,6 +1,7 @@
 """How many seeds reach each goal within its budget, with default settings."""
 
 import statistics
+import time
 from typing import NamedTuple
 
 import click
@@ -47,22 +48,26 @@ CASES = [
     Case("Pendulum-v1", "ppo", 300_000, score=-250),
     Case("InvertedPendulum-v5", "ppo", 200_000, score=950),
     Case("HalfCheetah-v5", "ppo", 1_000_000, seeds=1, needed=1, score=1500),
-    Case("ALE/Pong-v5", "ppo", 800_000, seeds=2, needed=2, score=15),
+    Case("LunarLander-v3", "ppo", 300_000, score=200),
+    Case("Walker2d-v5", "ppo", 500_000, seeds=3, needed=2, score=1000),
+    Case("Hopper-v5", "ppo", 500_000, seeds=3, needed=2, score=1000),
+    Case("ALE/Pong-v5", "ppo", 800_000, seeds=3, needed=3, score=15),
 ]
 
 
 def run(case: Case, seed: int) -> dict:
     options = {"env": case.env, "recipe": case.recipe, "seed": seed, "observe": case.observe}
     training = Training(Job(options, Stops(steps=case.budget, until=case.score)))
+    began = time.process_time()
     training.run()
-    return training.result()
+    return training.result() | {"seconds": time.process_time() - began}
 
 
 @click.command(help=__doc__)
 @click.argument("only", nargs=-1)
 @click.option("--first-seed", default=0)
 def main(only: tuple[str, ...], first_seed: int) -> None:
-    print("| Game | Recipe | Budget | Seeds at the goal | Median steps | Median seconds |")
+    print("| Game | Recipe | Budget | Seeds at the goal | Median steps | Median seconds of CPU |")
     short = []
     for case in CASES:
         if only and not {case.env, f"{case.env}/{case.recipe}"} & set(only):

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import click
+import numpy as np
 import torch
 
 from pgarcade.data.settings.job import Job
@@ -57,20 +58,13 @@ def one_run(trainer: str, game: str, seed: int) -> dict:
     return {**result, "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
 
 
-def share_of_core(game: str, steps_per_second: float) -> float:
-    """The arithmetic that training does in a second, over what a large matrix product does."""
-    from torch.utils.flop_counter import FlopCounterMode
-
-    trainer, matrix = Trainer(*plan(options_for("pgarcade", game))), torch.rand(1024, 1024)
-    with FlopCounterMode(display=False) as counter:
-        trainer.update()
-    times = []
-    for _ in range(8):
-        began = time.process_time()
-        matrix @ matrix
-        times.append(time.process_time() - began)
-    used = counter.get_total_flops() / trainer.progress.steps * steps_per_second
-    return used / (2 * 1024**3 / min(times))
+def own_rate(game: str) -> float:
+    """Steps a second, where training's copies of the environment play with no learner at all."""
+    trainer, rng = Trainer(*plan(options_for("pgarcade", game))), np.random.default_rng(0)
+    env, steps, began = trainer.collectors[0].env, 0, time.process_time()
+    while time.process_time() < began + 1:
+        steps += len(env.step(env.info.distribution.at_random(rng, env.copies)).rewards)
+    return steps / (time.process_time() - began)
 
 
 def fresh(function, *arguments):
@@ -97,7 +91,7 @@ def main(games: tuple[str, ...], seeds: int) -> None:
             more = ">" * (game != "atari" and 2 * reached <= seeds)
             if name == "pgarcade":
                 ours = seconds
-                remark = f"using {fresh(share_of_core, game, rate):.0%} of the core's rate"
+                remark = f"at {rate / fresh(own_rate, game):.0%} of the environment's own rate"
             else:
                 remark = f"{more}{seconds / ours:.1f}× {'as fast' if game == 'atari' else 'sooner'}"
             print(
