@@ -1,6 +1,6 @@
 import pytest
 
-from pgarcade.text import number, percent_change, plural, score
+from pgarcade.text import number, percent_change, score
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,3 @@ def test_a_small_update_is_written_in_enough_digits_to_see():
     assert percent_change(0.30, 0.35) == ("30%", "35%")
     assert percent_change(0.33331, 0.33336) == ("33.33%", "33.34%")
     assert percent_change(0.5, 0.5) == ("50%", "50%")
-
-
-def test_one_of_something_is_singular():
-    assert (plural(1, "seed"), plural(5, "seed")) == ("1 seed", "5 seeds")

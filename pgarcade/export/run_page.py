@@ -1,5 +1,6 @@
 """A run as a page: one fresh episode of each milestone, weighed by each estimator."""
 
+import html
 from dataclasses import replace
 from typing import Any
 
@@ -21,7 +22,7 @@ from pgarcade.render.shapes import Box
 from pgarcade.text import count, number
 from pgarcade.waiting import with_progress
 
-MOST_PICTURE_BYTES = 1_500_000
+MOST_BYTES, MOST_PICTURE_BYTES = 3_000_000, 1_000_000
 CURVE_SIZE = (660, 300)
 
 
@@ -31,7 +32,7 @@ def run_page(saved: Snapshot, milestone: int = -1, seed: int = 0, greedy: bool =
     first = saved.info.halfway(means) if milestone == -1 else milestone % len(means)
     chief = sorted({0, first, len(means) - 1})
     shown = chief if saved.info.heavy else range(len(means))  # an emulator is slow to play
-    drawing, stills, milestones = Drawing(), [], []
+    drawing, stills, milestones = Drawing(), [], {}
     curve, places = _curve(saved, drawing)
     with Projector(saved, seed, greedy) as projector:
         for index in with_progress(shown, "Playing each milestone"):
@@ -44,10 +45,15 @@ def run_page(saved: Snapshot, milestone: int = -1, seed: int = 0, greedy: bool =
             episodes = [
                 described(each, drawing, MOST_PICTURE_BYTES // len(shown)) for each in filmed
             ]
-            milestones.append({"about": about, "episodes": episodes, "place": places[index]})
+            milestones[index] = {"about": about, "episodes": episodes, "place": places[index]}
             stills += [_still(replayed, drawing, about.capitalize())] if index in chief else []
-    more = {"first": list(shown).index(first), "curve": curve}
-    return _page(saved.title, replayed, milestones, more, drawing, [*stills, curve])
+    while True:  # past the limit, the largest of the lesser milestones goes
+        more = {"first": sorted(milestones).index(first), "curve": curve}
+        kept = list(milestones.values())
+        text = _page(saved.title, replayed, kept, more, drawing, [*stills, curve])
+        if len(text.encode()) <= MOST_BYTES or not (lesser := milestones.keys() - chief):
+            return text
+        del milestones[max(lesser, key=lambda index: len(str(milestones[index])))]
 
 
 def episode_page(filmed: Filmed, title: str) -> str:
@@ -62,6 +68,7 @@ def _page(
 ) -> str:
     spec, info = last.reading.spec_at(last.reading.episode.first), last.info
     data = {"recipe": estimator_name(spec), "gamma": spec.gamma, "milestones": milestones, **more}
+    stills = [*stills, f"<p>{html.escape(info.no_picture)}</p>"]
     return page("run", title, data | {"fps": info.fps, "note": info.no_picture}, drawing, stills)
 
 

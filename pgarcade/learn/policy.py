@@ -25,7 +25,7 @@ class Inputs(NamedTuple):
 
 
 class Policy(nn.Module):
-    """Both heads start at zero, so an untrained policy is exactly uniform and V is exactly 0."""
+    """Both heads start at zero, so an untrained policy favours no action, and V is exactly 0."""
 
     centre: Tensor
     gain: Tensor

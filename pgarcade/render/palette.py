@@ -42,7 +42,7 @@ DARK = Palette(
 LIGHT = Palette(
     background="#fcfaf5", surface="#edeae2", line="#b5b4c2", muted="#545873", text="#16182e",
     up="#0068c9", down="#b34400", accent="#6b2a8c", value="#6a55c0", alert="#b3123e",
-    series=("#00804a", "#8f1a78", "#16182e", "#7d6ad6", "#5c6e00", "#0d4a3a", "#c2659a", "#6d7187"),
+    series=("#00804a", "#8f1a78", "#16182e", "#7460cf", "#5c6e00", "#0d4a3a", "#b3568c", "#6d7187"),
 )
 # fmt: on
 _NAMES = [name for name in vars(DARK) if name != "series"]

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 import pgarcade
 from pgarcade.api import notebook
 from pgarcade.app.tui import rehearsal
+from pgarcade.export import run_page
 from pgarcade.export.views import Replayed
 from pgarcade.inspector.inspection import Inspection
 from pgarcade.inspector.working import Working
@@ -308,3 +309,14 @@ def test_firefox_runs_both_pages(talk, tmp_path):
             [firefox, *flags, f"{path.as_uri()}#2/dark"], check=True, capture_output=True
         )
         assert Image.open(picture).convert("RGB").getpixel((2, 2)) == (0, 255, 0)
+
+
+def test_a_page_past_its_limit_gives_up_milestones_but_not_the_chief_ones(
+    browse, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(run_page, "MOST_BYTES", 125_000)
+    pgarcade.load("sums").export(tmp_path / "run.html", milestone=4)
+    assert (tmp_path / "run.html").stat().st_size <= 125_000
+    page, steps = browse(tmp_path / "run.html"), pgarcade.load("sums").milestones
+    assert 3 <= page.evaluate("data.milestones.length") < len(steps)
+    assert page.inner_text("#about").startswith(f"after {steps[4]} steps")

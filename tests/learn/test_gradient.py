@@ -158,7 +158,7 @@ def test_the_loss_has_the_terms_of_its_equation():
     assert loss(log_prob, weight, entropy, value, target, 2, 0.5).tolist() == [1, -1.5, 2.5]
 
 
-def test_the_example_learns_catch_with_only_torch_and_credit():
+def test_the_example_learns_catch_with_credit_alone():
     example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "catch.py"))
     returns = example["train"](updates=60)
     assert np.mean(returns[:5]) < -4 and np.mean(returns[-5:]) > 2

@@ -108,10 +108,20 @@ class Textbook:
                     size = self.settings.group
                     mates = [s for s in steps if s.t == 0 and s.copy // size == step.copy // size]
                     step.baseline = np.mean([s.credit for s in mates if s.copy != step.copy])
+                case "group-mean":
+                    size = self.settings.group
+                    mates = [s for s in steps if s.t == 0 and s.copy // size == step.copy // size]
+                    step.baseline = np.mean([s.credit for s in mates])
+                    step.spread = np.std([s.credit for s in mates], ddof=1) + 1e-4
                 case constant:
                     step.baseline = 0 if constant == "none" else constant
         weights = np.array([step.credit - step.baseline for step in steps])
-        if self.settings.normalize:
+        for step in steps:
+            length = sum(each.episode == step.episode for each in steps)
+            step.share = 1 / length if self.settings.average == "each-episode" else 1.0
+        if self.settings.baseline == "group-mean":
+            weights /= [step.spread for step in steps]
+        elif self.settings.normalize:
             weights = (weights - weights.mean()) / weights.std()
         for step, weight in zip(steps, weights, strict=True):
             step.weight = weight
@@ -133,7 +143,9 @@ class Textbook:
 
         fade = settings.entropy_fade
         beta = settings.entropy * (fade / (fade + self.steps) if fade else 1)
-        bonus = beta * torch.distributions.Categorical(logits=log_probs).entropy().sum()
+        share = column("share").double()
+        bonus = beta * torch.distributions.Categorical(logits=log_probs).entropy() @ share
+        applied, objective = applied * share, objective * share
         error = (
             self.has_critic * settings.critic_weight * (values - column("target")).square().sum()
         )

@@ -163,4 +163,4 @@ def test_on_a_mac_mujoco_draws_on_a_main_thread(monkeypatch, observe):
     settings = EnvSettings(env="tests.toy_envs:MainThreadPainter", observe=observe)
     with contextlib.closing(open_env(settings, 1, watched=True)) as env:
         env.reset(0)
-        assert env.own_picture().any()
+        assert env.own_pictures(1)[0].any()

@@ -20,9 +20,8 @@ def draw_choice(page: Page, choice: Choice | None, box: Box) -> None:
         rest = f"{len(choice.bells) - len(bells)} more"
     if rest:
         page.text(rest, box.take_bottom(26).at(1), 23, page.colours.muted, 1)
-    cells = box.inset(0, max(0, box.height - 64 * len(bars) - 260 * len(bells)) / 2).grid(
-        1, len(bars or bells)
-    )
+    spare = max(0, box.height - 64 * len(bars) - 260 * len(bells))
+    cells = box.inset(0, spare / 2).grid(1, len(bars or bells))
     for bar, cell in zip(bars, cells, strict=False):
         _bar(page, bar, cell)
     for bell, cell in zip(bells, cells, strict=False):
@@ -58,8 +57,10 @@ def _bell(page: Page, bell: Bell, box: Box) -> None:
         box.take_top(size * 1.2),
         size,
     )
-    if box.height > 80:
-        page.spans([("  ".join(parameters), colours.muted)], box.take_bottom(size * 1.2), size)
+    if box.height > 45:
+        page.spans(
+            [(f" {each} ", colours.muted) for each in parameters], box.take_bottom(size * 1.2), size
+        )
     mean, std = bell.curves[0]
     near = mean + std * np.linspace(-4, 4, POINTS)  # it may be narrow
     at = np.unique(np.append(near, np.linspace(start, stop, 9)).clip(start, stop))

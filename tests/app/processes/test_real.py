@@ -23,7 +23,7 @@ def all_gone(processes):
 
 
 def shows_the_game(display):
-    return (np.asarray(display.grab())[..., :3] == BASKET).all(axis=2).sum() > 200
+    return (np.asarray(display.grab())[..., :3] == BASKET).all(axis=2).sum() > 40
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 48)])

@@ -55,8 +55,9 @@ async def test_the_library_survives_a_bad_file_and_opens_a_replay(arcade, home):
     (home / "saved" / "[bold]\x1b.safetensors").write_text("")
     async with arcade() as (app, pilot):
         await pilot.press("l")
-        await until(app, "✖ [bold].safetensors")
+        await until(app, "atari-pong")
         await pilot.press("end")
+        await until(app, "✖ [bold].safetensors")
         await until(app, "the file is empty")
         await pilot.press("home", "down", "down", "enter")
         await until(app, "sampled")

@@ -1,5 +1,7 @@
 """A key, a click, the palette and a script reach the same commands."""
 
+import re
+
 import pytest
 from textual.widgets._footer import FooterKey
 
@@ -32,7 +34,7 @@ async def test_the_palette_finds_a_command_by_name(arcade):
     async with arcade(untrained) as (app, pilot):
         await until(app, lambda: app.stage.mode.settled)
         await pilot.press("ctrl+p", *"last-step")
-        await until(app, lambda: "The last step" in (s := screen_text(app)) and "Pause" not in s)
+        await until(app, lambda: re.search("last-step +The last step *\n▁", screen_text(app)))
         await pilot.press("enter")
         await until(app, "Step 119:")
 
