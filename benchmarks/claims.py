@@ -9,11 +9,12 @@ import click
 
 
 @click.command(help=__doc__)
+@click.argument("script", nargs=-1)
 @click.option("--seeds", default=20)
-def main(seeds: int) -> None:
+def main(script: tuple[str, ...], seeds: int) -> None:
     found = defaultdict(list)
     for seed in range(seeds):
-        command = [sys.executable, "-m", "pgarcade", "talk", "--json", "--seed", str(seed)]
+        command = [sys.executable, "-m", "pgarcade", "talk", *script, "--json", "--seed", str(seed)]
         for scene in json.loads(subprocess.run(command, capture_output=True).stdout)["scenes"]:
             for index, claim in enumerate(scene["claims"]):
                 found[scene["scene"], index, claim["of"]].append(claim)

@@ -87,7 +87,9 @@ QUICK_CONTROL = {
     "value_gain": 10.0,
 }
 # A fall or a landing may come hundreds of steps after its cause, so the horizon must reach it.
-FAR_SIGHTED = {"gamma": 0.997, "lam": 0.95, "lr": 2e-3, "rollout": 128, "entropy": 0.01}
+# With a bonus for entropy, a lander that has touched down is slow to learn to keep still.
+FAR_SIGHTED = {"gamma": 0.997, "lam": 0.95, "lr": 7e-4, "rollout": 128, "entropy": 0.0}
+FAR_SIGHTED |= {"reuse": 8, "minibatches": 8}
 FAR_SIGHTED_CONTROL = {"gamma": 0.995, "lam": 0.95, "lr": 1e-3, "reuse": 6}
 LONG_EXPLORING = {"rollout": 8, "lam": 0.7, "entropy": 0.3, "entropy_fade": 100_000}
 
