@@ -92,6 +92,7 @@ class Futures:
     q: np.ndarray
     q_error: np.ndarray
     frames: np.ndarray  # [step, action, copy, …] of the first few futures
+    first_rewards: np.ndarray  # [action, copy], at which those frames stop; 0 if none came
     cut_at: int
 
 

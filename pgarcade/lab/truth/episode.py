@@ -103,12 +103,14 @@ class EpisodeTruth:
         policy, states, greedy = setting
         taken, gamma = self._taken[[row]], self.asked.gamma
         frames: list[np.ndarray] = []
+        shown, paid = (slice(None), 0, slice(SHOWN_FUTURES)), np.zeros(())
         for out in play_out(policy, states, taken, HISTOGRAM_FUTURES, gamma, greedy, self._rng):
-            shown = (slice(None), 0, slice(SHOWN_FUTURES))
-            if len(frames) < SHOWN_STEPS and out.active[shown].any():
-                now = out.pictures.reshape(*out.active.shape, *self._info.shape)[shown]
-                playing = out.active[shown][..., None, None, None]
-                frames.append(np.where(playing, now, frames[-1] if frames else now))
+            if len(frames) < SHOWN_STEPS:  # each film stops at its first reward
+                paid = np.where(paid != 0, paid, out.rewards[shown])
+                if (playing := out.active[shown] & (paid == 0)).any():
+                    now = out.pictures.reshape(*out.active.shape, *self._info.shape)[shown]
+                    held = frames[-1] if frames else now
+                    frames.append(np.where(playing[..., None, None, None], now, held))
             yield None
         returns = out.returns[:, 0]
         q, error = returns.mean(axis=1), returns.std(axis=1, ddof=1) / HISTOGRAM_FUTURES**0.5
@@ -116,4 +118,4 @@ class EpisodeTruth:
             q, error = self._solved().q[row], 0 * error
         length, is_cut = horizon(gamma)
         cut_at = length if is_cut and out.active.any() else 0
-        yield Futures(returns, q, error, np.array([*frames, frames[-1]]), cut_at)
+        yield Futures(returns, q, error, np.array([*frames, frames[-1]]), paid, cut_at)

@@ -37,6 +37,7 @@ class Playout:
     """Futures under way. Arrays are [action, state, future]."""
 
     pictures: np.ndarray
+    rewards: np.ndarray  # of the latest step
     returns: np.ndarray
     active: np.ndarray
     probs: np.ndarray  # [state, action], of the policy at the start
@@ -63,14 +64,16 @@ def play_out(
     # A state includes its random stream, which would give the next fruit away.
     copies["streams"] = np.tile(rng.integers(2**63, size=len(first), dtype=np.uint64), kinds)
     env = game(math.prod(shape))
-    out = Playout(env.restore(copies), np.zeros(shape), np.ones(shape, bool), probs[::futures])
+    playing = np.ones(shape, bool)
+    out = Playout(env.restore(copies), np.zeros(shape), np.zeros(shape), playing, probs[::futures])
     seed = rng.integers(2**63)
     dice = [np.random.default_rng(seed) for _ in range(kinds)]
     parameters, active = np.tile(first, (kinds, 1)), out.active.reshape(-1)
     for step in range(horizon(gamma)[0]):
         yield out
         pictures, rewards, terminated, truncated, _ = env.step(actions)
-        out.returns += gamma**step * (rewards * active).reshape(shape)
+        out.rewards = (rewards * active).reshape(shape)
+        out.returns += gamma**step * out.rewards
         active &= ~(terminated | truncated)
         if not active.any():
             break

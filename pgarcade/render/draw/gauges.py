@@ -54,8 +54,11 @@ def game(page: Page, panel: Panel, box: Box) -> None:
     frame = picture(page, panel.seen if page.swapped else panel.picture, box, motion=motion)
     edge = colours.line if panel.series is None else colours.series[panel.series % 8]
     page.rect(frame.inset(-2), edge, 4, 4)
-    if not motion.reward:
-        return
+    if motion.reward:
+        reward_badge(page, motion, frame)
+
+
+def reward_badge(page: Page, motion: Motion, frame: Box) -> None:
     across, down, size = 0.85, 0.3, max(frame.width / 11, LEAST_TEXT)
     if page.game and motion.rewarded is not None:
         across, down = np.divide(reward_place(page.game, motion.rewarded), 16).tolist()

@@ -7,7 +7,7 @@ from pgarcade.render.draw.axes import Axes
 from pgarcade.render.figures import Deserved, ManyFutures
 from pgarcade.render.page import Page
 from pgarcade.render.shapes import Box
-from pgarcade.render.view import Table, View
+from pgarcade.render.view import Motion, Table, View
 from pgarcade.text import number
 
 BINS = 31
@@ -48,6 +48,8 @@ def futures(page: Page, figure: ManyFutures, view: View, box: Box) -> None:
     tallest = max(np.histogram(each, edges)[0].max() for each in data.returns)
     cut = f", cut at {data.cut_at} steps" if data.cut_at else ""
     words = f"{landed} futures of each action{cut}. Q is their mean."
+    if figure.happened is not None:
+        words += " ▼ is the one that happened."
     page.paragraph(words, box.take_top(32, 6), 27, colours.text)
     box.take_bottom(34)
     for action, row in enumerate(box.grid(1, len(figure.actions), 8)):
@@ -58,7 +60,12 @@ def futures(page: Page, figure: ManyFutures, view: View, box: Box) -> None:
         shown = 1 if page.upright else data.frames.shape[2]
         films = row.take_left(shown * min(row.width / (shown + 4), row.height), 16)
         for copy, tile in enumerate(films.grid(shown, 1, 6)):
-            gauges.picture(page, data.frames[frame, action, copy], tile)
+            film, paid = data.frames[:, action, copy], float(data.first_rewards[action, copy])
+            has_stopped = np.all(film[frame:] == film[-1])
+            motion = Motion(reward=paid if has_stopped else 0.0, rewarded=film[-1], age=0.2)
+            drawn = gauges.picture(page, film[frame], tile, motion=motion)
+            if motion.reward:
+                gauges.reward_badge(page, motion, drawn)
         is_last = action == len(figure.actions) - 1
         axes = Axes.bare(page, row, (edges[0], edges[-1]), (0, tallest * 1.35))
         axes.bars(edges, np.histogram(data.returns[action, :landed], edges)[0], colours.muted)
@@ -72,6 +79,5 @@ def futures(page: Page, figure: ManyFutures, view: View, box: Box) -> None:
         if is_chosen and figure.happened is not None:
             x, floor = axes.at(figure.happened, 0)
             page.polygon([(x, floor), (x - 13, floor - 28), (x + 13, floor - 28)], colours.accent)
-            page.text("this episode", (x, floor - 44), 23, colours.accent, (x - row.x) / row.width)
         if is_last:
             axes.label_across("reward-to-go")

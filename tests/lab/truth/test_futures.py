@@ -8,7 +8,7 @@ from pgarcade.errors import UsageError
 from pgarcade.export.views import Replayed
 from pgarcade.inspector import deserved
 from pgarcade.lab.truth.episode import EpisodeTruth
-from pgarcade.lab.truth.futures import states_of
+from pgarcade.lab.truth.futures import play_out, states_of
 
 
 def replayed(game, greedy=False):
@@ -34,9 +34,22 @@ def test_rollouts_agree_with_the_exact_solver_within_their_own_errors(greedy):
 
 
 def test_every_action_meets_the_same_luck():
-    *_, futures = work_on(replayed("catch")).futures(14)
-    fruit = futures.frames[1, :, :, 0].any(axis=-1).argmax(axis=-1)  # [action, copy]
+    episode = replayed("catch")
+    states = states_of("catch", deserved.question(episode.reading, 0).stretches[0])
+    before_new_fruit = {name: each[[14]] for name, each in states.items()}
+    rng = np.random.default_rng(0)
+    playing = play_out(episode.policy, before_new_fruit, np.zeros(1, int), 4, 0.9, False, rng)
+    next(playing)
+    fruit = next(playing).pictures[:, 0].any(axis=-1).argmax(axis=-1).reshape(3, 4)
     assert (fruit == fruit[0]).all() and len(set(fruit[0])) > 1
+
+
+@pytest.mark.parametrize("step", [9, 114])
+def test_a_film_stops_where_its_fruit_lands_with_what_that_paid(step):
+    *_, futures = work_on(replayed("catch")).futures(step)
+    fruit_rows = futures.frames[-1].any(axis=(-1, -2)).argmax(axis=-1)
+    assert (fruit_rows == 14).all()
+    assert (futures.first_rewards == np.sign(futures.returns[:, :4])).all()
 
 
 @pytest.mark.parametrize("game", ["pong", "snake", "dodge"])
