@@ -45,6 +45,9 @@ def typeset(tex: str) -> Formula:
         glyphs.append((glyph, ROLES.get(code, "") if glyph.font.stem == "cmmi10" else ""))
     rules = [Box(*(np.array([x, -(y + h), w, h]) / SET_AT).tolist()) for x, y, w, h in lines]
     width, height, depth = (each / SET_AT for each in sizes)
+    for last, _ in glyphs[-1:]:  # an italic letter leans past its own width
+        edges = (last.x + last.size * each[:, 0].max() for each in contours(last.font, last.code))
+        width = max([width, *edges])
     return Formula(width, height, depth, glyphs, rules)
 
 

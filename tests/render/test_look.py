@@ -18,6 +18,7 @@ from pgarcade.render.art.scenes import scene
 from pgarcade.render.art.sprites import SPRITES
 from pgarcade.render.fonts import width_of
 from pgarcade.render.layout import lay_out
+from pgarcade.render.maths import contours, typeset
 from pgarcade.render.palette import DARK, LIGHT
 from pgarcade.render.shapes import Art, Picture, Text
 from pgarcade.render.view import Motion
@@ -149,3 +150,8 @@ def test_a_fruit_is_drawn_in_the_basket_only_if_it_was_caught():
         (panel,) = episode.still("", step).panels
         _, basket, apple, *_ = scene("catch", panel.picture, panel.motion)
         assert (abs(basket.x - apple.x) <= 1) == (panel.motion.reward > 0)
+
+
+def test_a_formula_is_as_wide_as_its_last_letter_leans():
+    ((letter, _),) = (formula := typeset("V")).glyphs
+    assert formula.width >= np.concatenate(contours(letter.font, letter.code))[:, 0].max()
