@@ -87,7 +87,8 @@ def deserved(truth: Truth, reading: Reading, step: int) -> Deserved:
     if not truth.exact and words.endswith("no difference."):
         words = f"{words[:-1]} in these futures."
     method = "exact" if truth.exact else f"{truth.futures[row]:,} futures, ± 1 s.e."
-    method += f", γ = {gamma:g}"
+    average = truth.q[row, action] - truth.advantage[row, action]
+    method = f"average Q {number(average, 3)} · {method}, γ = {gamma:g}"
     if truth.cut_at:
         method += f", cut at {truth.cut_at} steps"
     return Deserved(

@@ -47,9 +47,9 @@ def futures(page: Page, figure: ManyFutures, view: View, box: Box) -> None:
     edges = np.linspace(low - margin, high + margin, BINS + 1)
     tallest = max(np.histogram(each, edges)[0].max() for each in data.returns)
     cut = f", cut at {data.cut_at} steps" if data.cut_at else ""
-    words = f"{landed} futures of each action{cut}. Q is their mean."
+    words = f"{landed} futures of each action{cut}. Q is their mean reward-to-go."
     if figure.happened is not None:
-        words += " ▼ is the one that happened."
+        words += " ▼ really happened."
     page.paragraph(words, box.take_top(32, 6), 27, colours.text)
     box.take_bottom(34)
     for action, row in enumerate(box.grid(1, len(figure.actions), 8)):
@@ -80,4 +80,4 @@ def futures(page: Page, figure: ManyFutures, view: View, box: Box) -> None:
             x, floor = axes.at(figure.happened, 0)
             page.polygon([(x, floor), (x - 13, floor - 28), (x + 13, floor - 28)], colours.accent)
         if is_last:
-            axes.label_across("reward-to-go")
+            axes.label_across("")

@@ -29,12 +29,8 @@ def pushes(page: Page, figure: Pushes, view: View, box: Box) -> None:
         row = row.inset(14, 8)
         label = row.take_top(90) if page.upright else row.take_left(230).inset(0, row.height / 5)
         page.paragraph(name, label.take_top(label.height * 0.5), 34, ink)
-        average = (
-            f"all such moves, on average: chance × {math.exp(mean):.4f}"
-            if steps
-            else "there were none"
-        )
-        page.paragraph(average, label, 26, colours.text)
+        average = f"over all such moves: chance ×{math.exp(mean):.4f}"
+        page.paragraph(average if steps else "there were none", label, 26, colours.text)
         for step, cell in zip(steps, row.grid(int(row.width / 230), 1, 14), strict=False):
             _push(
                 page, step, figure.measure, cell.inset(0, max(0, cell.height - cell.width - 64) / 2)
