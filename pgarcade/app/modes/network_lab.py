@@ -16,7 +16,7 @@ from pgarcade.text import number
 
 PAGES = ("estimators", "trade")
 INKS = {"reinforce": 1, "baseline": 3, "to-go": 0, "discounted": 6, "advantage": 4, "group": 5}
-INKS |= {"exact": 7, "yours": 2}
+INKS |= {"exact": 7, "yours": 2, "critic": 4}
 BATCHES = (2, 4, 8, 16, 32, 64, 128, 256)
 BATCH, ROUNDS = 16, 50
 LEGEND = (

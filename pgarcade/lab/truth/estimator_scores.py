@@ -99,6 +99,8 @@ def scores(saved: Snapshot, asked: AskScores) -> Iterator[EstimatorScores | None
         "discounted": (Estimator("to-go", "mean", gamma), f"w = Σ γᵏr − b, γ = {gamma:g}"),
         "advantage": (Estimator("gae", "critic", gamma, LAMBDA), "w from a perfect critic"),
     }
+    if "critic" in asked.only:  # a talk's step from `discounted` to `advantage`
+        trials["critic"] = (Estimator("to-go", "critic", gamma), "w = Σ γᵏr − V, with V exact")
     notes = {name: note for name, (_, note) in trials.items()}
     notes |= {"group": f"w = R − b, in groups of {group}"} if group > 1 else {}
     notes |= {"yours": asked.advantage.rpartition(":")[2]} if asked.advantage else {}
