@@ -155,3 +155,11 @@ def test_a_fruit_is_drawn_in_the_basket_only_if_it_was_caught():
 def test_a_formula_is_as_wide_as_its_last_letter_leans():
     ((letter, _),) = (formula := typeset("V")).glyphs
     assert formula.width >= np.concatenate(contours(letter.font, letter.code))[:, 0].max()
+
+
+@pytest.mark.parametrize(("game", "has_critic"), [("pong", True), ("catch", False)])
+def test_the_network_view_gives_a_critics_output(game, has_critic):
+    view = Replayed.once(library.open_run(Source(game)), -1, 0, False).view("network", 9)
+    texts = [each.text for each in lay_out(view, (1280, 720)).shapes if isinstance(each, Text)]
+    shown = [float(text.split()[-1]) for text in texts if text.startswith("critic's V")]
+    assert shown == pytest.approx([episode_values(game)[9]] * has_critic, abs=0.006)

@@ -12,6 +12,7 @@ from pgarcade.render.page import Page
 from pgarcade.render.palette import DARK, mix
 from pgarcade.render.shapes import Box, Picture
 from pgarcade.render.view import View
+from pgarcade.text import number
 
 MOST_MAPS = 16
 MOST_UNITS = 256
@@ -43,6 +44,9 @@ def draw(page: Page, figure: Network, view: View, box: Box) -> None:
             page.shapes.append(Picture(pixels, tile.fitted(*pixels.shape[1::-1])))
     if len(hidden):
         _units(page, _glowing(hidden[:MOST_UNITS]), places[-2])
+    if panel.values:
+        words, row = f"critic's V {number(panel.values[panel.cursor])}", places[-1].take_bottom(44)
+        page.text(words, row.at(), 34, colours.value, 0.5, room=row.width, bold=True)
     draw_choice(page, panel.choice, places[-1])
     if panel.choice:
         _the_draw(page, panel.choice, dice)
