@@ -13,7 +13,7 @@ from pgarcade.render.view import Table, View
 
 ESTIMATORS = {"reinforce": "whole return", "baseline": "less a baseline", "to-go": "reward-to-go"}
 ESTIMATORS |= {"advantage": "a perfect critic", "exact": "the true advantage"}
-ESTIMATORS |= {"critic": "less a perfect V"}
+ESTIMATORS |= {"critic": "with a perfect V"}
 WAYS = {
     **dict.fromkeys(("left", "west"), (-1, 0)),
     **dict.fromkeys(("right", "east"), (1, 0)),

@@ -21,15 +21,15 @@ def pushes(page: Page, figure: Pushes, view: View, box: Box) -> None:
     if not view.caption:
         page.paragraph(words, box.take_top(32, 6), 26, colours.muted)
     sides = (
-        ("▲ pushed up", figure.up, figure.rise, colours.up),
-        ("▼ pushed down", figure.down, figure.fall, colours.down),
+        ("▲ pushed up", ">", figure.up, figure.rise, colours.up),
+        ("▼ pushed down", "<", figure.down, figure.fall, colours.down),
     )
-    for (name, steps, mean, ink), row in zip(sides, box.grid(1, 2, 10), strict=True):
+    for (name, side, steps, mean, ink), row in zip(sides, box.grid(1, 2, 10), strict=True):
         page.plate(row)
         row = row.inset(14, 8)
         label = row.take_top(90) if page.upright else row.take_left(230).inset(0, row.height / 5)
         page.paragraph(name, label.take_top(label.height * 0.5), 34, ink)
-        average = f"over all such moves: chance ×{math.exp(mean):.4f}"
+        average = f"the average move with w {side} 0: chance ×{math.exp(mean):.4f}"
         page.paragraph(average if steps else "there were none", label, 26, colours.text)
         for step, cell in zip(steps, row.grid(int(row.width / 230), 1, 14), strict=False):
             _push(
