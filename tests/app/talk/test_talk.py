@@ -13,7 +13,6 @@ from pgarcade.errors import UsageError
 from pgarcade.export import handout
 from pgarcade.export.page import UPRIGHT
 from pgarcade.render import fonts
-from pgarcade.render.figures import HealthCharts
 from pgarcade.render.fonts import width_of
 from pgarcade.render.layout import FIGURES, lay_out
 from pgarcade.render.painters import pdf
@@ -43,7 +42,7 @@ def test_the_shipped_talk_plays_through_with_its_work_cut_short(cli, tmp_path, m
     assert len(pages) == sum(len(scene.cues) for scene in scenes)
     assert sum(len(scene.cues) for scene in script.read(script.SHIPPED_SCRIPT)) < 36
     assert sum(claim["value"] is not None for each in timings for claim in each.claims) >= 12
-    assert {type(page.figure) for page in pages} == {*FIGURES, type(None)} - {HealthCharts}
+    assert {type(page.figure) for page in pages} == {*FIGURES, type(None)}
     for size in ((1024, 768), (1920, 1080), UPRIGHT):
         assert [overprints(lay_out(page, size)) for page in pages] == [[]] * len(pages)
 
