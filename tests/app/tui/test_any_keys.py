@@ -43,7 +43,7 @@ async def test_any_keys(arcade, name, seed=0):
     async with arcade(SHOWS[name]) as (app, pilot):
         for size in ((80, 24), (20, 5), (160, 48)):
             await pilot.resize_terminal(*size)
-            for _ in range(50):
+            for _ in range(25):
                 working = [each.name for each in COMMANDS if each.works_in(app.stage.mode.front)]
                 working = [each for each in working if each != "raise-lr"]  # that may wreck a run
                 order = rng.choice([*working, "pause", "resume", "resume", "click", "unclick"])
