@@ -19,15 +19,17 @@ class FastConvPolicy(ConvPolicy):
         if not pictures.is_cpu:
             return super().first_maps(pictures)
         conv, shape = self.convs[0], self.shapes[0]
-        x = pictures - self.centre if self.centred else pictures
+        x = cover(pictures, shape)  # while a pixel is still one byte
+        if self.centred:
+            x = x.to(self.centre.dtype, copy=True).sub_(cover(self.centre[None], shape))
         # Scaling the filters is scaling the picture, at a fraction of the work.
         filters = self.gain * planes_last(conv.weight)
         if self.motion is not None:
             filters = filters @ self.motion
         if self.info.heavy:  # so many windows overlap that copying them out would cost more
-            x, filters = (each.permute(0, 3, 1, 2) for each in (cover(x, shape), filters))
+            x, filters = (each.permute(0, 3, 1, 2) for each in (x, filters))
             return planes_last(functional.conv2d(x, filters, conv.bias, conv.stride).relu_())
-        windows = torch.from_numpy(_windows(cover(x, shape).numpy(), shape)).float()
+        windows = torch.from_numpy(_windows(x.numpy(), shape)).float()
         sums = functional.linear(windows, filters.flatten(1), conv.bias)
         return sums.relu_().view(-1, shape.height, shape.width, shape.channels)
 
