@@ -4,9 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from pgarcade.app.talk import script
 from tests.helpers import ROOT
-
-ROOT = ROOT
 
 
 def test_a_wheel_built_from_the_sdist_works_outside_the_checkout(tmp_path):
@@ -25,4 +24,6 @@ def test_a_wheel_built_from_the_sdist_works_outside_the_checkout(tmp_path):
     assert (
         json.loads(python("-m", "pgarcade", "eval", "catch", "--json", env=env))["mean_return"] > 7
     )
-    assert " ok " in python("-m", "pgarcade", "talk", "--rehearse", "--scene", "12", env=env)
+    last_but_one = str(len(script.read(script.SHIPPED_SCRIPT)) - 1)  # it replays a shipped run
+    rehearsal = python("-m", "pgarcade", "talk", "--rehearse", "--scene", last_but_one, env=env)
+    assert rehearsal.count(" ok ") == 2
