@@ -152,7 +152,7 @@ def _font_face(font: Path, letters: str) -> str:
     cutter = subset.Subsetter(subset.Options(hinting=False, layout_features=["kern"]))
     file = io.BytesIO()
     cutter.populate(text=letters)
-    with TTFont(font, fontNumber=0) as face:
+    with TTFont(font, fontNumber=0, lazy=True) as face:
         cutter.subset(face)
         face.flavor = "woff"
         face.save(file)
