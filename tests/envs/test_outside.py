@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -143,6 +144,16 @@ def test_atari_is_shown_in_colour_and_watching_changes_nothing():
     assert own[39].shape == (210, 160, 3)
     assert np.ptp(own[39][100, 80]) > 50
     assert same_weights(watched.policy.arrays(), alone.policy.arrays())
+
+
+def test_an_interrupted_atari_step_leaves_no_emulator_running(monkeypatch):
+    env, calls = open_env(EnvSettings(env="ALE/Pong-v5"), 1, watched=True), Mock()
+    env.reset(0)
+    monkeypatch.setattr(env, "_twin", calls)
+    monkeypatch.setattr(env._env, "step", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        env.step(np.zeros(1, int))
+    assert [name for name, *_ in calls.method_calls] == ["send", "recv"]
 
 
 def test_atari_scores_are_unclipped_and_the_pay_is_clipped():

@@ -79,9 +79,14 @@ class Atari(BatchEnv):
         return _planes_last(self._env.reset(seed=seeds)[0])
 
     def step(self, actions: np.ndarray, active: np.ndarray | None = None) -> Transition:
-        observations, rewards, terminated, timed_out, info = self._env.step(actions)
         if self._twin:
-            colour, twin_rewards, *_, twin_info = self._twin.step(actions[:1])
+            self._twin.send(actions[:1])  # it emulates on its own thread, beside the others
+        try:
+            observations, rewards, terminated, timed_out, info = self._env.step(actions)
+        finally:  # even after Ctrl-C, no step may be left under way
+            twin_step = self._twin.recv() if self._twin else None
+        if twin_step:
+            colour, twin_rewards, *_, twin_info = twin_step
             self._colour = np.array(colour[0, -1])
             frames = (each["episode_frame_number"][0] for each in (info, twin_info))
             if twin_rewards[0] != rewards[0] or len(set(frames)) > 1:
