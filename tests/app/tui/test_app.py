@@ -45,7 +45,7 @@ async def test_search_probes_an_outside_environment(arcade):
     async with arcade() as (app, pilot):
         await pilot.press("slash", *"taxi")
         await until(app, "sees state")
-        assert "south," in screen_text(app)  # where the line wraps depends on the measured speed
+        await until(app, "south,")  # its line may be laid out a frame later
         await pilot.press("escape")
         await until(app, "breakout")
 

@@ -33,6 +33,8 @@ async def test_clicks_and_the_wheel_move_through_an_episode(arcade):
 async def test_the_palette_finds_a_command_by_name(arcade):
     async with arcade(untrained) as (app, pilot):
         await until(app, lambda: app.stage.mode.settled)
+        await pilot.press("space")  # or the next episode may arrive while the name is typed
+        await until(app, lambda: app.stage.mode.paused and app.stage.mode.settled)
         await pilot.press("ctrl+p", *"last-step")
         await until(app, lambda: re.search("last-step +The last step *\n▁", screen_text(app)))
         await pilot.press("enter")
