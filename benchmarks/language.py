@@ -18,7 +18,8 @@ import pgarcade
 from benchmarks.speed import fresh
 from pgarcade.data.settings.spec import DEFAULT_MODEL
 from pgarcade.envs.text import first_number_is_right, sums
-from pgarcade.learn.trainer import Trainer, plan
+from pgarcade.learn.plan import plan
+from pgarcade.learn.trainer import Trainer
 
 GOAL, MOST_UPDATES = 0.85, 30
 

@@ -16,8 +16,8 @@ from torch import nn
 
 from pgarcade.envs.games import GAMES
 from pgarcade.learn.build import build_policy
+from pgarcade.learn.plan import plan
 from pgarcade.learn.policy import Inputs
-from pgarcade.learn.trainer import plan
 
 
 class TwoConvolutions(BaseFeaturesExtractor):

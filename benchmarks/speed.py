@@ -17,7 +17,8 @@ import torch
 from pgarcade.data.settings.job import Job
 from pgarcade.data.settings.spec import Stops
 from pgarcade.envs.games import GAMES
-from pgarcade.learn.trainer import Trainer, plan
+from pgarcade.learn.plan import plan
+from pgarcade.learn.trainer import Trainer
 from pgarcade.runs.store.config import read_config
 from pgarcade.runs.training import Training
 

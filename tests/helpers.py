@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from pgarcade.learn.trainer import Trainer, plan
+from pgarcade.learn.plan import plan
+from pgarcade.learn.trainer import Trainer
 
 ROOT = Path(__file__).parent.parent
 PATIENCE = int(os.environ.get("PATIENCE", 60))  # seconds, only so that a broken test ends

@@ -15,10 +15,9 @@ from pgarcade.data.records.progress import Progress
 from pgarcade.data.records.steps import Batch, UpdateStats
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.limits import check_limits
-from pgarcade.data.settings.resolve import resolve, with_recipe
-from pgarcade.data.settings.spec import EnvSettings, RunSpec, clean, only
+from pgarcade.data.settings.resolve import with_recipe
+from pgarcade.data.settings.spec import RunSpec, clean
 from pgarcade.envs import observations
-from pgarcade.envs.catalog import describe_env
 from pgarcade.learn import device, preprocessing
 from pgarcade.learn.build import build_collectors, build_policy
 from pgarcade.learn.fast.optimizer import Optimizer
@@ -32,16 +31,6 @@ class Update(NamedTuple):
     batch: Batch
     stats: UpdateStats
     rollout: Rollout
-
-
-def plan(options: Mapping[str, Any]) -> tuple[RunSpec, EnvInfo]:
-    """Look at the environment and the machine, and settle every setting."""
-    given = clean(options)
-    asked = EnvSettings(**only(EnvSettings, given))
-    info = describe_env(asked)
-    chosen = device.choose_device(given.get("device", "auto"), info)
-    spec = resolve({**device.defaults_on(chosen), **given, "device": chosen}, info)
-    return spec, info if spec.picture_size == asked.picture_size else describe_env(spec)
 
 
 class Trainer:

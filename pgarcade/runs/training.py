@@ -21,8 +21,9 @@ from pgarcade.errors import DivergedError, RunError, UsageError
 from pgarcade.interrupts import handled_by
 from pgarcade.learn import device
 from pgarcade.learn.evaluate import evaluate
+from pgarcade.learn.plan import plan
 from pgarcade.learn.resume import last_good, resumed, snapshot
-from pgarcade.learn.trainer import Trainer, Update, plan
+from pgarcade.learn.trainer import Trainer, Update
 from pgarcade.runs.advice import Adviser
 from pgarcade.runs.store import library
 from pgarcade.runs.store.board import Board

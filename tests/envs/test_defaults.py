@@ -3,8 +3,8 @@
 import pytest
 
 import pgarcade
+from pgarcade.learn.plan import plan
 from pgarcade.learn.resume import resumed
-from pgarcade.learn.trainer import plan
 from pgarcade.runs.store import checkpoint
 
 

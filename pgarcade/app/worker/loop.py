@@ -16,8 +16,9 @@ from pgarcade.data import messages as m
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.job import Source
 from pgarcade.errors import PgarcadeError
+from pgarcade.learn.plan import plan
 from pgarcade.learn.resume import snapshot
-from pgarcade.learn.trainer import Trainer, plan
+from pgarcade.learn.trainer import Trainer
 from pgarcade.processes import Outbox, receive
 from pgarcade.runs import training
 from pgarcade.runs.store import library

@@ -15,8 +15,8 @@ from pgarcade.data.settings.spec import RunSpec, only
 from pgarcade.envs.games import GAMES
 from pgarcade.envs.games.ranges import RANGES
 from pgarcade.errors import PgarcadeError, UsageError
+from pgarcade.learn.plan import plan
 from pgarcade.learn.resume import resumed, saved_policy
-from pgarcade.learn.trainer import plan
 from pgarcade.runs.store import checkpoint, config
 from tests.fuzz import edits, places, put
 from tests.runs.store.forging import VERSION_1, contents, forge

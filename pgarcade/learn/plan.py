@@ -1,0 +1,20 @@
+"""Settle a new run's settings, by looking at its environment and at this machine."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.data.settings.resolve import resolve
+from pgarcade.data.settings.spec import EnvSettings, RunSpec, clean, only
+from pgarcade.envs.catalog import describe_env
+from pgarcade.learn import device
+
+
+def plan(options: Mapping[str, Any]) -> tuple[RunSpec, EnvInfo]:
+    """Look at the environment and the machine, and settle every setting."""
+    given = clean(options)
+    asked = EnvSettings(**only(EnvSettings, given))
+    info = describe_env(asked)
+    chosen = device.choose_device(given.get("device", "auto"), info)
+    spec = resolve({**device.defaults_on(chosen), **given, "device": chosen}, info)
+    return spec, info if spec.picture_size == asked.picture_size else describe_env(spec)
