@@ -21,7 +21,7 @@ from pgarcade.render.art.scenes import scene
 from pgarcade.render.art.sprites import composed
 from pgarcade.render.chart import Chart, returns_of
 from pgarcade.render.view import View
-from pgarcade.runs.store import library
+from pgarcade.runs.store import opening
 from pgarcade.text import count
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -67,7 +67,7 @@ async def inspector() -> Image.Image:
 
 def learning() -> None:
     """One seed's fruit, faced by each milestone in turn."""
-    run = library.open_run(Source("catch"))
+    run = opening.open_run(Source("catch"))
     views = []
     for milestone, steps in ((0, 46), (3, 31), (-1, 61)):
         episode, there = (
@@ -84,7 +84,7 @@ def learning() -> None:
 
 
 def views() -> None:
-    episode = Replayed.once(library.open_run(Source("catch")), milestone=3, seed=0, greedy=False)
+    episode = Replayed.once(opening.open_run(Source("catch")), milestone=3, seed=0, greedy=False)
     flowing = []
     for frame in range(60):
         view = episode.view("credit", 15 + frame // 2)
@@ -93,7 +93,7 @@ def views() -> None:
 
 
 def games() -> None:
-    episodes = {name: Replayed.once(library.open_run(Source(name)), -1, 0, False) for name in GAMES}
+    episodes = {name: Replayed.once(opening.open_run(Source(name)), -1, 0, False) for name in GAMES}
     pictures = [
         composed(scene(name, each.reading.episode.picture(40)), 240)
         for name, each in episodes.items()

@@ -16,7 +16,7 @@ from pgarcade.data.settings.spec import RunSpec, Stops, clean, only
 from pgarcade.errors import UsageError
 from pgarcade.learn.device import keeping_threads
 from pgarcade.learn.resume import snapshot
-from pgarcade.runs.store import library
+from pgarcade.runs.store import library, opening
 from pgarcade.runs.training import Training
 from pgarcade.text import count, number
 
@@ -93,4 +93,4 @@ def load(
     """Open a checkpoint, or a shipped run by name. Code that it names must be given again."""
     given = clean({"env": env, "advantage": advantage, "network": network, "reward": reward})
     source = replace(Source.with_code(str(path), given), env_args=env_args or {})
-    return Run(library.open_run(source), library.locate(str(path)))
+    return Run(opening.open_run(source), library.locate(str(path)))

@@ -11,7 +11,7 @@ from pgarcade.data.settings.job import Source
 from pgarcade.envs.games import builtin
 from pgarcade.envs.outside.registry import find_spec
 from pgarcade.envs.text import TASKS
-from pgarcade.runs.store import library
+from pgarcade.runs.store import library, opening
 from pgarcade.text import number
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def _open(flags: dict[str, Any]) -> "Run":
-    saved = library.open_run(options.source_from(flags))  # a bad file is refused before torch loads
+    saved = opening.open_run(options.source_from(flags))  # a bad file is refused before torch loads
     from pgarcade.api import Run
 
     return Run(saved, library.locate(flags["checkpoint"]))
@@ -64,7 +64,7 @@ def evaluate(**flags: Any) -> None:
 def replay(**flags: Any) -> None:
     """Play a saved run in the app, from clumsy to expert."""
     source = options.source_from(flags)
-    library.open_run(source)
+    opening.open_run(source)
     touring = not options.was_typed("milestone")
     seed, greedy, pace = flags["seed"], flags["greedy"], flags["pace"]
     output.open_app(lambda app: app.replay(source, seed, greedy, pace, touring), flags)
@@ -111,7 +111,7 @@ def play(env: str, checkpoint: str | None, **flags: Any) -> None:
         with output.quarantine():
             find_spec(env)
     if isinstance(opponent, Source):
-        library.open_run(opponent)
+        opening.open_run(opponent)
         options.disregard("the policy plays the game that it was trained on", "env_args")
     output.open_app(lambda app: app.play(opponent, flags["seed"], flags["pace"]), flags)
 

@@ -15,7 +15,7 @@ from pgarcade.envs.models import is_here
 from pgarcade.envs.outside.registry import ENGINES
 from pgarcade.errors import UsageError, mending_pygame, missing_extra
 from pgarcade.processes import child_options
-from pgarcade.runs.store import library
+from pgarcade.runs.store import library, opening
 from pgarcade.runs.store.files import check_writable
 from pgarcade.text import label
 
@@ -109,7 +109,7 @@ def _data_folder() -> Finding:
 def _shipped() -> Finding:
     try:
         for name in {*GAMES, *library.shipped_names()}:
-            library.open_run(Source(name))
+            opening.open_run(Source(name))
     except UsageError as error:
         return Finding("checkpoints", "fault", str(error), "Install pgarcade again.")
     return Finding("checkpoints", "ok", ", ".join(library.shipped_names()))

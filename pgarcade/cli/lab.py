@@ -17,7 +17,7 @@ from pgarcade.envs.games import builtin
 from pgarcade.lab.mdp import FORMS
 from pgarcade.lab.problems import PROBLEMS, load
 from pgarcade.lab.study import BACKWARDS, EPISODES, LEGEND, Study
-from pgarcade.runs.store import library
+from pgarcade.runs.store import opening
 
 EPISODE_COUNT = options.checked(between(2, 10**7, int))
 
@@ -51,7 +51,7 @@ def lab(mdp: str, **flags: Any) -> None:
 def _network(game: str, flags: dict[str, Any]) -> None:
     options.disregard("the policy is a network, and Catch is as it is", "form", "probs", "env_args")
     source = Source(flags["checkpoint"] or game.lower(), game)
-    saved = library.open_run(replace(source, milestone=flags["milestone"] or 0))
+    saved = opening.open_run(replace(source, milestone=flags["milestone"] or 0))
     saved.info.check_solvable()
     means = [each.mean_return for each in saved.milestones]
     milestone = -1 if flags["checkpoint"] else saved.info.halfway(means)

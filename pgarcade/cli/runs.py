@@ -18,7 +18,7 @@ from pgarcade.envs.outside.registry import find_spec
 from pgarcade.envs.text import TASKS
 from pgarcade.errors import UsageError
 from pgarcade.runs.hub import Hub
-from pgarcade.runs.store import library
+from pgarcade.runs.store import opening
 from pgarcade.runs.store.files import check_apart, check_writable
 from pgarcade.text import count, number
 
@@ -45,7 +45,7 @@ def _job(flags: dict[str, Any], open_ended: bool) -> Job:
     stops, resume = Stops(**only(Stops, given)), None
     if flags["resume"]:
         resume = Source.with_code(flags["resume"], given)
-        library.open_run(resume, to_train=True)
+        opening.open_run(resume, to_train=True)
     elif "env" not in given:
         raise UsageError("Name a game, as in `pgarcade train catch`, or give --resume FILE.")
     elif game := builtin(given["env"]):

@@ -25,7 +25,7 @@ from pgarcade.learn.plan import plan
 from pgarcade.learn.resume import last_good, resumed, snapshot
 from pgarcade.learn.trainer import Trainer, Update
 from pgarcade.runs.advice import Adviser
-from pgarcade.runs.store import library
+from pgarcade.runs.store import library, opening
 from pgarcade.runs.store.board import Board
 from pgarcade.runs.store.files import check_apart, check_writable, same_file
 from pgarcade.runs.store.saver import Saver
@@ -114,7 +114,7 @@ class Training:
         return remarks
 
     def _resume(self, source: Source) -> Trainer:
-        saved = library.open_run(source, to_train=True).rewound(source.milestone)
+        saved = opening.open_run(source, to_train=True).rewound(source.milestone)
         options = clean(self.job.options)
         options.pop("env", None)
         machine = {name: options.pop(name) for name in INCIDENTAL_SETTINGS if name in options}

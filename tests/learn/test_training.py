@@ -10,7 +10,7 @@ from pgarcade.envs.games import GAMES
 from pgarcade.errors import DivergedError, UsageError
 from pgarcade.learn.resume import saved_policy
 from pgarcade.learn.saliency import saliency
-from pgarcade.runs.store import library
+from pgarcade.runs.store import opening
 from pgarcade.runs.training import Training
 from tests.helpers import same_weights, toy, trainer
 
@@ -150,7 +150,7 @@ def test_the_curve_is_bounded_and_keeps_its_ends():
 
 
 def test_saliency_finds_the_fruit_and_the_paddle_and_depends_on_the_weights():
-    policy, game = saved_policy(library.open_run(Source("catch"))), GAMES["catch"](1)
+    policy, game = saved_policy(opening.open_run(Source("catch"))), GAMES["catch"](1)
     game.reset(0)
     game.row[0], game.column[0], game.paddle[0] = 9, 3, 8
     picture = game.pictures()[0]

@@ -22,7 +22,7 @@ from pgarcade.render.maths import contours, typeset
 from pgarcade.render.palette import DARK, LIGHT
 from pgarcade.render.shapes import Art, Picture, Text
 from pgarcade.render.view import Motion
-from pgarcade.runs.store import library
+from pgarcade.runs.store import opening
 from tests.helpers import play_until
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
@@ -82,7 +82,7 @@ def assert_legible(view, size):
 @pytest.mark.parametrize("size", [(1920, 1080), (1440, 1080), (390, 620)])
 @pytest.mark.parametrize("game", ["catch", "slalom"])
 def test_text_is_large_whole_and_clear_of_other_text(game, size):
-    episode = Replayed.once(library.open_run(Source(game)), 3, 0, False)
+    episode = Replayed.once(opening.open_run(Source(game)), 3, 0, False)
     for name in ("game", "network", "credit", "update", "health", "futures"):
         assert_legible(episode.view(name, 24), size)
 
@@ -106,7 +106,7 @@ def test_the_art_follows_every_frame_and_moves_between_them(name):
 
 
 def test_the_policys_pixels_stay_beside_the_art_and_swap_with_it():
-    view = Replayed.once(library.open_run(Source("pong")), -1, 0, False).view("game", 9)
+    view = Replayed.once(opening.open_run(Source("pong")), -1, 0, False).view("game", 9)
     for swapped, larger in ((False, Art), (True, Picture)):
         shapes = lay_out(replace(view, swapped=swapped), (1280, 720)).shapes
         small, large = sorted(
@@ -145,7 +145,7 @@ def test_a_replay_tours_from_clumsy_to_expert_and_starts_again(hub):
 
 
 def test_a_fruit_is_drawn_in_the_basket_only_if_it_was_caught():
-    episode = Replayed.once(library.open_run(Source("catch")), 4, 0, False)
+    episode = Replayed.once(opening.open_run(Source("catch")), 4, 0, False)
     for step in np.flatnonzero(episode.reading.steps.reward).tolist():
         (panel,) = episode.still("", step).panels
         _, basket, apple, *_ = scene("catch", panel.picture, panel.motion)
@@ -159,7 +159,7 @@ def test_a_formula_is_as_wide_as_its_last_letter_leans():
 
 @pytest.mark.parametrize(("game", "has_critic"), [("pong", True), ("catch", False)])
 def test_the_network_view_gives_a_critics_output(game, has_critic):
-    view = Replayed.once(library.open_run(Source(game)), -1, 0, False).view("network", 9)
+    view = Replayed.once(opening.open_run(Source(game)), -1, 0, False).view("network", 9)
     texts = [each.text for each in lay_out(view, (1280, 720)).shapes if isinstance(each, Text)]
     shown = [float(text.split()[-1]) for text in texts if text.startswith("critic's V")]
     assert shown == pytest.approx([episode_values(game)[9]] * has_critic, abs=0.006)

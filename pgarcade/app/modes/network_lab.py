@@ -11,7 +11,7 @@ from pgarcade.render.chart import Chart, Series
 from pgarcade.render.figures import Compass
 from pgarcade.render.view import Table, View
 from pgarcade.runs.hub import Hub
-from pgarcade.runs.store import library
+from pgarcade.runs.store import opening
 from pgarcade.text import number
 
 PAGES = ("estimators", "trade")
@@ -27,7 +27,7 @@ TRADE = "A low γ cuts the noise but bends the gradient. A larger batch can affo
 
 
 def halfway_question(source: Source) -> AskScores:
-    saved = library.open_run(source)
+    saved = opening.open_run(source)
     milestone = saved.info.halfway([each.mean_return for each in saved.milestones])
     return AskScores(milestone, None, BATCH, BATCH * ROUNDS, 0)
 

@@ -31,7 +31,7 @@ from pgarcade.lab.problems import load
 from pgarcade.lab.study import EPISODES, Study
 from pgarcade.runs.hub import Hub
 from pgarcade.runs.races.plan import Race
-from pgarcade.runs.store import library
+from pgarcade.runs.store import library, opening
 from pgarcade.text import label
 
 SCORING_BATCHES = 80  # batches: enough to tell the estimators apart, in a few seconds
@@ -147,7 +147,7 @@ def _network_lab(table: dict[str, Any], options: dict[str, Any], folder: Path) -
         raise UsageError(f"The lab on catch takes no {min(misplaced)}.")
     source = _source("replay", table, table["mdp"], options, folder)
     assert source
-    library.open_run(source).info.check_solvable()
+    opening.open_run(source).info.check_solvable()
     names = listed("estimators", table.get("estimators", []), str)
     only = tuple(one_of(*INKS)("estimator", each) for each in names)
     if "yours" in only and not options.get("advantage"):
@@ -168,7 +168,7 @@ def _network_lab(table: dict[str, Any], options: dict[str, Any], folder: Path) -
 def _game(show: str, table: dict[str, Any], options: dict[str, Any], folder: Path) -> Staging:
     env = words("env", table["env"]) if "env" in table else options.get("env")
     source = _source(show, table, env, options, folder)
-    saved = library.open_run(source, to_train=show == "train") if source else None
+    saved = opening.open_run(source, to_train=show == "train") if source else None
     if not (env := saved.spec.env if saved else env):
         raise UsageError(f"A {show} scene needs an env or a checkpoint.")
     if (extra := extra_for(env)) and not is_installed(extra):

@@ -21,7 +21,7 @@ from pgarcade.learn.resume import snapshot
 from pgarcade.learn.trainer import Trainer
 from pgarcade.processes import Outbox, receive
 from pgarcade.runs import training
-from pgarcade.runs.store import library
+from pgarcade.runs.store.opening import open_run
 
 ANSWER = object()  # in place of a command: do a little more towards an answer
 BACKLOG = 4  # with more messages than this unsent, the grid's pictures are left out
@@ -126,7 +126,7 @@ class Worker:
         if isinstance(source, int):
             return self._hosted[source].snapshot()
         if isinstance(source, Source):
-            return library.open_run(source)
+            return open_run(source)
         with contextlib.closing(Trainer(*plan(source))) as untrained:
             return snapshot(untrained)
 

@@ -59,12 +59,11 @@ class Saver:
             checkpoint.write(self._autosave_path, run)
         except RunError as error:
             raise RunError(f"{error} Set PGARCADE_HOME to a folder that you can write.") from error
-        library.prune_autosaves()
         self.latest = (self._autosave_path, run.progress.steps)
         return self._autosave_path
 
     def save(self, run: Snapshot) -> Path:
-        """A save that the person asked for, which is never pruned."""
+        """A save that the person asked for."""
         if self.named and not self.named.parent.is_dir():  # made again, it might hide a drive
             raise RunError(f"Could not write {self.named}: its folder has gone.")
         path = self.named or library.new_path("saved", run.spec)

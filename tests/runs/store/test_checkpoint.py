@@ -187,16 +187,15 @@ def test_two_runs_do_not_collide(tmp_path, home):
     assert len(list((home / "autosaves").iterdir())) == 2
 
 
-def test_autosaves_are_periodic_and_pruned_and_named_saves_are_not(home, monkeypatch):
+def test_autosaves_are_periodic_and_none_is_deleted(home, monkeypatch):
     monkeypatch.setattr(saver, "PERIOD_SECONDS", -1)
-    monkeypatch.setattr(library, "AUTOSAVES_KEPT", 2)
     (home / "autosaves").mkdir(parents=True)
     (home / "autosaves" / "mine.safetensors").write_bytes(GOOD)
     for _ in range(4):
         training = Training(Job({"env": "catch", "envs": 2}, autosave=True))
         training.step()
         training.save()
-    assert len(list((home / "autosaves").iterdir())) == 3
+    assert len(list((home / "autosaves").iterdir())) == 5
     assert (home / "autosaves" / "mine.safetensors").exists()
     assert len(list((home / "saved").iterdir())) == 4
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import pgarcade
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
-from pgarcade.runs.store import checkpoint, config, library
+from pgarcade.runs.store import checkpoint, config, opening
 from tests.helpers import ROOT, toy
 
 SAVED = checkpoint.read((ROOT / "tests") / "fixtures" / "version-1.safetensors")
@@ -106,4 +106,4 @@ def test_what_could_not_be_saved_is_refused_at_the_start(arguments, message):
     ],
 )
 def test_only_text_can_name_code(value, is_code):
-    assert library.names_code(RunSpec(env="CartPole-v1", env_args={"a": value})) == is_code
+    assert opening.names_code(RunSpec(env="CartPole-v1", env_args={"a": value})) == is_code

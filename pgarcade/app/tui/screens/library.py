@@ -21,7 +21,7 @@ from pgarcade.data.settings.job import Job, Source
 from pgarcade.errors import UsageError
 from pgarcade.render.chart import Chart, returns_of
 from pgarcade.render.palette import Palette
-from pgarcade.runs.store import checkpoint, library
+from pgarcade.runs.store import checkpoint, library, opening
 from pgarcade.text import count, label, number
 
 
@@ -105,7 +105,7 @@ class Library(ClosesOnce, Framed):
 
     def source(self, to_train: bool = False) -> Source:
         source = Source(str(self._entries[self.chosen].path))
-        library.open_run(source, to_train)
+        opening.open_run(source, to_train)
         return source
 
     def action_train_on(self) -> None:

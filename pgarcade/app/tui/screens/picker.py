@@ -32,7 +32,7 @@ from pgarcade.lab.problems import PROBLEMS, load
 from pgarcade.lab.study import Study
 from pgarcade.processes import Child, Exited
 from pgarcade.runs.races.plan import Race
-from pgarcade.runs.store import library
+from pgarcade.runs.store import library, opening
 from pgarcade.text import label
 
 SUGGESTED = ("CartPole-v1", "Acrobot-v1", "MiniGrid-Empty-5x5-v0", "ALE/Pong-v5")
@@ -156,7 +156,7 @@ class Picker(Framed):
             preview.show_game(game)
             info = game.info
         elif name in TASKS and name in library.shipped_names():
-            preview.show_answers(saved := library.open_run(Source(name)))
+            preview.show_answers(saved := opening.open_run(Source(name)))
             info = saved.info
         elif extra and not is_installed(extra):
             preview.show_words(name, str(missing_extra("It", extra)))
