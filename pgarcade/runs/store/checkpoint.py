@@ -16,17 +16,18 @@ from pgarcade.data.records.progress import Milestone, Progress
 from pgarcade.data.records.snapshot import Snapshot, prefixed, under
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.limits import check_limits
-from pgarcade.data.settings.spec import FIRST_RELEASE, RunSpec
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.games import builtin
 from pgarcade.envs.text import TASKS
 from pgarcade.errors import UsageError, unknown
 from pgarcade.runs.store.config import from_stored, to_stored
 from pgarcade.runs.store.files import replacing
+from pgarcade.runs.store.migration import migrated_arrays, migrated_settings
 from pgarcade.runs.store.schema import MAX_COUNT, MAX_REAL, SavedEnv, SavedRun
 from pgarcade.text import label
 
 FORMAT = "pgarcade"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 SUFFIX = ".safetensors"
 MAX_FILE_BYTES = 2**30
 MAX_HEADER_BYTES = 2**21
@@ -70,8 +71,10 @@ def checksum(text: str, arrays: dict[str, np.ndarray]) -> str:
 def read(path: Path) -> Snapshot:
     try:
         _check_outline(path)
-        text, arrays = _verified_contents(path)
-        return _snapshot(msgspec.convert(json.loads(text), SavedRun), arrays)
+        version, text, arrays = _verified_contents(path)
+        saved = msgspec.convert(json.loads(text), SavedRun)
+        saved.spec = migrated_settings(saved.spec, version)
+        return _snapshot(saved, migrated_arrays(arrays, version))
     except UsageError as error:
         raise UsageError(f"Cannot open {path}: {error}") from error
     except OSError as error:
@@ -107,7 +110,8 @@ _TRUNCATED = "the file is truncated. Copy or download it again."
 _DAMAGED = "the file is damaged: {}. Use another copy."
 
 
-def _verified_contents(path: Path) -> tuple[str, dict[str, np.ndarray]]:
+def _verified_contents(path: Path) -> tuple[int, str, dict[str, np.ndarray]]:
+    """The format's version, the JSON and the arrays."""
     try:
         with safetensors.safe_open(path, "np") as file:
             metadata = file.metadata() or {}
@@ -122,11 +126,11 @@ def _verified_contents(path: Path) -> tuple[str, dict[str, np.ndarray]]:
         raise UsageError(_TRUNCATED if cut_short else _DAMAGED.format("a bad header")) from error
     if version < 1 or checksum(metadata["run"], arrays) != metadata["checksum"]:
         raise UsageError(_DAMAGED.format("its checksum does not match"))
-    return metadata["run"], arrays
+    return version, metadata["run"], arrays
 
 
 def _snapshot(saved: SavedRun, arrays: dict[str, np.ndarray]) -> Snapshot:
-    settings = FIRST_RELEASE | from_stored(saved.spec)
+    settings = from_stored(saved.spec)
     spec = msgspec.convert(settings, RunSpec)
     if strange := settings.keys() - vars(spec).keys():
         raise unknown("setting", min(strange), vars(spec))
@@ -143,9 +147,8 @@ def _snapshot(saved: SavedRun, arrays: dict[str, np.ndarray]) -> Snapshot:
         group = Group.from_arrays(answers) if answers else None
         milestones.append(Milestone(**msgspec.structs.asdict(each), weights=weights, group=group))
     progress = Progress(**msgspec.structs.asdict(saved.progress))
-    before_format_3 = dict.fromkeys(("batch_curve", "eval_curve", "kl_curve"), Curve().rows)
-    stored, state = before_format_3 | arrays, under("state", arrays)
-    curves = Curves(*(_curve(stored.get(name, np.zeros(0))) for name in CURVE_ARRAYS.values()))
+    state = under("state", arrays)
+    curves = Curves(*(_curve(arrays.get(name, np.zeros(0))) for name in CURVE_ARRAYS.values()))
     return Snapshot(spec, info, progress, curves, milestones, state, saved.generators)
 
 

@@ -1,0 +1,42 @@
+"""What a checkpoint of an older format lacks, and what stands in its place."""
+
+from typing import Any
+
+import numpy as np
+
+from pgarcade.data.records.curves import Curve
+
+# What a run did before each of these settings existed. They are written out, and not taken from
+# RunSpec, so that a new default cannot change an old run.
+SETTINGS_BEFORE_FORMAT_4: dict[str, Any] = {
+    "adapt": False,
+    "average": "auto",
+    "batch_steps": 0,
+    "bootstrap_limits": True,
+    "critic_lr": 0.0,
+    "critic_steps": 0,
+    "entropy_fade": 0,
+    "eval_episodes": 10,
+    "eval_every": 0,
+    "first_std": 0.0,
+    "group": 8,
+    "kl": 0.0,
+    "lr_fade": 0,
+    "momentum": 0.9,
+    "motion": False,
+    "scale_rewards": False,
+    "value_gain": 1.0,
+}
+CURVES_NEW_IN_FORMAT_3 = ("batch_curve", "eval_curve", "kl_curve")
+
+
+def migrated_settings(settings: dict[str, Any], version: int) -> dict[str, Any]:
+    if version < 4:
+        return SETTINGS_BEFORE_FORMAT_4 | settings
+    return settings
+
+
+def migrated_arrays(arrays: dict[str, np.ndarray], version: int) -> dict[str, np.ndarray]:
+    if version < 4:  # the first files of format 3 have no kl_curve
+        return dict.fromkeys(CURVES_NEW_IN_FORMAT_3, Curve().rows) | arrays
+    return arrays
