@@ -2,19 +2,17 @@
 
 import contextlib
 import os
-import queue
 import sys
-import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pgarcade.errors import PgarcadeError, RunError
 from pgarcade.text import label
+from pgarcade.time_limit import Overdue, SideThread, no_answer
 
-POLL_SECONDS = 0.1
 ON_A_MAC = sys.platform == "darwin"
 T = TypeVar("T")
 
@@ -44,35 +42,27 @@ def _off_screen() -> Iterator[None]:
 
 
 class Guard:
-    """Runs calls on one thread of its own, so that the caller can give up on a hung one."""
+    """Runs an environment's calls on a SideThread, and puts their failures into words."""
 
     def __init__(self, name: str, timeout: float) -> None:
         self._name, self._timeout = label(name, 100), timeout
-        self._calls: queue.SimpleQueue[Callable[[], Any] | None] = queue.SimpleQueue()
-        # A SimpleQueue would miss its timeout after a slow signal handler.
-        self._results: queue.Queue[tuple[Any, BaseException | None]] = queue.Queue()
-        self._doing, self._deadline = "", 0.0
+        self._side = SideThread()
+        self._doing = ""
         self.busy = False  # still true after a call that was given up on
-        threading.Thread(target=self._serve, daemon=True).start()
 
     def doing(self, what: str, patience: float = 1) -> None:
         """Name what comes next, for any error, and start its clock."""
-        self._doing, self._deadline = what, time.monotonic() + patience * self._timeout
+        self._doing = what
+        self._side.deadline = time.monotonic() + patience * self._timeout
 
     def call(self, function: Callable[[], T]) -> T:
         self.doing(self._doing)
         self.busy = True
-        self._calls.put(function)
-        while True:
-            try:
-                result, error = self._results.get(timeout=POLL_SECONDS)
-                break
-            except queue.Empty:
-                if time.monotonic() > self._deadline:
-                    raise RunError(
-                        f"{self._name} hung in {self._doing}: no answer for {self._timeout:g} s. "
-                        "If it is only slow, raise --step-timeout."
-                    ) from None
+        try:
+            result, error = self._side.call(_off_screen()(function) if ON_A_MAC else function)
+        except Overdue:
+            problem = f"{self._name} hung in {self._doing}"
+            raise RunError(f"{problem}: {no_answer(self._timeout)}") from None
         self.busy = False
         if isinstance(error, PgarcadeError):
             raise error
@@ -80,14 +70,5 @@ class Guard:
             raise RunError(f"{self._name} failed in {self._doing}: {blame(error)}") from error
         return result
 
-    def _serve(self) -> None:
-        while function := self._calls.get():
-            try:
-                with _off_screen() if ON_A_MAC else contextlib.nullcontext():
-                    result = function()
-                self._results.put((result, None))
-            except BaseException as error:  # sys.exit() in an environment is its failure too
-                self._results.put((None, error))
-
     def close(self) -> None:
-        self._calls.put(None)
+        self._side.close()
