@@ -1,15 +1,20 @@
 """A person's own function: named as FILE.py:FUNCTION, or handed over from Python."""
 
 import inspect
+import math
 import re
 import runpy
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import Any, Self
 
 from pgarcade import paths
 from pgarcade.errors import RunError, UsageError
+from pgarcade.neighbours import Neighbours
 from pgarcade.text import label
+from pgarcade.time_limit import Overdue, TimeLimit, no_answer
 
 FROM_PYTHON = "<python>:"
 
@@ -45,11 +50,14 @@ def asking_again(setting: str, name: str) -> str:
 
 
 class UserFunction:
-    """Its failures name the line of the person's own file."""
+    """Its failures name the line of the person's own file. A call may take `timeout` seconds."""
 
-    def __init__(self, reference: str, setting: str) -> None:
+    def __init__(self, reference: str, setting: str, timeout: float | None = None) -> None:
         file, _, self._name = reference.rpartition(":")
-        self._path = str(paths.typed(file))
+        self._path = self._named_path = str(paths.typed(file))
+        self._timeout = timeout
+        self._limit = TimeLimit()
+        self._neighbours: Neighbours | None = None
         if isinstance(reference, Given):
             self._function = reference.function
         elif reference.startswith(FROM_PYTHON):
@@ -62,12 +70,14 @@ class UserFunction:
             self._function = self._from_file(file)
         code = getattr(inspect.unwrap(self._function), "__code__", None)
         self._line = code.co_firstlineno if code else 1
-        if code and isinstance(reference, Given):
+        if code and (isinstance(reference, Given) or code.co_filename in self._own_files()):
             self._path = code.co_filename
 
     def _from_file(self, file: str) -> Callable[..., Any]:
+        self._neighbours = Neighbours(Path(self._path))
         try:
-            function = runpy.run_path(self._path).get(self._name)
+            # With no limit, since it may be fetching a model, and there is no run to lose yet.
+            function = self._run(lambda: runpy.run_path(self._path), math.inf).get(self._name)
         except (Exception, SystemExit) as error:
             raise UsageError(self.explain(error, line=1)) from error
         if not callable(function):
@@ -75,19 +85,42 @@ class UserFunction:
         return function
 
     def __call__(self, *arguments: Any) -> Any:
+        seconds = self._timeout or math.inf
         try:
-            return self._function(*arguments)
+            return self._run(lambda: self._function(*arguments), seconds)
+        except Overdue as overdue:
+            place = self._place(overdue.stack, self._line)
+            raise RunError(f"{place}: {self._name}() hung: {no_answer(seconds)}") from None
         except (Exception, SystemExit) as error:
             raise RunError(self.explain(error)) from error
+
+    def _run(self, code: Callable[[], Any], seconds: float) -> Any:
+        with self.its_imports():
+            return self._limit.call(code, seconds) if self._timeout else code()
+
+    def its_imports(self) -> AbstractContextManager[None]:
+        """Around any of its code, which may import the files beside its own."""
+        return self._neighbours.importable() if self._neighbours else nullcontext()
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
 
     def __str__(self) -> str:
         return f"{self._path}, line {self._line}: {self._name}()"
 
     def explain(self, error: BaseException, line: int | None = None) -> str:
-        line = line or self._line
-        for frame in traceback.extract_tb(error.__traceback__):
-            if frame.filename == self._path:
-                line = frame.lineno or line
-        if isinstance(error, SyntaxError) and error.filename == self._path:
-            line = error.lineno or line
-        return f"{self._path}, line {line}: {type(error).__name__}: {label(error, 300)}"
+        stack = list(traceback.extract_tb(error.__traceback__))
+        if isinstance(error, SyntaxError) and error.filename:
+            stack.append(traceback.FrameSummary(error.filename, error.lineno, ""))
+        place = self._place(stack, line or self._line)
+        return f"{place}: {type(error).__name__}: {label(error, 300)}"
+
+    def _place(self, stack: Sequence[traceback.FrameSummary], line: int) -> str:
+        """The innermost line that the person wrote or, failing that, the given one."""
+        for frame in reversed(stack):
+            if frame.filename in self._own_files() and frame.lineno:
+                return f"{frame.filename}, line {frame.lineno}"
+        return f"{self._path}, line {line}"
+
+    def _own_files(self) -> set[str]:
+        return {self._path, self._named_path, *(self._neighbours.files if self._neighbours else ())}

@@ -39,8 +39,9 @@ class _WatchedEpisode(Episode):
 
 
 class CustomEstimator:
-    def __init__(self, reference: str) -> None:
-        self._function = UserFunction(reference, "advantage")
+    def __init__(self, reference: str, timeout: float | None = None) -> None:
+        """`timeout` is the seconds that it may take over one episode."""
+        self._function = UserFunction(reference, "advantage", timeout)
         self.reads_values = False
 
     def weights(

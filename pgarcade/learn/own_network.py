@@ -42,6 +42,7 @@ class OwnPolicy(Policy):
             critic = _checked(make, info, 1) if spec.estimator.uses_critic else NoCritic()
         # A copy, in case it hands out the same layers each time it is called.
         super().__init__(spec, info, *copy.deepcopy((actor, critic)))
+        self._make = make
         self.has_hidden_units, self.chunk = False, max(1, CHUNK_NUMBERS // self.centre.numel())
         middle, top = pi.in_units(np.array([[0.0], [1.0]]))
         self.register_buffer("middle", torch.tensor(middle).float(), persistent=False)
@@ -56,7 +57,12 @@ class OwnPolicy(Policy):
 
     def outputs(self, features: Tensor) -> Tensor:
         """A Gaussian's means come in the environment's units. Logits pass as they are."""
-        return (self.actor(features) - self.middle) / self.reach
+        with self._make.its_imports():
+            return (self.actor(features) - self.middle) / self.reach
+
+    def value(self, features: Tensor) -> Tensor:
+        with self._make.its_imports():
+            return super().value(features)
 
     def calibrate(self, inputs: Inputs) -> None:
         pass
@@ -72,7 +78,8 @@ def _checked(make: UserFunction, info: EnvInfo, outputs: int) -> nn.Module:
         raise UsageError(f"{make} returned {label(repr(network))}, not a torch.nn.Module.")
     batch, wanted = torch.zeros(TRIAL_BATCH, *info.shape), (TRIAL_BATCH, outputs)
     try:
-        shape = tuple(network.eval()(batch).shape)
+        with make.its_imports():
+            shape = tuple(network.eval()(batch).shape)
     except Exception as error:
         problem = f"Its network fails on a batch of shape {tuple(batch.shape)}"
         raise UsageError(f"{problem}. {make.explain(error)}") from error

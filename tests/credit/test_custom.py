@@ -2,6 +2,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from pgarcade import PgarcadeError, credit, paths
+from pgarcade.credit.custom import CustomEstimator
 from tests.helpers import trainer
 
 
@@ -30,6 +31,16 @@ def test_a_fault_is_reported_with_its_file_and_line(tmp_path, body, message):
     file.write_bytes(f"\ufeff\r\ndef f(episode):\r\n    {body}\r\n".encode())
     with pytest.raises(PgarcadeError, match=f"mine.py, {message}"):
         trainer(advantage=f"{file}:f").update()
+
+
+def test_one_that_never_returns_is_given_up_on_and_the_update_is_undone(tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text("def f(episode):\n    t = 0\n    while t < len(episode): pass\n")
+    stuck = trainer()
+    stuck.custom = CustomEstimator(f"{file}:f", timeout=0.2)
+    with pytest.raises(PgarcadeError, match=r"mine.py, line 3: f\(\) hung"):
+        stuck.update()
+    assert stuck.progress.steps == 0
 
 
 def test_it_cannot_change_the_rewards_that_are_shown(tmp_path):
