@@ -1,4 +1,4 @@
-"""Ctrl-C, SIGTERM and a closed terminal, which all mean the same."""
+"""Ctrl-C, Ctrl-Break, SIGTERM and a closed terminal, which all mean the same."""
 
 import contextlib
 import os
@@ -12,6 +12,7 @@ from types import FrameType
 from typing import Any
 
 from pgarcade.errors import INTERRUPTED
+from pgarcade.windows_console import closing_as_ctrl_c
 
 Handler = Callable[[int, FrameType | None], None]
 
@@ -20,7 +21,7 @@ def _handle(handler: Handler) -> dict[int, Any]:
     """Returns the handlers that it replaced. Python lets only the main thread set any."""
     if threading.current_thread() is not threading.main_thread():
         return {}
-    names = ("SIGINT", "SIGTERM", "SIGHUP")
+    names = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
     return {
         number: signal.signal(number, handler)
         for number in (getattr(signal, name) for name in names if hasattr(signal, name))
@@ -33,7 +34,8 @@ def _handle(handler: Handler) -> dict[int, Any]:
 def handled_by(handler: Handler) -> Iterator[None]:
     before = _handle(handler)
     try:
-        yield
+        with closing_as_ctrl_c() if before else contextlib.nullcontext():
+            yield
     finally:
         for number, old in before.items():
             signal.signal(number, old)

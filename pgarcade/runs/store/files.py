@@ -1,15 +1,20 @@
 """Writing a file so that a crash or a full disk leaves the old one whole."""
 
 import contextlib
+import errno
 import hashlib
 import os
 import re
+import sys
 import time
 import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pgarcade.errors import RunError, UsageError
+
+if sys.platform != "win32":
+    import fcntl
 
 PARTIAL_SUFFIX = ".partial"
 STALE_SECONDS = 600
@@ -25,7 +30,7 @@ def check_writable(path: Path, overwrite: bool = False) -> None:
             raise UsageError(f"{path} already exists. Choose another name, or add --force.")
         if path.exists() and not path.is_file():
             raise UsageError(f"{path} is not an ordinary file. Choose another name.")
-        path.parent.mkdir(parents=True, exist_ok=True)
+        _make_folder(path.parent)
         # Not tempfile: on Windows it takes a refusal for a clash of names, and tries for hours.
         probe = path.with_name(f".{uuid.uuid4().hex[:12]}{PARTIAL_SUFFIX}")
         probe.touch(exist_ok=False)
@@ -58,17 +63,48 @@ def replacing(path: Path) -> Iterator[Path]:
     mark = hashlib.sha256(bytes(target)).hexdigest()[:8]
     scratch = target.with_name(f".pgarcade-{mark}-{uuid.uuid4().hex[:8]}{PARTIAL_SUFFIX}")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
+        _make_folder(target.parent)
         _sweep(target.parent, mark)
         yield scratch
         with scratch.open("r+b") as written:
-            os.fsync(written.fileno())
+            _flush(written.fileno())
         scratch.replace(target)
+        _flush_names(target.parent)
     except OSError as error:
         raise RunError(f"Could not write {path}: {error.strerror or error}.") from error
     finally:
         with contextlib.suppress(OSError):
             scratch.unlink()
+
+
+def _make_folder(folder: Path) -> None:
+    missing = [each for each in (folder, *folder.parents) if not each.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    for made in missing:
+        _flush_names(made.parent)
+
+
+def _flush(descriptor: int) -> None:
+    if sys.platform == "darwin":  # there, fsync leaves the data in the drive's own cache
+        with contextlib.suppress(OSError):  # a network drive may offer only fsync
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def _flush_names(folder: Path) -> None:
+    """A rename changes the folder, and a power cut undoes it until the folder is on disk too."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+    except PermissionError:  # as for every folder on Windows
+        return
+    try:
+        _flush(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.EBADF):  # some drives cannot
+            raise
+    finally:
+        os.close(descriptor)
 
 
 def _sweep(folder: Path, mark: str) -> None:
