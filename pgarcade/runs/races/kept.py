@@ -24,7 +24,6 @@ from pgarcade.errors import RunError
 from pgarcade.runs.races.plan import Entrant
 from pgarcade.runs.store.files import replacing
 
-MOST_KEPT = 2000
 REGISTRARS = ("gymnasium", *(package for package, _ in EXTRAS.values()))  # of every plain id
 
 
@@ -78,10 +77,8 @@ def keep(entrant: Entrant, run: Finished, code: str) -> None:
     """`code` is the `fingerprint` of the machine that made the run."""
     if not (path := _path(entrant)) or code != fingerprint():
         return
-    with contextlib.suppress(RunError, OSError):  # a race can do without its memory
-        with replacing(path) as scratch:
-            curves = [each.rows.tolist() for each in vars(run.curves).values()]
-            text = json.dumps({"result": run.result, "curves": curves})
-            scratch.write_text(text, encoding="utf-8")
-        for old in sorted(path.parent.glob("*.json"), key=lambda p: p.stat().st_mtime)[:-MOST_KEPT]:
-            old.unlink()
+    curves = [each.rows.tolist() for each in vars(run.curves).values()]
+    text = json.dumps({"result": run.result, "curves": curves})
+    # A race can do without its memory.
+    with contextlib.suppress(RunError), replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
