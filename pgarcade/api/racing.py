@@ -16,8 +16,8 @@ from pgarcade.api.run import Code, File, Run
 from pgarcade.api.training import OnUpdate, carry_out
 from pgarcade.data.records.curves import AXES
 from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.data.settings.cores import usable_cores
 from pgarcade.data.settings.env_info import EnvInfo
-from pgarcade.data.settings.resolve import usable_cores
 from pgarcade.data.settings.rules import one_of
 from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, clean, only
 from pgarcade.envs.catalog import describe_env

@@ -29,17 +29,6 @@ def _varied(texts: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
     return varied
 
 
-def _given(flags: dict[str, Any]) -> dict[str, Any]:
-    """A settings file's own recipe gives way to --recipes as it does to --recipe."""
-    given = options.gather(flags)
-    for recipe in _listed(flags["recipes"]):
-        left = options.gather(flags | {"recipe": recipe})
-        given = {
-            name: given[name] if name == "recipe" else left[name] for name in given if name in left
-        }
-    return given
-
-
 @click.command()
 @click.argument("env", required=False)
 @click.option("--recipes", metavar="A,B", help="The recipes to compare.")
@@ -61,7 +50,7 @@ def _given(flags: dict[str, Any]) -> dict[str, Any]:
 @options.as_json
 def race(**flags: Any) -> None:
     """Compare recipes over several seeds: live on a terminal, or else as a table."""
-    given = _given(flags)
+    given = options.gather(flags, rivals=_listed(flags["recipes"]))
     if "env" not in given:
         raise UsageError("Name a game, as in `pgarcade race catch`.")
     recipes, vary = _listed(flags["recipes"]), _varied(flags["vary"])

@@ -6,7 +6,7 @@ import click
 
 from pgarcade.cli import options, output
 from pgarcade.cli.talk import talk
-from pgarcade.data.settings.resolve import default_recipe
+from pgarcade.data.settings.layers import default_recipe
 from pgarcade.data.settings.spec import DEFAULT_MODEL
 from pgarcade.envs.games import GAMES
 from pgarcade.envs.models import download

@@ -1,6 +1,6 @@
 """The flags that several commands share. Run options are made from RunSpec's own fields."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from pgarcade.data.records.curves import AXES
 from pgarcade.data.settings import rules
 from pgarcade.data.settings.job import Source, files_named
 from pgarcade.data.settings.needs import no_effect
-from pgarcade.data.settings.recipes import RECIPES
+from pgarcade.data.settings.overrides import overridden
 from pgarcade.data.settings.spec import SETTINGS, clean
 from pgarcade.errors import UsageError
 from pgarcade.runs.store.config import parse_value, read_config
@@ -36,8 +36,11 @@ def checked(rule: rules.Rule) -> Callable[[click.Context, click.Parameter, Any],
 
 
 def _flag(name: str) -> Decorator:
-    flag, about = name.replace("_", "-"), SETTINGS[name]
-    help = about["help"] + " [live]" * about["live"]
+    flag = name.replace("_", "-")
+    about = SETTINGS[name]
+    help = about["help"]
+    if about["live"]:
+        help += " [live]"
     if about["rule"] is rules.switch:
         return click.option(f"--{flag}/--no-{flag}", default=None, help=help)
     return click.option(f"--{flag}", metavar="…", help=help)
@@ -89,9 +92,15 @@ saved_run = together(
 
 
 def source_from(flags: dict[str, Any]) -> Source:
-    code, arguments = (flags["trusted_env"], flags["advantage"]), parse_env_args(flags["env_args"])
-    network, reward = flags["network"], flags["reward"]
-    return Source(flags["checkpoint"], *code, flags["milestone"], arguments, network, reward)
+    return Source(
+        checkpoint=flags["checkpoint"],
+        env=flags["trusted_env"],
+        advantage=flags["advantage"],
+        milestone=flags["milestone"],
+        env_args=parse_env_args(flags["env_args"]),
+        network=flags["network"],
+        reward=flags["reward"],
+    )
 
 
 def inputs_of(flags: dict[str, Any], given: dict[str, Any]) -> list[Path]:
@@ -108,23 +117,16 @@ def parse_env_args(pairs: tuple[str, ...]) -> dict[str, Any]:
     return arguments
 
 
-def gather(flags: dict[str, Any]) -> dict[str, Any]:
-    """The settings file, overridden by the flags."""
-    options = read_config(flags["config"]) if flags["config"] else {}
-    given = {name: flags.get(name) for name in SETTINGS}
-    arguments = options.get("env_args", {}) | parse_env_args(flags["env_args"])
-    given = clean(given | {"env_args": arguments or None})
-    if "recipe" in options and given.get("recipe", options["recipe"]) != options["recipe"]:
-        # The file's parts belong to the file's recipe, and would silently turn this one into it.
-        parts = {"gamma", *RECIPES[options["recipe"]].parts} & options.keys()
-        if {"credit", "baseline"} <= parts:
-            options = {name: value for name, value in options.items() if name not in parts}
-    if "changes" in options:
-        # A flag holds for the whole run, so it overrides the file's later changes too.
-        kept = [c for c in options["changes"] if not ("recipe" in c and "recipe" in given)]
-        trimmed = [{key: value for key, value in c.items() if key not in given} for c in kept]
-        options["changes"] = [c for c in trimmed if c.keys() - {"update", "step"}]
-    return options | given
+def gather(flags: dict[str, Any], rivals: Collection[str] = ()) -> dict[str, Any]:
+    """The settings file, overridden by the flags. `rivals` are the recipes of a race."""
+    in_file = read_config(flags["config"]) if flags["config"] else {}
+    typed = {name: flags.get(name) for name in SETTINGS}
+    arguments = in_file.get("env_args", {}) | parse_env_args(flags["env_args"])
+    typed["env_args"] = arguments or None
+    options, notes = overridden(in_file, clean(typed), rivals)
+    for note in notes:
+        say(note)
+    return options
 
 
 def was_typed(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pgarcade.data.settings.resolve import caveats
+from pgarcade.data.settings.remarks import caveats
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.inspector.reading import Reading
 from pgarcade.inspector.working import Working

@@ -13,7 +13,8 @@ from pgarcade.data.records.steps import UpdateStats
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.job import Job, Source, bounded, files_named, target_return
 from pgarcade.data.settings.needs import no_effect
-from pgarcade.data.settings.resolve import caveats, ignored_options, resolve
+from pgarcade.data.settings.remarks import caveats, ignored_options
+from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.spec import INCIDENTAL_SETTINGS, LIVE_SETTINGS, RunSpec, clean
 from pgarcade.envs.models import download
 from pgarcade.envs.text import task_of

@@ -9,8 +9,8 @@ from pgarcade.app.modes.game import GameMode
 from pgarcade.app.modes.pacer import Pacer
 from pgarcade.data import messages as m
 from pgarcade.data.records.questions import AskPushes
+from pgarcade.data.settings.cores import spare_cores
 from pgarcade.data.settings.env_info import EnvInfo
-from pgarcade.data.settings.resolve import spare_cores
 from pgarcade.errors import RunError
 from pgarcade.export.standings import SUFFIXES, SeedResult, Standings
 from pgarcade.inspector.watched_run import WatchedRun

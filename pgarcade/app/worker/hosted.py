@@ -11,7 +11,7 @@ from pgarcade.data import messages as m
 from pgarcade.data.records.questions import AskPushes, Refusal
 from pgarcade.data.records.segment import answers_of
 from pgarcade.data.records.snapshot import Snapshot
-from pgarcade.data.settings.resolve import caveats
+from pgarcade.data.settings.remarks import caveats
 from pgarcade.errors import DivergedError, PgarcadeError, UsageError
 from pgarcade.export import export
 from pgarcade.lab.truth.answers import Answerer

@@ -54,12 +54,12 @@ def _prompts(name: str, value: Any) -> str | tuple[str, ...]:
 _PLACE = ("update", "step")  # `update` decides when a change applies; `step` marks the curve
 
 
-def _settings_in(change: Mapping[str, Any]) -> dict[str, Any]:
+def settings_in(change: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in change.items() if key not in _PLACE}
 
 
 def _describe(change: Mapping[str, Any]) -> str:
-    settings = _settings_in(change)
+    settings = settings_in(change)
     return settings.get("recipe") or ", ".join(f"{key} {value}" for key, value in settings.items())
 
 
@@ -70,7 +70,7 @@ def _changes(name: str, value: Any) -> tuple[dict[str, Any], ...]:
     for entry in value:
         if not isinstance(entry, Mapping) or "update" not in entry:
             raise UsageError(f"Each of {name} needs `update`: the first update that it applies to.")
-        settings = clean(_settings_in(entry))
+        settings = clean(settings_in(entry))
         if fixed := sorted(settings.keys() - LIVE_SETTINGS):
             raise UsageError(f"{', '.join(fixed)} cannot change once a run has begun.")
         place = {key: between(0, 10**12, int)(key, entry[key]) for key in _PLACE if key in entry}
@@ -290,11 +290,16 @@ class RunSpec(EnvSettings):
     def at(self, update: int) -> "RunSpec":
         """The settings in force for this update."""
         due = [entry for entry in self.changes if entry["update"] <= update]
-        merged = {key: value for entry in due for key, value in _settings_in(entry).items()}
+        merged = {key: value for entry in due for key, value in settings_in(entry).items()}
         then = replace(self, **merged, changes=()) if self.changes else self
         if self.network and then.estimator.uses_critic != self.estimator.uses_critic:
             raise UsageError("A network of your own cannot gain or lose its critic in mid-run.")
         return then
+
+    def stages(self) -> list["RunSpec"]:
+        """The settings in force at the start, and after each change."""
+        updates = {0, *(change["update"] for change in self.changes)}
+        return [self.at(update) for update in sorted(updates)]
 
     @property
     def latest(self) -> "RunSpec":

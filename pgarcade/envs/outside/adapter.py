@@ -9,7 +9,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from pgarcade.data.settings.resolve import usable_cores
+from pgarcade.data.settings.cores import usable_cores
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.batch import BatchEnv, Transition
 from pgarcade.envs.observations import seen

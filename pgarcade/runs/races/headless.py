@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 
 from pgarcade.data import messages as m
+from pgarcade.data.settings.cores import spare_cores
 from pgarcade.data.settings.job import Job
-from pgarcade.data.settings.resolve import spare_cores
 from pgarcade.errors import RunError, UsageError
 from pgarcade.runs.hub import Handle, Hub
 from pgarcade.runs.races import kept

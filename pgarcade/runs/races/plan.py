@@ -8,11 +8,13 @@ from typing import Any
 
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.job import Job, target_return
+from pgarcade.data.settings.layers import default_recipe, tuned
 from pgarcade.data.settings.needs import no_effect
-from pgarcade.data.settings.resolve import default_recipe, ignored_options, resolve
+from pgarcade.data.settings.remarks import idle_settings, ignored_options, moved_defaults
+from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.rules import between
 from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, clean
-from pgarcade.data.settings.tuning import tuned
+from pgarcade.data.settings.tuning import SCHEDULE_ASSUMES
 from pgarcade.errors import UsageError
 from pgarcade.runs.races.differences import Differences, differences
 from pgarcade.user_code import FROM_PYTHON
@@ -52,25 +54,40 @@ class Race:
 
     @property
     def axis(self) -> str:
-        given = (name for name in ("episodes", "updates") if getattr(self.stops, name) is not None)
-        return self.x_axis or next(given, "steps")
+        if self.x_axis:
+            return self.x_axis
+        if self.stops.episodes is not None:
+            return "episodes"
+        if self.stops.updates is not None:
+            return "updates"
+        return "steps"
 
     def steps(self, info: EnvInfo) -> int:
-        default = BUILTIN_STEPS if info.cheap else info.budget if info.is_text else OUTSIDE_STEPS
-        return default if self.stops.steps is None else self.stops.steps
+        if self.stops.steps is not None:
+            return self.stops.steps
+        if info.cheap:
+            return BUILTIN_STEPS
+        if info.is_text:
+            return info.budget
+        return OUTSIDE_STEPS
+
+    def _recipes(self, info: EnvInfo) -> Sequence[str]:
+        if self.recipes:
+            return self.recipes
+        if self.vary or "recipe" in self.options:
+            return [self.options.get("recipe", default_recipe(info))]
+        if info.endless:
+            return ENDLESS_LADDER
+        if info.is_text:
+            return TEXT_LADDER
+        return LADDER
 
     def _axes(self, info: EnvInfo) -> dict[str, list[Any]]:
         """The recipes and each varied setting, with their values as listed."""
-        recipes = self.recipes
-        if not recipes and (self.vary or "recipe" in self.options):
-            recipes = (self.options.get("recipe", default_recipe(info)),)
-        recipes = recipes or (
-            ENDLESS_LADDER if info.endless else TEXT_LADDER if info.is_text else LADDER
-        )
-        axes = {"recipe": [clean({"recipe": name})["recipe"] for name in recipes]}
+        axes = {"recipe": [clean({"recipe": name})["recipe"] for name in self._recipes(info)]}
         for typed, values in self.vary.items():
             for each in values:
-                ((name, value),) = clean({typed: each}).items()
+                name, value = clean({typed: each}).popitem()
                 if name not in VARIABLE:
                     raise UsageError(
                         f"A race cannot vary {name}. Vary a setting such as gamma or lr."
@@ -80,35 +97,37 @@ class Race:
 
     def variants(self, info: EnvInfo) -> dict[str, dict[str, Any]]:
         """What each variant names, by its label."""
-        axes = {name: dict.fromkeys(values) for name, values in self._axes(info).items()}
-        between(1, MAX_VARIANTS, int)("The number of variants", math.prod(map(len, axes.values())))
+        axes = {name: list(dict.fromkeys(values)) for name, values in self._axes(info).items()}
+        count = math.prod(len(values) for values in axes.values())
+        between(1, MAX_VARIANTS, int)("The number of variants", count)
         variants = {}
-        for recipe, *values in itertools.product(*axes.values()):
-            varied = dict(zip(list(axes)[1:], values, strict=True))
-            words = [
-                f"{name} {str(value).removeprefix(FROM_PYTHON)}" for name, value in varied.items()
-            ]
-            label = ", ".join([recipe, *words] if len(axes["recipe"]) > 1 else words or [recipe])
-            variants[label] = {"recipe": recipe, **varied}
+        for values in itertools.product(*axes.values()):
+            variant = dict(zip(axes, values, strict=True))
+            variants[_label(variant, several_recipes=len(axes["recipe"]) > 1)] = variant
         return variants
+
+    def _rivals(self, info: EnvInfo) -> set[str]:
+        """The recipes that share their defaults."""
+        if self.tuned:
+            return set()
+        return set(self._axes(info)["recipe"])
 
     def _options(self, info: EnvInfo) -> dict[str, dict[str, Any]]:
         """Each variant's options, with the shared value wherever a recipe would take its own."""
-        named = {label: self.options | each for label, each in self.variants(info).items()}
-        if self.tuned:
-            return named
-        rivals = {options["recipe"] for options in named.values()}
-        contested = {
-            name
-            for recipe in rivals
-            for name, _ in tuned(info, recipe).items() - tuned(info, recipe, rivals).items()
-        }
-        contested |= {"envs"} if rivals & {"group", "grpo"} else set()
-        return {
-            label: options
-            | {name: getattr(resolve(options, info, rivals), name) for name in contested}
-            for label, options in named.items()
-        }
+        rivals = self._rivals(info)
+        contested = _contested(info, rivals)
+        if self._axes(info).keys() & SCHEDULE_ASSUMES:
+            # A runner that happens to have the default value must not be alone in the schedule.
+            common = {"changes": ()} | self.options
+        else:
+            common = self.options
+
+        by_label = {}
+        for label, variant in self.variants(info).items():
+            options = common | variant
+            shared = resolve(options, info, rivals)
+            by_label[label] = options | {name: getattr(shared, name) for name in contested}
+        return by_label
 
     def specs(self, info: EnvInfo) -> dict[str, RunSpec]:
         return {label: resolve(options, info) for label, options in self._options(info).items()}
@@ -117,49 +136,101 @@ class Race:
         return differences(self.specs(info))
 
     def remarks(self, info: EnvInfo) -> list[str]:
-        """Whatever was asked for and makes no difference."""
-        axes, notes = self._axes(info), []
+        """Whatever was asked for and makes no difference, or moves another setting."""
+        specs = self.specs(info)
+        notes = [*self._set_aside(info), *self._ignored(specs, info), *self._moved(info)]
+        for one, other in itertools.combinations(specs, 2):
+            if replace(specs[one], recipe=specs[other].recipe) == specs[other]:
+                notes.append(f"With these options, {one} and {other} are the same run.")
+        return notes
+
+    def _set_aside(self, info: EnvInfo) -> list[str]:
+        axes = self._axes(info)
+        notes = []
         for name, values in axes.items():
-            repeated = [value for value in dict.fromkeys(values) if values.count(value) > 1]
-            notes += [
-                f"{name} {value} is listed more than once. It runs once." for value in repeated
-            ]
+            for value in dict.fromkeys(values):
+                if values.count(value) > 1:
+                    notes.append(f"{name} {value} is listed more than once. It runs once.")
             if name in self.options and values != [self.options[name]]:
                 notes.append(f"{name} {self.options[name]} is set aside: the race varies {name}.")
         if self.tuned and len(set(axes["recipe"])) == 1:
             notes.append(no_effect("tuned", "a recipe with no rival has its own settings"))
-        specs, given = self.specs(info), self.options | axes
-        idle = [ignored_options(given, spec, info) for spec in specs.values()]
-        notes += [
-            no_effect(name, why)
-            for name, why in idle[0].items()
-            if all(name in each for each in idle)
+        return notes
+
+    def _ignored(self, specs: Mapping[str, RunSpec], info: EnvInfo) -> list[str]:
+        """The options that do nothing for any runner."""
+        ignored: dict[str, str] = {}
+        for label, variant in self.variants(info).items():
+            ignored = ignored_options(self.options | variant, specs[label], info) | ignored
+        idle = [idle_settings(spec, info) for spec in specs.values()]
+        return [
+            no_effect(name, reason)
+            for name, reason in ignored.items()
+            if name not in VARIABLE or all(name in each for each in idle)
         ]
-        for (one, first), (other, second) in itertools.combinations(specs.items(), 2):
-            if replace(first, recipe=second.recipe) == second:
-                notes.append(f"With these options, {one} and {other} are the same run.")
+
+    def _moved(self, info: EnvInfo) -> list[str]:
+        rivals = self._rivals(info)
+        variants = self.variants(info)
+        labels_by_note: dict[str, list[str]] = {}
+        for label, variant in variants.items():
+            for note in moved_defaults(self.options | variant, info, rivals):
+                labels_by_note.setdefault(note, []).append(label)
+
+        notes = []
+        for note, labels in labels_by_note.items():
+            if len(labels) == len(variants):
+                notes.append(note)
+            else:
+                notes.append(f"For {' and '.join(labels)}: {note}")
         return notes
 
     def entrants(self, info: EnvInfo) -> list[Entrant]:
         """Every run, checked before any starts. Each variant's first seed comes first."""
         if self.stops.seconds is not None:
             raise UsageError("Runners get equal steps, not equal time: use --steps, not --seconds.")
-        target_return(self.stops, info)
+        target_return(self.stops, info)  # refuses a goal that the game lacks
         variants = self._options(info)
-        first, stops = self.options.get("seed", 0), self.stops
+        stops = self.stops
         if stops.episodes is None and stops.updates is None:
             stops = replace(stops, steps=self.steps(info))
+        first_seed = self.options.get("seed", 0)
+        seeds = between(1, MAX_SEEDS, int)("seeds", self.seeds)
+
         entrants = []
-        for seed in range(first, first + between(1, MAX_SEEDS, int)("seeds", self.seeds)):
+        for seed in range(first_seed, first_seed + seeds):
             for label, settings in variants.items():
-                options = {**settings, "seed": seed}
-                entrants.append(
-                    Entrant(label, resolve(options, info), Job(options, stops, in_race=True))
-                )
+                options = settings | {"seed": seed}
+                job = Job(options, stops, in_race=True)
+                entrants.append(Entrant(label, resolve(options, info), job))
         return entrants
 
     def live_entrants(self, info: EnvInfo) -> list[Entrant]:
         """A live race holds all of its runs in memory at once."""
-        if len(entrants := self.entrants(info)) > MAX_LIVE_RUNS:
+        entrants = self.entrants(info)
+        if len(entrants) > MAX_LIVE_RUNS:
             raise UsageError(f"A live race has room for {MAX_LIVE_RUNS} runs. Add --json for more.")
         return entrants
+
+
+def _label(variant: Mapping[str, Any], several_recipes: bool) -> str:
+    words = [
+        f"{name} {str(value).removeprefix(FROM_PYTHON)}"
+        for name, value in variant.items()
+        if name != "recipe"
+    ]
+    if several_recipes or not words:
+        words.insert(0, variant["recipe"])
+    return ", ".join(words)
+
+
+def _contested(info: EnvInfo, rivals: set[str]) -> set[str]:
+    """The settings for which some recipe's own default is not the shared one."""
+    contested = set()
+    for recipe in rivals:
+        own = tuned(info, recipe)
+        shared = tuned(info, recipe, rivals)
+        contested |= {name for name in own if own[name] != shared[name]}
+    if rivals & {"group", "grpo"}:  # whole groups decide the number of copies for all
+        contested.add("envs")
+    return contested

@@ -9,13 +9,14 @@ import tomli_w
 
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings import tagged
-from pgarcade.data.settings.resolve import EXPORTED
-from pgarcade.data.settings.spec import FIRST_RELEASE, RunSpec, clean
+from pgarcade.data.settings.resolve import sources
+from pgarcade.data.settings.spec import RunSpec, clean
 from pgarcade.errors import UsageError
 from pgarcade.runs.store.files import replacing
 
 MAX_BYTES = 2**20
 TAGGED = "tagged_env_args"
+CHOSEN = "Chosen for this run"
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -42,17 +43,33 @@ def read_toml(path: Path) -> dict[str, Any]:
 def read_config(path: Path) -> dict[str, Any]:
     options = read_toml(path)
     try:
-        given = clean(from_stored(options))
-        return FIRST_RELEASE | given if given.keys() >= EXPORTED else given
+        return clean(from_stored(options))
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from error
 
 
 def write_config(path: Path, run: Snapshot) -> None:
-    """Every setting, so that a change of defaults cannot change a rerun."""
+    """Every setting, so that a change of defaults cannot change a rerun.
+
+    They are in sections, each under a comment that says where its values come from.
+    """
     settings = to_stored(run.spec, lambda table: tomllib.loads(tomli_w.dumps(table)))
+    # In TOML, every plain key must come before the first table.
+    tables = {
+        name: settings.pop(name) for name in ("changes", "env_args", TAGGED) if name in settings
+    }
+    source_of = sources(run.spec, run.info)
+
+    sections: dict[str, dict[str, Any]] = {CHOSEN: {"steps": run.progress.steps}}
+    for name, value in settings.items():
+        source = source_of[name]
+        heading = f"Default: {source}" if source else CHOSEN
+        sections.setdefault(heading, {})[name] = value
+    sections["Changes in mid-run, and the environment's arguments"] = tables
+
+    texts = [f"# {heading}\n{tomli_w.dumps(section)}" for heading, section in sections.items()]
     with replacing(path) as scratch:
-        scratch.write_text(tomli_w.dumps(settings | {"steps": run.progress.steps}), "utf-8")
+        scratch.write_text("\n".join(texts), "utf-8")
 
 
 def to_stored(spec: RunSpec, round_trip: Callable[[dict[str, Any]], Any]) -> dict[str, Any]:
@@ -66,7 +83,10 @@ def to_stored(spec: RunSpec, round_trip: Callable[[dict[str, Any]], Any]) -> dic
 
     plain = {key: value for key, value in spec.env_args.items() if survives({key: value})}
     apart = {key: tagged.pack(value) for key, value in spec.env_args.items() if key not in plain}
-    return spec.to_dict() | {"env_args": plain} | ({TAGGED: apart} if apart else {})
+    stored = spec.to_dict() | {"env_args": plain}
+    if apart:
+        stored[TAGGED] = apart
+    return stored
 
 
 def from_stored(stored: dict[str, Any]) -> dict[str, Any]:
@@ -82,7 +102,9 @@ def from_stored(stored: dict[str, Any]) -> dict[str, Any]:
 
 def parse_value(text: str) -> Any:
     """The value in `key=value`: a TOML value where it is one, and otherwise text."""
+    if text in ("True", "False"):  # as Python spells them
+        return text == "True"
     try:
-        return tomllib.loads(f"v = {text.lower() if text in ('True', 'False') else text}")["v"]
+        return tomllib.loads(f"value = {text}")["value"]
     except (ValueError, RecursionError):
         return text

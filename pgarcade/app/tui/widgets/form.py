@@ -10,8 +10,9 @@ from pgarcade.app.tui.draw.lines import TextLine, span
 from pgarcade.app.tui.widgets.canvas import Canvas, Panes
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.formula import formula
+from pgarcade.data.settings.layers import default_recipe
 from pgarcade.data.settings.recipes import RECIPES
-from pgarcade.data.settings.resolve import default_recipe, resolve
+from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.spec import SETTINGS, clean
 from pgarcade.errors import UsageError
 from pgarcade.render.palette import Palette
