@@ -36,7 +36,7 @@ def test_an_option_that_matters_after_a_change_is_not_idle_nor_is_a_whole_export
 @pytest.mark.parametrize(
     ("command", "named"),
     [
-        ("train catch --recipe to-go --rollout 16 --steps 1", "--rollout has no effect"),
+        ("train catch --recipe to-go --rollout 8 --steps 1", "--rollout has no effect"),
         ("train --resume catch --steps 10", "--steps is the run's total"),
         ("--light envs", "--light has no effect"),
         ("export catch a.toml --milestone 2", "No effect on a .toml file: --milestone"),

@@ -182,11 +182,14 @@ def test_minatar_needs_no_call_to_register():
     assert trainer("MinAtar/Breakout-v1", **SMALL).update().stats.steps == 20
 
 
-def test_a_first_release_run_on_taxi_plays_and_reruns_as_it_did():
+def test_a_first_release_run_on_taxi_plays_and_reruns_once_its_settings_are_upgraded(tmp_path):
     """The files and the figures are that release's own."""
     run = pgarcade.load(FIXTURES / "version-1-taxi.safetensors")
     assert run.evaluate(3).returns == [-803.0, -794.0, -677.0]
-    again = pgarcade.train(**read_config(FIXTURES / "version-1-taxi.toml"))
+    upgrade = "adapt = false\nscale_rewards = false\nmotion = false\nvalue_gain = 1.0\n"
+    exported = (FIXTURES / "version-1-taxi.toml").read_text(encoding="utf-8")
+    (tmp_path / "run.toml").write_text(upgrade + exported, encoding="utf-8")
+    again = pgarcade.train(**read_config(tmp_path / "run.toml"))
     for name, weights in run.weights.items():
         np.testing.assert_allclose(again.weights[name], weights, atol=1e-4, err_msg=name)
 

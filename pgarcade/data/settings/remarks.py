@@ -32,7 +32,7 @@ def moved_defaults(
 ) -> list[str]:
     """A sentence for each setting that `options` move without naming it."""
     given = clean(options)
-    choosing_layers = {name: given[name] for name in ("recipe", "device") if name in given}
+    choosing_layers = {name: given[name] for name in given if name in ("recipe", "device")}
     before = defaults(choosing_layers, info, rivals)
     after = defaults(given, info, rivals)
 
@@ -78,8 +78,8 @@ def idle_settings(spec: RunSpec, info: EnvInfo) -> dict[str, str]:
             [need for need in about["needs"] if not need.is_met(stage, info)] for stage in stages
         ]
         if all(unmet_by_stage):
-            unmet_at_first = unmet_by_stage[0]
-            idle[name] = unmet_at_first[0].otherwise
+            unmet_at_start = unmet_by_stage[0]
+            idle[name] = unmet_at_start[0].otherwise
     return idle
 
 

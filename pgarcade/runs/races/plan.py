@@ -162,12 +162,10 @@ class Race:
         ignored: dict[str, str] = {}
         for label, variant in self.variants(info).items():
             ignored = ignored_options(self.options | variant, specs[label], info) | ignored
-        idle = [idle_settings(spec, info) for spec in specs.values()]
-        return [
-            no_effect(name, reason)
-            for name, reason in ignored.items()
-            if name not in VARIABLE or all(name in each for each in idle)
-        ]
+        for spec in specs.values():
+            in_effect = VARIABLE - idle_settings(spec, info).keys()
+            ignored = {name: why for name, why in ignored.items() if name not in in_effect}
+        return [no_effect(name, why) for name, why in ignored.items()]
 
     def _moved(self, info: EnvInfo) -> list[str]:
         rivals = self._rivals(info)
