@@ -16,8 +16,9 @@ from pgarcade.text import label
 
 
 def available_devices() -> list[str]:
-    found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-    return [*(name for name, present in found.items() if present and not fault(name)), "cpu"]
+    listed = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    working = [name for name in listed if listed[name] and not fault(name)]
+    return [*working, "cpu"]
 
 
 def fault(device: str) -> str:
@@ -32,8 +33,9 @@ def fault(device: str) -> str:
 
 def defaults_on(device: str) -> dict[str, str]:
     """An older card only imitates bfloat16, which is slower than float32."""
-    imitates = device == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False)
-    return {"precision": "float32"} if imitates else {}
+    if device == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False):
+        return {"precision": "float32"}
+    return {}
 
 
 def takes_threads(spec: RunSpec) -> bool:
@@ -43,18 +45,17 @@ def takes_threads(spec: RunSpec) -> bool:
 
 def choose_device(wanted: str, info: EnvInfo) -> str:
     """A small network waits longer for an accelerator's answer than it takes to compute it."""
-    if wanted == "cpu" or (wanted == "auto" and not info.heavy):
+    if wanted == "auto":
+        # Not MPS, where torch 2.13 has a slow backward pass for channels-last convolutions.
+        if info.heavy and "cuda" in available_devices():
+            return "cuda"
         return "cpu"
-    devices = available_devices()
-    if wanted != "auto" and wanted not in devices:
-        remedy = ", or install torch for CUDA: python run.py --gpu" if wanted == "cuda" else "."
-        raise UsageError(
-            f"This torch cannot use the device {wanted} ({fault(wanted)}). Use --device cpu{remedy}"
-        )
-    if wanted != "auto":
+    if wanted == "cpu" or wanted in available_devices():
         return wanted
-    # Not MPS, where torch 2.13 has a slow backward pass for channels-last convolutions.
-    return "cuda" if "cuda" in devices else "cpu"
+    remedy = "Use --device cpu."
+    if wanted == "cuda":
+        remedy = "Use --device cpu, or install torch for CUDA: python run.py --gpu"
+    raise UsageError(f"This torch cannot use the device {wanted} ({fault(wanted)}). {remedy}")
 
 
 def on_this_machine(spec: RunSpec, progress: Progress) -> RunSpec:
@@ -108,7 +109,8 @@ def without_denormals() -> Iterator[None]:
 def prepare(spec: RunSpec) -> torch.device:
     use_threads(spec)
     if spec.device == "cuda":  # or cuDNN may sum in another order each time, and a seed not repeat
-        torch.backends.cudnn.deterministic, torch.backends.cudnn.benchmark = True, False
+        torch.backends.cudnn.deterministic = True
+        torch.backends.cudnn.benchmark = False
     # Freeing one large block teaches glibc to keep smaller ones, not fault them in at each pass.
     torch.empty(30 * 2**20, dtype=torch.uint8)
     return torch.device(spec.device)

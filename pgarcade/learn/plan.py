@@ -16,5 +16,7 @@ def plan(options: Mapping[str, Any]) -> tuple[RunSpec, EnvInfo]:
     asked = EnvSettings(**only(EnvSettings, given))
     info = describe_env(asked)
     chosen = device.choose_device(given.get("device", "auto"), info)
-    spec = resolve({**device.defaults_on(chosen), **given, "device": chosen}, info)
-    return spec, info if spec.picture_size == asked.picture_size else describe_env(spec)
+    spec = resolve(device.defaults_on(chosen) | given | {"device": chosen}, info)
+    if spec.picture_size != asked.picture_size:  # the size came from a default
+        info = describe_env(spec)
+    return spec, info

@@ -87,10 +87,13 @@ class EnvInfo:
 
     def halfway(self, means: Sequence[float | None]) -> int:
         """Which of these milestones' means is nearest to halfway from random play to the goal."""
-        known = {index: mean for index, mean in enumerate(means) if mean is not None} or {0: 0.0}
+        known = {index: mean for index, mean in enumerate(means) if mean is not None}
+        if not known:
+            return 0
         low = min(known.values()) if self.random_return is None else self.random_return
         high = max(known.values()) if self.goal is None else self.goal
-        return min(known, key=lambda index: abs(known[index] - (low + high) / 2))
+        middle = (low + high) / 2
+        return min(known, key=lambda index: abs(known[index] - middle))
 
     def check_is_game(self, what: str) -> None:
         if self.is_text:

@@ -38,39 +38,54 @@ def conv_layers(conv: str, shape: tuple[int, ...]) -> list[ConvLayer]:
 
 
 def step_bytes(info: EnvInfo) -> int:
-    observation = math.prod(info.shape) * (1 if info.sees_pixels else 4)
+    bytes_each = 1 if info.sees_pixels else 4
+    observation = math.prod(info.shape) * bytes_each
     mask = len(info.actions) if info.masked else 0
-    numbers = len(info.actions) + 2 * len(info.bounds) + info.beside
-    return observation + mask + 4 * numbers + ROW_BYTES
+    floats = len(info.actions) + 2 * len(info.bounds) + info.beside
+    return observation + mask + 4 * floats + ROW_BYTES
 
 
 def check_limits(spec: RunSpec, info: EnvInfo) -> None:
-    batch_bytes = (spec.batch_steps or spec.envs * spec.rollout) * step_bytes(info)
+    steps = spec.batch_steps or spec.envs * spec.rollout
+    batch_bytes = steps * step_bytes(info)
     if batch_bytes > MAX_BATCH_BYTES:
         raise UsageError(
             f"A batch would take {batch_bytes / 2**30:.1f} GB, past the limit of "
             f"{MAX_BATCH_BYTES // 2**30} GB. Lower envs, rollout, batch_steps, picture_size or "
             "frame_stack."
         )
-    if spec.conv and activations(conv_layers(spec.conv, info.shape)) > MAX_ACTIVATIONS:
+    convolutions = _convolutions(spec, info)
+    if convolutions and activations(convolutions) > MAX_ACTIVATIONS:
         raise UsageError("The convolutions are too large for this picture: raise a stride.")
-    if (weights := parameters(spec, info)) > MAX_PARAMETERS:
+    count = parameters(spec, info)
+    if count > MAX_PARAMETERS:
         raise UsageError(
-            f"The network would have {weights:,} parameters, past the limit of {MAX_PARAMETERS:,}. "
+            f"The network would have {count:,} parameters, past the limit of {MAX_PARAMETERS:,}. "
             "Lower hidden, conv, pool or picture_size."
         )
+
+
+def _convolutions(spec: RunSpec, info: EnvInfo) -> list[ConvLayer]:
+    if spec.conv and info.sees_pixels:
+        return conv_layers(spec.conv, info.shape)
+    return []
 
 
 def widths(spec: RunSpec, info: EnvInfo) -> tuple[int, ...]:
     """What the dense layers take in, and then each one's units."""
     hidden = spec.hidden or ()
-    if isinstance(hidden, int):  # convolutions take the place of one layer
-        hidden = (hidden,) * (1 if info.sees_pixels else 2)
-    if not (spec.conv and info.sees_pixels):
+    if isinstance(hidden, int):
+        depth = 1 if info.sees_pixels else 2  # convolutions take the place of one layer
+        hidden = (hidden,) * depth
+
+    convolutions = _convolutions(spec, info)
+    if not convolutions:
         return (math.prod(info.shape), *hidden)
-    last = conv_layers(spec.conv, info.shape)[-1]
-    places = math.prod(min(side, spec.pool or side) for side in (last.height, last.width))
-    return (places * last.channels, *hidden)
+    last = convolutions[-1]
+    sides = [last.height, last.width]
+    if spec.pool:
+        sides = [min(side, spec.pool) for side in sides]
+    return (math.prod(sides) * last.channels, *hidden)
 
 
 def parameters(spec: RunSpec, info: EnvInfo) -> int:
@@ -78,12 +93,22 @@ def parameters(spec: RunSpec, info: EnvInfo) -> int:
     inputs, *hidden = widths(spec, info)
     sizes = [inputs + info.beside, *hidden]
     body = sum((before + 1) * after for before, after in itertools.pairwise(sizes))
-    for layer in conv_layers(spec.conv, info.shape) if spec.conv and info.sees_pixels else ():
-        body += (layer.planes * layer.kernel**2 + (0 if info.builtin else 1)) * layer.channels
-    heads = (sizes[-1] + 1) * (len(info.actions) + 1) + len(info.distribution.shared)
-    return heads + body * (1 if info.sees_pixels and not spec.critic_apart else 2)
+    bias = 0 if info.builtin else 1
+    for layer in _convolutions(spec, info):
+        body += (layer.planes * layer.kernel**2 + bias) * layer.channels
+
+    outputs = len(info.actions) + 1  # the actor's, and the critic's one
+    heads = (sizes[-1] + 1) * outputs + len(info.distribution.shared)
+    critic_shares_body = info.sees_pixels and not spec.critic_apart
+    if critic_shares_body:
+        return heads + body
+    return heads + 2 * body
 
 
 def activations(layers: list[ConvLayer]) -> int:
     """The most numbers that any layer holds for one picture."""
-    return max(c.height * c.width * max(c.planes * c.kernel**2, c.channels) for c in layers)
+    most = 0
+    for layer in layers:
+        window = layer.planes * layer.kernel**2
+        most = max(most, layer.height * layer.width * max(window, layer.channels))
+    return most

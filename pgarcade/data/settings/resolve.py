@@ -36,7 +36,10 @@ def resolve(options: Mapping[str, Any], info: EnvInfo, rivals: Collection[str] =
     settings |= {"env": info.name, "endless": info.endless}  # as the environment itself says
     spec = RunSpec(**settings)
 
-    _check_convolutions(spec, info)
+    if spec.conv and not info.sees_pixels:
+        raise UsageError("conv needs a picture. Add --observe pixels, or leave conv out.")
+    if info.sees_pixels and spec.hidden and not spec.conv:
+        raise UsageError("A policy that sees pixels needs a convolution, such as conv 32:4:2.")
     for stage in spec.stages():
         check_limits(stage, _resized(info, spec.picture_size))
     return spec
@@ -99,10 +102,3 @@ def _resized(info: EnvInfo, picture_size: int) -> EnvInfo:
         return info
     frames = info.shape[-1]
     return replace(info, shape=(picture_size, picture_size, frames))
-
-
-def _check_convolutions(spec: RunSpec, info: EnvInfo) -> None:
-    if spec.conv and not info.sees_pixels:
-        raise UsageError("conv needs a picture. Add --observe pixels, or leave conv out.")
-    if info.sees_pixels and spec.hidden and not spec.conv:
-        raise UsageError("A policy that sees pixels needs a convolution, such as conv 32:4:2.")

@@ -1,6 +1,7 @@
 """Checks for single values, shared by run settings and talk scripts."""
 
 import math
+import os
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -10,22 +11,35 @@ from pgarcade.errors import UsageError, unknown
 from pgarcade.text import label
 from pgarcade.user_code import Given
 
+MAX_WIDTH = 4096
+MAX_DEPTH = 100
+MAX_PROMPTS_LENGTH = 200_000
+
 # A rule takes a setting's name and a value, typed or as text, and returns the clean value.
 Rule = Callable[[str, Any], Any]
 
 
 def between(low: float, high: float, kind: type = float) -> Rule:
+    noun = "a whole number" if kind is int else "a number"
+
     def rule(name: str, value: Any) -> Any:
-        try:
-            parsed = math.nan if isinstance(value, bool) else float(value)
-        except (TypeError, ValueError, OverflowError):
-            parsed = math.nan
-        if not low <= parsed <= high or (kind is int and not parsed.is_integer()):
-            noun, given = "a whole number" if kind is int else "a number", str(value)[:40]
+        number = _number_or_nan(value)
+        is_of_kind = kind is not int or number.is_integer()
+        if not (low <= number <= high and is_of_kind):
+            given = str(value)[:40]
             raise UsageError(f"{name} must be {noun} from {low:,} to {high:,}, not {given!r}.")
-        return kind(parsed)
+        return kind(number)
 
     return rule
+
+
+def _number_or_nan(value: Any) -> float:
+    if isinstance(value, bool):
+        return math.nan
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
 
 
 def one_of(*choices: str) -> Rule:
@@ -51,7 +65,9 @@ def word_or_number(*words: str) -> Rule:
 
 def pace(name: str, value: Any) -> float:
     speed = word_or_number("max")(name, value)
-    return math.inf if speed == "max" else float(between(0.01, 100)(name, speed))
+    if speed == "max":
+        return math.inf
+    return between(0.01, 100)(name, speed)
 
 
 def switch(name: str, value: Any) -> bool:
@@ -70,11 +86,49 @@ def code(name: str, value: Any) -> str:
     """The name of some code or, from Python, the class or function itself."""
     if callable(value):
         return Given(value)
-    if not isinstance(value, str):
-        problem = f"{name} must be text or, from Python, a class or a function."
-        hint = " Training needs many copies, so give a function that makes one."
-        raise UsageError(f"{problem} It is {label(repr(value))}.{hint if name == 'env' else ''}")
-    return value if isinstance(value, Given) else words(name, value)
+    if isinstance(value, Given):
+        return value
+    if isinstance(value, str):
+        return words(name, value)
+    problem = (
+        f"{name} must be text or, from Python, a class or a function. It is {label(repr(value))}."
+    )
+    if name == "env":
+        problem += " Training needs many copies, so give a function that makes one."
+    raise UsageError(problem)
+
+
+def convolutions(name: str, value: Any) -> str:
+    text = str(value).replace(" ", "").lower()
+    layer = r"[1-9]\d{0,2}:[1-9]\d?:[1-9]\d?"
+    if not re.fullmatch(rf"({layer}(,{layer}){{0,3}})?", text):
+        raise UsageError(f"{name} must be up to 4 of channels:kernel:stride, as in 16:8:4,32:4:2.")
+    return text
+
+
+def widths(name: str, value: Any) -> int | tuple[int, ...]:
+    """A lone number keeps the usual depth. A list, even of one, gives every layer."""
+    if isinstance(value, str) and "," in value:
+        value = value.strip(" [](),").split(",")
+    if not isinstance(value, list | tuple):
+        return between(0, MAX_WIDTH, int)(name, value)
+    if not value:
+        return 0
+    between(0, MAX_DEPTH, int)(f"The number of {name} layers", len(value))
+    return tuple(between(1, MAX_WIDTH, int)(f"Each of {name}", each) for each in value)
+
+
+def prompts(name: str, value: Any) -> str | tuple[str, ...]:
+    """The name of a file, or the prompts themselves."""
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    if not isinstance(value, list | tuple):
+        return words(name, value)
+    all_texts = all(isinstance(each, str) for each in value)
+    if not all_texts or sum(map(len, value)) > MAX_PROMPTS_LENGTH:
+        problem = f"{name} must be texts, of {MAX_PROMPTS_LENGTH:,} characters in all."
+        raise UsageError(f"{problem} Put more in a file.")
+    return tuple(value)
 
 
 def arguments(name: str, value: Any) -> dict[str, Any]:

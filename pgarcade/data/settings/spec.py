@@ -4,8 +4,6 @@ Each field carries its own rule and help, which the flags, the settings file and
 """
 
 import copy
-import os
-import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
@@ -22,45 +20,19 @@ TEXT_TASKS = ("sums", "no-e", "text")
 MAX_COPIES = 1024
 MAX_PICTURE_SIZE = 256
 MAX_CHANGES = 1000
-MAX_WIDTH, MAX_DEPTH = 4096, 100
-
-
-def _layers(name: str, value: Any) -> str:
-    text = str(value).replace(" ", "").lower()
-    layer = r"[1-9]\d{0,2}:[1-9]\d?:[1-9]\d?"
-    if not re.fullmatch(rf"({layer}(,{layer}){{0,3}})?", text):
-        raise UsageError(f"{name} must be up to 4 of channels:kernel:stride, as in 16:8:4,32:4:2.")
-    return text
-
-
-def _widths(name: str, value: Any) -> int | tuple[int, ...]:
-    """A lone number keeps the usual depth. A list, even of one, gives every layer."""
-    if isinstance(value, str) and "," in value:
-        value = value.strip(" [](),").split(",")
-    if not isinstance(value, list | tuple):
-        return between(0, MAX_WIDTH, int)(name, value)
-    between(0, MAX_DEPTH, int)(f"The number of {name} layers", len(value))
-    return tuple(between(1, MAX_WIDTH, int)(f"Each of {name}", each) for each in value) or 0
-
-
-def _prompts(name: str, value: Any) -> str | tuple[str, ...]:
-    if not isinstance(value, list | tuple):
-        return words(name, os.fspath(value) if isinstance(value, os.PathLike) else value)
-    if not all(isinstance(each, str) for each in value) or sum(map(len, value)) > 200_000:
-        raise UsageError(f"{name} must be texts, of 200,000 characters in all. Put more in a file.")
-    return tuple(value)
-
-
-_PLACE = ("update", "step")  # `update` decides when a change applies; `step` marks the curve
+# Where a change lies in a run: `update` decides when it applies, and `step` marks the curve.
+PLACE = ("update", "step")
 
 
 def settings_in(change: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in change.items() if key not in _PLACE}
+    return {key: value for key, value in change.items() if key not in PLACE}
 
 
 def _describe(change: Mapping[str, Any]) -> str:
     settings = settings_in(change)
-    return settings.get("recipe") or ", ".join(f"{key} {value}" for key, value in settings.items())
+    if "recipe" in settings:
+        return settings["recipe"]
+    return ", ".join(f"{key} {value}" for key, value in settings.items())
 
 
 def _changes(name: str, value: Any) -> tuple[dict[str, Any], ...]:
@@ -71,22 +43,23 @@ def _changes(name: str, value: Any) -> tuple[dict[str, Any], ...]:
         if not isinstance(entry, Mapping) or "update" not in entry:
             raise UsageError(f"Each of {name} needs `update`: the first update that it applies to.")
         settings = clean(settings_in(entry))
-        if fixed := sorted(settings.keys() - LIVE_SETTINGS):
+        fixed = sorted(settings.keys() - LIVE_SETTINGS)
+        if fixed:
             raise UsageError(f"{', '.join(fixed)} cannot change once a run has begun.")
-        place = {key: between(0, 10**12, int)(key, entry[key]) for key in _PLACE if key in entry}
+        place = {key: between(0, 10**12, int)(key, entry[key]) for key in PLACE if key in entry}
         entries.append(place | settings)
     return tuple(sorted(entries, key=lambda entry: entry["update"]))
 
 
 def setting(
-    default: Any, rule: Rule, help: str, *needs: Need, live: bool = False, **more: Any
+    default: Any, rule: Rule, help: str, *needs: Need, live: bool = False, incidental: bool = False
 ) -> Any:
-    """It has no effect unless its `needs` are met. With `live`, it may change in mid-run.
+    """A field that is a setting. `default` is the lowest of the layers in `layers.py`.
 
-    `incidental=True` says that it never changes what is learned, so a resumed run may replace it.
-    `at_first=…` is what the first release did, which that release's checkpoints still do.
+    It has no effect unless its `needs` are met. A `live` one may change in mid-run. An `incidental`
+    one never changes what is learned, so a resumed run may replace it.
     """
-    metadata = {"rule": rule, "help": help, "needs": needs, "live": live, **more}
+    metadata = {"rule": rule, "help": help, "needs": needs, "live": live, "incidental": incidental}
     return field(default_factory=lambda: default, metadata=metadata)
 
 
@@ -94,168 +67,299 @@ def setting(
 class EnvSettings:
     """Which environment, and how its observations reach the network."""
 
-    # fmt: off
     env: str = setting("catch", code, "A game, a Gymnasium id, module:Id or module:Class.")
     env_args: Mapping[str, Any] = setting({}, rules.arguments, "Arguments for gymnasium.make.")
-    observe: str = setting("auto", one_of("auto", "pixels", "state"),
-        "Learn from: auto, pixels or state.")
-    observation_key: str = setting("", words,
-        "Which part of a Dict or Tuple to learn from.", needs.OUTSIDE)
-    picture_size: int = setting(0, between(0, MAX_PICTURE_SIZE, int),
-        "Resize the longer side to this; 0 chooses.", needs.PICTURE)
+    observe: str = setting(
+        "auto", one_of("auto", "pixels", "state"), "Learn from: auto, pixels or state."
+    )
+    observation_key: str = setting(
+        "", words, "Which part of a Dict or Tuple to learn from.", needs.OUTSIDE
+    )
+    picture_size: int = setting(
+        0,
+        between(0, MAX_PICTURE_SIZE, int),
+        "Resize the longer side to this; 0 is at most 64, or 84 on Atari.",
+        needs.PICTURE,
+    )
     frame_stack: int = setting(0, between(0, 16, int), "Frames shown at once; 0 chooses.")
-    first_std: float = setting(0.0, between(0, 1e18),
+    first_std: float = setting(
+        0.0,
+        between(0, 1e18),
         "A continuous action's first σ; 0 takes a quarter of its range.",
-        needs.CONTINUOUS, needs.OUTSIDE)
+        needs.CONTINUOUS,
+        needs.OUTSIDE,
+    )
     endless: bool = setting(False, switch, "It never ends: score every 100 steps.")
-    step_timeout: float = setting(30.0, between(0.1, 3600),
-        "Seconds after which a step counts as hung.", needs.OUTSIDE, incidental=True)
-    adapt: bool = setting(True, switch,
-        "Fit to an outside environment's true ranges and masks.", needs.OUTSIDE, at_first=False)
-    workers: int = setting(0, between(0, 256, int),
+    step_timeout: float = setting(
+        30.0,
+        between(0.1, 3600),
+        "Seconds after which a step counts as hung.",
+        needs.OUTSIDE,
+        incidental=True,
+    )
+    adapt: bool = setting(
+        True, switch, "Fit to an outside environment's true ranges and masks.", needs.OUTSIDE
+    )
+    workers: int = setting(
+        0,
+        between(0, 256, int),
         "Processes that share an outside environment's copies; 0 chooses.",
-        needs.OUTSIDE, needs.SHARED_PROCESS, incidental=True)
-    model: str = setting(DEFAULT_MODEL, words,
-        "A causal language model's name or folder.", needs.TEXT)
-    revision: str = setting("", words,
-        "The model's commit. By default, the one that is here.", needs.TEXT)
-    prompts: str | tuple[str, ...] = setting("", _prompts,
-        "A file with one prompt a line.", needs.OWN_TEXT)
-    reward: str = setting("", code,
-        "FILE.py:FUNCTION, from a prompt and an answer to a number.", needs.OWN_TEXT)
+        needs.OUTSIDE,
+        needs.SHARED_PROCESS,
+        incidental=True,
+    )
+    model: str = setting(
+        DEFAULT_MODEL, words, "A causal language model's name or folder.", needs.TEXT
+    )
+    revision: str = setting(
+        "", words, "The model's commit. By default, the one that is here.", needs.TEXT
+    )
+    prompts: str | tuple[str, ...] = setting(
+        "", rules.prompts, "A file with one prompt a line.", needs.OWN_TEXT
+    )
+    reward: str = setting(
+        "", code, "FILE.py:FUNCTION, from a prompt and an answer to a number.", needs.OWN_TEXT
+    )
     tokens: int = setting(0, between(0, 512, int), "The longest answer; 0 chooses.", needs.TEXT)
-    # fmt: on
 
 
 @dataclass(frozen=True)
 class RunSpec(EnvSettings):
-    # fmt: off
+    """Every setting of a run, as it starts. `changes` lists those that change later."""
+
     recipe: str = setting("ppo", one_of(*RECIPES), f"One of: {', '.join(RECIPES)}.", live=True)
     seed: int = setting(0, between(0, 2**32 - 1, int), "Fixes every random choice.")
 
+    # Each step's weight.
     credit: str = setting("gae", one_of(*CREDITS), f"One of: {', '.join(CREDITS)}.", live=True)
-    baseline: str | float = setting("critic", rules.word_or_number(*BASELINES),
-        f"{', '.join(BASELINES)}, or a number.", needs.OUR_BASELINE, live=True)
-    group: int = setting(8, between(2, MAX_COPIES, int),
-        "Copies that share one start.", needs.GROUPS, live=True)
+    baseline: str | float = setting(
+        "critic",
+        rules.word_or_number(*BASELINES),
+        f"{', '.join(BASELINES)}, or a number.",
+        needs.OUR_BASELINE,
+        live=True,
+    )
+    group: int = setting(
+        8, between(2, MAX_COPIES, int), "Copies that share one start.", needs.GROUPS, live=True
+    )
     gamma: float = setting(0.99, between(0, 1), "The discount γ.", live=True)
-    lam: float = setting(0.9, between(0, 1),
-        "λ: 0 trusts the critic, 1 the rewards.", needs.LAMBDA, live=True)
+    lam: float = setting(
+        0.9, between(0, 1), "λ: 0 trusts the critic, 1 the rewards.", needs.LAMBDA, live=True
+    )
     normalize: bool = setting(False, switch, "Rescale weights to mean 0, spread 1.", live=True)
     advantage: str = setting("", code, "FILE.py:FUNCTION, which replaces the weight.", live=True)
-    reward_offset: float = setting(0.0, between(-(10**6), 10**6),
-        "Added to every reward that the learner is paid.", live=True)
+    reward_offset: float = setting(
+        0.0, between(-(10**6), 10**6), "Added to every reward that the learner is paid.", live=True
+    )
     clip_rewards: bool = setting(False, switch, "Pay the learner at most ±1 a step.")
-    bootstrap_limits: bool = setting(True, switch,
+    bootstrap_limits: bool = setting(
+        True,
+        switch,
         "At a time limit, the critic stands in for the rest.",
-        needs.CRITIC, needs.ENDINGS, live=True)
-    scale_rewards: bool = setting(False, switch,
-        "Divide rewards by the largest's power of ten.", at_first=False)
+        needs.CRITIC,
+        needs.ENDINGS,
+        live=True,
+    )
+    scale_rewards: bool = setting(False, switch, "Divide rewards by the largest's power of ten.")
 
-    average: str = setting("auto", one_of("auto", "episodes", "steps", "each-episode"),
+    # The loss.
+    average: str = setting(
+        "auto",
+        one_of("auto", "episodes", "steps", "each-episode"),
         "Divide the summed loss by: episodes, steps, or each-episode's length and then episodes.",
-        live=True)
-    kl: float = setting(0.0, between(0, 1000),
-        "β: the price of leaving the starting model.", needs.TEXT, live=True)
+        live=True,
+    )
+    kl: float = setting(
+        0.0, between(0, 1000), "β: the price of leaving the starting model.", needs.TEXT, live=True
+    )
 
+    # The update.
     reuse: int = setting(1, between(1, 100, int), "Passes over each batch.", live=True)
     minibatches: int = setting(1, between(1, 256, int), "Gradient steps in a pass.", live=True)
-    clip: float = setting(0.0, between(0, 10),
-        "PPO's ε; 0 turns clipping off.", needs.REUSE, live=True)
+    clip: float = setting(
+        0.0, between(0, 10), "PPO's ε; 0 turns clipping off.", needs.REUSE, live=True
+    )
     optimizer: str = setting("adam", one_of("adam", "sgd"), "adam or sgd.")
     lr: float = setting(1e-3, between(0, 1e30), "The learning rate.", live=True)
-    lr_fade: int = setting(0, between(0, 10**12, int),
-        "The rate falls in a straight line, to 0 at this many steps; 0 is off.", live=True)
+    lr_fade: int = setting(
+        0,
+        between(0, 10**12, int),
+        "The rate falls in a straight line, to 0 at this many steps; 0 is off.",
+        live=True,
+    )
     momentum: float = setting(0.9, between(0, 0.999), "Adam's β₁.", needs.ADAM)
     entropy: float = setting(0.01, between(0, 100), "The entropy bonus's weight.", live=True)
-    entropy_fade: int = setting(0, between(0, 10**12, int),
-        "The bonus is entropy / (1 + steps / this); 0 is off.", needs.BONUS, live=True)
-    critic_weight: float = setting(0.5, between(0, 100),
-        "The critic loss's weight.", needs.CRITIC, needs.SHARED_LOSS, live=True)
-    critic_lr: float = setting(0.0, between(0, 1e30),
-        "Give the critic a network and this rate of its own; 0 is off.", needs.CRITIC)
-    critic_steps: int = setting(0, between(0, 10_000, int),
+    entropy_fade: int = setting(
+        0,
+        between(0, 10**12, int),
+        "The bonus is entropy / (1 + steps / this); 0 is off.",
+        needs.BONUS,
+        live=True,
+    )
+    critic_weight: float = setting(
+        0.5,
+        between(0, 100),
+        "The critic loss's weight.",
+        needs.CRITIC,
+        needs.SHARED_LOSS,
+        live=True,
+    )
+    critic_lr: float = setting(
+        0.0,
+        between(0, 1e30),
+        "Give the critic a network and this rate of its own; 0 is off.",
+        needs.CRITIC,
+    )
+    critic_steps: int = setting(
+        0,
+        between(0, 10_000, int),
         "Give it a network, and this many steps a batch. With 0 it learns in the policy's own "
         "steps. To freeze it, leave this and --critic-lr out and set --critic-weight 0.",
-        needs.CRITIC)
-    value_gain: float = setting(1.0, between(0.01, 1000),
-        "V is the critic's output times this.", needs.CRITIC, at_first=1.0)
-    max_grad_norm: float = setting(0.0, between(0, 10**6),
-        "Shorten longer gradients to this; 0 is off.", live=True)
+        needs.CRITIC,
+    )
+    value_gain: float = setting(
+        1.0, between(0.01, 1000), "V is the critic's output times this.", needs.CRITIC
+    )
+    max_grad_norm: float = setting(
+        0.0, between(0, 10**6), "Shorten longer gradients to this; 0 is off.", live=True
+    )
 
+    # The batch.
     envs: int = setting(16, between(1, MAX_COPIES, int), "Copies of the game played at once.")
-    rollout: int = setting(32, between(1, 8192, int),
-        "Steps of each copy in a batch.", needs.ROLLOUTS, needs.NO_BATCH_STEPS, live=True)
-    batch_steps: int = setting(0, between(0, 10**7, int),
-        "Play whole episodes until a batch has this many steps; 0 is off.", live=True)
-    conv: str = setting("", _layers, "Convolutions, as channels:kernel:stride,…", needs.OUR_NETWORK)
-    pool: int = setting(0, between(0, 16, int),
-        "Smooth each map to this many waves; 0 is off.", needs.OUR_NETWORK, needs.CONVOLUTION)
-    motion: bool = setting(False, switch,
+    rollout: int = setting(
+        32,
+        between(1, 8192, int),
+        "Steps of each copy in a batch.",
+        needs.ROLLOUTS,
+        needs.NO_BATCH_STEPS,
+        live=True,
+    )
+    batch_steps: int = setting(
+        0,
+        between(0, 10**7, int),
+        "Play whole episodes until a batch has this many steps; 0 is off.",
+        live=True,
+    )
+
+    # The network.
+    conv: str = setting(
+        "", rules.convolutions, "Convolutions, as channels:kernel:stride,…", needs.OUR_NETWORK
+    )
+    pool: int = setting(
+        0,
+        between(0, 16, int),
+        "Smooth each map to this many waves; 0 is off.",
+        needs.OUR_NETWORK,
+        needs.CONVOLUTION,
+    )
+    motion: bool = setting(
+        False,
+        switch,
         "Show older frames as their difference from the newest.",
-        needs.OUR_NETWORK, needs.STACK, at_first=False)
-    hidden: int | tuple[int, ...] = setting(128, _widths,
-        "Units in each hidden layer, as in 64,64; 0 for a linear policy.", needs.OUR_NETWORK)
+        needs.OUR_NETWORK,
+        needs.STACK,
+    )
+    hidden: int | tuple[int, ...] = setting(
+        128,
+        rules.widths,
+        "Units in each hidden layer, as in 64,64; 0 for a linear policy.",
+        needs.OUR_NETWORK,
+    )
     network: str = setting("", code, "FILE.py:FUNCTION, which makes a network of your own.")
 
-    device: str = setting("auto", one_of("auto", "cpu", "cuda", "mps"),
-        "auto, cpu, cuda or mps.", incidental=True)
-    threads: int = setting(1, between(1, 256, int),
-        "Cores for the network and the emulator.", live=True)
-    precision: str = setting("float32", one_of("float32", "bfloat16"),
-        "float32 or bfloat16.", live=True)
+    # The machine.
+    device: str = setting(
+        "auto", one_of("auto", "cpu", "cuda", "mps"), "auto, cpu, cuda or mps.", incidental=True
+    )
+    threads: int = setting(
+        1, between(1, 256, int), "Cores for the network and the emulator.", live=True
+    )
+    precision: str = setting(
+        "float32", one_of("float32", "bfloat16"), "float32 or bfloat16.", live=True
+    )
     lanes: int = setting(1, between(1, 8, int), "Groups of copies that play side by side.")
 
-    eval_every: int = setting(0, between(0, 10**9, int),
-        "Score the policy on fresh episodes every N updates; 0 is off.", incidental=True)
-    eval_episodes: int = setting(10, between(1, 10_000, int),
-        "Episodes in each of those scores.", needs.EVALUATION, incidental=True)
+    # Scoring while it trains.
+    eval_every: int = setting(
+        0,
+        between(0, 10**9, int),
+        "Score the policy on fresh episodes every N updates; 0 is off.",
+        incidental=True,
+    )
+    eval_episodes: int = setting(
+        10,
+        between(1, 10_000, int),
+        "Episodes in each of those scores.",
+        needs.EVALUATION,
+        incidental=True,
+    )
 
     changes: tuple[dict[str, Any], ...] = setting((), _changes, "Settings changed in mid-run.")
-    # fmt: on
 
     def __post_init__(self) -> None:
         for name, value in clean(vars(self)).items():
             object.__setattr__(self, name, value)
-        if reason := self._nonsense():
-            raise UsageError(reason)
+        self._check_text()
+        self._check_estimator()
+        self._check_batch()
 
-    def _nonsense(self) -> str | None:
-        if self.env in TEXT_TASKS and (self.estimator.uses_critic or self.network or self.endless):
-            return "A language model learns from whole answers, with no critic: use grpo or group."
-        if self.env in TEXT_TASKS and (self.batch_steps or self.lanes > 1):
-            return (
+    def _check_text(self) -> None:
+        if self.env not in TEXT_TASKS:
+            return
+        if self.estimator.uses_critic or self.network or self.endless:
+            raise UsageError(
+                "A language model learns from whole answers, with no critic: use grpo or group."
+            )
+        if self.batch_steps or self.lanes > 1:
+            raise UsageError(
                 "A batch of text is one answer for each of envs: leave out batch_steps and lanes."
             )
-        if self.endless and self.estimator.whole_episodes:
-            return (
+
+    def _check_estimator(self) -> None:
+        estimator = self.estimator
+        if self.endless and estimator.whole_episodes:
+            raise UsageError(
                 f"{self.env} never ends, and credit '{self.credit}' waits for an episode's end. "
                 "Use the recipe average-reward, advantage or ppo."
             )
-        if self.batch_steps and self.endless:
-            return f"{self.env} never ends, and batch_steps waits for an end. Use rollout."
-        if self.batch_steps and self.lanes > 1:
-            return "batch_steps plays in one lane: leave lanes at 1."
         if self.credit == "differential" and self.gamma != 1:
-            return "Average reward has no discount: leave gamma at 1, or use credit 'gae'."
+            raise UsageError(
+                "Average reward has no discount: leave gamma at 1, or use credit 'gae'."
+            )
         if self.baseline == "mean" and self.envs < 2:
-            return (
+            raise UsageError(
                 "The baseline 'mean' averages the other episodes of a batch, so it needs "
                 "envs of 2 or more. With one, choose the baseline none, critic or a constant."
             )
-        if self.estimator.in_groups and not self.estimator.whole_episodes:
-            return "A group is judged on whole episodes: use credit 'episode' or 'to-go'."
+        if estimator.in_groups and not estimator.whole_episodes:
+            raise UsageError(
+                "A group is judged on whole episodes: use credit 'episode' or 'to-go'."
+            )
+
+    def _check_batch(self) -> None:
+        if self.batch_steps and self.endless:
+            raise UsageError(
+                f"{self.env} never ends, and batch_steps waits for an end. Use rollout."
+            )
+        if self.batch_steps and self.lanes > 1:
+            raise UsageError("batch_steps plays in one lane: leave lanes at 1.")
         if self.estimator.in_groups and self.envs % (self.group * self.lanes):
             lanes = f" in each of {self.lanes} lanes" if self.lanes > 1 else ""
-            return f"envs ({self.envs}) must be a multiple of group ({self.group}){lanes}."
+            raise UsageError(
+                f"envs ({self.envs}) must be a multiple of group ({self.group}){lanes}."
+            )
         if self.envs % self.lanes:
-            return f"envs ({self.envs}) must be a multiple of lanes ({self.lanes})."
-        return None
+            raise UsageError(f"envs ({self.envs}) must be a multiple of lanes ({self.lanes}).")
 
     @property
     def estimator(self) -> Estimator:
         return Estimator(
-            self.credit, self.baseline, self.gamma, self.lam, self.normalize, self.group
+            credit=self.credit,
+            baseline=self.baseline,
+            gamma=self.gamma,
+            lam=self.lam,
+            normalize=self.normalize,
+            group=self.group,
         )
 
     @property
@@ -289,9 +393,13 @@ class RunSpec(EnvSettings):
 
     def at(self, update: int) -> "RunSpec":
         """The settings in force for this update."""
-        due = [entry for entry in self.changes if entry["update"] <= update]
-        merged = {key: value for entry in due for key, value in settings_in(entry).items()}
-        then = replace(self, **merged, changes=()) if self.changes else self
+        if not self.changes:
+            return self
+        due: dict[str, Any] = {}
+        for change in self.changes:
+            if change["update"] <= update:
+                due |= settings_in(change)
+        then = replace(self, **due, changes=())
         if self.network and then.estimator.uses_critic != self.estimator.uses_critic:
             raise UsageError("A network of your own cannot gain or lose its critic in mid-run.")
         return then
@@ -304,7 +412,9 @@ class RunSpec(EnvSettings):
     @property
     def latest(self) -> "RunSpec":
         """The settings once every change has been made."""
-        return self.at(self.changes[-1]["update"]) if self.changes else self
+        if not self.changes:
+            return self
+        return self.at(self.changes[-1]["update"])
 
     def changed(self, update: int, step: int, settings: Mapping[str, Any]) -> "RunSpec":
         """This run, with `settings` in force from `update` on."""
@@ -312,7 +422,8 @@ class RunSpec(EnvSettings):
         news = {key: new for key, new in clean(settings).items() if getattr(now, key) != new}
         if not news:
             return self
-        spec = replace(self, changes=(*self.changes, {"update": update, "step": step, **news}))
+        change = {"update": update, "step": step, **news}
+        spec = replace(self, changes=(*self.changes, change))
         spec.at(update)  # refuses a combination that makes no sense
         return spec
 
@@ -343,9 +454,7 @@ class Stops:
 
 SETTINGS = {each.name: each.metadata for each in (*fields(RunSpec), *fields(Stops))}
 LIVE_SETTINGS = frozenset(name for name, about in SETTINGS.items() if about["live"])
-# What a run did before each of these settings existed. Its checkpoint and its export still do.
-FIRST_RELEASE = {name: about["at_first"] for name, about in SETTINGS.items() if "at_first" in about}
-INCIDENTAL_SETTINGS = [name for name, about in SETTINGS.items() if "incidental" in about]
+INCIDENTAL_SETTINGS = [name for name, about in SETTINGS.items() if about["incidental"]]
 
 
 def clean(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -353,7 +462,8 @@ def clean(options: Mapping[str, Any]) -> dict[str, Any]:
     cleaned = {}
     for key, value in options.items():
         name = str(key).strip().lower().replace("-", "_")
-        name = "env_args" if name == "env_arg" else name
+        if name == "env_arg":  # as the flag spells it
+            name = "env_args"
         if name not in SETTINGS:
             raise unknown("setting", key, SETTINGS)
         if name in cleaned:

@@ -12,7 +12,8 @@ import numpy as np
 
 MAX_DEPTH = 32
 
-_NUMPY = [np.dtype(code).type for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 U".split()]  # noqa: SIM905
+_INTEGER_CODES = ("i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8")
+_NUMPY = [np.dtype(code).type for code in ("bool", *_INTEGER_CODES, "f2", "f4", "f8", "str")]
 _BUILDERS: dict[str, Callable[[Any], Any]] = {
     "none": lambda _: None,
     "tuple": tuple,
@@ -34,11 +35,13 @@ def pack(value: Any, depth: int = 0) -> Any:
         return value
     if kind is str:
         return value.encode().decode()  # a lone surrogate has no place in a UTF-8 file
-    if kind in (list, tuple):
-        parts = [pack(each, depth + 1) for each in value]
-        return parts if kind is list else {"tuple": parts}
+    if kind is list:
+        return [pack(each, depth + 1) for each in value]
+    if kind is tuple:
+        return {"tuple": [pack(each, depth + 1) for each in value]}
     if kind is dict:
-        return {"table": [[pack(each, depth + 1) for each in pair] for pair in value.items()]}
+        pairs = [[pack(key, depth + 1), pack(each, depth + 1)] for key, each in value.items()]
+        return {"table": pairs}
     if value is None:
         return {"none": True}
     if isinstance(value, Path):
@@ -68,6 +71,8 @@ def unpack(packed: Any) -> Any:
 def texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, str | Path):
         yield str(value)
-    elif isinstance(value, list | tuple | dict):
-        for each in value.items() if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        yield from texts_in(list(value.items()))
+    elif isinstance(value, list | tuple):
+        for each in value:
             yield from texts_in(each)

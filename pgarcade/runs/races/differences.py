@@ -19,11 +19,15 @@ def differences(specs: Mapping[str, RunSpec]) -> Differences:
 
 
 def value_in_words(value: object) -> str:
-    if isinstance(value, bool) or value == "":
-        return "on" if value else "off"
+    if value is True:
+        return "on"
+    if value is False or value == "":
+        return "off"
     if isinstance(value, tuple) and all(isinstance(each, int) for each in value):
         return "×".join(map(str, value))
-    return f"{value:.12g}" if isinstance(value, float) else label(value, 200)
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    return label(value, 200)
 
 
 def in_words(settings: Mapping[str, Any]) -> str:
@@ -32,11 +36,18 @@ def in_words(settings: Mapping[str, Any]) -> str:
 
 def in_brief(found: Differences) -> str:
     """A line for a screen that names the runners: the values too, in their order, if they fit."""
-    names = [name for name in next(iter(found.values()), {}) if name != "recipe"]
+    if len(found) < 2:
+        return ""
+    runners = list(found.values())
+    names = [name for name in runners[0] if name != "recipe"]
     if not names:
-        return "No setting differs." if len(found) > 1 else ""
-    valued = " · ".join(
-        f"{name} {'/'.join(value_in_words(its[name]) for its in found.values())}" for name in names
-    )
-    line = f"What differs: {valued}"
-    return line if len(line) <= MOST_LETTERS else f"What differs: {', '.join(names)}"
+        return "No setting differs."
+
+    with_values = []
+    for name in names:
+        values = "/".join(value_in_words(runner[name]) for runner in runners)
+        with_values.append(f"{name} {values}")
+    line = f"What differs: {' · '.join(with_values)}"
+    if len(line) <= MOST_LETTERS:
+        return line
+    return f"What differs: {', '.join(names)}"
