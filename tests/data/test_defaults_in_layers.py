@@ -37,6 +37,7 @@ KINDS = {
 CANDIDATES = [
     *(0, 1, 2, 3, 5, 16, 42, 0.01, 0.5, 0.9, True, False),
     *("", "mine.py:f", "16:4:2", "32,32", "pixels", "sgd", "steps", "cpu", "cuda", "bfloat16"),
+    *("auto", "adam", "float32"),
     *RECIPES,
     *CREDITS,
     *BASELINES,

@@ -16,7 +16,8 @@ from tests.learn import walk
 from tests.learn.textbook import Textbook
 
 SMALL = {"env": walk.WALK, "envs": 4, "rollout": 5, "hidden": 8, "frame_stack": 1}
-SMALL |= {"adapt": False}  # the textbook holds its inputs and rewards still
+# The textbook holds its inputs and rewards still, and its V is the critic's own output.
+SMALL |= {"adapt": False, "value_gain": 1}
 SGD = {"optimizer": "sgd", "lr": 0.05, "entropy": 0.3, "critic_weight": 0.4, "max_grad_norm": 0}
 REUSED = {"recipe": "ppo", "reuse": 3, "minibatches": 1, "clip": 0.05}
 COLUMNS = ("log_prob", "entropy", "paid_reward", "credit", "baseline", "weight")
