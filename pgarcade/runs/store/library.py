@@ -1,4 +1,4 @@
-"""Finding runs: the shipped ones, named saves and autosaves."""
+"""Finding and deleting runs: the shipped ones, named saves and autosaves."""
 
 import contextlib
 import re
@@ -9,19 +9,16 @@ from pathlib import Path
 
 from pgarcade import paths
 from pgarcade.data.settings.spec import RunSpec
-from pgarcade.errors import unknown
+from pgarcade.errors import RunError, UsageError, unknown
 from pgarcade.runs.store.checkpoint import SUFFIX
-from pgarcade.runs.store.files import PARTIAL_SUFFIX
-
-AUTOSAVES_KEPT = 20
-# Only files that pgarcade named are pruned: not one that a person saved into the same folder.
-_AUTOSAVE_NAME = re.compile(r".*-\d{8}-\d{6}-[0-9a-f]{6}\.safetensors")
 
 
 @dataclass(frozen=True)
 class Entry:
     path: Path
     shelf: str  # shipped, saved or autosaves
+    size: int  # in bytes
+    modified: float  # as time.time() gives it
 
 
 def shipped_names() -> list[str]:
@@ -33,18 +30,35 @@ def is_shipped(path: Path) -> bool:
 
 
 def entries() -> list[Entry]:
-    found = [Entry(paths.SHIPPED / f"{name}{SUFFIX}", "shipped") for name in shipped_names()]
+    """The shipped runs by name, and then each of the person's shelves from its newest run."""
+    found = sorted(_on_shelf("shipped", paths.SHIPPED), key=lambda entry: entry.path.stem)
     for shelf in ("saved", "autosaves"):
-        found += [Entry(path, shelf) for path in _newest_first(paths.home() / shelf)]
+        runs = _on_shelf(shelf, paths.home() / shelf)
+        found += sorted(runs, key=lambda entry: (entry.modified, entry.path.name), reverse=True)
     return found
 
 
-def _newest_first(folder: Path) -> list[Path]:
-    dated = []
+def _on_shelf(shelf: str, folder: Path) -> list[Entry]:
+    found = []
     for path in folder.glob(f"*{SUFFIX}"):
-        with contextlib.suppress(OSError):  # another app may be pruning
-            dated.append((path.stat().st_mtime, path))
-    return [path for _, path in sorted(dated, reverse=True)]
+        with contextlib.suppress(OSError):  # it may have just been deleted
+            status = path.stat()
+            found.append(Entry(path, shelf, size=status.st_size, modified=status.st_mtime))
+    return found
+
+
+def check_deletable(path: Path) -> None:
+    if is_shipped(path):
+        raise UsageError("This run comes with pgarcade, so it cannot be deleted.")
+
+
+def delete(path: Path) -> None:
+    """Only ever because a person asked."""
+    check_deletable(path)
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise RunError(f"Could not delete {path}: {error.strerror}.") from error
 
 
 def locate(name: str) -> Path:
@@ -65,13 +79,3 @@ def new_path(shelf: str, spec: RunSpec, suffix: str = SUFFIX) -> Path:
 def stamped(shelf: str, name: str, suffix: str) -> Path:
     stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
     return paths.home() / shelf / f"{name}-{stamp}{suffix}"
-
-
-def prune_autosaves() -> None:
-    folder = paths.home() / "autosaves"
-    ours = [path for path in _newest_first(folder) if _AUTOSAVE_NAME.fullmatch(path.name)]
-    with contextlib.suppress(OSError):
-        partial = folder.glob(f".*{PARTIAL_SUFFIX}")
-        left_by_a_kill = [path for path in partial if time.time() - path.stat().st_mtime > 3600]
-        for path in [*ours[AUTOSAVES_KEPT:], *left_by_a_kill]:
-            path.unlink(missing_ok=True)

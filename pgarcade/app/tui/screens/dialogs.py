@@ -1,4 +1,4 @@
-"""The palette, a menu of choices, and what the children printed."""
+"""The palette, a menu of choices, a question, and what the children printed."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar
@@ -7,9 +7,13 @@ from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
 from textual.binding import BindingType
 from textual.command import CommandPalette
-from textual.containers import VerticalScroll
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
 from textual.screen import ModalScreen, Screen
 from textual.widgets import OptionList, Static
+
+from pgarcade.app.tui.widgets.choices import ChoiceList, can_page
+from pgarcade.text import plain
 
 
 class ClosesOnce:
@@ -26,9 +30,7 @@ class CommandMenu(ClosesOnce, CommandPalette):
             super()._gather_commands(search_value)
 
     def _action_command_list(self, action: str) -> None:
-        """Textual cannot page through a list that is empty, or not yet laid out."""
-        commands = self.query_one(OptionList)
-        if not action.startswith("page") or (commands.options and commands.size.height):
+        if not action.startswith("page") or can_page(self.query_one(OptionList)):
             super()._action_command_list(action)
 
 
@@ -45,6 +47,29 @@ class Printed(ClosesOnce, ModalScreen[None]):
             yield Static(self._text, markup=False)
 
 
+class Confirmation(ClosesOnce, ModalScreen[bool]):
+    """Only y agrees, so that a key that is held down or typed ahead destroys nothing."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("y,Y", "dismiss(True)"),
+        ("n,N,escape,q,enter", "dismiss(False)"),
+    ]
+
+    def __init__(self, question: str, details: str, yes: str, no: str) -> None:
+        super().__init__()
+        self._question = question
+        self._details = details
+        self._answers = Content.assemble(
+            ("y", "bold $error"), f" {yes}      ", ("n", "bold $accent"), f" {no}"
+        )
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="question", classes="dialog") as box:
+            box.border_title = self._question
+            yield Static(plain(self._details), markup=False)
+            yield Static(self._answers, id="answers")
+
+
 class Menu(ClosesOnce, ModalScreen[str | None]):
     BINDINGS: ClassVar[list[BindingType]] = [("escape,q", "dismiss")]
 
@@ -53,7 +78,7 @@ class Menu(ClosesOnce, ModalScreen[str | None]):
         self._heading, self._choices = title, choices
 
     def compose(self) -> ComposeResult:
-        menu = OptionList(*self._choices, markup=False, classes="dialog")
+        menu = ChoiceList(*self._choices, markup=False, classes="dialog")
         menu.border_title, menu.border_subtitle = self._heading, "enter chooses · esc closes"
         yield menu
 

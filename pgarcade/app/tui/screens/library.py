@@ -1,114 +1,163 @@
-"""The shipped and saved runs, with their curves."""
+"""The shipped and saved runs, with their curves and their sizes."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.message import Message
-from textual.widgets import OptionList
-from textual.worker import get_current_worker
 
 from pgarcade.app.tui.commands import bind
 from pgarcade.app.tui.draw import plot
-from pgarcade.app.tui.draw.lines import TextLine, fit, wrapped
-from pgarcade.app.tui.screens.dialogs import ClosesOnce
+from pgarcade.app.tui.draw.lines import TextLine, wrapped
+from pgarcade.app.tui.screens.dialogs import ClosesOnce, Confirmation
 from pgarcade.app.tui.screens.framed import Framed
 from pgarcade.app.tui.widgets.canvas import Canvas
+from pgarcade.app.tui.widgets.run_list import RunList, file_size, title_of, when_saved
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.job import Job, Source
 from pgarcade.errors import UsageError
 from pgarcade.render.chart import Chart, returns_of
 from pgarcade.render.palette import Palette
 from pgarcade.runs.store import checkpoint, library, opening
+from pgarcade.runs.store.library import Entry
 from pgarcade.text import count, label, number
 
-
-class Runs(OptionList):
-    BINDINGS: ClassVar = [bind("replay", "enter", "select", "Replay this run", "replay")]
+LISTING_SECONDS = 2  # a run that has just been left may still be saving
 
 
 class Library(ClosesOnce, Framed):
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("train-on", "k", "train_on", "Keep training it, as a new run", "train on"),
+        bind("delete", "d", "delete", "Delete this run, after a question", "delete"),
+        Binding("delete", "delete", show=False),
         bind("back", "escape", "dismiss", "Back to the games", "back"),
     ]
 
     @dataclass
     class Read(Message):
-        index: int
+        entry: Entry
         run: Snapshot | UsageError
 
     def __init__(self) -> None:
         super().__init__()
-        self._entries = library.entries()  # all listed at once, so that no key waits for a file
-        self._runs: dict[int, Snapshot | UsageError] = {}
+        self._contents: dict[Entry, Snapshot | UsageError] = {}
+        self._is_reading = False
+        self.runs = RunList(self._contents)
 
     def body(self) -> ComposeResult:
-        yield Runs(*(each.shelf for each in self._entries), id="runs", markup=False, compact=True)
+        yield self.runs
         yield Canvas("curve", title="How it learned")
 
     def on_mount(self) -> None:
-        self.frame("Library", "game · recipe · steps · curve · average score")
-        self.query_one(Runs).border_title = "Runs"
-        self._read_all()
+        self._list()
+        self.set_interval(LISTING_SECONDS, self._list)
+
+    def _list(self) -> None:
+        if self.app.stage:  # it would take time from what is playing
+            return
+        entries = library.entries()
+        if entries != self.runs.entries:
+            self.runs.set_entries(entries)
+        self.frame("Library", _totals(entries))
+
+    def on_run_list_moved(self) -> None:
+        if not self.is_open:
+            return
+        self._read_next()
+        entry = self.runs.chosen
+        if entry:
+            self.canvas("curve").show(partial(_curve, entry, self._contents.get(entry)))
+
+    def _read_next(self) -> None:
+        """One file at a time, and only those in sight, so that no key waits for a file."""
+        wanted = filter(None, [self.runs.chosen, *self.runs.in_sight])
+        unread = [entry for entry in wanted if entry not in self._contents]
+        if unread and not self._is_reading:
+            self._is_reading = True
+            self._read(unread[0])
 
     @work(thread=True)
-    def _read_all(self) -> None:
-        for index, entry in enumerate(self._entries):
-            run: Snapshot | UsageError
-            try:
-                run = replace(checkpoint.read(entry.path), milestones=[], state={})
-            except UsageError as error:
-                run = UsageError(str(error))
-            if get_current_worker().is_cancelled:
-                return
-            self.post_message(self.Read(index, run))
+    def _read(self, entry: Entry) -> None:
+        run: Snapshot | UsageError
+        try:
+            run = replace(checkpoint.read(entry.path), milestones=[], state={})
+        except UsageError as error:
+            run = UsageError(str(error))  # without the traceback, which holds the file's arrays
+        self.post_message(self.Read(entry, run))
 
     def on_library_read(self, message: Read) -> None:
-        entry, run = self._entries[message.index], message.run
-        cells = [fit(entry.shelf, 9), f"✖ {label(entry.path.name)}"]
-        if isinstance(run, Snapshot):
-            cells[1:] = [
-                fit(entry.path.stem if entry.shelf == "shipped" else run.info.title, 16),
-                fit(run.recipe, 14),
-                fit(count(run.progress.steps), 5, right=True),
-                plot.sparkline(run.curves.mean.points[:, 1], 14),
-                fit(number(run.progress.mean_return), 7, right=True),
-            ]
-        self._runs[message.index] = run
-        self.query_one(OptionList).replace_option_prompt_at_index(message.index, "  ".join(cells))
-        self.on_option_list_option_highlighted()
+        self._contents[message.entry] = message.run
+        self._is_reading = False
+        self.runs.redraw()
+        if message.entry == self.runs.chosen:
+            self.on_run_list_moved()
+        else:
+            self._read_next()
 
-    @property
-    def chosen(self) -> int:
-        return self.query_one(OptionList).highlighted or 0
-
-    def on_option_list_option_highlighted(self) -> None:
-        if not (run := self._runs.get(self.chosen)):
-            return
-        entry = self._entries[self.chosen]
-
-        def draw(width: int, height: int, colours: Palette) -> list[TextLine]:
-            if isinstance(run, UsageError):
-                return wrapped(str(run), width, colours.alert)
-            name = wrapped(entry.path.name, width, colours.muted)
-            chart = Chart((returns_of([run.curves]),), run.info.levels)
-            return [*plot.chart(chart, width, height - len(name), colours), *name]
-
-        self.canvas("curve").show(draw)
-
-    def on_option_list_option_selected(self) -> None:
-        with self.reporting():
-            self.app.replay(self.source(), touring=True)
+    def _chosen(self) -> Entry:
+        if not self.runs.chosen:
+            raise UsageError("There is no run here.")
+        return self.runs.chosen
 
     def source(self, to_train: bool = False) -> Source:
-        source = Source(str(self._entries[self.chosen].path))
+        source = Source(str(self._chosen().path))
         opening.open_run(source, to_train)
         return source
+
+    def action_replay(self) -> None:
+        with self.reporting():
+            self.app.replay(self.source(), touring=True)
 
     def action_train_on(self) -> None:
         with self.reporting():
             source = self.source(to_train=True)
             self.app.watch_job(Job(resume=source, autosave=True, in_place=False, open_ended=True))
+
+    def action_delete(self) -> None:
+        with self.reporting():
+            entry = self._chosen()
+            library.check_deletable(entry.path)
+            about = _description(entry, self._contents.get(entry))
+            question = Confirmation("Delete this run?", about, yes="delete it", no="keep it")
+            self.app.open_dialog(question, partial(self._delete, entry))
+
+    def _delete(self, entry: Entry, agreed: bool | None) -> None:
+        if not agreed:
+            return
+        with self.reporting():
+            library.delete(entry.path)
+            self.say(f"Deleted {label(entry.path.name, 100)}")
+        self._list()
+
+
+def _totals(entries: list[Entry]) -> str:
+    own = [entry for entry in entries if entry.shelf != "shipped"]
+    runs = "1 run" if len(entries) == 1 else f"{len(entries):,} runs"
+    in_all = f"{runs}, {file_size(sum(entry.size for entry in entries))}"
+    if not own:
+        return in_all
+    return f"{in_all} · yours: {len(own):,}, {file_size(sum(entry.size for entry in own))}"
+
+
+def _description(entry: Entry, run: Snapshot | UsageError | None) -> str:
+    lines = [label(entry.path.name, 200), f"{file_size(entry.size)}, saved {when_saved(entry)}"]
+    if isinstance(run, Snapshot):
+        progress = run.progress
+        result = f"{count(progress.steps)} steps, average score {number(progress.mean_return)}"
+        lines.insert(0, f"{title_of(entry, run)} with {run.recipe}: {result}")
+    return "\n".join([*lines, "", "It cannot be brought back."])
+
+
+def _curve(
+    entry: Entry, run: Snapshot | UsageError | None, width: int, height: int, colours: Palette
+) -> list[TextLine]:
+    if run is None:
+        return []
+    if isinstance(run, UsageError):
+        return wrapped(str(run), width, colours.alert)
+    name = wrapped(entry.path.name, width, colours.muted)
+    chart = Chart((returns_of([run.curves]),), run.info.levels)
+    return [*plot.chart(chart, width, height - len(name), colours), *name]

@@ -17,6 +17,7 @@ from pgarcade.app.tui.commands import bind
 from pgarcade.app.tui.screens.dialogs import Menu
 from pgarcade.app.tui.screens.framed import Framed
 from pgarcade.app.tui.screens.library import Library
+from pgarcade.app.tui.widgets.choices import ChoiceList
 from pgarcade.app.tui.widgets.form import Form
 from pgarcade.app.tui.widgets.preview import Preview
 from pgarcade.data import messages as m
@@ -40,7 +41,7 @@ PROBE_DELAY_SECONDS = 0.3  # so that scrolling past an environment starts no pro
 RACE_SEEDS = 3
 
 
-class Names(OptionList):
+class Names(ChoiceList):
     BINDINGS: ClassVar = [
         bind("watch", "enter", "select", "Watch the policy learn this game"),
         bind("previous-recipe", "left", "screen.recipe(-1)", "The recipe before"),
