@@ -24,7 +24,6 @@ from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import UsageError
 from pgarcade.export.standings import SeedResult, Standings, check_suffix
 from pgarcade.learn.device import keeping_threads
-from pgarcade.learn.resume import snapshot
 from pgarcade.runs.races.helpers import Helpers
 from pgarcade.runs.races.plan import Entrant, Race
 from pgarcade.runs.store.files import check_writable
@@ -132,7 +131,7 @@ def _train_all(
                 continue
             training = Training(entrants[index].job)
             carry_out(training, show, on_update, f"{entrants[index].name}: ")
-            done[index] = snapshot(training.trainer), []
+            done[index] = training.snapshot(), []
         progress.show(1, f"{whole} runs done")
     for index, (_, advice) in sorted(done.items()):
         for each in advice:

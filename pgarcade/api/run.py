@@ -26,7 +26,7 @@ from pgarcade.learn.device import keeping_threads
 from pgarcade.learn.evaluate import evaluate as evaluate_policy
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.resume import saved_policy
-from pgarcade.runs.store import checkpoint
+from pgarcade.runs.store import checkpoint, fingerprints
 from pgarcade.runs.store.files import check_apart, check_writable
 
 MAX_EPISODES = 100_000
@@ -85,6 +85,7 @@ class Run:
     @keeping_threads()
     def policy(self) -> Policy:
         """The torch module. From a batch of observations it gives π's parameters, and V."""
+        fingerprints.verified_model(self._saved)
         return saved_policy(self._saved, fast=False)
 
     @functools.cached_property
@@ -114,6 +115,7 @@ class Run:
     ) -> Evaluation:
         episodes = between(1, MAX_EPISODES, int)("episodes", episodes)
         milestone, seed = self._checked(milestone, seed)
+        fingerprints.verified(self._saved)
         policy = saved_policy(self._saved, milestone)
         returns, cut_off, kl = evaluate_policy(policy, self._saved.spec, episodes, seed, greedy)
         return Evaluation(

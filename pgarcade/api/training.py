@@ -1,7 +1,8 @@
 """Training a run, or opening one."""
 
+import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,6 @@ from pgarcade.data.settings.job import Job, Source
 from pgarcade.data.settings.spec import RunSpec, Stops, clean, only
 from pgarcade.errors import UsageError
 from pgarcade.learn.device import keeping_threads
-from pgarcade.learn.resume import snapshot
 from pgarcade.runs.store import library, opening
 from pgarcade.runs.training import Training
 from pgarcade.text import count, number
@@ -59,7 +59,7 @@ def train(
         warnings.warn(remark, stacklevel=3)
     with notebook.ProgressLine() as progress:
         carry_out(training, progress.show, on_update)
-    return Run(snapshot(training.trainer))
+    return Run(training.snapshot())
 
 
 def carry_out(
@@ -89,8 +89,14 @@ def load(
     network: Code | None = None,
     reward: Code | None = None,
     env_args: dict[str, Any] | None = None,
+    model: File | None = None,
+    prompts: File | Sequence[str] | None = None,
 ) -> Run:
-    """Open a checkpoint, or a shipped run by name. Code that it names must be given again."""
+    """Open a checkpoint, or a shipped run by name. Code that it names must be given again.
+
+    `model` and `prompts` say where a language run's files now are.
+    """
     given = clean({"env": env, "advantage": advantage, "network": network, "reward": reward})
+    given |= clean({"model": model and os.fspath(model), "prompts": prompts})
     source = replace(Source.with_code(str(path), given), env_args=env_args or {})
     return Run(opening.open_run(source), library.locate(str(path)))

@@ -1,13 +1,14 @@
 """eval, replay, export and play."""
 
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from pgarcade.cli import options, output
 from pgarcade.data.settings.job import Source
+from pgarcade.data.settings.spec import clean
 from pgarcade.envs.games import builtin
 from pgarcade.envs.outside.registry import find_spec
 from pgarcade.envs.text import TASKS
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
 
 
 def _open(flags: dict[str, Any]) -> "Run":
-    saved = opening.open_run(options.source_from(flags))  # a bad file is refused before torch loads
+    moved = clean({"model": flags.get("model"), "prompts": flags.get("prompts")})
+    source = replace(options.source_from(flags), **moved)
+    saved = opening.open_run(source)  # a bad file is refused before torch loads
     from pgarcade.api import Run
 
     return Run(saved, library.locate(flags["checkpoint"]))
@@ -31,6 +34,8 @@ def _choices(flags: dict[str, Any]) -> dict[str, Any]:
 
 @click.command("eval")
 @options.saved_run
+@click.option("--model", metavar="FOLDER", help="Where the run's language model now is.")
+@click.option("--prompts", metavar="FILE", help="Where a text run's prompts now are.")
 @click.option("--episodes", default=100, help="How many fresh episodes to play.")
 @click.option("--exact", is_flag=True, help="Also solve for the expected return. Catch only.")
 @options.as_json

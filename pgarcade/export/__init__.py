@@ -10,6 +10,7 @@ from pgarcade.errors import UsageError
 from pgarcade.render.chart import Chart, returns_of
 from pgarcade.runs.store.config import write_config
 from pgarcade.runs.store.files import replacing
+from pgarcade.runs.store.sharing import without_folders
 from pgarcade.runs.store.table import write_table
 
 SUFFIXES = (".gif", ".mp4", ".csv", ".png", ".svg", ".toml", ".html")
@@ -48,7 +49,7 @@ def export(
                 scratch.write_text(run_page(*replay), encoding="utf-8")
             used = "milestone seed greedy"
         case ".toml":
-            write_config(path, run)
+            remark = _write_settings(path, run)
         case ".png" | ".svg":
             from pgarcade.render.painters.plot import figure_of, write_figure
 
@@ -73,6 +74,18 @@ def export(
     given["x-axis"] = x_axis != "steps"
     names = ", ".join(f"--{name}" for name, x in given.items() if x and name not in used.split())
     return f"{remark} No effect on a {path.suffix} file: {names}.".strip() if names else remark
+
+
+def _write_settings(path: Path, run: Snapshot) -> str:
+    own = vars(run.spec)
+    shared = without_folders(own, stand_in="")
+    if shared["model"] != own["model"]:  # a bare name would be looked for on Hugging Face
+        shared["model"] = f"./{shared['model']}"
+    write_config(path, replace(run, spec=replace(run.spec, **shared)))
+    shortened = ", ".join(name for name in own if repr(shared[name]) != repr(own[name]))
+    if not shortened:
+        return ""
+    return f"It has no folders in {shortened}: rerun it beside those files, or give their paths."
 
 
 def _chart(run: Snapshot, axis: str) -> Chart:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pgarcade.data.records.snapshot import Fingerprints, Snapshot
 from pgarcade.data.records.steps import UpdateStats
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.job import Job, Source, bounded, files_named, target_return
@@ -29,6 +30,7 @@ from pgarcade.runs.advice import Adviser
 from pgarcade.runs.store import library, opening
 from pgarcade.runs.store.board import Board
 from pgarcade.runs.store.files import check_apart, check_writable, same_file
+from pgarcade.runs.store.fingerprints import fingerprints_of, verified
 from pgarcade.runs.store.saver import Saver
 from pgarcade.runs.store.table import Trace
 
@@ -51,6 +53,7 @@ class Training:
         self.notes: list[str] = []  # for the person; whoever shows them empties the list
         self.saved_to: Path | None = None
         self._adviser, self._diverged = Adviser(), False
+        self._fingerprints = Fingerprints()  # of the model and the prompts, when they were loaded
         self._went_back_to: int | None = None  # if that fails too, go further back
         with contextlib.ExitStack() as undo:
             self._open(undo)
@@ -98,6 +101,7 @@ class Training:
             folder = download(spec.model, spec.revision, self._announce)
             if folder.parent.name == "snapshots":  # Hugging Face's cache names it by its commit
                 spec = replace(spec, revision=folder.name)
+            self._fingerprints = fingerprints_of(spec)
         return spec, info
 
     def _ignored(self) -> list[str]:
@@ -118,6 +122,8 @@ class Training:
         saved = opening.open_run(source, to_train=True).rewound(source.milestone)
         options = clean(self.job.options)
         options.pop("env", None)
+        if source.env_args:  # opening the run has checked them
+            options.pop("env_args", None)
         machine = {name: options.pop(name) for name in INCIDENTAL_SETTINGS if name in options}
         if "device" in machine:
             chosen = device.choose_device(machine.pop("device"), saved.info)
@@ -132,6 +138,7 @@ class Training:
             raise UsageError(f"{', '.join(fixed)} cannot change once a run has begun.")
         if saved.progress.updates and not saved.is_exact and not saved.info.is_text:
             self.notes.append("The episodes under way were not saved, so this run starts new ones.")
+        self._fingerprints = verified(saved)
         trainer = resumed(saved, self._watched)
         trainer.change({name: value for name, value in options.items() if name in LIVE_SETTINGS})
         return trainer
@@ -177,7 +184,7 @@ class Training:
         self.notes += self._adviser.advice(self.trainer, update)
         if self.saver.is_due:
             try:
-                self.saver.keep(snapshot(self.trainer))
+                self.saver.keep(self.snapshot())
             except RunError as error:
                 self.notes.append(str(error))
         return update
@@ -194,14 +201,21 @@ class Training:
         trainer.log.curves.evaluation.add(stats.steps, mean, stats.episodes, stats.updates)
         return update._replace(stats=replace(stats, eval_return=mean))
 
+    def snapshot(self) -> Snapshot:
+        return replace(snapshot(self.trainer), fingerprints=self._fingerprints)
+
+    def _last_good(self, but_not: int | None = None) -> Snapshot:
+        return replace(last_good(self.trainer, but_not), fingerprints=self._fingerprints)
+
     def save(self) -> Path:
         if self._diverged:
             raise RunError("The network is not finite. Go back to the last good milestone first.")
-        return self.saver.save(snapshot(self.trainer))
+        return self.saver.save(self.snapshot())
 
     def go_back(self) -> None:
         """Return to the last good milestone, at no more than the default learning rate."""
-        saved, info = last_good(self.trainer, self._went_back_to), self.trainer.info
+        saved, info = self._last_good(self._went_back_to), self.trainer.info
+        verified(saved)  # the model and the prompts are about to be read again
         self._went_back_to = saved.progress.updates
         now = saved.spec.at(saved.progress.updates)
         default_lr = resolve({"recipe": now.recipe}, info).lr
@@ -215,11 +229,11 @@ class Training:
             if not self.saver.is_wanted:
                 return
             if not self._diverged:
-                self.saved_to = self.saver.keep(snapshot(self.trainer))
+                self.saved_to = self.saver.keep(self.snapshot())
             else:  # an earlier save may be further on than the last good milestone
                 named = self.saver.named
                 keep = self.saver.autosave if named and named.exists() else self.saver.keep
-                self.saved_to = keep(last_good(self.trainer))
+                self.saved_to = keep(self._last_good())
 
     def close(self) -> None:
         with self._closers:

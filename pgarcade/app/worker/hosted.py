@@ -19,7 +19,6 @@ from pgarcade.lab.truth.exact import exact_return
 from pgarcade.lab.truth.network import pushes
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.replay import PastPolicies, Replayer
-from pgarcade.learn.resume import snapshot
 from pgarcade.learn.trainer import Update
 from pgarcade.runs.camera import Camera
 from pgarcade.runs.store import library
@@ -223,7 +222,7 @@ class HostedTraining(HostedRun):
             self.emit(m.Kept(self._on_disk))
 
     def snapshot(self) -> Snapshot:
-        return snapshot(self.training.trainer)
+        return self.training.snapshot()
 
     def policy_at(self, update: int) -> tuple[Policy, int]:
         return self._past.at(update)

@@ -15,6 +15,14 @@ from pgarcade.errors import UsageError
 
 
 @dataclass(frozen=True)
+class Fingerprints:
+    """Hashes of what a language run reads from outside its checkpoint. "" where there is none."""
+
+    model: str = ""
+    prompts: str = ""
+
+
+@dataclass(frozen=True)
 class Snapshot:
     spec: RunSpec
     info: EnvInfo
@@ -23,6 +31,7 @@ class Snapshot:
     milestones: list[Milestone]  # from untrained to latest
     state: dict[str, np.ndarray]  # the optimiser, the games and the open episodes
     generators: list[dict[str, Any]]  # the random streams
+    fingerprints: Fingerprints = Fingerprints()
 
     @property
     def weights(self) -> dict[str, np.ndarray]:
@@ -73,7 +82,15 @@ class Snapshot:
         changes = tuple(each for each in self.spec.changes if each["update"] <= there.updates)
         spec, curves = replace(self.spec, changes=changes), self.curves.up_to(there.steps)
         milestones = [each for each in self.milestones if each.updates <= there.updates]
-        return Snapshot(spec, self.info, progress, curves, milestones, state={}, generators=[])
+        return replace(
+            self,
+            spec=spec,
+            progress=progress,
+            curves=curves,
+            milestones=milestones,
+            state={},
+            generators=[],
+        )
 
 
 def under(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

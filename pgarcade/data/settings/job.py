@@ -26,11 +26,14 @@ class Source:
     env_args: Mapping[str, Any] = field(default_factory=dict)  # these override the saved ones
     network: str | None = None
     reward: str | None = None
+    model: str | None = None  # where a local model now is
+    prompts: str | tuple[str, ...] | None = None  # where the prompts now are
 
     @classmethod
     def with_code(cls, checkpoint: str, given: Mapping[str, Any]) -> Self:
-        code: Any = {name: given.get(name) for name in ("env", "advantage", "network", "reward")}
-        return cls(checkpoint, **code)
+        """With the code and the paths that are among these options."""
+        names = ("env", "env_args", "advantage", "network", "reward", "model", "prompts")
+        return cls(checkpoint, **{name: given[name] for name in names if name in given})
 
 
 @dataclass(frozen=True)

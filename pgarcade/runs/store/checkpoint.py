@@ -13,13 +13,14 @@ import safetensors.numpy
 from pgarcade.data.records.curves import MAX_CURVE_POINTS, Curve, Curves
 from pgarcade.data.records.group import Group
 from pgarcade.data.records.progress import Milestone, Progress
-from pgarcade.data.records.snapshot import Snapshot, prefixed, under
+from pgarcade.data.records.snapshot import Fingerprints, Snapshot, prefixed, under
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.limits import check_limits
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.games import builtin
 from pgarcade.envs.text import TASKS
 from pgarcade.errors import UsageError, unknown
+from pgarcade.runs.store import path_notes, sharing
 from pgarcade.runs.store.config import from_stored, to_stored
 from pgarcade.runs.store.files import replacing
 from pgarcade.runs.store.migration import migrated_arrays, migrated_settings
@@ -46,12 +47,17 @@ def write(path: Path, run: Snapshot) -> None:
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     in_arrays = ("weights", "group")
     marks = [{k: v for k, v in vars(m).items() if k not in in_arrays} for m in run.milestones]
+    settings = to_stored(run.spec, lambda table: json.loads(json.dumps(table)))
+    shared = sharing.without_folders(settings)
+    env = asdict(run.info) | {"kind": run.info.family}
     about = {
-        "spec": to_stored(run.spec, lambda table: json.loads(json.dumps(table))),
-        "env": asdict(run.info) | {"kind": run.info.family},
+        "spec": shared,
+        "env": env | {"name": sharing.without_folder(run.info.name)},
         "progress": asdict(run.progress),
         "milestones": marks,
         "generators": run.generators,
+        "fingerprints": asdict(run.fingerprints),
+        "path_note": path_notes.remember(settings, shared),
     }
     text = json.dumps(about)
     metadata = {"format": FORMAT, "format_version": str(FORMAT_VERSION)}
@@ -73,7 +79,7 @@ def read(path: Path) -> Snapshot:
         _check_outline(path)
         version, text, arrays = _verified_contents(path)
         saved = msgspec.convert(json.loads(text), SavedRun)
-        saved.spec = migrated_settings(saved.spec, version)
+        saved.spec = migrated_settings(path_notes.recall(saved.path_note, saved.spec), version)
         return _snapshot(saved, migrated_arrays(arrays, version))
     except UsageError as error:
         raise UsageError(f"Cannot open {path}: {error}") from error
@@ -149,7 +155,8 @@ def _snapshot(saved: SavedRun, arrays: dict[str, np.ndarray]) -> Snapshot:
     progress = Progress(**msgspec.structs.asdict(saved.progress))
     state = under("state", arrays)
     curves = Curves(*(_curve(arrays.get(name, np.zeros(0))) for name in CURVE_ARRAYS.values()))
-    return Snapshot(spec, info, progress, curves, milestones, state, saved.generators)
+    fingerprints = Fingerprints(**msgspec.structs.asdict(saved.fingerprints))
+    return Snapshot(spec, info, progress, curves, milestones, state, saved.generators, fingerprints)
 
 
 def _curve(points: np.ndarray) -> Curve:

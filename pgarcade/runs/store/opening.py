@@ -1,6 +1,8 @@
 """Opening a saved run. A file never chooses what code is run."""
 
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.job import Source
@@ -8,44 +10,60 @@ from pgarcade.data.settings.spec import RunSpec
 from pgarcade.data.settings.tagged import texts_in
 from pgarcade.envs.games import builtin
 from pgarcade.errors import UsageError
-from pgarcade.runs.store import checkpoint
+from pgarcade.runs.store import checkpoint, fingerprints, sharing
 from pgarcade.runs.store.library import locate
+from pgarcade.text import label
 from pgarcade.user_code import asking_again
 
 
 def open_run(source: Source, to_train: bool = False) -> Snapshot:
-    """Read a run, and hold it to the rule that a file never chooses what code is run."""
+    """Read a run, with the code and the paths that the person has given for it."""
     saved = checkpoint.read(locate(source.checkpoint))
-    spec = saved.spec
     if not -len(saved.milestones) <= source.milestone < len(saved.milestones):
         raise UsageError(f"milestone must be from 0 to {len(saved.milestones) - 1}.")
-    if source.env:
-        if builtin(source.env) is not builtin(spec.env):
-            raise UsageError(f"This run was trained on {spec.env!r}, not on {source.env!r}.")
-        spec = replace(spec, env=source.env)
-    elif names_code(spec):
-        arguments = f", with the arguments {dict(spec.env_args)!r}" if spec.env_args else ""
-        raise UsageError(
-            f"This run's environment is {spec.env!r}{arguments}, and opening it imports code. "
-            + asking_again("env", spec.env)
-        )
-    if spec.network and not source.network:
-        made_by = f"This run's network is made by {spec.network!r}."
-        raise UsageError(f"{made_by} {asking_again('network', spec.network)}")
-    if source.network and not spec.network:
-        raise UsageError("This run has pgarcade's own network. Leave out network.")
-    spec = replace(spec, network=source.network or "", reward=source.reward or "")
-    if source.env_args:
-        if builtin(spec.env):
-            raise UsageError(f"{spec.env} takes no arguments. Leave out env_args.")
-        spec = replace(spec, env_args={**spec.env_args, **source.env_args})
-    return replace(saved, spec=_with_advantage(spec, source.advantage, to_train))
+    spec = _with_env(saved.spec, source.env)
+    spec = _with_network(spec, source.network)
+    spec = _with_reward(spec, source.reward, to_train)
+    spec = _with_env_args(spec, source, to_train)
+    spec = _with_advantage(spec, source.advantage, to_train)
+    saved = _with_model(replace(saved, spec=spec), source.model)
+    return _with_prompts(saved, source.prompts)
 
 
 def names_code(spec: RunSpec) -> bool:
     """A `module:name`, as the id or passed on through an argument, is an import."""
     passed_on = any(":" in text for text in texts_in(list(spec.env_args.values())))
     return passed_on or (":" in spec.env and not builtin(spec.env))
+
+
+def _with_env(spec: RunSpec, repeated: str | None) -> RunSpec:
+    if repeated:
+        if builtin(repeated) is not builtin(spec.env):
+            raise UsageError(f"This run was trained on {spec.env!r}, not on {repeated!r}.")
+        return replace(spec, env=repeated)
+    if names_code(spec):
+        arguments = f", with the arguments {dict(spec.env_args)!r}" if spec.env_args else ""
+        raise UsageError(
+            f"This run's environment is {spec.env!r}{arguments}, and opening it imports code. "
+            + asking_again("env", spec.env)
+        )
+    return spec
+
+
+def _with_network(spec: RunSpec, repeated: str | None) -> RunSpec:
+    if spec.network and not repeated:
+        made_by = f"This run's network is made by {spec.network!r}."
+        raise UsageError(f"{made_by} {asking_again('network', spec.network)}")
+    if repeated and not spec.network:
+        raise UsageError("This run has pgarcade's own network. Leave out network.")
+    return replace(spec, network=repeated or "")
+
+
+def _with_reward(spec: RunSpec, repeated: str | None, to_train: bool) -> RunSpec:
+    if to_train and spec.env == "text" and spec.reward and not repeated:
+        problem = f"This run's reward is {spec.reward!r}, and training runs that code."
+        raise UsageError(f"{problem} {asking_again('reward', spec.reward)}")
+    return replace(spec, reward=repeated or "")
 
 
 def _with_advantage(spec: RunSpec, repeated: str | None, to_train: bool) -> RunSpec:
@@ -57,3 +75,56 @@ def _with_advantage(spec: RunSpec, repeated: str | None, to_train: bool) -> RunS
     allowed = repeated or ""
     changes = [c | {"advantage": allowed} if c.get("advantage") else c for c in spec.changes]
     return replace(spec, advantage=spec.advantage and allowed, changes=tuple(changes))
+
+
+def _with_env_args(spec: RunSpec, source: Source, to_train: bool) -> RunSpec:
+    if source.env_args and builtin(spec.env):
+        raise UsageError(f"{spec.env} takes no arguments. Leave out env_args.")
+    for key, value in source.env_args.items():
+        is_kept = key in spec.env_args and _same_or_moved(spec.env_args[key], value)
+        if to_train and not is_kept:
+            raise UsageError("env_args cannot change once a run has begun.")
+    arguments = {**spec.env_args, **source.env_args}
+    for key, value in arguments.items():
+        if any(sharing.FOLDER in text for text in texts_in(value)):
+            raise UsageError(
+                f"This run's environment reads {label(value, 200)}, and a checkpoint names no "
+                f"folder. Say where it is: --env-arg {label(key)}=PATH"
+            )
+    return replace(spec, env_args=arguments)
+
+
+def _same_or_moved(saved: Any, given: Any) -> bool:
+    """Whether two values of an argument differ in nothing but the folders of their paths."""
+    if not any(map(sharing.names_folder, texts_in(saved))):
+        return saved == given
+    return _last_names(saved) == _last_names(given)
+
+
+def _last_names(value: Any) -> Any:
+    if isinstance(value, Path):  # the command line can only give it as text
+        return value.name
+    return sharing.rewritten(value, sharing.last_name)
+
+
+def _with_model(saved: Snapshot, model: str | None) -> Snapshot:
+    """A local model may have moved. Its fingerprint is checked when it is used."""
+    if not model or model == saved.spec.model:
+        return saved
+    if not saved.info.is_text:
+        raise UsageError("This run has no language model. Leave out model.")
+    if fingerprints.is_from_hub(saved):
+        name = label(saved.spec.model, 200)
+        raise UsageError(f"model cannot change once a run has begun. This run's is {name}.")
+    return replace(saved, spec=replace(saved.spec, model=model))
+
+
+def _with_prompts(saved: Snapshot, prompts: str | tuple[str, ...] | None) -> Snapshot:
+    if not prompts or prompts == saved.spec.prompts:
+        return saved
+    if saved.spec.env != "text":
+        raise UsageError("Only the task `text` has prompts of your own. Leave out prompts.")
+    known = saved.fingerprints
+    if isinstance(saved.spec.prompts, tuple):  # a run that holds its prompts needs no fingerprint
+        known = replace(known, prompts=fingerprints.of_prompts(saved.spec.prompts))
+    return replace(saved, spec=replace(saved.spec, prompts=prompts), fingerprints=known)

@@ -12,6 +12,8 @@ MAX_REAL = 1e300
 Count = Annotated[int, Meta(ge=0, le=MAX_COUNT)]
 Real = Annotated[float, Meta(ge=-MAX_REAL, le=MAX_REAL)]
 Side = Annotated[int, Meta(ge=1, le=2**20)]
+Digest = Annotated[str, Meta(pattern=r"\A([0-9a-f]{64})?\Z")]
+NoteId = Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
 
 
 class SavedEnv(Struct):
@@ -51,9 +53,16 @@ class SavedMilestone(Struct):
     healthy: bool
 
 
+class SavedFingerprints(Struct, frozen=True):
+    model: Digest = ""
+    prompts: Digest = ""
+
+
 class SavedRun(Struct):
     spec: dict[str, Any]  # RunSpec is its own record
     env: SavedEnv
     progress: SavedProgress
     milestones: Annotated[list[SavedMilestone], Meta(min_length=1, max_length=64)]
     generators: list[dict[str, Any]]  # NumPy checks these, on a resume
+    fingerprints: SavedFingerprints = SavedFingerprints()
+    path_note: NoteId | None = None
