@@ -21,13 +21,14 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.rules import one_of
 from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, clean, only
 from pgarcade.envs.catalog import describe_env
-from pgarcade.errors import UsageError
+from pgarcade.errors import RunError, UsageError
 from pgarcade.export.standings import SeedResult, Standings, check_suffix
 from pgarcade.learn.device import keeping_threads
 from pgarcade.runs.races.helpers import Helpers
 from pgarcade.runs.races.plan import Entrant, Race
 from pgarcade.runs.store.files import check_writable
-from pgarcade.runs.training import Training
+from pgarcade.runs.store.saver import Saver
+from pgarcade.runs.training import Training, add_to_message
 from pgarcade.text import in_columns
 from pgarcade.user_code import Given
 
@@ -117,6 +118,21 @@ def _train_all(
     helpers = Helpers(
         [each.job for each in entrants], 0 if on_update or info.is_text else cores - 1
     )
+    try:
+        _take_turns(entrants, helpers, on_update)
+    except BaseException as error:
+        for index, (run, _) in sorted(helpers.done.items()):
+            add_to_message(error, _keep_finished(entrants[index].name, run))
+        raise
+    done = sorted(helpers.done.items())
+    for index, (_, advice) in done:
+        for each in advice:
+            warnings.warn(f"{entrants[index].name}: {each}", stacklevel=4)
+    return [(entrants[index], run) for index, (run, _) in done]
+
+
+def _take_turns(entrants: list[Entrant], helpers: Helpers, on_update: OnUpdate | None) -> None:
+    """Train whichever runs the helpers have not taken, until all are done."""
     done, whole = helpers.done, len(entrants)
     with notebook.ProgressLine() as progress, contextlib.closing(helpers):
 
@@ -129,14 +145,19 @@ def _train_all(
             except IndexError:
                 time.sleep(0.02)
                 continue
-            training = Training(entrants[index].job)
+            training = Training(replace(entrants[index].job, autosave_on_error=True))
             carry_out(training, show, on_update, f"{entrants[index].name}: ")
             done[index] = training.snapshot(), []
         progress.show(1, f"{whole} runs done")
-    for index, (_, advice) in sorted(done.items()):
-        for each in advice:
-            warnings.warn(f"{entrants[index].name}: {each}", stacklevel=4)
-    return [(entrants[index], run) for index, (run, _) in sorted(done.items())]
+
+
+def _keep_finished(name: str, run: Snapshot) -> str:
+    """A race that raises returns nothing, so its finished runs are saved. Says where."""
+    try:
+        path = Saver(named=None, overwrite=False, autosave=True).keep(run)
+    except RunError as error:
+        return f"{name} had finished. {error}"
+    return f"{name} had finished, and is kept in {path}" if path else ""
 
 
 def _values(name: str, values: Iterable[Any]) -> list[Any]:

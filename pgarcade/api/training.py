@@ -19,6 +19,7 @@ from pgarcade.learn.device import keeping_threads
 from pgarcade.runs.store import library, opening
 from pgarcade.runs.training import Training
 from pgarcade.text import count, number
+from pgarcade.user_code import FROM_PYTHON
 
 OnUpdate = Callable[[UpdateStats], object]
 
@@ -53,13 +54,36 @@ def train(
             out=Path(out) if out else None,
             trace=Path(trace) if trace else None,
             overwrite=overwrite,
+            autosave_on_error=True,
         )
     )
     for remark in training.ignored:
         warnings.warn(remark, stacklevel=3)
-    with notebook.ProgressLine() as progress:
-        carry_out(training, progress.show, on_update)
+    try:
+        with notebook.ProgressLine() as progress:
+            carry_out(training, progress.show, on_update)
+    except BaseException as error:
+        if training.saved_to:
+            error.add_note(_how_to_resume(training.saved_to, training.trainer.spec))
+        raise
     return Run(training.snapshot())
+
+
+def _how_to_resume(path: Path, spec: RunSpec) -> str:
+    """A checkpoint holds no code, so the call gives the run's own again."""
+    code = {
+        "env": spec.env if opening.names_code(spec) else "",
+        "network": spec.network,
+        "reward": spec.reward,
+        "advantage": spec.latest.advantage or spec.advantage,
+    }
+    arguments = [f"resume={str(path)!r}"]
+    for setting, name in code.items():
+        if name.startswith(FROM_PYTHON):
+            arguments.append(f"{setting}={name.removeprefix(FROM_PYTHON)}")
+        elif name:
+            arguments.append(f"{setting}={name!r}")
+    return f"To carry on, add your stop to: pgarcade.train({', '.join(arguments)})"
 
 
 def carry_out(
@@ -77,7 +101,7 @@ def carry_out(
         return answer is not False and answer is not np.False_
 
     training.run(
-        lambda advice: warnings.warn(runner + advice, stacklevel=7 if runner else 6), go_on
+        lambda advice: warnings.warn(runner + advice, stacklevel=9 if runner else 7), go_on
     )
 
 

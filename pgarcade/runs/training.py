@@ -19,7 +19,7 @@ from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.spec import INCIDENTAL_SETTINGS, LIVE_SETTINGS, RunSpec, clean
 from pgarcade.envs.models import download
 from pgarcade.envs.text import task_of
-from pgarcade.errors import DivergedError, RunError, UsageError
+from pgarcade.errors import DivergedError, PgarcadeError, RunError, UsageError
 from pgarcade.interrupts import handled_by
 from pgarcade.learn import device
 from pgarcade.learn.evaluate import evaluate
@@ -28,11 +28,10 @@ from pgarcade.learn.resume import last_good, resumed, snapshot
 from pgarcade.learn.trainer import Trainer, Update
 from pgarcade.runs.advice import Adviser
 from pgarcade.runs.store import library, opening
-from pgarcade.runs.store.board import Board
 from pgarcade.runs.store.files import check_apart, check_writable, same_file
 from pgarcade.runs.store.fingerprints import fingerprints_of, verified
+from pgarcade.runs.store.logs import Logs
 from pgarcade.runs.store.saver import Saver
-from pgarcade.runs.store.table import Trace
 
 COLLAPSED = (
     "The policy has collapsed: it is certain of every move and plays badly, so it has stopped "
@@ -85,14 +84,8 @@ class Training:
         self.ignored = [] if job.in_race else self._ignored()
         self.notes += self.ignored
 
-        self._logs: list[Callable[[Update], None]] = []
-        self._open_logs = logs = undo.enter_context(contextlib.ExitStack())
-        if job.tensorboard:
-            board = logs.enter_context(contextlib.closing(Board(job.tensorboard)))
-            self._logs.append(lambda update: board.add(update.stats))
-        if job.trace:
-            trace = logs.enter_context(contextlib.closing(Trace(job.trace, info)))
-            self._logs.append(lambda update: trace.add(update.batch))
+        self._logs = Logs(job, info)
+        undo.callback(self._logs.close)
 
     def _plan(self) -> tuple[RunSpec, EnvInfo]:
         spec, info = plan(self.job.options)
@@ -179,8 +172,7 @@ class Training:
             self._diverged = True
             raise
         update = self._evaluated(update)
-        for log in self._logs:
-            log(update)
+        self._logs.add(update.batch, update.stats)
         self.notes += self._adviser.advice(self.trainer, update)
         if self.saver.is_due:
             try:
@@ -224,16 +216,33 @@ class Training:
         self.trainer.change({"lr": min(now.lr, default_lr)})
 
     def finish(self) -> None:
-        """Make the last save and complete the logs, whatever ended the run."""
-        with self._open_logs:
-            if not self.saver.is_wanted:
-                return
-            if not self._diverged:
-                self.saved_to = self.saver.keep(self.snapshot())
-            else:  # an earlier save may be further on than the last good milestone
-                named = self.saver.named
-                keep = self.saver.autosave if named and named.exists() else self.saver.keep
-                self.saved_to = keep(self._last_good())
+        """Make the last save and complete the logs, whatever ended the run.
+
+        If any of that fails, one error names each file, and says where the run is kept.
+        """
+        problems = self._logs.close()
+        if problems:
+            self.saver.autosaves |= self.job.autosave_on_error
+        try:
+            self._save_last()
+        except RunError as error:
+            raise RunError(" ".join([*problems, str(error)])) from error
+        if problems:
+            raise RunError(" ".join([*problems, self._where_kept]).strip())
+
+    def _save_last(self) -> None:
+        if not self.saver.is_wanted:
+            return
+        if not self._diverged:
+            self.saved_to = self.saver.keep(self.snapshot())
+        else:  # an earlier save may be further on than the last good milestone
+            named = self.saver.named
+            keep = self.saver.autosave if named and named.exists() else self.saver.keep
+            self.saved_to = keep(self._last_good())
+
+    @property
+    def _where_kept(self) -> str:
+        return f"The run is kept in {self.saved_to}" if self.saved_to else ""
 
     def close(self) -> None:
         with self._closers:
@@ -244,17 +253,43 @@ class Training:
         tell: Callable[[str], None] = lambda note: None,
         go_on: Callable[[UpdateStats], bool] = lambda stats: True,
     ) -> None:
-        """Train to the stops. A signal ends the run at its last update, as KeyboardInterrupt."""
-        with stop_requests(lambda: self.trainer.interruptible) as stop, contextlib.closing(self):
-            while not self.finished:
-                told = len(self.notes)
-                stats = self.step().stats
-                for note in self.notes[told:]:
-                    tell(note)
-                if stop.is_set():
-                    raise KeyboardInterrupt
-                if not go_on(stats):
-                    return
+        """Train to the stops. A signal ends the run at its last update, as KeyboardInterrupt.
+
+        Whatever is raised says where the run is kept.
+        """
+        with stop_requests(lambda: self.trainer.interruptible) as stop:
+            try:
+                self._train(tell, go_on, stop)
+            except BaseException as error:
+                self._close_after(error)
+                raise
+            self.close()
+
+    def _train(
+        self,
+        tell: Callable[[str], None],
+        go_on: Callable[[UpdateStats], bool],
+        stop: threading.Event,
+    ) -> None:
+        while not self.finished:
+            told = len(self.notes)
+            stats = self.step().stats
+            for note in self.notes[told:]:
+                tell(note)
+            if stop.is_set():
+                raise KeyboardInterrupt
+            if not go_on(stats):
+                return
+
+    def _close_after(self, error: BaseException) -> None:
+        """What stopped the run stays the error, even if the last save fails too."""
+        self.saver.autosaves |= self.job.autosave_on_error
+        try:
+            self.close()
+        except PgarcadeError as failure:
+            add_to_message(error, str(failure))
+        else:
+            add_to_message(error, self._where_kept)
 
     @property
     def on_disk(self) -> str:
@@ -285,6 +320,16 @@ class Training:
             "sees": self.trainer.info.sees,
             "checkpoint": str(self.saved_to) if self.saved_to else None,
         }
+
+
+def add_to_message(error: BaseException, text: str) -> None:
+    """Somebody else's error keeps its type and its arguments, and shows the text as a note."""
+    if not text:
+        return
+    if isinstance(error, PgarcadeError):
+        error.args = (f"{error}\n{text}",)
+    else:
+        error.add_note(text)
 
 
 def _destination(job: Job) -> tuple[Path | None, bool]:

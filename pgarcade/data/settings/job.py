@@ -46,6 +46,7 @@ class Job:
     out: Path | None = None
     overwrite: bool = False
     autosave: bool = False
+    autosave_on_error: bool = False  # for a caller who is handed the run unless something raises
     trace: Path | None = None
     tensorboard: Path | None = None
     in_place: bool = True  # a resumed run is kept in the file that it came from

@@ -2,24 +2,33 @@
 
 import math
 import time
+import uuid
 from dataclasses import asdict
 from pathlib import Path
 
 from pgarcade.data.records.steps import UpdateStats
 from pgarcade.errors import UsageError, missing_extra
+from pgarcade.runs.store.table import reporting
 
 
 class Board:
+    """It writes at once. TensorBoard's own writer has a thread, which hides a full disk."""
+
     def __init__(self, folder: Path) -> None:
         try:
-            from tensorboard.summary.writer.event_file_writer import EventFileWriter
+            from tensorboard.compat.proto.event_pb2 import Event
+            from tensorboard.summary.writer.record_writer import RecordWriter
         except ImportError as error:
             raise missing_extra("--tensorboard", "tensorboard") from error
+        self._folder = folder
+        name = f"events.out.tfevents.{int(time.time())}.{uuid.uuid4().hex[:8]}"
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            self._writer = EventFileWriter(str(folder.resolve()))
+            self._writer = RecordWriter((folder / name).open("wb"))
         except OSError as error:
             raise UsageError(f"Cannot write to {folder}: {error.strerror}.") from error
+        first = Event(wall_time=time.time(), file_version="brain.Event:2")
+        self._writer.write(first.SerializeToString())
 
     def add(self, stats: UpdateStats) -> None:
         from tensorboard.compat.proto.event_pb2 import Event
@@ -30,7 +39,10 @@ class Board:
         for name, value in figures.items():
             if isinstance(value, float) and not math.isnan(value):
                 event.summary.value.add(tag=name, simple_value=value)
-        self._writer.add_event(event)
+        with reporting(self._folder):
+            self._writer.write(event.SerializeToString())
+            self._writer.flush()
 
     def close(self) -> None:
-        self._writer.close()
+        with reporting(self._folder):
+            self._writer.close()

@@ -1,6 +1,5 @@
 """Where a run under way is kept."""
 
-import contextlib
 import hashlib
 import tempfile
 import time
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import filelock
 
+from pgarcade import paths
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.errors import RunError, UsageError
 from pgarcade.runs.store import checkpoint, library
@@ -21,7 +21,7 @@ class Saver:
 
     def __init__(self, named: Path | None, overwrite: bool, autosave: bool) -> None:
         self.named = named and named.absolute()  # an environment may change the working folder
-        self._autosaves = autosave
+        self.autosaves = autosave
         self._autosave_path: Path | None = None
         self._last_saved = time.monotonic()
         self.latest: tuple[Path, int] | None = None  # the last save, and its steps
@@ -32,7 +32,7 @@ class Saver:
 
     @property
     def is_wanted(self) -> bool:
-        return bool(self.named or self._autosaves)
+        return bool(self.named or self.autosaves)
 
     @property
     def is_due(self) -> bool:
@@ -42,14 +42,22 @@ class Saver:
         """The periodic and the final save."""
         self._last_saved = time.monotonic()
         if not self.named:
-            return self.autosave(run) if self._autosaves else None
+            return self.autosave(run) if self.autosaves else None
         try:
             return self.save(run)
         except RunError as error:
-            with contextlib.suppress(RunError):
-                if spare := self.autosave(run):
-                    error = RunError(f"{error} The run is kept in {spare} instead.")
-            raise error from None
+            raise RunError(f"{error} {self._keep_elsewhere(run)}".strip()) from None
+
+    def _keep_elsewhere(self, run: Snapshot) -> str:
+        """After a failed save. Says where the run is now."""
+        try:
+            spare = self.autosave(run)
+        except RunError:
+            if self.latest:
+                path, steps = self.latest
+                return f"The run is kept only as far as step {steps:,}, in {path}"
+            return f"Nor could {paths.home()} be written, so this training is not saved."
+        return f"The run is kept in {spare} instead." if spare else ""
 
     def autosave(self, run: Snapshot) -> Path | None:
         if not run.progress.updates:

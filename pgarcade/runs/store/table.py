@@ -64,7 +64,7 @@ class Trace:
     def __init__(self, path: Path, info: EnvInfo) -> None:
         self._path, self._info = path, info
         self._waiting: dict[int, list[Steps]] = {}  # by copy
-        with self._reporting():
+        with reporting(self._path):
             self._file = path.open("w", newline="", encoding="utf-8")
             csv.writer(self._file).writerow(columns_for(info))
 
@@ -83,18 +83,18 @@ class Trace:
 
     def _flush(self, copy: int) -> None:
         if pieces := self._waiting.pop(copy, None):
-            with self._reporting():
+            with reporting(self._path):
                 write_rows(self._file, step_table(Steps.join(pieces), self._info))
 
     def close(self) -> None:
-        for copy in list(self._waiting):
-            self._flush(copy)
-        with self._reporting():
-            self._file.close()
+        with reporting(self._path), self._file:
+            for copy in list(self._waiting):
+                self._flush(copy)
 
-    @contextlib.contextmanager
-    def _reporting(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise RunError(f"Could not write {self._path}: {error.strerror}.") from error
+
+@contextlib.contextmanager
+def reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RunError(f"Could not write {path}: {error.strerror}.") from error
