@@ -90,7 +90,7 @@ def _write_settings(path: Path, run: Snapshot) -> str:
 
 def _chart(run: Snapshot, axis: str) -> Chart:
     steps, across = (run.curves.mean.column(name) for name in ("steps", axis))
-    marks = run.spec.change_marks()
+    marks = replace(run.spec, **without_folders(vars(run.spec), stand_in="")).change_marks()
     if axis != "steps":
         placed = ((across[steps <= step].max(initial=UNKNOWN), what) for step, what in marks)
         marks = tuple(mark for mark in placed if mark[0] != UNKNOWN)

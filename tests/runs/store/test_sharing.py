@@ -94,6 +94,8 @@ def test_code_and_arguments_name_no_folder_in_any_shared_file(project, tmp_path)
     exports = [tmp_path / f"run.{suffix}" for suffix in ("toml", "html", "csv", "svg")]
     for path in exports:
         run.export(path)
+    exports.append(tmp_path / "view.svg")
+    run.export(exports[-1], view="game")
     for path in (out, trace, *exports):
         assert project.name.encode() not in path.read_bytes(), path.name
     assert pgarcade.load(out, env=maker, network=network).settings["env_args"] == arguments
