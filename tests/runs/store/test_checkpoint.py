@@ -1,5 +1,6 @@
 import errno
 import os
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from pgarcade.errors import RunError, UsageError
 from pgarcade.runs.store import checkpoint, library, saver
 from pgarcade.runs.training import Training
 from tests.helpers import ROOT, same_weights
-from tests.runs.store.forging import GOOD, VERSION_1, forge
+from tests.runs.store.forging import GOOD, VERSION_1, contents, forge
 
 
 class Trap:
@@ -204,3 +205,21 @@ def test_format_3_opens_with_its_three_curves():
     run = pgarcade.load((ROOT / "tests") / "fixtures" / "version-3.safetensors")
     assert [len(each) for each in (run.batch_curve, run.eval_curve)] == [4, 2]
     assert run.settings["lr_fade"] == 5000 and run.evaluate(2).episodes == 2
+
+
+def test_format_4_opens_whole_and_resumes(tmp_path):
+    path = shutil.copy(ROOT / "tests" / "fixtures" / "version-4.safetensors", tmp_path)
+    run = pgarcade.load(path)
+    assert (run.steps, run.settings["seed"], len(run.eval_curve)) == (960, 4, 2)
+    assert checkpoint.read(Path(path)).is_exact
+    assert pgarcade.train(resume=path, updates=5).steps == 1200
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_an_older_format_resumes_and_is_saved_in_the_newest(tmp_path, version):
+    old = ROOT / "tests" / "fixtures" / f"version-{version}.safetensors"
+    before, out = checkpoint.read(old), tmp_path / "run.safetensors"
+    pgarcade.train(resume=old, out=out, updates=before.progress.updates + 1)
+    after = checkpoint.read(out)
+    assert (after.spec, after.progress.updates) == (before.spec, before.progress.updates + 1)
+    assert contents(out)[0]["format_version"] == "4"
