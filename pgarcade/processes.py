@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -161,6 +162,11 @@ class Child:
 
     def close(self) -> None:
         self.outbox.close()
+
+    def interrupt(self) -> None:
+        """As Ctrl-C would. Windows has no way to send that to a child with a console of its own."""
+        if sys.platform != "win32":
+            self.process.send_signal(signal.SIGINT)
 
     def kill(self) -> None:
         self.close()

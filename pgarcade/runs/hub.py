@@ -139,6 +139,9 @@ class Hub:
         for child in list(self._children):
             if not child.wait(QUIET_SECONDS):
                 tell("Waiting for the trainer to stop and save its last finished update…")
+                # A runaway regular expression holds up the thread that would see the pipe close.
+                if any(worker is child for worker, _ in list(self._kept.values())):
+                    child.interrupt()
                 if not child.wait(m.SAVING_SECONDS):
                     child.kill()
                     child.process.wait()
