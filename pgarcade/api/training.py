@@ -57,7 +57,7 @@ def train(
             autosave_on_error=True,
         )
     )
-    for remark in training.ignored:
+    for remark in training.remarks:
         warnings.warn(remark, stacklevel=3)
     try:
         with notebook.ProgressLine() as progress:

@@ -14,7 +14,7 @@ from pgarcade.data.records.steps import UpdateStats
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.job import Job, Source, bounded, files_named, target_return
 from pgarcade.data.settings.needs import no_effect
-from pgarcade.data.settings.remarks import caveats, ignored_options
+from pgarcade.data.settings.remarks import caveats, changes_ahead, ignored_options, moved_defaults
 from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.spec import INCIDENTAL_SETTINGS, LIVE_SETTINGS, RunSpec, clean
 from pgarcade.envs.models import download
@@ -76,13 +76,12 @@ class Training:
         undo.callback(lambda: self.trainer.close())
         info = self.trainer.info
         self.notes += caveats(self.trainer.spec.at(self.trainer.progress.updates), info)
-        if info.heavy and job.options.get("conv") and not self.trainer.spec.picture_size:
-            self.notes.append("With conv given, Atari is seen at 84×84. picture_size changes that.")
+        self.notes += changes_ahead(self.trainer.spec, self.trainer.progress.updates)
         self.target = target_return(job.stops, info)
         self.stops = job.stops if job.open_ended else bounded(job.stops, info)
         self._seconds_before = self.trainer.progress.seconds
-        self.ignored = [] if job.in_race else self._ignored()
-        self.notes += self.ignored
+        self.remarks = [] if job.in_race else [*self._moved(), *self._ignored()]
+        self.notes += self.remarks
 
         self._logs = Logs(job, info)
         undo.callback(self._logs.close)
@@ -96,6 +95,13 @@ class Training:
                 spec = replace(spec, revision=folder.name)
             self._fingerprints = fingerprints_of(spec)
         return spec, info
+
+    def _moved(self) -> list[str]:
+        """The defaults that the options moved. A resumed run takes no defaults."""
+        if self.job.resume:
+            return []
+        options = self.job.options | {"device": self.trainer.spec.device}
+        return moved_defaults(options, self.trainer.info)
 
     def _ignored(self) -> list[str]:
         """What was asked for and will do nothing."""

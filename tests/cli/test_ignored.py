@@ -65,3 +65,16 @@ def test_a_change_on_resuming_shows_in_the_settings_and_leaves_the_past_alone(tm
     assert same_weights(pgarcade.train(**run.settings, steps=960).weights, run.weights)
     if name != "threads":
         assert not same_weights(pgarcade.train("catch", envs=2, steps=960).weights, run.weights)
+
+
+def test_a_default_that_an_option_moves_is_told_in_python_and_on_stderr(cli):
+    told = "value_gain is 1 instead of 10"
+    with pytest.warns(UserWarning, match=told):
+        pgarcade.train("Pendulum-v1", critic_lr=0.01, updates=0)
+    assert told in cli("train", "Pendulum-v1", "--critic-lr", 0.01, "--updates", 0)[2]
+
+
+def test_a_rate_given_on_resuming_is_not_replaced_unseen(cli):
+    pgarcade.train("catch", updates=1, changes=[{"update": 9, "lr": 0.1}], out="a.safetensors")
+    _, _, err = cli("train", "--resume", "a.safetensors", "--lr", 0.5, "--updates", 1)
+    assert "planned changes set lr, from update 9 on" in err
