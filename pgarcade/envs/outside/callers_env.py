@@ -14,6 +14,7 @@ from pgarcade.envs.games import builtin
 from pgarcade.envs.outside import instance, masks, opengl, pixels
 from pgarcade.envs.outside.actions import describe_actions
 from pgarcade.envs.outside.registry import find_spec
+from pgarcade.envs.outside.video_driver import skip_absent_wayland
 from pgarcade.errors import UsageError
 from pgarcade.text import label
 
@@ -111,6 +112,7 @@ def _held_still(normalisers: list[Any]) -> Iterator[None]:
 @contextlib.contextmanager
 def borrowed(env: Any, env_args: dict[str, Any], agent: Any) -> Iterator[gymnasium.Env]:
     """The environment as the agent knows it, with any scaling that it was trained behind."""
+    skip_absent_wayland()
     with _opened(env, env_args) as game:
         given = _vec_normalize(env) if isinstance(game, Unbatched) else None
         own = agent.get_vec_normalize_env() if hasattr(agent, "get_vec_normalize_env") else None

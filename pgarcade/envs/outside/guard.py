@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
+from pgarcade.envs.outside.video_driver import skip_absent_wayland
 from pgarcade.errors import PgarcadeError, RunError
 from pgarcade.text import label
 from pgarcade.time_limit import Overdue, SideThread, no_answer
@@ -49,6 +50,7 @@ class Guard:
         self._side = SideThread()
         self._doing = ""
         self.busy = False  # still true after a call that was given up on
+        skip_absent_wayland()
 
     def doing(self, what: str, patience: float = 1) -> None:
         """Name what comes next, for any error, and start its clock."""
