@@ -25,8 +25,10 @@ def open_env(
     # A `module:Id` runs its own code, so only the adapter, which guards it, looks it up.
     if ":" not in name and is_atari(spec := find_spec(name)):
         from pgarcade.envs.outside.atari import Atari
+        from pgarcade.envs.outside.atari_rules import fits_vector_env
 
-        return Atari(spec, settings, copies, watched, threads)
+        if fits_vector_env(spec, settings.env_args):
+            return Atari(spec, settings, copies, watched, threads)
     return Adapter(settings, copies, watched)
 
 

@@ -1,5 +1,6 @@
 """Atari games through ALE's native vector environment, with the standard preprocessing."""
 
+import math
 from typing import Any
 
 import ale_py
@@ -9,22 +10,15 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 
 from pgarcade.data.settings.env_info import EnvInfo
-from pgarcade.data.settings.rules import Rule, between, switch
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.batch import BatchEnv, Transition
+from pgarcade.envs.outside.atari_rules import STANDARD_SKIP, AtariRules, read_rules
 from pgarcade.envs.outside.pixels import to_rgb
-from pgarcade.errors import UsageError, unknown
+from pgarcade.errors import UsageError
 
 SCREEN = (210, 160)
 PONG_GOAL = 18.0
 MATCH_FRAMES = 20_000  # ample for a match of Pong that is won
-ARGUMENTS: dict[str, Rule] = {
-    "repeat_action_probability": between(0, 1),
-    "full_action_space": switch,
-    "frameskip": between(1, 16, int),
-    "noop_max": between(0, 100, int),
-    "max_num_frames_per_episode": between(100, 10**7, int),
-}
 
 ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
 
@@ -34,12 +28,16 @@ class Atari(BatchEnv):
         self, spec: EnvSpec, settings: EnvSettings, copies: int, watched: bool, threads: int
     ) -> None:
         if settings.observe == "state":
-            raise UsageError(f"{settings.env} is learned from pixels: leave --observe out.")
+            raise UsageError(
+                f"{settings.env} is learned from pixels: leave --observe out. To learn from the "
+                "console's memory, add --env-arg obs_type=ram."
+            )
         self.copies = copies
         size, stack = settings.picture_size or 84, settings.frame_stack or 4
         if size > SCREEN[1]:
             raise UsageError(f"picture_size for Atari must be at most {SCREEN[1]}.")
-        shared = _arguments(spec, settings)
+        self.rules = read_rules(spec, settings.env_args)
+        shared = _arguments(self.rules)
         own: dict[str, Any] = {"img_height": size, "img_width": size, "stack_num": stack}
         own |= {"num_envs": copies, "num_threads": min(threads, copies)}
         self._env = AtariVectorEnv(**own, **shared)
@@ -50,7 +48,6 @@ class Atari(BatchEnv):
         self._colour: np.ndarray | None = None
 
         names = tuple(action.name.lower() for action in self._env.ale.get_action_set())
-        is_pong = shared["game"] == "pong"
         self.info = EnvInfo(
             name=settings.env,
             title=spec.id,
@@ -64,10 +61,11 @@ class Atari(BatchEnv):
             sees=f"{size}×{size} grey pixels, {stack} frames at once",
             has_own_picture=True,
             endless=settings.endless,
-            goal=PONG_GOAL if is_pong and _is_full_match(shared, settings) else None,
+            time_limit=self.rules.time_limit,
+            goal=None if settings.endless else _goal(spec, self.rules),  # a goal is for an episode
             budget=10_000_000,
             typical_steps=1_000_000,
-            measured=is_pong,
+            measured=self.rules.game == "pong",
             fps=20,
         )
 
@@ -103,25 +101,31 @@ class Atari(BatchEnv):
         return [] if self._colour is None else [self._colour]
 
 
-def _arguments(spec: EnvSpec, settings: EnvSettings) -> dict[str, Any]:
-    # The id's own sticky actions are kept. Its frame skip gives way to the standard four.
-    arguments = {key: spec.kwargs[key] for key in ARGUMENTS if key in spec.kwargs}
-    arguments["frameskip"] = 4
-    for key, value in settings.env_args.items():
-        if key not in ARGUMENTS:
-            raise unknown("Atari argument", key, ARGUMENTS)
-        arguments[key] = ARGUMENTS[key](key, value)
-    fixed = {"reward_clipping": False, "autoreset_mode": AutoresetMode.SAME_STEP}
-    return {"game": spec.kwargs["game"], **arguments, **fixed}
+def _arguments(rules: AtariRules) -> dict[str, Any]:
+    return {
+        "game": rules.game,
+        "frameskip": rules.frameskip,
+        "repeat_action_probability": rules.repeat_action_probability,
+        "full_action_space": rules.full_action_space,
+        "noop_max": rules.noop_max,
+        "max_num_frames_per_episode": rules.max_frames,
+        "reward_clipping": False,
+        "autoreset_mode": AutoresetMode.SAME_STEP,
+    }
 
 
-def _is_full_match(arguments: dict[str, Any], settings: EnvSettings) -> bool:
+def _goal(spec: EnvSpec, rules: AtariRules) -> float | None:
+    if spec.reward_threshold is not None and math.isfinite(spec.reward_threshold):
+        return float(spec.reward_threshold)
+    return PONG_GOAL if rules.game == "pong" and _is_full_match(rules) else None
+
+
+def _is_full_match(rules: AtariRules) -> bool:
     """There is time to win, with no less control than the standard ids give."""
-    return bool(
-        not settings.endless
-        and arguments.get("max_num_frames_per_episode", MATCH_FRAMES) >= MATCH_FRAMES
-        and arguments["frameskip"] <= 4
-        and arguments.get("repeat_action_probability", 0) <= 0.25
+    return (
+        rules.max_frames >= MATCH_FRAMES
+        and rules.frameskip <= STANDARD_SKIP
+        and rules.repeat_action_probability <= 0.25
     )
 
 
