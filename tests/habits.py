@@ -109,6 +109,41 @@ class ForbidsByMethod(Forbids, Picture):
         return [action != self.illegal for action in range(4)]
 
 
+class ForbidsInObservation(Forbids):
+    """As PettingZoo has it, by default. RLlib's mask is floats, beside `observations`."""
+
+    def __init__(self, seen="observation", entry="action_mask", dtype="int8", nested=False):
+        super().__init__()
+        self.seen, self.entry, self.dtype, self.nested = seen, entry, dtype, nested
+        parts = {seen: Cue.observation_space, entry: spaces.Box(0, 1, (4,), np.dtype(dtype))}
+        self.observation_space = spaces.Dict({"player": spaces.Dict(parts)} if nested else parts)
+
+    def info(self):
+        return {}
+
+    def observe(self):
+        mask = (np.arange(4) != self.illegal) & (self.t < self.length)  # at the end, none is legal
+        parts = {self.seen: super().observe(), self.entry: mask.astype(self.dtype)}
+        return {"player": parts} if self.nested else parts
+
+
+class Board(Cue):
+    """One square is free, and the mask has the board's shape."""
+
+    action_space = spaces.MultiDiscrete([3, 3])
+    observation_space = spaces.Dict(
+        observation=spaces.Box(0, 1, (12, 12, 3)), action_mask=spaces.MultiBinary((3, 3))
+    )
+
+    def observe(self):
+        free = np.arange(9).reshape(3, 3) == self.cue
+        return {"observation": quadrant(self.cue), "action_mask": free.astype(np.int8)}
+
+    def step(self, action):
+        assert 3 * action[0] + action[1] == self.cue
+        return super().step(self.cue)
+
+
 class Pairs(Cue):
     action_space = spaces.MultiDiscrete([2, 3])
 

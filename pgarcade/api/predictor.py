@@ -69,13 +69,18 @@ class Predictor:
 
     def _apply(self, masks: np.ndarray | None, stacks: np.ndarray) -> None:
         info = self._preprocessor.info
-        shape = (len(stacks), len(info.actions))
-        if info.masked != (masks is not None):
-            warnings.warn(MASK_DROPPED if info.masked else MASK_UNUSED, stacklevel=4)
-        if not info.masked:
+        if masks is None:
+            if info.masked and self._preprocessor.mask_entry is None:
+                warnings.warn(MASK_DROPPED, stacklevel=4)
             return
+        if not info.masked:
+            warnings.warn(MASK_UNUSED, stacklevel=4)
+            return
+        shape = (len(stacks), len(info.actions))
         try:
-            legal = np.ones(shape) if masks is None else self._read(masks, len(stacks))
+            legal = stacks["legal"] & self._read(masks, len(stacks))
+            if not legal.any(axis=1).all():
+                raise ValueError("the observation's own mask forbids all that it allows")
         except ValueError as error:
             raise UsageError(
                 f"action_masks must have shape {shape}, or be as the environment gives them, with "

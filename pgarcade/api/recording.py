@@ -99,12 +99,15 @@ def _play(
     pi, translate = info.distribution, translator(info, env.action_space)
     rng, pictures = np.random.default_rng([spec.seed, EVALUATION_STREAM]), CompressedFrames()
     observation, extra = instance.reset(env, spec.seed)
+    mask_entry = masks.find_entry(env.observation_space)
     rows: list[tuple[Any, ...]] = []
     terminated = truncated = False
     while not (terminated or truncated or len(rows) == most):
         pictures.append(callers_env.picture(env, observation))
         row, value = agent.parameters(observation)[None], agent.value(observation)
         if agent.takes_masks:
+            if not masks.gives_mask(env, extra):  # a VecEnv may have scaled or stacked this one
+                extra = masks.with_observed(extra, observation, mask_entry)
             row = only_legal(row, masks.legal_actions(env, extra, row.shape[1]))
             row -= np.logaddexp.reduce(row, axis=1)
         choice = pi.greedy(row) if greedy else pi.sample(row, rng)

@@ -10,9 +10,10 @@ from gymnasium import spaces
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.catalog import open_env
 from pgarcade.envs.observations import push_frame, seen
-from pgarcade.envs.outside import instance, pixels
+from pgarcade.envs.outside import instance, masks, pixels
 from pgarcade.envs.outside.actions import translator
 from pgarcade.envs.outside.adapter import Adapter
+from pgarcade.envs.outside.parts import Path, pick
 from pgarcade.envs.single import SingleGame
 from pgarcade.errors import UsageError
 from pgarcade.text import label
@@ -30,10 +31,13 @@ class Preprocessor:
         self._space: spaces.Space = spaces.Box(0, 255, info.shape, np.uint8)
         self._frame: Callable[[Any], np.ndarray] = np.asarray
         actions: spaces.Space = spaces.Discrete(len(info.actions))
+        self.mask_entry: Path | None = None
         if isinstance(env, Adapter):
             found, observer = env.found, env.found.observer
             self._space, actions = found.observation_space, found.action_space
             self._frame, self._vector = observer.read, observer.vector
+            if not observer.renders:
+                self.mask_entry = found.mask_entry
             if instance.sees_tiles(found.spec, found.settings):
                 self._frame = lambda given: observer.read(instance.with_tiles(given))
             elif observer.renders:
@@ -74,6 +78,17 @@ class Preprocessor:
             push_frame(seen(batch)[copy], frame, is_first)
             if info.beside:
                 batch["vector"][copy] = self._vector(observation)
+            if info.masked:
+                batch["legal"][copy] = self._legal(observation)
+
+    def _legal(self, observation: Any) -> np.ndarray:
+        """What the observation itself allows."""
+        everything = np.ones(len(self.info.actions), dtype=bool)
+        if self.mask_entry is None:
+            return everything
+        legal = masks.flags(pick(observation, self.mask_entry), self.action_space, len(everything))
+        # A vector environment asks for an action even after an episode's end, and ignores it.
+        return legal if legal.any() else everything
 
     @contextlib.contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -73,15 +73,17 @@ class NormalizedAsInTraining(gymnasium.Wrapper):
     def __init__(self, env: gymnasium.Env, normaliser: Any) -> None:
         super().__init__(env)
         self._normaliser = normaliser
+        self._mask_entry = masks.find_entry(env.observation_space)  # read before it is scaled
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         observation, info = instance.reset(self.env, seed)
+        info = masks.with_observed(info, observation, self._mask_entry)
         return self._normalised(observation), info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         observation, reward, terminated, truncated, info = instance.step(self.env, action)
         paid = float(self._normaliser.normalize_reward(np.array(reward)))
-        info = info | {TRUE_REWARD: reward}
+        info = masks.with_observed(info, observation, self._mask_entry) | {TRUE_REWARD: reward}
         return self._normalised(observation), paid, terminated, truncated, info
 
     def _normalised(self, observation: Any) -> Any:

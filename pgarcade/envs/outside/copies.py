@@ -68,6 +68,7 @@ class Copies:
         if about.beside:
             self._observations["vector"][copy] = observer.vector(given)
         if about.masked and info is not None:
+            info = masks.with_observed(info, given, self._found.mask_entry)
             self._observations["legal"][copy] = masks.legal_actions(env, info, len(about.actions))
 
     def step(self, actions: np.ndarray, active: np.ndarray | None) -> Transition:

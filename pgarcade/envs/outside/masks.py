@@ -7,9 +7,27 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from pgarcade.envs.outside.parts import Path, leaves, pick
 from pgarcade.text import label
 
 METHOD, KEY = "action_masks", "action_mask"
+ENTRIES = (KEY, METHOD, "legal_actions_mask")  # its names in a Dict observation
+
+
+def find_entry(space: spaces.Space) -> Path | None:
+    """Where an observation holds its mask, at any depth. The mask may itself have parts."""
+    for path, _ in leaves(space):
+        for depth, key in enumerate(path, start=1):
+            if key in ENTRIES:
+                return path[:depth]
+    return None
+
+
+def with_observed(info: dict[str, Any], observation: Any, entry: Path | None) -> dict[str, Any]:
+    """A step's info, with the mask that its observation holds."""
+    if entry is None:
+        return info
+    return info | {KEY: pick(observation, entry)}
 
 
 def gives_mask(env: gymnasium.Env, info: Any) -> bool:
@@ -27,6 +45,13 @@ def legal_actions(env: gymnasium.Env, info: dict[str, Any], actions: int) -> np.
 
 
 def read_mask(mask: Any, space: spaces.Space, actions: int) -> np.ndarray:
+    legal = flags(mask, space, actions)
+    if not legal.any():
+        raise ValueError("the action mask allows no action, though the episode has not ended")
+    return legal
+
+
+def flags(mask: Any, space: spaces.Space, actions: int) -> np.ndarray:
     """One flag for each action, from any of the forms in which environments give a mask."""
     flat = np.hstack(mask) if isinstance(mask, tuple | list) else mask
     flat = np.ravel(flat)
@@ -38,8 +63,6 @@ def read_mask(mask: Any, space: spaces.Space, actions: int) -> np.ndarray:
         legal = functools.reduce(np.logical_and.outer, each).ravel()
     if len(legal) != actions:
         raise ValueError(f"the action mask has {len(legal)} entries, for {actions} actions")
-    if not legal.any():
-        raise ValueError("the action mask allows no action, though the episode has not ended")
     return legal
 
 

@@ -1,7 +1,6 @@
 """Choosing what the policy sees of an outside environment, and reading it at every step."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from pgarcade.data.settings.spec import EnvSettings
+from pgarcade.envs.outside.parts import Path, dotted, leaves, pick
 from pgarcade.envs.outside.pixels import Layout, fitted, is_picture, is_plain, is_table
 from pgarcade.errors import UsageError, unknown
 from pgarcade.text import label
@@ -19,29 +19,6 @@ DEFAULT_FRAME_STACK = 2  # the fewest that show movement
 MAX_FEATURES = 65_536
 MAX_SOURCE_VALUES = 4096 * 4096 * 4
 NUMERIC = (spaces.Box, spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary)
-
-Path = tuple[str | int, ...]
-
-
-def _leaves(space: spaces.Space, path: Path = ()) -> Iterator[tuple[Path, spaces.Space]]:
-    if isinstance(space, spaces.Dict):
-        for key, part in space.spaces.items():
-            yield from _leaves(part, (*path, key))
-    elif isinstance(space, spaces.Tuple):
-        for index, part in enumerate(space.spaces):
-            yield from _leaves(part, (*path, index))
-    else:
-        yield path, space
-
-
-def _name(path: Path) -> str:
-    return ".".join(map(str, path))
-
-
-def _pick(observation: Any, path: Path) -> Any:
-    for key in path:
-        observation = observation[key]
-    return observation
 
 
 def _numbers(value: Any, space: spaces.Space | None, finite: bool = True) -> np.ndarray:
@@ -66,10 +43,17 @@ def _finite(array: np.ndarray) -> np.ndarray:
 class Observer:
     """Turns observations into frames: a picture in bytes, or a vector of floats."""
 
-    def __init__(self, space: spaces.Space, settings: EnvSettings, can_render: bool) -> None:
-        self._settings, self._everything = settings, dict(_leaves(space))
+    def __init__(
+        self, space: spaces.Space, settings: EnvSettings, can_render: bool, mask: Path | None
+    ) -> None:
+        self._settings, self._everything = settings, dict(leaves(space))
         self._offered = self._chosen(self._everything)
-        pictures = {path: part for path, part in self._offered.items() if is_picture(part)}
+        self._mask_parts = [path for path in self._everything if mask and path[: len(mask)] == mask]
+        pictures = {
+            path: part
+            for path, part in self._offered.items()
+            if is_picture(part) and path not in self._mask_parts  # a board's mask looks like one
+        }
         self._pictures = {} if settings.observe == "state" else pictures
         self.renders = settings.observe == "pixels" and not pictures
         if self.renders and not can_render:
@@ -89,7 +73,7 @@ class Observer:
         """Into a picture, the numbers that are read as a vector, and the rest."""
         settings, pictures = self._settings, self._pictures
         if choosing and len(pictures) > 1:
-            keys = ", ".join(label(_name(path)) for path in pictures)
+            keys = ", ".join(label(dotted(path)) for path in pictures)
             remedy = f"Choose one with --observation-key: {keys}."
             raise UsageError(f"{settings.env} observes several pictures. {remedy}")
         self.sees_pixels = self.renders or bool(pictures)
@@ -102,9 +86,9 @@ class Observer:
 
     def _chosen(self, parts: dict[Path, spaces.Space]) -> dict[Path, spaces.Space]:
         key = self._settings.observation_key
-        chosen = {p: part for p, part in parts.items() if f"{_name(p)}.".startswith(f"{key}.")}
+        chosen = {p: part for p, part in parts.items() if f"{dotted(p)}.".startswith(f"{key}.")}
         if key and not chosen:
-            raise unknown("observation key", key, [label(_name(path)) for path in parts if path])
+            raise unknown("observation key", key, [label(dotted(path)) for path in parts if path])
         return chosen if key else parts
 
     def _numeric(self, parts: dict[Path, spaces.Space]) -> dict[Path, spaces.Space]:
@@ -129,14 +113,14 @@ class Observer:
                 raise ValueError(f"render() gave {type(observation).__name__}, not a picture")
             return _numbers(observation, None), None
         ((path, space),) = self._pictures.items()
-        return _numbers(_pick(observation, path), space), space
+        return _numbers(pick(observation, path), space), space
 
     def settle(self, env: gymnasium.Env, observations: list[Any]) -> None:
         """Learn from some observations which arrays are pictures, and how they are laid out."""
         seen: dict[Path, np.ndarray] = {}
         if self.needs_a_look:
             for path, space in self._pictures.items():
-                seen[path] = np.array([_numbers(_pick(o, path), space) for o in observations])
+                seen[path] = np.array([_numbers(pick(o, path), space) for o in observations])
             if self._settings.observe == "auto":
                 self._pictures = {p: s for p, s in self._pictures.items() if not is_table(seen[p])}
             self._divide()
@@ -162,7 +146,7 @@ class Observer:
         features: list[Any] = []
         for path, space in self._vectors.items():
             is_box = isinstance(space, spaces.Box)
-            numbers = _numbers(_pick(observation, path), space, finite=not is_box)
+            numbers = _numbers(pick(observation, path), space, finite=not is_box)
             features.append(numbers.ravel() if is_box else spaces.flatten(space, numbers))
         if len(features) == 1:
             return _finite(features[0].astype(np.float32, copy=False))
@@ -179,7 +163,8 @@ class Observer:
         if self.beside:
             text += f", with {self.beside} numbers beside them"
         parts = [*self._pictures, *self._vectors]
-        if not self.renders and (left := [path for path in self._everything if path not in parts]):
-            used, ignored = (", ".join(map(_name, paths)) for paths in (parts, left))
+        left = [path for path in self._everything if path not in (*parts, *self._mask_parts)]
+        if left and not self.renders:
+            used, ignored = (", ".join(map(dotted, paths)) for paths in (parts, left))
             text += f", from '{label(used)}' (ignoring '{label(ignored)}')"
         return text

@@ -20,6 +20,7 @@ from pgarcade.envs.outside.actions import as_action, describe_actions, is_contin
 from pgarcade.envs.outside.instance import Doing, GlobalRandomState
 from pgarcade.envs.outside.minigrid_goal import minigrid_goal
 from pgarcade.envs.outside.observer import Observer
+from pgarcade.envs.outside.parts import Path
 from pgarcade.envs.outside.registry import find_spec, is_minigrid
 from pgarcade.errors import UsageError
 from pgarcade.text import label
@@ -40,6 +41,7 @@ class Survey:
     statistics: list[dict[str, RunningMeanStd]]  # for each normalising wrapper, to be held still
     step_seconds: float
     needs_opengl: bool
+    mask_entry: Path | None  # where the observation holds a mask that is obeyed
 
 
 @dataclass
@@ -69,7 +71,8 @@ def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing:
         about_actions, space = describe_actions(settings.env, env), env.action_space
         actions = [as_action(value, space) for value in about_actions["action_values"]]
         can_render = _can_render(env, settings)
-        observer = Observer(env.observation_space, settings, can_render)
+        mask_entry = _mask_entry(env, settings)
+        observer = Observer(env.observation_space, settings, can_render, mask_entry)
         needs_opengl = opengl.is_needed_by(env)
         if observer.renders and needs_opengl and not opengl.works():
             raise UsageError(f"{opengl.NO_OPENGL} Or use --observe state.")
@@ -82,7 +85,7 @@ def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing:
         normalisers = instance.normalisers(env) if settings.adapt else []
         steps = WARM_UP if normalisers else LOOK if observer.needs_a_look else GLANCE
         with GlobalRandomState(0):
-            play = _play(env, actions, steps, observer.renders, doing)
+            play = _play(env, actions, steps, observer.renders, mask_entry, doing)
             observer.settle(env, play.observations)
             info = _describe(spec, settings, env, observer, play)
         info = replace(info, **about_actions, has_own_picture=can_render)
@@ -96,8 +99,24 @@ def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing:
                 raise UsageError(f"{spec.id} must make a new environment each time it is called.")
             doing("reset()")
             instance.reset(second, seed=0)
-        spaces, seconds = (env.observation_space, space), play.step_seconds
-        return Survey(spec, settings, info, observer, *spaces, statistics, seconds, needs_opengl)
+        return Survey(
+            spec=spec,
+            settings=settings,
+            info=info,
+            observer=observer,
+            observation_space=env.observation_space,
+            action_space=space,
+            statistics=statistics,
+            step_seconds=play.step_seconds,
+            needs_opengl=needs_opengl,
+            mask_entry=mask_entry,
+        )
+
+
+def _mask_entry(env: gymnasium.Env, settings: EnvSettings) -> Path | None:
+    if not settings.adapt or is_continuous(env.action_space):
+        return None
+    return masks.find_entry(env.observation_space)
 
 
 def _can_render(env: gymnasium.Env, settings: EnvSettings) -> bool:
@@ -106,11 +125,18 @@ def _can_render(env: gymnasium.Env, settings: EnvSettings) -> bool:
     return "rgb_array" in modes or (settings.observe == "pixels" and draws and not modes)
 
 
-def _play(env: gymnasium.Env, actions: list[Any], steps: int, renders: bool, doing: Doing) -> _Play:
+def _play(
+    env: gymnasium.Env,
+    actions: list[Any],
+    steps: int,
+    renders: bool,
+    mask_entry: Path | None,
+    doing: Doing,
+) -> _Play:
     """The same random play every time, so that every opening comes to the same view."""
     doing("reset()")
     observation, info = instance.reset(env, seed=0)
-    play = _Play([deepcopy(observation)], masks.gives_mask(env, info))
+    play = _Play([deepcopy(observation)], mask_entry is not None or masks.gives_mask(env, info))
     rng, space = np.random.default_rng(0), deepcopy(env.action_space)
     space.seed(0)
     with contextlib.suppress(Exception):  # the run will meet the same fault, and say where it lies
@@ -119,6 +145,7 @@ def _play(env: gymnasium.Env, actions: list[Any], steps: int, renders: bool, doi
             if is_continuous(space):
                 action = space.sample()
             else:
+                info = masks.with_observed(info, observation, mask_entry)
                 legal = masks.legal_actions(env, info, len(actions)).nonzero()[0]
                 action = actions[rng.choice(legal)]
             began = time.perf_counter()
