@@ -7,6 +7,7 @@ import numpy as np
 
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.observations import blank_observations
+from pgarcade.envs.outside.atari_screens import AtariScreens, Hold
 from pgarcade.envs.outside.masks import read_mask
 from pgarcade.envs.preprocessor import Preprocessor
 from pgarcade.errors import UsageError
@@ -14,13 +15,14 @@ from pgarcade.learn.evaluate import EVALUATION_STREAM
 from pgarcade.learn.policy import Policy
 from pgarcade.text import label
 
-Stacks = tuple[np.ndarray]  # each copy's latest frames
+Stacks = tuple[Any, ...]  # each copy's latest frames and, on Atari, the action that it is holding
 STATE_DROPPED = (
-    "This policy sees its last {} frames, which predict keeps in `state`. Without it, every "
+    "This policy needs its last few frames, which predict keeps in `state`. Without it, every "
     "observation is taken for the first of an episode, and the policy sees no motion. Write:\n"
     "    state = None  # at each reset\n"
     "    action, state = run.predict(observation, state)"
 )
+CHOOSE_NOW = Hold(action=0, steps_left=1)  # in mid-episode, where no state is needed
 MASK_DROPPED = "This policy learned with a mask. Without action_masks it may choose illegally."
 MASK_UNUSED = "action_masks has no effect: this policy learned with no mask."
 
@@ -39,7 +41,7 @@ class Predictor:
         greedy: bool,
         masks: np.ndarray | None,
     ) -> tuple[Any, Stacks | None]:
-        info, pi = self._preprocessor.info, self._policy.distribution
+        info = self._preprocessor.info
         self._check_state_is_passed(state, episode_start)
         batch = self._preprocessor.rows(observation)
         rows = [observation] if batch is None else batch
@@ -49,23 +51,67 @@ class Predictor:
             raise UsageError("state and episode_start must be for as many copies as observation.")
         if state is not None:
             stacks[:] = state[0]
-        for copy, row in enumerate(rows):
-            self._preprocessor.fill(stacks, copy, row, state is None or bool(fresh[copy]))
-        self._apply(masks, stacks)
+        starts = fresh.astype(bool)
+        if state is None and self._needs_state:
+            starts[:] = True
 
-        parameters = self._policy.judge(stacks)[0]
-        choices = pi.greedy(parameters) if greedy else pi.sample(parameters, self._rng)
+        atari = self._preprocessor.atari
+        kept: Stacks | None
+        if atari:
+            self._apply(masks, stacks)
+            earlier = [CHOOSE_NOW] * len(rows) if state is None else state[1]
+            holds = [None if start else hold for start, hold in zip(starts, earlier, strict=True)]
+            held = self._play_atari(atari, stacks, rows, holds, greedy)
+            choices = np.array([hold.action for hold in held])
+            kept = (stacks, held)
+        else:
+            for copy, row in enumerate(rows):
+                self._preprocessor.fill(stacks, copy, row, is_first=starts[copy])
+            self._apply(masks, stacks)
+            choices = self._choose(stacks, greedy)
+            kept = (stacks,) if info.frames > 1 else None
         actions = np.array(self._preprocessor.translate(choices))
-        return actions[0] if batch is None else actions, (stacks,) if info.frames > 1 else None
+        return actions[0] if batch is None else actions, kept
+
+    @property
+    def _needs_state(self) -> bool:
+        atari = self._preprocessor.atari
+        holds_actions = atari is not None and atari.steps_per_action > 1
+        return holds_actions or self._preprocessor.info.frames > 1
+
+    def _choose(self, stacks: np.ndarray, greedy: bool) -> np.ndarray:
+        pi = self._policy.distribution
+        parameters = self._policy.judge(stacks)[0]
+        return pi.greedy(parameters) if greedy else pi.sample(parameters, self._rng)
+
+    def _play_atari(
+        self,
+        atari: AtariScreens,
+        stacks: np.ndarray,
+        screens: list[Any],
+        holds: list[Hold | None],
+        greedy: bool,
+    ) -> list[Hold]:
+        """Each copy carries on with its action, or chooses anew if that has run out."""
+        held: dict[int, Hold] = {}
+        with self._preprocessor.explaining():
+            for copy, screen in enumerate(screens):
+                hold = atari.see(stacks[copy], screen, holds[copy])
+                if hold is not None:
+                    held[copy] = hold
+        due = [copy for copy in range(len(screens)) if copy not in held]
+        if due:
+            for copy, action in zip(due, self._choose(stacks[due], greedy).tolist(), strict=True):
+                held[copy] = atari.begin(action, screens[copy])
+        return [held[copy] for copy in range(len(screens))]
 
     def _check_state_is_passed(self, state: Stacks | None, starts: np.ndarray | None) -> None:
         """One call with no state begins an episode. Two in a row have dropped it."""
         is_dropped = state is None and not (starts is not None and np.all(starts))
         self._calls_without_state = self._calls_without_state + 1 if is_dropped else 0
-        frames = self._preprocessor.info.frames
-        if frames > 1 and self._calls_without_state > 1 and not self._warned:
+        if self._needs_state and self._calls_without_state > 1 and not self._warned:
             self._warned = True
-            warnings.warn(STATE_DROPPED.format(frames), stacklevel=4)
+            warnings.warn(STATE_DROPPED, stacklevel=4)
 
     def _apply(self, masks: np.ndarray | None, stacks: np.ndarray) -> None:
         info = self._preprocessor.info

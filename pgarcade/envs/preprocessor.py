@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from gymnasium import spaces
@@ -10,15 +10,17 @@ from gymnasium import spaces
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.catalog import open_env
 from pgarcade.envs.observations import push_frame, seen
-from pgarcade.envs.outside import instance, masks, pixels
+from pgarcade.envs.outside import instance, masks
 from pgarcade.envs.outside.actions import translator
 from pgarcade.envs.outside.adapter import Adapter
-from pgarcade.envs.outside.parts import Path, pick
+from pgarcade.envs.outside.atari_screens import AtariScreens, is_one_screen
+from pgarcade.envs.outside.parts import Path, leaves, pick
 from pgarcade.envs.single import SingleGame
 from pgarcade.errors import UsageError
 from pgarcade.text import label
 
-LUMA = np.array([0.299, 0.587, 0.114])
+if TYPE_CHECKING:  # it needs the extra
+    from pgarcade.envs.outside.atari import Atari
 
 
 class Preprocessor:
@@ -32,6 +34,7 @@ class Preprocessor:
         self._frame: Callable[[Any], np.ndarray] = np.asarray
         actions: spaces.Space = spaces.Discrete(len(info.actions))
         self.mask_entry: Path | None = None
+        self.atari: AtariScreens | None = None
         if isinstance(env, Adapter):
             found, observer = env.found, env.found.observer
             self._space, actions = found.observation_space, found.action_space
@@ -45,32 +48,22 @@ class Preprocessor:
         elif info.builtin:
             actions = SingleGame(info.name).action_space
         else:
-            self._frame = self._grey
+            self.atari = AtariScreens(info, cast("Atari", env).rules.steps_per_action)
         self.action_space, self.translate = actions, translator(info, actions)
-
-    def _grey(self, screen: np.ndarray) -> np.ndarray:
-        """An Atari screen."""
-        grey = np.rint(screen @ LUMA)[..., None] if screen.shape[-1] == 3 else screen
-        return pixels.resize(grey.astype(np.uint8), self.info.shape[:2])  # type: ignore[arg-type]
 
     def rows(self, observation: Any) -> list[Any] | None:
         """Each of a batch, or None if this is one observation."""
-        space, part = self._space, observation
-        with self._explaining():
-            while isinstance(space, spaces.Dict | spaces.Tuple):
-                parts: Any = (
-                    space.spaces if isinstance(space, spaces.Dict) else dict(enumerate(space))
-                )
-                key = next(iter(parts))
-                space, part = parts[key], part[key]
-            if np.ndim(part) <= len(space.shape or ()):
+        with self.explaining():
+            space, part = _first_part(self._space, observation)
+            is_one = is_one_screen(part) if self.atari else np.ndim(part) <= len(space.shape or ())
+            if is_one:
                 return None
-            return [_row(observation, index) for index in range(len(part))]
+            return [_row(self._space, observation, index) for index in range(len(part))]
 
     def fill(self, batch: np.ndarray, copy: int, observation: Any, is_first: bool) -> None:
         """Push a new frame onto one copy's stack, or at an episode's start, fill it."""
         info = self.info
-        with self._explaining():
+        with self.explaining():
             frame = self._frame(observation)
             planes = frame.shape[-1]
             if (*frame.shape[:-1], planes * info.frames) != info.shape:
@@ -91,7 +84,7 @@ class Preprocessor:
         return legal if legal.any() else everything
 
     @contextlib.contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def explaining(self) -> Iterator[None]:
         try:
             yield
         except (ValueError, TypeError, LookupError, AttributeError) as error:
@@ -102,7 +95,15 @@ class Preprocessor:
             ) from error
 
 
-def _row(batch: Any, index: int) -> Any:
-    if isinstance(batch, dict):
-        return {key: _row(part, index) for key, part in batch.items()}
-    return tuple(_row(part, index) for part in batch) if isinstance(batch, tuple) else batch[index]
+def _first_part(space: spaces.Space, observation: Any) -> tuple[spaces.Space, Any]:
+    path, part = next(leaves(space))
+    return part, pick(observation, path)
+
+
+def _row(space: spaces.Space, batch: Any, index: int) -> Any:
+    """The space says which tuples are parts. Others are batches, as of texts or rendered frames."""
+    if isinstance(space, spaces.Dict):
+        return {key: _row(part, batch[key], index) for key, part in space.items() if key in batch}
+    if isinstance(space, spaces.Tuple):
+        return tuple(_row(part, each, index) for part, each in zip(space, batch, strict=True))
+    return batch[index]

@@ -11,6 +11,10 @@ import pgarcade
 from pgarcade import PgarcadeError
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.catalog import open_env
+from pgarcade.envs.games import builtin
+from pgarcade.envs.outside import instance
+from pgarcade.envs.outside.registry import find_spec
+from pgarcade.learn.evaluate import EVALUATION_STREAM
 from tests.toy_envs import Dials
 
 
@@ -60,15 +64,129 @@ def test_each_copy_of_a_batch_keeps_its_own_stack():
     assert np.array_equal(state[0][:, :4], [first[0], second[1], first[2]])
 
 
-def test_the_shipped_atari_run_wins_points_from_raw_screens():
-    run, state, rewards = pgarcade.load("atari-pong"), None, []
-    env = gymnasium.make("ale_py:ALE/Pong-v5", repeat_action_probability=0.0)
-    screen, _ = env.reset(seed=0)
-    for _ in range(600):
-        action, state = run.predict(screen, state, deterministic=True)
-        screen, reward, *_ = env.step(action)
-        rewards.append(reward)
-    assert sum(rewards) > 0
+def spy_on(run):
+    """A list that gains each batch that the policy is shown."""
+    shown, forward = [], run.policy.forward
+
+    def watched(inputs):
+        shown.append(inputs.seen.numpy().copy())
+        return forward(inputs)
+
+    run.policy.forward = watched
+    return shown
+
+
+def stirred(env, **options):
+    """An untrained run whose actions depend on what it sees."""
+    run = pgarcade.train(env, steps=0, **options)
+    actor = run.weights["actor.weight"]
+    actor[:] = np.random.default_rng(0).normal(size=actor.shape)
+    return run
+
+
+def play(run, env, seed, most=10_000):
+    observation, info = env.reset(seed=seed)
+    state = None
+    total = 0
+    for _ in range(most):
+        if run.settings["observe"] == "pixels":
+            observation = env.render()
+        mask = info.get("action_mask")
+        action, state = run.predict(observation, state, deterministic=True, action_masks=mask)
+        observation, reward, terminated, truncated, info = env.step(action)
+        total += reward
+        if terminated or truncated:
+            break
+    return total
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("catch", {}),
+        ("slalom", {}),
+        ("CartPole-v1", {"frame_stack": 3}),
+        ("CartPole-v1", {"observe": "pixels", "picture_size": 16}),
+        ("Pendulum-v1", {"env_args": {"max_episode_steps": 20, "g": 3.0}}),
+        ("Taxi-v4", {"env_args": {"max_episode_steps": 20}}),
+        ("Blackjack-v1", {}),
+        ("MiniGrid-DoorKey-5x5-v0", {"env_args": {"max_episode_steps": 20}}),
+        ("tests.habits:Both", {}),
+        ("tests.habits:ForbidsInObservation", {}),
+    ],
+    ids=str,
+)
+def test_a_stored_run_plays_as_it_evaluates(tmp_path, name, options):
+    stirred(name, **options).save(tmp_path / "run.safetensors")
+    run = pgarcade.load(tmp_path / "run.safetensors", env=name)
+    assert run.policy.actor.weight.any()
+    spec = find_spec(run._saved.info.gymnasium_id if builtin(name) else name)
+    env = instance.construct(spec, options.get("env_args", {}), renders="observe" in options)
+    first_seed = int(np.random.default_rng([0, EVALUATION_STREAM]).integers(2**31))
+    returns = [play(run, env, first_seed + episode) for episode in range(3)]
+    assert returns == pytest.approx(run.evaluate(3, greedy=True).returns, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "obs_type"),
+    [
+        ("Pong", {"picture_size": 42}, "rgb"),
+        ("Asteroids", {}, "rgb"),  # its sprites flicker
+        ("Freeway", {"frame_stack": 1}, "grayscale"),  # it has no FIRE
+    ],
+)
+def test_on_atari_the_policy_is_shown_what_training_would_show_it(game, options, obs_type):
+    name = f"{game}NoFrameskip-v4"
+    run = stirred(name, env_args={"noop_max": 0}, envs=2, **options)
+    shown = spy_on(run)
+    play(run, gymnasium.make(name, obs_type=obs_type), seed=0, most=200)
+    assert len(shown) == 50
+    ours = open_env(run._saved.spec, copies=1)
+    expected = ours.reset(0)
+    for stack in list(shown):
+        np.testing.assert_allclose(stack, expected.astype(int), atol=1)  # halves round either way
+        expected = ours.step(run.policy.judge(stack)[0].argmax(axis=1)).observations
+
+
+@pytest.mark.parametrize("how", ["its own id", "an id that skips", "the usual wrapper"])
+def test_the_shipped_atari_run_wins_points(how):
+    env_args = {"frameskip": 4} if how == "an id that skips" else {}
+    run = pgarcade.load("atari-pong", env_args=env_args)
+    env = gymnasium.make(f"ale_py:{run.settings['env']}", **env_args)
+    if how == "the usual wrapper":
+        env = gymnasium.wrappers.AtariPreprocessing(env, noop_max=0)
+    assert play(run, env, seed=0, most=2400 if how == "its own id" else 600) >= 4
+
+
+def test_each_atari_copy_holds_its_own_action_and_starts_anew():
+    run = pgarcade.load("atari-pong")
+    shown = spy_on(run)
+    screens = np.zeros((2, 210, 160, 3), np.uint8)
+    state = None
+    taken = []
+    for step in range(8):
+        actions, state = run.predict(screens, state, np.array([False, step == 2]))
+        taken.append(actions.tolist())
+    first, second = zip(*taken, strict=True)
+    fire = run._saved.info.actions.index("fire")
+    assert first[0] == second[0] == second[2] == fire
+    assert len(set(first[1:5])) == len(set(second[3:7])) == 1
+    assert [len(batch) for batch in shown] == [2, 1, 1, 1]
+
+
+def test_a_vector_environments_rendered_frames_are_a_batch():
+    run = stirred("CartPole-v1", observe="pixels", picture_size=16)
+    envs = gymnasium.make_vec("CartPole-v1", 2, "sync", render_mode="rgb_array")
+    envs.reset(seed=0)
+    together, _ = run.predict(envs.render(), deterministic=True)
+    apart = [run.predict(frame, None, True, deterministic=True)[0] for frame in envs.render()]
+    assert together.tolist() == apart
+
+
+def test_a_batch_may_hold_texts():
+    envs = gymnasium.make_vec("minigrid:MiniGrid-Empty-5x5-v0", 40, "sync")
+    run = pgarcade.train("MiniGrid-Empty-5x5-v0", steps=0)
+    assert run.predict(envs.reset(seed=0)[0])[0].shape == (40,)
 
 
 def test_a_mask_is_obeyed_and_missed():

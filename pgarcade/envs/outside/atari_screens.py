@@ -1,0 +1,87 @@
+"""What ALE's vector environment does for the policy, done again for screens that come singly.
+
+It presses FIRE after a reset, holds each action for several frames, takes the brighter of the last
+two, and pushes that, grey and shrunk, onto a stack that starts black.
+"""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.envs.observations import push_frame
+
+LUMA = np.array([0.2989, 0.587, 0.114])
+CONSOLE_WIDTH = 160
+
+
+@dataclass(frozen=True)
+class Hold:
+    """The action that one copy is in the middle of."""
+
+    action: int
+    steps_left: int  # before the policy chooses again
+    last_screen: np.ndarray | None = None  # grey
+
+
+class AtariScreens:
+    def __init__(self, info: EnvInfo, steps_per_action: int) -> None:
+        self.steps_per_action = steps_per_action
+        self._fire = info.actions.index("fire") if "fire" in info.actions else None
+
+    def see(self, stack: np.ndarray, screen: Any, hold: Hold | None) -> Hold | None:
+        """The action that carries on, or None once `stack` is ready for the policy to choose.
+
+        At an episode's start there is no `hold`.
+        """
+        grey = _grey(screen)
+        if hold is None:
+            stack[:] = 0
+            if self._fire is not None:
+                return Hold(self._fire, steps_left=1)
+        elif hold.steps_left > 1:
+            return Hold(hold.action, hold.steps_left - 1, last_screen=grey)
+        elif hold.last_screen is not None:
+            grey = np.maximum(grey, hold.last_screen)  # some sprites show in every other frame
+        push_frame(stack, _shrunk(grey, *stack.shape[:2])[..., None], is_first=False)
+        return None
+
+    def begin(self, action: int, screen: Any) -> Hold:
+        """A screen that has been resized comes from the usual wrappers, which skip frames too."""
+        height, width = np.shape(screen)[:2]
+        is_from_console = height > width == CONSOLE_WIDTH
+        return Hold(action, self.steps_per_action if is_from_console else 1)
+
+
+def is_one_screen(screens: Any) -> bool:
+    """Grey screens come with or without an axis for their one plane."""
+    shape = np.shape(screens)
+    return len(shape) == 2 or (len(shape) == 3 and shape[-1] in (1, 3))
+
+
+def _grey(screen: Any) -> np.ndarray:
+    if not is_one_screen(screen):
+        raise ValueError(f"its shape is {np.shape(screen)}")
+    planes = np.atleast_3d(screen)
+    if planes.shape[-1] == 1:
+        return planes[..., 0].astype(np.uint8)
+    return np.rint(np.einsum("yxc,c->yx", planes, LUMA)).astype(np.uint8)
+
+
+def _shrunk(grey: np.ndarray, height: int, width: int) -> np.ndarray:
+    """Each new pixel is the mean of the area that it covers. Pillow counts only whole pixels."""
+    # Not @, whose threads would fight torch's for the cores.
+    shorter = np.einsum("Yy,yx->Yx", _shares(grey.shape[0], height), grey.astype(float))
+    means = np.einsum("Xx,Yx->YX", _shares(grey.shape[1], width), shorter)
+    return np.rint(means).astype(np.uint8)
+
+
+@functools.cache
+def _shares(old: int, new: int) -> np.ndarray:
+    """[new pixel, old pixel]: how much of the first the second makes up, along one side."""
+    edges = np.linspace(0, old, new + 1)[:, None]
+    starts = np.arange(old)
+    overlaps = np.minimum(edges[1:], starts + 1) - np.maximum(edges[:-1], starts)
+    return overlaps.clip(min=0) * new / old
