@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 VARIABLE = "SDL_VIDEODRIVER"
 ALL_BUT_WAYLAND = "x11,kmsdrm,offscreen"  # in the order that SDL tries them
@@ -15,5 +16,5 @@ def skip_absent_wayland() -> None:
     if sys.platform != "linux" or os.environ.get(VARIABLE):
         return
     places = [os.environ.get(name, "") for name in ("XDG_RUNTIME_DIR", "WAYLAND_DISPLAY")]
-    if not any(os.path.isabs(place) for place in places):
+    if not any(Path(place).is_absolute() for place in places):
         os.putenv(VARIABLE, ALL_BUT_WAYLAND)
