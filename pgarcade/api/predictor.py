@@ -1,6 +1,7 @@
 """A policy behind Stable-Baselines3's `predict`."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from pgarcade.envs.outside.atari_screens import AtariScreens, Hold
 from pgarcade.envs.outside.masks import read_mask
 from pgarcade.envs.preprocessor import Preprocessor
 from pgarcade.errors import UsageError
+from pgarcade.learn.device import keeping_threads, use_threads
 from pgarcade.learn.evaluate import EVALUATION_STREAM
 from pgarcade.learn.policy import Policy
 from pgarcade.text import label
@@ -31,6 +33,8 @@ class Predictor:
     def __init__(self, policy: Policy, spec: RunSpec) -> None:
         self._policy, self._preprocessor = policy, Preprocessor(spec)
         self._rng = np.random.default_rng([spec.seed, EVALUATION_STREAM])
+        # As in evaluation. On a busy machine, more threads are slower.
+        self._one_thread = replace(spec, threads=1)
         self._calls_without_state, self._warned = 0, False
 
     def __call__(
@@ -81,7 +85,9 @@ class Predictor:
 
     def _choose(self, stacks: np.ndarray, greedy: bool) -> np.ndarray:
         pi = self._policy.distribution
-        parameters = self._policy.judge(stacks)[0]
+        with keeping_threads():
+            use_threads(self._one_thread)
+            parameters = self._policy.judge(stacks)[0]
         return pi.greedy(parameters) if greedy else pi.sample(parameters, self._rng)
 
     def _play_atari(
