@@ -58,8 +58,8 @@ def test_a_variant_of_the_game_is_played(register, game, name, values):
 
 def test_the_consoles_memory_and_a_continuous_joystick_train(register):
     register({"obs_type": "ram", "continuous": True})
-    run = trainer(OWN, observe="state", envs=1, rollout=4)
-    assert run.update().rollout.observations.shape == (4, 128)
+    with contextlib.closing(trainer(OWN, observe="state", envs=1, rollout=4)) as run:
+        assert run.update().rollout.observations.shape == (4, 128)
     assert run.info.continuous
 
 
