@@ -27,6 +27,14 @@ def label(text: object, limit: int = 60) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
+def shown(value: object) -> str:
+    """What somebody's function returned, for a message."""
+    try:
+        return label(repr(value))
+    except ValueError:  # Python does not print a number of thousands of digits
+        return "a vast number"
+
+
 def csv_cell(text: str) -> str:
     """Text that a spreadsheet will not run as a formula."""
     return "'" + text if text.startswith(("=", "+", "-", "@")) else text

@@ -22,7 +22,7 @@ from pgarcade.text import label
 EXTRAS = {
     "atari": "ale_py", "minigrid": "minigrid", "minatar": "minatar", **ENGINES,
     "video": "imageio_ffmpeg", "tensorboard": "tensorboard", "cluster": "distributed",
-    "language": "transformers",
+    "language": "peft",
 }  # fmt: skip
 LEAST_FREE_BYTES = 100 * 2**20
 

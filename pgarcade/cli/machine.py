@@ -9,7 +9,7 @@ from pgarcade.cli.talk import talk
 from pgarcade.data.settings.layers import default_recipe
 from pgarcade.data.settings.spec import DEFAULT_MODEL
 from pgarcade.envs.games import GAMES
-from pgarcade.envs.models import download
+from pgarcade.envs.models import complete, download
 from pgarcade.envs.text import TASKS
 from pgarcade.errors import RunError
 from pgarcade.text import score
@@ -66,7 +66,9 @@ def doctor(as_json: bool) -> None:
 @click.option("--revision", default="", help="The commit that a checkpoint names.")
 def download_model(model: str, revision: str) -> None:
     """Fetch a language model now, so that later uses need no network."""
-    output.say(f"{model} is in {download(model, revision, output.say)}", sys.stdout)
+    folder = download(model, revision, output.say)
+    complete(model, folder)
+    output.say(f"{model} is in {folder}", sys.stdout)
 
 
 COMMANDS = (envs, doctor, download_model, talk)

@@ -1,9 +1,10 @@
 """Finding a language model on this machine, and downloading one when that was asked for."""
 
+import contextlib
 import importlib.util
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,17 @@ from pgarcade.errors import UsageError, missing_extra
 from pgarcade.text import label
 
 NEEDED = ("config.json", "*.safetensors", "tokenizer*")
+WEIGHTS = "model.safetensors"
+WEIGHTS_INDEX = "model.safetensors.index.json"  # of a model that comes in several files
+GENERATION_CONFIG = "generation_config.json"  # it may list more tokens that end an answer
+
+
+def has_extra() -> bool:
+    return all(importlib.util.find_spec(module) for module in ("transformers", "peft"))
 
 
 def check_extra() -> None:
-    if not importlib.util.find_spec("transformers"):
+    if not has_extra():
         raise missing_extra("A language model", "language")
 
 
@@ -36,7 +44,7 @@ def folder_of(model: str, revision: str = "") -> Path | None:
 
 
 def is_here(model: str = DEFAULT_MODEL) -> bool:
-    return bool(importlib.util.find_spec("transformers") and folder_of(model))
+    return has_extra() and folder_of(model) is not None
 
 
 def download(model: str, revision: str, tell: Callable[[str], None]) -> Path:
@@ -46,30 +54,73 @@ def download(model: str, revision: str, tell: Callable[[str], None]) -> Path:
     if os.path.isdir(paths.typed(model)):  # noqa: PTH112
         raise UsageError(f"The folder {model} needs {', '.join(NEEDED)}. Pickles are never opened.")
     import huggingface_hub as hub
-    from tqdm import tqdm
+    from transformers import AutoTokenizer
 
-    class Told(tqdm):
-        def display(self, *_: Any, **__: Any) -> None:
-            if self.total:
-                share, megabytes = self.n / self.total, self.total / 1e6
-                tell(f"Downloading {model}: {share:.0%} of {megabytes:,.0f} MB.")
+    with _reporting(model):
+        _fetch_generation_config(model, revision)
+        _fetch_weights(model, revision, tell)
+        AutoTokenizer.from_pretrained(model, revision=revision or None, trust_remote_code=False)
+        return Path(hub.hf_hub_download(model, "config.json", revision=revision or None)).parent
 
-    which: dict[str, Any] = {"revision": revision or None}
+
+def complete(model: str, folder: Path) -> None:
+    """Fetch the list of end tokens, if another program left it out of Hugging Face's cache."""
+    import huggingface_hub as hub
+
+    if folder.parent.name != "snapshots" or paths.typed(model).is_dir():
+        return
+    # None means that nobody has asked yet whether the model has this file.
+    if hub.try_to_load_from_cache(model, GENERATION_CONFIG, revision=folder.name) is None:
+        with _reporting(model):
+            _fetch_generation_config(model, revision=folder.name)
+
+
+@contextlib.contextmanager
+def _reporting(model: str) -> Iterator[None]:
     try:
-        files = ["model.safetensors"]
-        if not hub.file_exists(model, files[0], **which):
-            index = Path(hub.hf_hub_download(model, f"{files[0]}.index.json", **which))
-            files = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
-        urls = (hub.hf_hub_url(model, name, **which) for name in files)
-        size = sum(hub.get_hf_file_metadata(url).size or 0 for url in urls)
-        tell(f"Downloading {model} from Hugging Face: {size / 1e6:,.0f} MB, this once.")
-        bar: Any = lambda **given: Told(**given | {"mininterval": 2, "disable": False})  # noqa: E731
-        for name in files:
-            hub.hf_hub_download(model, name, tqdm_class=bar, **which)
-        from transformers import AutoTokenizer
-
-        AutoTokenizer.from_pretrained(model, trust_remote_code=False, **which)
-        return Path(hub.hf_hub_download(model, "config.json", **which)).parent
+        yield
     except Exception as error:  # each HTTP library has errors of its own
         why = label(error, 200)
         raise UsageError(f"Could not download {model} as safetensors: {why}") from error
+
+
+def _fetch_generation_config(model: str, revision: str) -> None:
+    import huggingface_hub as hub
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    with contextlib.suppress(RemoteEntryNotFoundError):
+        hub.hf_hub_download(model, GENERATION_CONFIG, revision=revision or None)
+
+
+def _fetch_weights(model: str, revision: str, tell: Callable[[str], None]) -> None:
+    import huggingface_hub as hub
+    from tqdm import tqdm
+
+    class Told(tqdm):
+        def __init__(self, **settings: Any) -> None:
+            super().__init__(**settings | {"mininterval": 2, "disable": False})
+
+        def display(self, *_: Any, **__: Any) -> None:
+            if self.total:
+                share = self.n / self.total
+                tell(f"Downloading {model}: {share:.0%} of {self.total / 1e6:,.0f} MB.")
+
+    commit = revision or None
+    files = [WEIGHTS]
+    if not hub.file_exists(model, WEIGHTS, revision=commit):
+        index = Path(hub.hf_hub_download(model, WEIGHTS_INDEX, revision=commit))
+        files = weight_files(index)
+    urls = [hub.hf_hub_url(model, name, revision=commit) for name in files]
+    size = sum(hub.get_hf_file_metadata(url).size or 0 for url in urls)
+    tell(f"Downloading {model} from Hugging Face: {size / 1e6:,.0f} MB, this once.")
+    for name in files:
+        hub.hf_hub_download(model, name, revision=commit, tqdm_class=Told)
+
+
+def weight_files(index: Path) -> list[str]:
+    """The files that an index names. Raises ValueError unless all are safetensors."""
+    files = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+    for file in files:
+        if not file.endswith(".safetensors"):
+            raise ValueError(f"it keeps weights in {file}. Pickles are never opened.")
+    return files

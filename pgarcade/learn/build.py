@@ -48,12 +48,12 @@ def build_policy(spec: RunSpec, info: EnvInfo, device: torch.device, fast: bool 
     return policy.to(device, memory_format=torch.channels_last)
 
 
-def build_collectors(spec: RunSpec, info: EnvInfo, watched: bool) -> list[Collector]:
+def build_collectors(spec: RunSpec, policy: Policy, watched: bool) -> list[Collector]:
     """One for each of the run's lanes. Only the first is watched."""
-    if info.is_text:
-        from pgarcade.learn.language.collector import TextCollector
+    if policy.info.is_text:
+        from pgarcade.learn.language.collector import text_collector
 
-        return [TextCollector(spec, spec.envs, [spec.seed, 1])]
+        return [text_collector(policy, spec, spec.envs, [spec.seed, 1])]
     copies, threads = spec.envs // spec.lanes, max(1, spec.latest.threads // spec.lanes)
     envs = (open_env(spec, copies, watched and not lane, threads) for lane in range(spec.lanes))
     return [Collector(env, [spec.seed, lane]) for lane, env in enumerate(envs, 1)]

@@ -70,6 +70,9 @@ class OwnPolicy(Policy):
     def as_stored(self, weights: Tensor) -> Tensor:
         return weights
 
+    def from_stored(self, stored: Tensor) -> Tensor:
+        return stored
+
 
 def _checked(make: UserFunction, info: EnvInfo, outputs: int) -> nn.Module:
     low, high = (0, 1) if info.sees_pixels else (-np.inf, np.inf)

@@ -1,5 +1,6 @@
 """What every network does: from observations to the parameters of π(·|s), and to a value V(s)."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -94,6 +95,10 @@ class Policy(nn.Module):
         value = self.critic(features).squeeze(1)
         return value if self.value_gain == 1 else value * self.value_gain
 
+    def passes(self, observations: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
+        """Divide some rows of the observations among forward passes, as places in `rows`."""
+        return np.array_split(np.arange(len(rows)), math.ceil(len(rows) / self.chunk))
+
     @torch.inference_mode()
     def judge(self, observations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The same as arrays, with no gradient."""
@@ -125,12 +130,19 @@ class Policy(nn.Module):
         """A view in the order of its numbers in memory, and in a checkpoint."""
         return planes_last(weights)
 
+    def from_stored(self, stored: Tensor) -> Tensor:
+        """The opposite of `as_stored`."""
+        return stored.permute(0, 3, 1, 2) if stored.dim() == 4 else stored
+
     def arrays(self) -> dict[str, np.ndarray]:
         """As a checkpoint holds them, with one row for each filter of a convolution."""
-        return {
-            name: (self.as_stored(x).flatten(1) if x.dim() == 4 else x).cpu().numpy().copy()
-            for name, x in self.state_dict().items()
-        }
+        arrays = {}
+        for name, tensor in self.state_dict().items():
+            stored = self.as_stored(tensor)
+            if stored.dim() == 4:
+                stored = stored.flatten(1)
+            arrays[name] = stored.cpu().numpy().copy()
+        return arrays
 
     def load_arrays(self, arrays: dict[str, np.ndarray]) -> None:
         for name, x in self.state_dict().items():

@@ -43,7 +43,7 @@ class Trainer:
         self.policy = build_policy(spec, info, device.prepare(spec))
         self.optimizer = Optimizer(self.policy, spec.optimizer, spec.momentum)
         self.rng = np.random.default_rng([spec.seed])
-        self.collectors = build_collectors(spec, info, watched)
+        self.collectors = build_collectors(spec, self.policy, watched)
         self.info = replace(info, no_picture=self.collectors[0].env.info.no_picture)
         at_once = spec.lanes > 1 and device.takes_threads(spec)
         self._pool = ThreadPoolExecutor(spec.lanes) if at_once else None

@@ -63,14 +63,17 @@ def update(
 
     ratio, (applied, pushes), losses = np.ones(len(weight)), np.zeros((2, len(weight))), []
     for steps in minibatches(len(weight), spec, rng):
-        steps = _worth_a_pass(steps, weight, valid, spec) if policy.info.is_text else steps
-        gradient, terms, (ratio[steps], applied[steps]) = optimizer.gradient(loss_on, steps)
+        steps = _worth_a_pass(steps, weight, spec) if policy.info.is_text else steps
+        passes = [steps[part] for part in policy.passes(rollout.observations, rows[steps])]
+        steps = np.concatenate(passes)
+        gradient, terms, (ratio[steps], applied[steps]) = optimizer.gradient(loss_on, passes)
         optimizer.step(gradient, spec.lr, spec.max_grad_norm)
         pushes[steps] += applied[steps] != 0
         losses.append(terms)
     means = torch.stack(losses).mean(dim=0).tolist()
     if spec.estimator.uses_critic and spec.critic_apart:
-        means[2] = fit_critic(policy, optimizer, inputs.take(tensor(rows)), target, spec)
+        passes = policy.passes(rollout.observations, rows)
+        means[2] = fit_critic(policy, optimizer, inputs.take(tensor(rows)), target, passes, spec)
     return Applied(ratio, applied, pushes, means)
 
 
@@ -89,7 +92,12 @@ def divisors(valid: np.ndarray, spec: RunSpec) -> tuple[float, np.ndarray | None
 
 
 def fit_critic(
-    policy: Policy, optimizer: Optimizer, inputs: Inputs, target: np.ndarray, spec: RunSpec
+    policy: Policy,
+    optimizer: Optimizer,
+    inputs: Inputs,
+    target: np.ndarray,
+    passes: list[np.ndarray],
+    spec: RunSpec,
 ) -> float:
     """Train a critic that has its own network, by full-batch steps on its mean squared error."""
 
@@ -99,7 +107,7 @@ def fit_critic(
 
     errors = []
     for _ in range(spec.critic_steps or spec.reuse * spec.minibatches):
-        gradient, error, _ = optimizer.gradient(loss_on, np.arange(len(target)), group=1)
+        gradient, error, _ = optimizer.gradient(loss_on, passes, group=1)
         optimizer.step(gradient, spec.critic_lr or spec.lr, spec.max_grad_norm, group=1)
         errors.append(float(error))
     return float(np.mean(errors))
@@ -111,12 +119,8 @@ def minibatches(size: int, spec: RunSpec, rng: np.random.Generator) -> Iterator[
         yield from np.array_split(rng.permutation(size) if count > 1 else np.arange(size), count)
 
 
-def _worth_a_pass(steps: np.ndarray, w: np.ndarray, valid: np.ndarray, spec: RunSpec) -> np.ndarray:
-    """Choose the tokens to run through a language model, where each one is costly.
-
-    Tokens that add no gradient are left out. The rest are sorted by answer, so that the tokens of
-    one answer can share a forward pass.
-    """
+def _worth_a_pass(steps: np.ndarray, w: np.ndarray, spec: RunSpec) -> np.ndarray:
+    """A language model's pass is costly, so leave out the tokens that add no gradient."""
     if spec.on_policy and not spec.entropy:
-        steps = steps[w[steps] != 0] if w[steps].any() else steps[:1]
-    return steps[np.argsort(np.nonzero(valid)[1][steps], kind="stable")]
+        return steps[w[steps] != 0] if w[steps].any() else steps[:1]
+    return steps

@@ -145,7 +145,9 @@ def test_the_fast_way_and_the_plain_way_give_one_gradient(kind, conv, shape):
     loss_on(plain, np.arange(9)).sum().backward()
     wanted = torch.cat([planes_last(each.grad).flatten() for each in plain.parameters()])
     optimizer = Optimizer(fast, "sgd", 0)
-    gradient, _, noted = optimizer.gradient(lambda rows: (loss_on(fast, rows), rows), np.arange(9))
+    gradient, _, noted = optimizer.gradient(
+        lambda rows: (loss_on(fast, rows), rows), fast.passes(None, np.arange(9))
+    )
     assert noted.tolist() == list(range(9))
     assert plain.convs[0].weight.grad.any()
     assert_allclose(gradient, wanted, atol=1e-4, rtol=1e-4)

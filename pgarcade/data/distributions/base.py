@@ -128,8 +128,13 @@ class Distribution(ABC):
 
 
 def as_numbers(value: Any) -> np.ndarray:
-    """An array or a tensor as floats, or NaN if it is neither."""
+    """Numbers, an array or a tensor as floats, or NaN if it is none of these."""
+    if isinstance(value, bytearray | memoryview):
+        return np.array(np.nan)
     try:
-        return np.array(value.tolist() if hasattr(value, "tolist") else value, dtype=np.float64)
-    except (TypeError, ValueError):
+        listed = value.tolist() if hasattr(value, "tolist") else value
+        if np.asarray(listed).dtype.kind in "SU":  # NumPy would read the text "3" as 3
+            return np.array(np.nan)
+        return np.array(listed, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
         return np.array(np.nan)

@@ -1,6 +1,5 @@
 """A softmax over a vocabulary. A step keeps the token that was drawn, and its likeliest rivals."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,17 +10,37 @@ from pgarcade.data.distributions.choice import Bar, Choice
 from pgarcade.text import visible
 
 RIVALS = 5
-TEXT_BYTES = 32
 KEPT = 1 + RIVALS  # the drawn token comes first
-_TEXT = f"S{TEXT_BYTES}"
-RECORD = np.dtype([("ids", "i4", KEPT), ("log_probs", "f4", KEPT), ("texts", _TEXT, KEPT)])
+PART_OF_A_CHARACTER = "…"  # shown for a token that adds no text until the next ones complete it
+
+
+def record_type(text_bytes: int) -> np.dtype:
+    return np.dtype(
+        [("ids", "i4", KEPT), ("log_probs", "f4", KEPT), ("texts", f"S{text_bytes}", KEPT)]
+    )
+
+
+def records_from_bytes(stored: np.ndarray) -> np.ndarray:
+    """The last axis holds a record's bytes, and its length says how wide the texts are."""
+    bytes_of_numbers = record_type(text_bytes=1).itemsize - KEPT
+    text_bytes = (stored.shape[-1] - bytes_of_numbers) // KEPT
+    return stored.view(record_type(text_bytes))[..., 0]
+
+
+def with_texts(records: np.ndarray, texts: np.ndarray) -> np.ndarray:
+    """The same records, made wide enough for these texts of their tokens."""
+    # NumPy drops a NUL from the end of a string.
+    flat = [text.replace("\0", "␀").encode() for text in texts.flat]
+    encoded = np.array(flat).reshape(texts.shape)
+    widened = records.astype(record_type(max(encoded.itemsize, 1)))
+    widened["texts"] = encoded
+    return widened
 
 
 @dataclass(frozen=True)
 class Tokens(Categorical):
     names: tuple[str, ...] = ()
     values: tuple[Any, ...] = ()
-    text_of: Callable[[int], str] = str  # only the process that holds the model makes records
 
     own_columns = ("ref_log_prob",)
 
@@ -33,14 +52,15 @@ class Tokens(Categorical):
     def record(
         self, parameters: np.ndarray, actions: np.ndarray, like: np.ndarray | None = None
     ) -> np.ndarray:
+        """A new record has no texts yet: see `with_texts`."""
         if like is None:
-            like, ranked = np.zeros(len(actions), RECORD), -parameters
+            ranked = -parameters
             ranked[np.arange(len(actions)), actions] = -np.inf
-            like["ids"] = np.argpartition(ranked, range(KEPT), axis=1)[:, :KEPT]
-            rows = like["ids"].tolist()
-            like["texts"] = [[self.text_of(each).encode() for each in row] for row in rows]
-        records = like.copy()
-        records["log_probs"] = np.take_along_axis(parameters, like["ids"], axis=1)
+            records = np.zeros(len(actions), record_type(text_bytes=1))
+            records["ids"] = np.argpartition(ranked, range(KEPT), axis=1)[:, :KEPT]
+        else:
+            records = like.copy()
+        records["log_probs"] = np.take_along_axis(parameters, records["ids"], axis=1)
         return records
 
     def kl(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -55,7 +75,7 @@ class Tokens(Categorical):
         return {"action": actions, "action_name": texts_of(records)}
 
     def readable(self, name: str) -> str:
-        return visible(name).replace(" ", "␣")
+        return visible(name).replace(" ", "␣") or PART_OF_A_CHARACTER
 
     def show(
         self, record: np.ndarray, action: Any, after: np.ndarray | None = None, greedy: bool = False

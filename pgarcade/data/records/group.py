@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from pgarcade.data.distributions.tokens import RECORD
+from pgarcade.data.distributions.tokens import records_from_bytes
 from pgarcade.data.records.steps import Steps
 
 
@@ -32,7 +32,7 @@ class Group:
         """Raises ValueError, KeyError or TypeError if they are not one."""
         prompts = tuple(map(str, json.loads(arrays.pop("prompts").tobytes())))
         for name in ("record", "record_after"):
-            arrays[name] = arrays[name].view(RECORD)[..., 0]
+            arrays[name] = records_from_bytes(arrays[name])
         steps = Steps(**arrays)
         counts = steps.end, steps.step, steps.update, steps.episode
         is_whole = {x.shape for x in arrays.values()} == {(len(steps), len(prompts))} and prompts

@@ -19,16 +19,14 @@ def as_views(policy: Policy, theta: Tensor) -> None:
     """Make each parameter a view of its stretch of `theta`."""
     parameters = list(itertools.chain(*policy.groups()))
     for each, stretch in zip(parameters, theta.split([p.numel() for p in parameters]), strict=True):
-        stored = policy.as_stored(each)
-        view = stretch.view(stored.shape)
-        each.data = view if stored is each else view.permute(0, 3, 1, 2)
+        each.data = policy.from_stored(stretch.view(policy.as_stored(each).shape))
 
 
 class Optimizer:
     """torch.optim's classes import the compiler, which adds seconds to start-up."""
 
     def __init__(self, policy: Policy, kind: str, momentum: float) -> None:
-        self.kind, self.momentum, self._chunk = kind, momentum, policy.chunk
+        self.kind, self.momentum = kind, momentum
         self.map: Callable[..., Iterator[Any]] = map  # or a pool's, to share chunks among cores
         self._groups, self._as_stored = policy.groups(), policy.as_stored
         sizes = [sum(each.numel() for each in group) for group in self._groups]
@@ -44,18 +42,21 @@ class Optimizer:
         self._stretches = list(zip(*(each.split(sizes) for each in whole), strict=True))
 
     def gradient(
-        self, loss_on: Loss, steps: np.ndarray, group: int = 0
+        self, loss_on: Loss, passes: list[np.ndarray], group: int = 0
     ) -> tuple[Tensor, Tensor, np.ndarray]:
-        """The loss's gradient, and both of its results, over chunks that stay in the cache."""
-        if len(steps) > self._chunk:
-            chunks = np.array_split(steps, -(-len(steps) // self._chunk))
-            results = self.map(lambda chunk: self.gradient(loss_on, chunk, group), chunks)
-            gradient, terms, notes = next(results)
-            noted = [notes]
-            for more, more_terms, notes in results:  # in order, so that the sum repeats exactly
-                gradient, terms = gradient.add_(more), terms + more_terms
-                noted.append(notes)
-            return gradient, terms, np.concatenate(noted, axis=-1)
+        """The loss's gradient and its terms, summed over the passes, and all of their notes."""
+        run = self.map if len(passes) > 1 else map
+        results = run(lambda steps: self._one_pass(loss_on, steps, group), passes)
+        gradient, terms, notes = next(results)
+        noted = [notes]
+        for more, more_terms, notes in results:  # in order, so that the sum repeats exactly
+            gradient, terms = gradient.add_(more), terms + more_terms
+            noted.append(notes)
+        return gradient, terms, np.concatenate(noted, axis=-1)
+
+    def _one_pass(
+        self, loss_on: Loss, steps: np.ndarray, group: int
+    ) -> tuple[Tensor, Tensor, np.ndarray]:
         terms, notes = loss_on(steps)
         parts = torch.autograd.grad(terms.sum(), self._groups[group], materialize_grads=True)
         return torch.cat([self._as_stored(part).flatten() for part in parts]), terms.detach(), notes

@@ -1,1 +1,4 @@
-"""A pretrained language model as the policy. Only the network and the collecting are new."""
+"""A pretrained language model as the policy.
+
+Read policy.py, then collector.py. The weights, the loss and the update are those of the games.
+"""

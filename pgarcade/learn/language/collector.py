@@ -1,87 +1,168 @@
-"""Playing a batch of text: every answer is written at once, a token at a time."""
+"""Playing a batch of text: answers are written side by side, a token at a time."""
 
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 
+from pgarcade.data.distributions import tokens
 from pgarcade.data.records.group import Group
 from pgarcade.data.records.steps import Batch
 from pgarcade.data.settings.spec import RunSpec
-from pgarcade.envs.text import TextEnv
-from pgarcade.learn.language.model import load_model
-from pgarcade.learn.language.policy import prefixes
+from pgarcade.envs.text_env import TextEnv
+from pgarcade.learn.language.policy import TextPolicy
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.rollout import Collector, Rollout, spread_out
 from pgarcade.waiting import with_progress
+
+UNGROUPED_ANSWERS_SHOWN = 8
+EVALUATION_COPIES = 16
+
+
+@dataclass(frozen=True)
+class _Tokens:
+    """One more token in each of some answers."""
+
+    step: int
+    copies: np.ndarray
+    observations: np.ndarray
+    actions: np.ndarray
+    records: np.ndarray
+    log_prob: np.ndarray
+    entropy: np.ndarray
+    rewards: np.ndarray
+    ended: np.ndarray
 
 
 class TextCollector(Collector):
     env: TextEnv
 
-    def __init__(self, spec: RunSpec, copies: int, seed: list[int], held_out: bool = False) -> None:
-        model = load_model(spec, spec.device)
-        self.env = TextEnv(spec, copies, model.tokenizer, model.context, held_out)
-        self.choose = None
-        self.reseed(seed)
-
     def reseed(self, seed: list[int]) -> None:
+        """No answer is under way between batches, so there is nothing to start again."""
         self.rng = np.random.default_rng(seed)
 
-    @torch.no_grad()
     def play(
-        self, policy: Any, length: int | None, group: int = 1, players: int | None = None
+        self, policy: Policy, length: int | None, group: int = 1, players: int | None = None
     ) -> Rollout:
-        model, pi, steps = policy.model, policy.distribution, []
-        observations, active = self.env.reset(self._deal(), group), np.ones(self.env.copies, bool)
-        model.forget()
-        while active.any():
-            seen = observations[active]
-            log_probs = model.log_probs(prefixes(seen), policy.adapter, acting=True).cpu().numpy()
-            chosen = self.choose(log_probs) if self.choose else pi.sample(log_probs, self.rng)
-            observations, rewards, ended, _, _ = self.env.step(spread_out(chosen, active), active)
-            kept = [pi.record(log_probs, chosen), pi.log_prob(log_probs, chosen)]
-            kept = [spread_out(each, active) for each in (chosen, *kept, pi.entropy(log_probs))]
-            steps.append((seen, active, rewards, ended, *kept))
-            active = active & ~ended
+        """One whole answer from each copy."""
+        assert isinstance(policy, TextPolicy)
+        prompts = self.env.reset(self._deal(), group)
+        written: list[_Tokens] = []
+        for copies in policy.model.limits.for_writing(policy.texts(prompts), self.env.tokens):
+            written += self._write(policy, prompts[copies], copies)
+        return self._assemble(policy, written)
 
-        texts, *columns = zip(*steps, strict=True)
-        valid, rewards, ended, actions, records, log_prob, entropy = map(np.array, columns)
-        seen, reference = np.concatenate(texts), np.zeros_like(log_prob)
-        rows, values = (
-            valid.cumsum().reshape(valid.shape) - 1,
-            np.zeros((len(valid) + 1, len(active))),
+    @torch.inference_mode()
+    def _write(
+        self, policy: TextPolicy, observations: np.ndarray, copies: np.ndarray
+    ) -> Iterator[_Tokens]:
+        pi = policy.distribution
+        next_log_probs = policy.model.adapted.writer()
+        continued = np.arange(len(copies))
+        for step in range(self.env.tokens):
+            log_probs = next_log_probs(policy.texts(observations), continued).numpy(force=True)
+            actions = self.choose(log_probs) if self.choose else pi.sample(log_probs, self.rng)
+            active = np.isin(np.arange(self.env.copies), copies)
+            result = self.env.step(spread_out(actions, active), active)
+            yield _Tokens(
+                step=step,
+                copies=copies,
+                observations=observations,
+                actions=actions,
+                records=pi.record(log_probs, actions),
+                log_prob=pi.log_prob(log_probs, actions),
+                entropy=pi.entropy(log_probs),
+                rewards=result.rewards[copies],
+                ended=result.terminated[copies],
+            )
+            continued = np.flatnonzero(~result.terminated[copies])
+            if not len(continued):
+                return
+            copies = copies[continued]
+            observations = result.observations[copies]
+
+    def _assemble(self, policy: TextPolicy, written: list[_Tokens]) -> Rollout:
+        steps = np.concatenate([np.full(len(each.copies), each.step) for each in written])
+        copies = np.concatenate([each.copies for each in written])
+        shape = (steps.max() + 1, self.env.copies)
+
+        def table(values: np.ndarray) -> np.ndarray:
+            """As [step, copy], with zeros after each answer's end."""
+            padded = np.zeros(shape, values.dtype)
+            padded[steps, copies] = values
+            return padded
+
+        def joined(name: str) -> np.ndarray:
+            return np.concatenate([getattr(each, name) for each in written])
+
+        valid = table(np.ones(len(steps), bool))
+        return Rollout(
+            valid=valid,
+            actions=table(joined("actions")),
+            records=self._with_texts(table(joined("records")), valid),
+            log_prob=table(joined("log_prob")),
+            entropy=table(joined("entropy")),
+            values=np.zeros((len(valid) + 1, self.env.copies)),
+            rewards=table(joined("rewards")),
+            terminated=table(joined("ended")),
+            truncated=np.zeros(shape, bool),
+            final_values=np.zeros(shape),
+            rows=table(np.arange(len(steps))),
+            observations=joined("observations"),
+            ref_log_prob=table(policy.ref_log_prob(joined("observations"), joined("actions"))),
         )
-        for copies in np.array_split(
-            np.arange(len(active)), min(len(seen) // policy.chunk + 1, len(active))
-        ):
-            part = valid & np.isin(np.arange(len(active)), copies)
-            starting = model.log_probs(prefixes(seen[rows[part]])).cpu().numpy()
-            reference[part] = pi.log_prob(starting, actions[part])
-        played = valid, actions, records, log_prob, entropy, values, rewards
-        return Rollout(*played, ended, ended & False, values[1:], rows, seen, reference)
+
+    def _with_texts(self, records: np.ndarray, valid: np.ndarray) -> np.ndarray:
+        """A token's text depends on its neighbours, so it is known only once the answer is."""
+        texts = np.full(records["ids"].shape, "", dtype=object)
+        for copy, length in enumerate(valid.sum(axis=0)):
+            ids = records["ids"][:length, copy].tolist()
+            texts[:length, copy] = self.env.vocabulary.texts_of_choices(ids)
+        return tokens.with_texts(records, texts)
 
     def keep_group(self, policy: Policy, batch: Batch, rollout: Rollout) -> Group:
         """The group whose rewards differ the most, with what the update made of each token."""
-        size = batch.spec.sharing if batch.spec.sharing > 1 else min(batch.spec.envs, 8)
-        totals = rollout.rewards.sum(axis=0)[: batch.spec.envs // size * size].reshape(-1, size)
-        copies = slice(first := size * int(totals.std(axis=1).argmax()), first + size)
-        steps, valid = batch.steps[:, copies], rollout.valid[:, copies]
-        seen = rollout.observations[rollout.rows[:, copies][valid]]
-        after = policy.reconsider(seen, steps.action[valid], steps.record[valid])
-        steps.record_after[valid], steps.log_prob_after[valid] = after
+        size = batch.spec.sharing
+        if size == 1:
+            size = min(batch.spec.envs, UNGROUPED_ANSWERS_SHOWN)
+        whole_groups = batch.spec.envs // size
+        returns = rollout.rewards.sum(axis=0)[: whole_groups * size].reshape(whole_groups, size)
+        first = size * int(returns.std(axis=1).argmax())
+        copies = slice(first, first + size)
+
+        steps = batch.steps[:, copies]
+        valid = rollout.valid[:, copies]
+        observations = rollout.observations[rollout.rows[:, copies][valid]]
+        steps.record_after[valid], steps.log_prob_after[valid] = policy.reconsider(
+            observations, steps.action[valid], steps.record[valid]
+        )
         return Group(tuple(self.env.prompts[copies]), steps)
+
+
+def text_collector(
+    policy: Policy, spec: RunSpec, copies: int, seed: list[int], held_out: bool = False
+) -> TextCollector:
+    assert isinstance(policy, TextPolicy)
+    return TextCollector(TextEnv(spec, copies, policy.model.vocabulary, held_out), seed)
 
 
 def evaluate_text(
     policy: Policy, spec: RunSpec, episodes: int, seed: list[int], greedy: bool
-) -> tuple[list[float], float]:
-    """Each answer's reward, on held-out prompts if the task has any; and their mean KL."""
-    collector = TextCollector(spec, min(episodes, spec.envs, 16), seed, held_out=True)
-    rewards, drifts = list[float](), list[float]()
-    collector.choose = policy.distribution.greedy if greedy else None
-    for _ in with_progress(range(-(-episodes // collector.env.copies)), "Batches of answers"):
-        rollout = collector.play(policy, None)
+) -> tuple[list[float], float | None]:
+    """Each answer's reward, on held-out prompts if the task has any, and their mean KL.
+
+    The mean of log π − log π_ref is the KL only if π drew the answers. Greedy ones give None.
+    """
+    copies = min(episodes, EVALUATION_COPIES)
+    collector = text_collector(policy, spec, copies, seed, held_out=True)
+    if greedy:
+        collector.choose = policy.distribution.greedy
+    rewards: list[float] = []
+    drifts: list[float] = []
+    for _ in with_progress(range(0, episodes, copies), "Batches of answers"):
+        rollout = collector.play(policy, length=None)
         rewards += rollout.rewards.sum(axis=0).tolist()
         drifts += rollout.drift.sum(axis=0).tolist()
-    return rewards[:episodes], float(np.mean(drifts[:episodes]))
+    kl = None if greedy else float(np.mean(drifts[:episodes]))
+    return rewards[:episodes], kl

@@ -1,52 +1,103 @@
 """π(next token | the text so far): a frozen model, and a low-rank adapter, which alone learns."""
 
-from typing import Any
-
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pgarcade.data.distributions.tokens import Tokens
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
-from pgarcade.envs.text import PADDING
-from pgarcade.learn.language.model import Prefix, load_model
+from pgarcade.envs.text import answer_tokens
+from pgarcade.envs.texts import PADDING, Texts
+from pgarcade.learn.language.adapter import add_adapter
+from pgarcade.learn.language.forward import forward_for
+from pgarcade.learn.language.passes import PassLimits
+from pgarcade.learn.language.pretrained import load_pretrained, refusing_on_failure
 from pgarcade.learn.policy import Inputs, Policy
 
-RANK = 2
-GAIN = 2.0
+ROUNDING = 1e-3  # how far two ways to compute one log-probability may differ
 
 
-class LowRank(nn.Module):
-    """x ↦ B A x (Hu et al., 2021). B starts at 0, so the untrained policy is the starting model."""
+class LanguageModel:
+    """The model of one run. It is no torch module, so a checkpoint holds none of its weights."""
 
-    def __init__(self, linear: Any, generator: torch.Generator) -> None:
-        super().__init__()
-        # GPT-2 keeps its matrices the other way round.
-        outputs, inputs = linear.weight.shape[:: 1 if isinstance(linear, nn.Linear) else -1]
-        self.down = nn.Parameter(torch.randn(inputs, RANK, generator=generator) / inputs**0.5)
-        self.up = nn.Parameter(torch.zeros(RANK, outputs))
+    def __init__(self, spec: RunSpec) -> None:
+        self.pretrained = load_pretrained(spec, spec.device)
+        self.vocabulary = self.pretrained.vocabulary
+        with refusing_on_failure(spec.model):
+            self.network, self.adapter = add_adapter(self.pretrained.copy_of_network(), spec.seed)
+            self.adapted = forward_for(self.network)  # π
+            self.starting = forward_for(self.pretrained.network)  # π_ref
+            self._check_against_a_plain_pass()
+        self.limits = PassLimits(self.vocabulary.size, self.adapted.shares_prompts)
 
-    def forward(self, x: Tensor) -> Tensor:
-        return x @ self.down * GAIN @ self.up
+    @torch.no_grad()
+    def _check_against_a_plain_pass(self) -> None:
+        """A model that reads both ways, as BERT does, would see the token that it is scored on."""
+        prompts = np.array([[PADDING, 1], [PADDING, 1], [2, 3]])
+        answers = np.array([[4, PADDING], [4, 5], [PADDING, PADDING]])
+        found = self.adapted.log_probs(Texts(prompts, answers))[0]
+        first_text = torch.tensor([[1, 4]], device=found.device)
+        logits = self.pretrained.network(input_ids=first_text, use_cache=False).logits
+        if not torch.allclose(found, logits[0, -1].log_softmax(dim=0), atol=ROUNDING):
+            raise ValueError("what it predicts after a token depends on the tokens that follow.")
 
 
 class TextPolicy(Policy):
+    """An observation is a row of `Texts`. There is no critic, so V is 0."""
+
     def __init__(self, spec: RunSpec, info: EnvInfo) -> None:
-        model, generator = load_model(spec, spec.device), torch.Generator().manual_seed(spec.seed)
-        adapter = nn.ModuleList(LowRank(each, generator) for each in model.adapted)
-        super().__init__(spec, info, adapter, nn.Identity())
-        self.model, self.adapter = model, list(adapter)  # the model is no part of `state_dict`
-        self.distribution = Tokens(text_of=lambda token: model.tokenizer.decode([token]))
-        self.chunk = max(1, 5 * 10**6 // len(model.tokenizer))
+        model = LanguageModel(spec)
+        super().__init__(spec, info, actor=model.adapter, critic=nn.Identity())
+        self.model = model
+        self._answer_tokens = answer_tokens(spec)
+
+    def texts(self, observations: np.ndarray) -> Texts:
+        return Texts.from_observations(observations, self._answer_tokens)
 
     def forward(self, inputs: Inputs | Tensor) -> tuple[Tensor, Tensor]:
-        rows = inputs if isinstance(inputs, Tensor) else inputs.seen
-        log_probs = self.model.log_probs(prefixes(rows), self.adapter)
+        observations = inputs if isinstance(inputs, Tensor) else inputs.seen
+        log_probs = self.model.adapted.log_probs(self.texts(observations.numpy(force=True)))
         return log_probs, log_probs.new_zeros(len(log_probs))
 
+    def passes(self, observations: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
+        return self.model.limits.for_reading(self.texts(observations[rows]))
+
+    @torch.inference_mode()
+    def judge(self, observations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        passes = self.model.limits.for_reading(self.texts(observations))
+        results = [self(self.inputs(observations[rows]))[0] for rows in passes]
+        original_order = np.argsort(np.concatenate(passes))
+        log_probs = torch.cat(results).numpy(force=True)[original_order]
+        return log_probs, np.zeros(len(log_probs), np.float32)
+
+    def reconsider(
+        self, observations: np.ndarray, actions: np.ndarray, records: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A pass at a time, since each step has a number for every token in the vocabulary."""
+        new_records = records.copy()
+        log_prob = np.zeros(len(actions), np.float32)
+        for rows in self.model.limits.for_reading(self.texts(observations)):
+            new_records[rows], log_prob[rows] = super().reconsider(
+                observations[rows], actions[rows], records[rows]
+            )
+        return new_records, log_prob
+
+    @torch.inference_mode()
+    def ref_log_prob(self, observations: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """log π_ref(a|s), where π_ref is the model with no adapter."""
+        texts = self.texts(observations)
+        log_prob = np.zeros(len(actions), np.float32)
+        for rows in self.model.limits.for_reading(texts):
+            log_probs = self.model.starting.log_probs(texts.take(rows)).numpy(force=True)
+            log_prob[rows] = self.distribution.log_prob(log_probs, actions[rows])
+        return log_prob
+
     def calibrate(self, inputs: Inputs) -> None:
-        pass
+        """Tokens need no scaling."""
 
+    def as_stored(self, weights: Tensor) -> Tensor:
+        """A checkpoint holds a matrix as [input, output], and torch as [output, input]."""
+        return weights.t()
 
-def prefixes(rows: Any) -> list[Prefix]:
-    return [tuple(token for token in row if token != PADDING) for row in rows.tolist()]
+    def from_stored(self, stored: Tensor) -> Tensor:
+        return stored.t()

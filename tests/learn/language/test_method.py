@@ -2,50 +2,21 @@
 
 import numpy as np
 import pytest
-import torch
 import transformers
 from numpy.testing import assert_allclose
 
 import pgarcade
-from pgarcade.learn.language.policy import GAIN, prefixes
 from tests import tiny_model
 from tests.helpers import same_weights, trainer
+from tests.learn.language import plain
 from tests.tiny_model import task
 
 
-def merged(run, folder):
-    """The policy as a plain model, with the adapter added into its matrices."""
-    plain = transformers.AutoModelForCausalLM.from_pretrained(folder).eval()
-    names = {module: name for name, module in run.policy.model.network.named_modules()}
-    layers = [plain.get_submodule(names[each]) for each in run.policy.model.adapted]
-    with torch.no_grad():
-        for layer, adapter in zip(layers, run.policy.adapter, strict=True):
-            change = adapter.down * GAIN @ adapter.up
-            layer.weight += change.T if isinstance(layer, torch.nn.Linear) else change
-    return plain, layers
-
-
-@torch.no_grad()
-def log_probs(model, rollout):
-    pairs = zip(prefixes(rollout.observations), rollout.actions[rollout.valid], strict=True)
-    return [
-        model(torch.tensor([text])).logits[0, -1].log_softmax(0)[token] for text, token in pairs
-    ]
-
-
-@pytest.mark.parametrize("kind", ["llama", "gpt2"])
-def test_each_log_prob_is_what_the_plain_model_gives_for_that_text(tmp_path, kind):
-    folder = tiny_model.build(tmp_path, kind)
-    run = trainer(**task(folder, kl=0.1, lr=0.02))
+def test_the_leash_is_a_part_of_the_reward(tiny):
+    run = trainer(**task(tiny, recipe="group", kl=0.1, lr=0.02))
     run.update(), run.update()
-    assert run.policy.model.shares_work
-    acting = merged(run, folder)[0]
     batch, stats, rollout = run.update()
     steps, valid = batch.steps, rollout.valid
-    starting = transformers.AutoModelForCausalLM.from_pretrained(folder).eval()
-    assert not valid.all(), "no answer ended early"
-    assert_allclose(steps.log_prob[valid], log_probs(acting, rollout), atol=1e-4)
-    assert_allclose(steps.ref_log_prob[valid], log_probs(starting, rollout), atol=1e-4)
     drift = (steps.log_prob - steps.ref_log_prob)[valid]
     assert_allclose(steps.paid_reward[valid], steps.reward[valid] - 0.1 * drift, atol=1e-6)
     assert stats.kl == pytest.approx(drift.sum() / 32, abs=1e-5) != 0
@@ -58,8 +29,7 @@ def test_grpo_has_the_weights_and_the_gradient_of_trl(tiny, tmp_path):
 
     run = trainer(**task(tiny, optimizer="sgd", lr=0.05, max_grad_norm=0))
     run.update()
-    plain, layers = merged(run, tiny)
-    before = [(each.down.detach().clone(), each.up.detach().clone()) for each in run.policy.adapter]
+    acting = plain.Merged(run.policy, tiny)
     batch, _, rollout = run.update()
     answers = [rollout.actions[rollout.valid[:, i], i].tolist() for i in range(32)]
     assert len(set(map(len, answers))) > 1
@@ -71,7 +41,7 @@ def test_grpo_has_the_weights_and_the_gradient_of_trl(tiny, tmp_path):
     settings = {"per_device_train_batch_size": 32, "num_generations": 8, "max_completion_length": 6}
     settings |= {"use_cpu": True, "bf16": False, "gradient_checkpointing": False, "report_to": []}
     peer = GRPOTrainer(
-        plain,
+        acting.model,
         reward,
         GRPOConfig(str(tmp_path), loss_type="grpo", beta=0, **settings),
         Dataset.from_list(rows),
@@ -83,11 +53,23 @@ def test_grpo_has_the_weights_and_the_gradient_of_trl(tiny, tmp_path):
     inputs = peer._generate_and_score_completions(rows)
     assert_allclose(batch.steps.weight[0], inputs["advantages"], atol=1e-5)
     peer.compute_loss(peer.model, inputs).backward()
-    for layer, adapter, (down, up) in zip(layers, run.policy.adapter, before, strict=True):
-        slope = GAIN * layer.weight.grad.T
-        assert_allclose((up - adapter.up.detach()) / 0.05, down.T @ slope, atol=2e-5)
-        assert_allclose((down - adapter.down.detach()) / 0.05, slope @ up.T, atol=2e-5)
-    assert float(slope.abs().max()) > 1e-3
+    acting.assert_was_descended(run.policy, lr=0.05, atol=2e-5)
+
+
+def test_greedy_answers_give_no_kl(tiny):
+    run = pgarcade.train(**task(tiny), updates=2)
+    assert run.evaluate(8).kl is not None
+    assert run.evaluate(8, greedy=True).kl is None
+
+
+@pytest.mark.parametrize(
+    "paid",
+    [b"3", bytearray(b"3"), ["3"], np.array(["3"]), 10**400, [10**5000], None, 1j, [1, 2]],
+    ids=lambda paid: type(paid).__name__,
+)
+def test_a_reward_that_is_no_finite_number_is_refused(tiny, paid):
+    with pytest.raises(pgarcade.PgarcadeError, match="must be a finite number"):
+        trainer(**task(tiny, reward=lambda *_: paid)).update()
 
 
 def test_an_easy_reward_rises_and_the_leash_holds_the_drift_back(tiny):
@@ -141,10 +123,3 @@ def test_sums_is_evaluated_on_prompts_that_training_never_sees():
         {frozenset(filter(str.isdigit, each)) for each in sums(held)} for held in (False, True)
     ]
     assert not pairs[0] & pairs[1] and len(sums(False) + sums(True)) == 100
-
-
-def test_a_folder_of_pickles_is_never_opened(tiny, tmp_path):
-    (tmp_path / "config.json").write_text("{}")
-    np.save(tmp_path / "pytorch_model.bin", [1])
-    with pytest.raises(pgarcade.PgarcadeError, match="Pickles are never opened"):
-        pgarcade.train(**task(str(tmp_path)), updates=1)
