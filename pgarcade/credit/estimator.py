@@ -48,6 +48,11 @@ class Estimator:
     def uses_critic(self) -> bool:
         return self.baseline == "critic" or not self.whole_episodes
 
+    @property
+    def adds_leash_to_weight(self) -> bool:
+        """As in GRPO. In the reward, a leash would be divided by its own spread, and lose β."""
+        return self.normalize or self.baseline == "group-mean"
+
 
 @dataclass(frozen=True)
 class Experience:
@@ -56,7 +61,7 @@ class Experience:
     In a batch of whole episodes, each column is one episode, padded with zeros after its end.
     """
 
-    rewards: np.ndarray  # after any clipping, offset, KL penalty and scaling
+    rewards: np.ndarray  # after any clipping, offset, leash and scaling
     terminated: np.ndarray
     truncated: np.ndarray  # stopped by a time limit
     valid: np.ndarray  # False in the padding
@@ -64,6 +69,7 @@ class Experience:
     final_values: np.ndarray  # V(last observation) where truncated, else 0
     rho: float = 0.0  # the running average reward
     reward_scale: float = 1.0  # what the environment's rewards were divided by
+    leash: float | np.ndarray = 0.0  # the part of each weight that is the leash's: see leash.py
 
     @property
     def ended(self) -> np.ndarray:
@@ -72,7 +78,7 @@ class Experience:
 
 @dataclass(frozen=True)
 class Credit:
-    """weight = (credit − baseline − shift) / scale. Shift and scale come from normalising."""
+    """weight = (credit − baseline − shift) / scale + leash. Normalising gives shift and scale."""
 
     credit: np.ndarray
     baseline: np.ndarray
@@ -80,6 +86,7 @@ class Credit:
     value_target: np.ndarray  # what the critic learns to predict
     shift: float = 0.0
     scale: float | np.ndarray = 1.0
+    leash: float | np.ndarray = 0.0
 
 
 def weigh(experience: Experience, estimator: Estimator, custom: np.ndarray | None = None) -> Credit:
@@ -92,18 +99,23 @@ def weigh(experience: Experience, estimator: Estimator, custom: np.ndarray | Non
     else:
         credit, baseline = custom, np.zeros_like(custom)
 
-    valid = experience.valid
-    weight = np.where(valid, credit - baseline, 0.0)
+    weight = np.where(experience.valid, credit - baseline, 0.0)
     result = Credit(credit, baseline, weight, value_target)
-    if not estimator.normalize:
-        return result
-    if estimator.in_groups:
-        is_rloo = estimator.baseline == "group"
-        measure = baselines.group_spread if is_rloo else baselines.group_sample_spread
-        spread = measure(credit, estimator.group)
-        return replace(result, weight=weight / spread, scale=spread)
+    if estimator.normalize:
+        result = _normalized(result, experience.valid, estimator)
+    return replace(result, weight=result.weight + experience.leash, leash=experience.leash)
+
+
+def _normalized(raw: Credit, valid: np.ndarray, estimator: Estimator) -> Credit:
+    if estimator.baseline == "group":
+        spread = baselines.group_spread(raw.credit, estimator.group)
+        return replace(raw, weight=raw.weight / spread, scale=spread)
+    if estimator.baseline == "group-mean":
+        spread = baselines.group_sample_spread(raw.credit, estimator.group)
+        return replace(raw, weight=raw.weight / spread, scale=spread)
+    weight = raw.weight.copy()
     weight[valid], shift, scale = baselines.normalized(weight[valid])
-    return replace(result, shift=shift, scale=scale)
+    return replace(raw, weight=weight, shift=shift, scale=scale)
 
 
 def _credit(seen: Experience, estimator: Estimator) -> tuple[np.ndarray, np.ndarray]:

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from pgarcade.data.records.steps import leash_prices
+from pgarcade.data.settings.formula import has_leash_term
 from pgarcade.data.settings.remarks import caveats
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.inspector.reading import Reading
@@ -15,6 +17,8 @@ GREEDY = "This episode is greedy: each action was the likeliest, and none was dr
 def no_push(reading: Reading, step: int) -> str:
     """Why a weight is 0, where that is for want of anything to learn."""
     steps, row = reading.steps, step - reading.episode.first
+    if steps.leash[row]:
+        return ""
     size = min(1.0, float(np.abs(steps.paid_reward).max()) or 1.0)
     if not abs(steps.weight[row]) < NEGLIGIBLE * size or reading.spec_at(step).baseline == "none":
         return ""
@@ -36,6 +40,8 @@ def effect(reading: Reading, step: int) -> str:
     if spec.on_policy:
         return f"{outcome} after update {steps.update[row] + 1}"
     ratio = f"ratio {steps.ratio[row]:.3f}"
+    if has_leash_term(spec):  # it is worked out afresh in each pass, and is never clipped
+        return f"{ratio}, so with the leash {number(steps.applied_weight[row], 3)} · {outcome}"
     pushed = f"pushed in {steps.pushes[row]:.0f} of {spec.reuse} passes"
     if steps.applied_weight[row] == 0 and steps.weight[row] and steps.ratio[row]:
         return f"{pushed}, clipped at {ratio} · {outcome}"
@@ -53,7 +59,7 @@ def payment(reading: Reading, step: int) -> str:
         how.append("clipped to ±1")
     if spec.reward_offset:
         how.append(f"plus the offset {spec.reward_offset:g}")
-    if spec.kl:
+    if spec.kl and leash_prices(steps, spec)[row]:
         drift = steps.log_prob[row] - steps.ref_log_prob[row]
         how.append(f"less the leash, {spec.kl:g} × {number(drift, 3)} of drift")
     if scale != 1:
@@ -66,12 +72,17 @@ def remarks(reading: Reading, step: int) -> list[str]:
     episode, spec = reading.episode, reading.spec_at(step)
     segment = episode.locate(step)[0]
     row, notes = step - episode.first, []
-    paid, reward = episode.steps.paid_reward[row], episode.steps.reward[row]
+    paid, reward = reading.steps.paid_reward[row], reading.steps.reward[row]
     if paid != reward:
         notes.append(f"The learner was paid {payment(reading, step)}.")
     elif (scale := episode.steps.reward_scale[row]) != 1:
         notes.append(
             f"The learner is paid each reward ÷ {scale:.4g}, so its credit is in those units."
+        )
+    if leash := reading.steps.leash[row]:
+        odds = np.exp(reading.steps.ref_log_prob[row] - reading.steps.log_prob[row])
+        notes.append(
+            f"The leash is β(π_ref/π − 1) = {spec.kl:g} × ({odds:.3f} − 1) = {number(leash, 3)}."
         )
     if segment.greedy:
         notes.append(GREEDY)
@@ -127,6 +138,8 @@ def story(reading: Reading, step: int) -> str:
     if "baseline" in facts:
         opening += f", and {facts['baseline']} was expected"
     rescaled = " once normalised" if reading.spec_at(step).normalize else ""
+    if "pull of the leash" in facts:
+        rescaled += f", with {facts['pull of the leash']} from the leash"
     way = "more" if weight > 0 else "less"
     push = f"a push to make {action} {way} likely" if weight else "no push"
     verb = "would be" if reading.supposed else "is"

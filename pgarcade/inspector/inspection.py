@@ -101,7 +101,7 @@ class Inspection:
         if episode := self.run.playhead.episode:
             segment = episode.pieces[0].segment
             assert segment.group
-            largest = int(segment.group.steps.weight[0].argmax())
+            largest = int((segment.group.steps.weight - segment.group.steps.leash)[0].argmax())
             self.run.playhead.move_episodes(largest - segment.answer)
 
     def toggle_columns(self) -> None:

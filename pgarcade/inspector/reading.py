@@ -50,11 +50,16 @@ def supposing(spec: RunSpec, episode: WatchedEpisode, history: History, info: En
     if estimator.whole_episodes and not episode.pieces[0].segment.spec.plays_whole_episodes:
         batches = [(_whole_episodes(episode, history, spec), slice(0, len(episode.steps)))]
     else:
-        batches = [(piece.segment.experience, piece.rows) for piece in episode.pieces]
+        batches = [
+            (piece.segment.experience_under(estimator), piece.rows) for piece in episode.pieces
+        ]
     if spec.baseline == "mean" and batches[0][0].rewards.shape[1] < 2:
         raise UsageError("The mean baseline needs another finished episode. Train a little more.")
 
-    parts = [(credit_columns(weigh(seen, estimator)), rows) for seen, rows in batches]
+    parts = [
+        (credit_columns(weigh(seen, estimator)) | {"paid_reward": seen.rewards}, rows)
+        for seen, rows in batches
+    ]
     columns = {
         name: np.concatenate([part[name][rows, 0] for part, rows in parts]) for name in parts[0][0]
     }

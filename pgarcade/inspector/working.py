@@ -4,7 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pgarcade.data.settings.formula import baseline_symbol, credit_symbol, weight_symbols
+from pgarcade.data.records.steps import leash_prices
+from pgarcade.data.settings.formula import (
+    baseline_symbol,
+    credit_symbol,
+    has_leash_term,
+    weight_symbols,
+)
 from pgarcade.inspector.reading import Reading
 from pgarcade.render.figures import Term
 from pgarcade.text import number, score
@@ -55,9 +61,9 @@ class Working:
         if spec.advantage or not self.is_weighed:
             return self.step, np.zeros(0)
         if spec.credit == "episode":
-            return episode.first, episode.steps.paid_reward
+            return episode.first, self.reading.steps.paid_reward
         if spec.credit == "to-go":
-            return self.step, episode.steps.paid_reward[self._row :]
+            return self.step, self.reading.steps.paid_reward[self._row :]
         segment, at = episode.locate(self.step)
         rewards = segment.experience.rewards[at:, 0]  # credit stops where its rollout does
         last = self.step + len(rewards) - 1
@@ -142,6 +148,8 @@ class Working:
             if not self.spec.estimator.in_groups:
                 parts += [Term("−"), term("μ", "shift", "batch mean")]
             parts = [Term("("), *parts, Term(") /"), term("σ", "scale", "spread")]
+        if has_leash_term(self.spec):
+            parts += [Term("+"), term("leash", "leash", "pull back")]
         name = "what-if weight" if self.reading.supposed else "weight"
         return [*parts, Term("="), term("w", "weight", name, "accent")]
 
@@ -151,10 +159,11 @@ class Working:
             return BY_HAND
         first, *others, result = (each.number for each in self.terms() if each.number)
         others = [f"({each})" if each[0] == "−" else each.lstrip("+") for each in others]
+        leash = f" + {others.pop()}" if has_leash_term(self.spec) else ""
         if self.spec.normalize:
-            numbers = f"({' − '.join([first, *others[:-1]])})/{others[-1]}"
+            numbers = f"({' − '.join([first, *others[:-1]])})/{others[-1]}{leash}"
         else:
-            numbers = " − ".join([first, *others])
+            numbers = " − ".join([first, *others]) + leash
         symbols = weight_symbols(self.spec, self._credit_term()[0])
         return " = ".join(dict.fromkeys(["w", symbols, numbers, result]))
 
@@ -167,9 +176,12 @@ class Working:
             ("reward", score(self._value("reward"))),
             ("reward-to-go", to_go if reading.episode.end else f"~{to_go}"),
         ]
-        if not np.isnan(self._value("ref_log_prob")) and self.spec.kl:
-            price = scale * self._value("paid_reward") - self._value("reward")
-            facts.append(("price of the leash", number(price - self.spec.reward_offset, 3)))
+        if self.spec.kl:
+            price = leash_prices(reading.steps, self.spec)[self._row]
+            if price or not has_leash_term(self.spec):
+                facts.append(("price of the leash", number(price, 3)))
+            else:
+                facts.append(("pull of the leash", number(self._value("leash"), 3)))
         if scale != 1:
             facts.append(("rewards are ÷", f"{scale:.4g}"))
         if self.is_weighed and not self.is_reward_to_go:

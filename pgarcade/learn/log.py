@@ -112,6 +112,7 @@ def _summarise(batch: Batch, progress: Progress, losses: list[float]) -> UpdateS
 def _reuse(batch: Batch) -> ReuseStats:
     valid = batch.experience.valid
     ratio = batch.steps.ratio[valid]
+    unleashed_weight = (batch.steps.weight - batch.steps.leash)[valid]
     ordered = np.sort(ratio)
     bins = np.minimum(ratio * (RATIO_BINS / 2), RATIO_BINS - 1).astype(np.int64)
     return ReuseStats(
@@ -120,5 +121,5 @@ def _reuse(batch: Batch) -> ReuseStats:
         histogram=tuple(np.bincount(bins, minlength=RATIO_BINS).tolist()),
         effective_share=effective_sample_size(ratio) / len(ratio),
         kl=kl_divergence(ratio),
-        clip_fraction=float(is_clipped(ratio, batch.steps.weight[valid], batch.spec.clip).mean()),
+        clip_fraction=float(is_clipped(ratio, unleashed_weight, batch.spec.clip).mean()),
     )

@@ -11,8 +11,9 @@ import numpy as np
 
 from pgarcade.credit import Credit, Experience, weigh
 from pgarcade.credit.custom import CustomEstimator
+from pgarcade.credit.leash import leashed
 from pgarcade.data.records.progress import Progress
-from pgarcade.data.records.steps import Batch, UpdateStats
+from pgarcade.data.records.steps import Batch, UpdateStats, task_reward
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.limits import check_limits
 from pgarcade.data.settings.resolve import with_recipe
@@ -82,9 +83,7 @@ class Trainer:
 
     def weigh(self, rollout: Rollout) -> tuple[Experience, Credit]:
         spec, scale = self.settings, self.progress.reward_scale or 1.0
-        paid = self._rewards(rollout) + spec.reward_offset
-        if spec.kl:  # the KL penalty, for leaving the starting model, is part of the reward
-            paid = paid - spec.kl * rollout.drift
+        paid = task_reward(rollout.rewards, spec)
         final_values = rollout.final_values if spec.bootstrap_limits else 0 * rollout.final_values
         experience = Experience(
             rewards=np.where(rollout.valid, paid / scale, 0.0),
@@ -96,6 +95,8 @@ class Trainer:
             rho=self.progress.rho,
             reward_scale=scale,
         )
+        if spec.kl:
+            experience = leashed(experience, rollout.drift, spec.kl, spec.estimator)
         return experience, weigh(experience, spec.estimator, self._own_weights(experience, rollout))
 
     def learn(self, rollout: Rollout, credit: Credit) -> Applied:

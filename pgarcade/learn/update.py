@@ -8,6 +8,8 @@ import torch
 from torch import Tensor
 
 from pgarcade.credit import Credit, applied_weight, importance_ratio
+from pgarcade.credit.leash import leash_weight
+from pgarcade.data.settings.formula import has_leash_term
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.loss import loss
@@ -42,6 +44,8 @@ def update(
     pi, valid, tensor = policy.distribution, rollout.valid, policy.tensor
     rows, action, acting = rollout.rows[valid], rollout.actions[valid], rollout.log_prob[valid]
     weight, target = credit.weight[valid], credit.value_target[valid]
+    leash = np.broadcast_to(credit.leash, valid.shape)[valid]
+    drift = rollout.drift[valid]
     inputs = policy.inputs(rollout.observations)
     c = spec.critic_weight if spec.estimator.uses_critic and not spec.critic_apart else 0.0
     divisor, lengths = divisors(valid, spec)
@@ -52,8 +56,11 @@ def update(
         log_prob = pi.log_prob(parameters, tensor(action[steps]))
         ratio, w = np.ones(len(steps)), weight[steps]
         if not spec.on_policy:
-            ratio = importance_ratio(log_prob.numpy(force=True), acting[steps])
-            w = applied_weight(ratio, w, spec.clip)
+            now = log_prob.numpy(force=True)
+            ratio = importance_ratio(now, acting[steps])
+            w = applied_weight(ratio, w - leash[steps], spec.clip)
+            if has_leash_term(spec):  # it pulls on π as it is now
+                w += leash_weight(drift[steps] + now - acting[steps], spec.kl)
         entropy, goal = pi.entropy(parameters), tensor(target[steps])
         used = np.array([ratio, w])
         if lengths is not None:

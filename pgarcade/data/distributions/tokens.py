@@ -42,7 +42,7 @@ class Tokens(Categorical):
     names: tuple[str, ...] = ()
     values: tuple[Any, ...] = ()
 
-    own_columns = ("ref_log_prob",)
+    own_columns = ("ref_log_prob", "leash")
 
     def sample(self, parameters: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """From π itself, with no temperature and no top-k, so that log π is true of the sample."""

@@ -2,13 +2,14 @@
 
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pgarcade.credit import Experience
+from pgarcade.credit import Estimator, Experience
+from pgarcade.credit.leash import leashed
 from pgarcade.data.records.group import Group
-from pgarcade.data.records.steps import Steps
+from pgarcade.data.records.steps import Steps, task_reward
 from pgarcade.data.settings.spec import RunSpec
 
 
@@ -54,15 +55,39 @@ class Segment:
     group: Group | None = None  # of a language model's answers
     answer: int = 0  # its place in that group
 
+    def experience_under(self, estimator: Estimator) -> Experience:
+        """What another estimator would have been given. It may take the leash in another way."""
+        if self.group is None or not self.spec.kl:
+            return self.experience
+        steps = self.group.steps
+        paid = task_reward(steps.reward, self.spec) * self.group.valid / steps.reward_scale
+        drift = steps.log_prob - steps.ref_log_prob
+        unleashed = replace(self.experience, rewards=_first(paid, self.answer), leash=0.0)
+        return leashed(unleashed, _first(drift, self.answer), self.spec.kl, estimator)
+
 
 def answers_of(group: Group, spec: RunSpec) -> list[Segment]:
     """Each answer as an episode of its own, with the others beside it for a what-if."""
-    steps, segments = group.steps, []
-    spec, values = spec.at(int(steps.update[0, 0])), np.zeros((len(steps) + 1, len(group.prompts)))
+    steps = group.steps
+    settings = spec.at(int(steps.update[0, 0]))
+    no_values = np.zeros((len(steps) + 1, len(group.prompts)))
+    segments = []
     for answer, length in enumerate(group.valid.sum(axis=0).tolist()):
-        columns = steps.paid_reward, steps.end > 0, group.valid
-        paid, ended, valid = (np.roll(each, -answer, axis=1) for each in columns)
-        scale = steps.reward_scale[0, 0]
-        seen = Experience(paid, ended, ended & False, valid, values, values[1:], 0.0, scale)
-        segments.append(Segment(steps[:length, answer], spec, seen, group=group, answer=answer))
+        experience = Experience(
+            rewards=_first(steps.paid_reward, answer),
+            terminated=_first(steps.end > 0, answer),
+            truncated=np.zeros_like(group.valid),
+            valid=_first(group.valid, answer),
+            values=no_values,
+            final_values=no_values[1:],
+            reward_scale=steps.reward_scale[0, 0],
+            leash=_first(steps.leash, answer),
+        )
+        own_steps = steps[:length, answer]
+        segments.append(Segment(own_steps, settings, experience, group=group, answer=answer))
     return segments
+
+
+def _first(column: np.ndarray, answer: int) -> np.ndarray:
+    """A column of [token, answer], turned round so that this answer is copy 0."""
+    return np.roll(column, -answer, axis=1)

@@ -28,7 +28,7 @@ class Steps:
     ref_log_prob: np.ndarray  # under a language model as it was at the start
     entropy: np.ndarray
     reward: np.ndarray  # the environment's own
-    # (the reward, clipped if asked, + the offset − β × drift) / reward_scale
+    # (the reward, clipped if asked, + the offset + the leash, if it is a reward) / reward_scale
     paid_reward: np.ndarray
     reward_scale: np.ndarray
     end: np.ndarray  # an index into ENDS
@@ -36,8 +36,9 @@ class Steps:
     value: np.ndarray  # the critic's V(s)
     credit: np.ndarray
     baseline: np.ndarray
-    shift: np.ndarray  # weight = (credit − baseline − shift) / scale
+    shift: np.ndarray  # weight = (credit − baseline − shift) / scale + leash
     scale: np.ndarray
+    leash: np.ndarray
     weight: np.ndarray
     ratio: np.ndarray  # at the step's last use
     applied_weight: np.ndarray
@@ -77,6 +78,19 @@ class Steps:
         return [slice(edges[i], edges[i + 1]) for i in range(len(edges) - 1)]
 
 
+def task_reward(rewards: np.ndarray, spec: RunSpec) -> np.ndarray:
+    """What the learner is paid for the environment's rewards, before any leash or scaling."""
+    if spec.clip_rewards:
+        rewards = rewards.clip(-1, 1)
+    return rewards + spec.reward_offset
+
+
+def leash_prices(steps: Steps, spec: RunSpec) -> np.ndarray:
+    """What the leash added to each step's reward. It is 0 where the leash joined the weight."""
+    unleashed = task_reward(steps.reward, spec) / steps.reward_scale
+    return (steps.paid_reward - unleashed) * steps.reward_scale
+
+
 def observed_to_go(rewards: np.ndarray, gammas: np.ndarray) -> np.ndarray:
     """One episode's reward-to-go, each step under the γ that was in force when it was played."""
     to_go = np.zeros(len(rewards))
@@ -86,7 +100,7 @@ def observed_to_go(rewards: np.ndarray, gammas: np.ndarray) -> np.ndarray:
 
 
 def credit_columns(credit: Credit) -> dict[str, np.ndarray]:
-    names = ("credit", "baseline", "shift", "scale", "weight")
+    names = ("credit", "baseline", "shift", "scale", "leash", "weight")
     return {name: np.broadcast_to(getattr(credit, name), credit.weight.shape) for name in names}
 
 

@@ -29,13 +29,18 @@ def baseline_symbol(spec: RunSpec) -> str:
     return "V" if spec.baseline == "critic" else "b"
 
 
+def has_leash_term(spec: RunSpec) -> bool:
+    return bool(spec.kl) and spec.estimator.adds_leash_to_weight
+
+
 def weight_symbols(spec: RunSpec, credit: str = "") -> str:
     """The right-hand side of w = …"""
     parts = [credit or credit_symbol(spec), baseline_symbol(spec)]
     if spec.normalize and not spec.estimator.in_groups:
         parts.append("μ")
     difference = " − ".join(filter(None, parts))
-    return f"({difference})/σ" if spec.normalize else difference
+    symbols = f"({difference})/σ" if spec.normalize else difference
+    return f"{symbols} + leash" if has_leash_term(spec) else symbols
 
 
 def formula(spec: RunSpec) -> str:
@@ -43,7 +48,10 @@ def formula(spec: RunSpec) -> str:
     weight = f"w = {weight_symbols(spec)}"
     if spec.on_policy:
         return weight
-    return f"{weight}, times π/π′, or 0 if clipped" if spec.clip else f"{weight}, times π/π′"
+    reused = "times π/π′, or 0 if clipped" if spec.clip else "times π/π′"
+    if has_leash_term(spec):
+        return f"{weight}. Its first term is {reused}"
+    return f"{weight}, {reused}"
 
 
 def lesson(spec: RunSpec) -> str:

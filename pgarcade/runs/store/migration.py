@@ -37,6 +37,12 @@ def migrated_settings(settings: dict[str, Any], version: int) -> dict[str, Any]:
 
 
 def migrated_arrays(arrays: dict[str, np.ndarray], version: int) -> dict[str, np.ndarray]:
-    if version < 4:  # the first files of format 3 have no kl_curve
-        return dict.fromkeys(CURVES_NEW_IN_FORMAT_3, Curve().rows) | arrays
-    return arrays
+    if version >= 4:
+        return arrays
+    missing = dict.fromkeys(CURVES_NEW_IN_FORMAT_3, Curve().rows)
+    # The leash was always a part of the reward, so it added nothing to a recorded weight.
+    for name, weights in arrays.items():
+        group, _, column = name.partition("/")
+        if group.startswith("group") and column == "weight":
+            missing[f"{group}/leash"] = np.zeros_like(weights)
+    return missing | arrays

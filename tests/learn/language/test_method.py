@@ -1,7 +1,10 @@
 """A language model learns by the same method, and its numbers are the model's own."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+import torch
 import transformers
 from numpy.testing import assert_allclose
 
@@ -12,7 +15,7 @@ from tests.learn.language import plain
 from tests.tiny_model import task
 
 
-def test_the_leash_is_a_part_of_the_reward(tiny):
+def test_under_other_recipes_the_leash_is_a_part_of_the_reward(tiny):
     run = trainer(**task(tiny, recipe="group", kl=0.1, lr=0.02))
     run.update(), run.update()
     batch, stats, rollout = run.update()
@@ -23,14 +26,14 @@ def test_the_leash_is_a_part_of_the_reward(tiny):
     assert not steps.reward[steps.end == 0].any()
 
 
-def test_grpo_has_the_weights_and_the_gradient_of_trl(tiny, tmp_path):
+SGD = {"optimizer": "sgd", "lr": 0.2, "max_grad_norm": 0}
+
+
+def trl_backward(acting, run, rollout, beta, folder, scratch):
+    """TRL's GRPO loss on the same answers. Returns its advantages, and leaves its gradient."""
     from datasets import Dataset
     from trl import GRPOConfig, GRPOTrainer
 
-    run = trainer(**task(tiny, optimizer="sgd", lr=0.05, max_grad_norm=0))
-    run.update()
-    acting = plain.Merged(run.policy, tiny)
-    batch, _, rollout = run.update()
     answers = [rollout.actions[rollout.valid[:, i], i].tolist() for i in range(32)]
     assert len(set(map(len, answers))) > 1
 
@@ -38,22 +41,77 @@ def test_grpo_has_the_weights_and_the_gradient_of_trl(tiny, tmp_path):
         return list(map(tiny_model.vowels, prompts, completions))
 
     rows = [{"prompt": each} for each in run.collectors[0].env.prompts]
-    settings = {"per_device_train_batch_size": 32, "num_generations": 8, "max_completion_length": 6}
-    settings |= {"use_cpu": True, "bf16": False, "gradient_checkpointing": False, "report_to": []}
+    settings = GRPOConfig(
+        str(scratch),
+        loss_type="grpo",
+        beta=beta,
+        epsilon=run.settings.clip,
+        use_bias_correction_kl=False,  # the KL term as GRPO's paper has it
+        per_device_train_batch_size=32,
+        num_generations=8,
+        max_completion_length=6,
+        use_cpu=True,
+        bf16=False,
+        gradient_checkpointing=False,
+        report_to=[],
+    )
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     peer = GRPOTrainer(
-        acting.model,
-        reward,
-        GRPOConfig(str(tmp_path), loss_type="grpo", beta=0, **settings),
-        Dataset.from_list(rows),
-        processing_class=transformers.AutoTokenizer.from_pretrained(tiny),
+        acting.model, reward, settings, Dataset.from_list(rows), processing_class=tokenizer
     )
     peer._generate_single_turn = lambda *_, **__: (answers, None, None)
     peer.current_gradient_accumulation_steps = 1
     peer.model.train()
     inputs = peer._generate_and_score_completions(rows)
-    assert_allclose(batch.steps.weight[0], inputs["advantages"], atol=1e-5)
+    inputs["old_per_token_logps"] = torch.tensor(rollout.log_prob.T)
     peer.compute_loss(peer.model, inputs).backward()
-    acting.assert_was_descended(run.policy, lr=0.05, atol=2e-5)
+    return inputs["advantages"]
+
+
+@pytest.mark.parametrize("beta", [0, 0.5])
+def test_grpo_has_the_weights_and_the_gradient_of_trl(tiny, tmp_path, beta):
+    run = trainer(**task(tiny, **SGD, kl=beta))
+    run.update()
+    acting = plain.Merged(run.policy, tiny)
+    batch, _, rollout = run.update()
+    advantages = trl_backward(acting, run, rollout, beta, tiny, tmp_path)
+    assert_allclose((batch.steps.weight - batch.steps.leash)[0], advantages, atol=1e-5)
+    assert np.abs(batch.steps.leash).max() >= beta / 10
+    acting.assert_was_descended(run.policy, SGD["lr"], atol=2e-5)
+
+
+def test_a_reused_batch_has_the_gradient_of_trl_too(tiny, tmp_path):
+    once, twice = (trainer(**task(tiny, **SGD, kl=0.5, clip=0.05)) for _ in range(2))
+    once.update(), twice.update()
+    twice.change({"reuse": 2})
+    once.update()
+    halfway = plain.Merged(once.policy, tiny)
+    _, stats, rollout = twice.update()
+    assert stats.reuse.clip_fraction > 0
+    trl_backward(halfway, twice, rollout, 0.5, tiny, tmp_path)
+    halfway.assert_was_descended(twice.policy, SGD["lr"], atol=2e-5)
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        {"recipe": "grpo"},
+        {"recipe": "group"},
+        {"recipe": "group", "normalize": True},
+        {"recipe": "to-go", "normalize": True},
+    ],
+)
+def test_among_equal_rewards_the_weights_scale_with_beta(tiny, method):
+    run = trainer(**task(tiny, **method))
+    run.update()
+    rollout = run.play()
+    tied = replace(rollout, rewards=0 * rollout.rewards)
+    weights = []
+    for beta in (0.005, 0.5):
+        run.adopt(replace(run.settings, kl=beta))
+        weights.append(run.weigh(tied)[1].weight)
+    assert np.abs(weights[1]).max() > 0.01
+    assert_allclose(weights[1], 100 * weights[0], atol=1e-6)
 
 
 def test_greedy_answers_give_no_kl(tiny):
