@@ -8,6 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from pgarcade.data.distributions.base import Distribution
+from pgarcade.data.records.group import Group
+from pgarcade.data.records.steps import Batch
 from pgarcade.data.settings.limits import MAX_BATCH_BYTES, MAX_EPISODE_STEPS, step_bytes
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.batch import BatchEnv
@@ -16,6 +18,7 @@ from pgarcade.learn.policy import Policy
 
 # Rollout does not join or slice these by copy. Only text has ref_log_prob, and it needs neither.
 NOT_COLUMNS = ("observations", "ref_log_prob")
+TRIAL_STEPS = 16
 Chooser = Callable[[np.ndarray], np.ndarray]  # picks actions, given each distribution π(·|s)
 
 
@@ -72,6 +75,17 @@ class Rollout:
         """Keep only the first `copies` copies. The others did not play in this round."""
         arrays = {name: x[:, :copies] for name, x in vars(self).items() if name not in NOT_COLUMNS}
         return replace(self, **arrays)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A few of a batch's steps, put to the policy again once it has been updated."""
+
+    chosen: np.ndarray  # [step, copy]: true for those steps
+    records: np.ndarray
+    log_prob: np.ndarray
+    is_finite: bool
+    breadth: float  # how much it still explores
 
 
 class Collector:
@@ -154,6 +168,26 @@ class Collector:
             self.observations = self.env.reset(self._deal() if group > 1 else None)
         last_values = no_values if length is None else policy.judge(self.observations)[1]
         return _assemble(pi, steps, last_values, np.concatenate(seen))
+
+    def try_out(self, policy: Policy, rollout: Rollout, spec: RunSpec) -> Trial:
+        """On steps that are spread evenly over the batch."""
+        stride = len(rollout.observations) // TRIAL_STEPS + 1
+        chosen = np.zeros_like(rollout.valid)
+        chosen.flat[np.flatnonzero(rollout.valid)[::stride]] = True
+        pi = policy.distribution
+        parameters, values = policy.judge(rollout.observations[rollout.rows[chosen]])
+        with np.errstate(invalid="ignore", over="ignore"):  # health.py reports it, in words
+            return Trial(
+                chosen=chosen,
+                records=pi.record(parameters, rollout.actions[chosen], rollout.records[chosen]),
+                log_prob=pi.log_prob(parameters, rollout.actions[chosen]),
+                is_finite=bool(np.isfinite(parameters).all() and np.isfinite(values).all()),
+                breadth=pi.breadth(float(pi.entropy(parameters).mean())),
+            )
+
+    def keep_group(self, batch: Batch, trial: Trial) -> Group | None:
+        """What a checkpoint keeps of the batch. A game can be played again, so it keeps none."""
+        return None
 
     def _never_ends(self, steps: int, out_of_memory: bool) -> RunError:
         limit = f"the batch's {MAX_BATCH_BYTES // 2**30} GB" if out_of_memory else "the limit"

@@ -34,13 +34,19 @@ class Update(NamedTuple):
     rollout: Rollout
 
 
+def _own_estimator(settings: RunSpec) -> CustomEstimator | None:
+    if not settings.advantage:
+        return None
+    return CustomEstimator(settings.advantage, settings.step_timeout)
+
+
 class Trainer:
     """The app, the command line and the API all train through this. It has no UI or file code."""
 
     def __init__(self, spec: RunSpec, info: EnvInfo, watched: bool = False) -> None:
         self.spec, self.info = spec, info
         self.settings = spec.at(0)  # the settings now in force, which can change in mid-run
-        self.custom = CustomEstimator(self.settings.advantage) if self.settings.advantage else None
+        self.custom = _own_estimator(self.settings)
         self.policy = build_policy(spec, info, device.prepare(spec))
         self.optimizer = Optimizer(self.policy, spec.optimizer, spec.momentum)
         self.rng = np.random.default_rng([spec.seed])
@@ -148,10 +154,11 @@ class Trainer:
         self, rollout: Rollout, seen: Experience, credit: Credit, applied: Applied, began: float
     ) -> Update:
         self._last, log = rollout.observations, self.log
-        log.health.try_out(self.policy, rollout, self.settings, self.progress.updates)
+        trial = self.collectors[0].try_out(self.policy, rollout, self.settings)
+        log.health.examine(self.policy, rollout, trial, self.settings, self.progress.updates)
         batch = log.add_batch(self.settings, rollout, seen, credit, **applied.columns(seen.valid))
-        if self.info.is_text:
-            log.add_group(self.collectors[0].keep_group(self.policy, batch, rollout))  # type: ignore[attr-defined]
+        if group := self.collectors[0].keep_group(batch, trial):
+            log.add_group(group)
         stats = log.add_update(batch, applied.losses, time.perf_counter() - began)
         return Update(batch, stats, rollout)
 
@@ -165,7 +172,7 @@ class Trainer:
 
     def adopt(self, settings: RunSpec) -> None:
         if settings.advantage != self.settings.advantage:
-            self.custom = CustomEstimator(settings.advantage) if settings.advantage else None
+            self.custom = _own_estimator(settings)
         if settings.plays_whole_episodes and self.log.ledger.step.any():
             self.log.ledger.abandon()
             for collector in self.collectors:

@@ -13,7 +13,7 @@ from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.text_env import TextEnv
 from pgarcade.learn.language.policy import TextPolicy
 from pgarcade.learn.policy import Policy
-from pgarcade.learn.rollout import Collector, Rollout, spread_out
+from pgarcade.learn.rollout import Collector, Rollout, Trial, spread_out
 from pgarcade.waiting import with_progress
 
 UNGROUPED_ANSWERS_SHOWN = 8
@@ -121,22 +121,37 @@ class TextCollector(Collector):
             texts[:length, copy] = self.env.vocabulary.texts_of_choices(ids)
         return tokens.with_texts(records, texts)
 
-    def keep_group(self, policy: Policy, batch: Batch, rollout: Rollout) -> Group:
-        """The group whose rewards differ the most, with what the update made of each token."""
-        size = batch.spec.sharing
+    def try_out(self, policy: Policy, rollout: Rollout, spec: RunSpec) -> Trial:
+        """On the group whose rewards differ the most, which is the one that the screens show."""
+        size = spec.sharing
         if size == 1:
-            size = min(batch.spec.envs, UNGROUPED_ANSWERS_SHOWN)
-        whole_groups = batch.spec.envs // size
+            size = min(spec.envs, UNGROUPED_ANSWERS_SHOWN)
+        whole_groups = spec.envs // size
         returns = rollout.rewards.sum(axis=0)[: whole_groups * size].reshape(whole_groups, size)
-        first = size * int(returns.std(axis=1).argmax())
-        copies = slice(first, first + size)
+        group_of_copy = np.arange(spec.envs) // size
+        chosen = rollout.valid & (group_of_copy == returns.std(axis=1).argmax())
 
-        steps = batch.steps[:, copies]
-        valid = rollout.valid[:, copies]
-        observations = rollout.observations[rollout.rows[:, copies][valid]]
-        steps.record_after[valid], steps.log_prob_after[valid] = policy.reconsider(
-            observations, steps.action[valid], steps.record[valid]
+        records, log_prob = policy.reconsider(
+            observations=rollout.observations[rollout.rows[chosen]],
+            actions=rollout.actions[chosen],
+            records=rollout.records[chosen],
         )
+        return Trial(
+            chosen=chosen,
+            records=records,
+            log_prob=log_prob,
+            is_finite=bool(np.isfinite(log_prob).all()),
+            breadth=1.0,  # a model that is sure of its answer has not collapsed
+        )
+
+    def keep_group(self, batch: Batch, trial: Trial) -> Group:
+        """That group, with what the update made of each token."""
+        members = np.flatnonzero(trial.chosen[0])
+        copies = slice(members[0], members[-1] + 1)
+        steps = batch.steps[:, copies]
+        valid = trial.chosen[:, copies]
+        steps.record_after[valid] = trial.records
+        steps.log_prob_after[valid] = trial.log_prob
         return Group(tuple(self.env.prompts[copies]), steps)
 
 

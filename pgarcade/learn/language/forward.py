@@ -141,13 +141,15 @@ class _Reader:
         if self._is_token is not None:
             is_token = torch.cat([self._is_token, is_token], dim=1)
         positions = (is_token.cumsum(dim=1) - 1).clamp(min=0)
+        # A count would give the output layer a strided slice, which it multiplies text by text.
+        last_places = torch.arange(-logits_to_keep, 0, device=new.device)
         output = self._network(
             input_ids=new.clamp(min=0),
             attention_mask=is_token.long(),
             position_ids=positions[:, -new.shape[1] :],
             cache=self._cache,
             use_cache=True,
-            logits_to_keep=logits_to_keep,
+            logits_to_keep=last_places,
         )
         self._cache = output.cache
         self._is_token = is_token
