@@ -103,4 +103,6 @@ def task_of(
             "text needs --prompts FILE and --reward FILE.py:FUNCTION. A saved run never runs code "
             "unasked, so give it --reward again."
         )
-    return read_prompts(settings.prompts), UserFunction(settings.reward, "reward")
+    return read_prompts(settings.prompts), UserFunction(
+        settings.reward, "reward", settings.step_timeout
+    )

@@ -33,6 +33,10 @@ STACK = Need(
 )
 CONTINUOUS = Need(lambda _, env: env.bounds, "its actions are not continuous")
 OUTSIDE = Need(lambda _, env: env.outside_code, "it is for other people's environments")
+OTHERS_CODE = Need(
+    lambda run, env: env.outside_code or run.reward or run.advantage,
+    "it is for other people's environments, and for your own reward or estimator",
+)
 TEXT = Need(lambda _, env: env.is_text, "it is for a language model")
 OWN_TEXT = Need(lambda run, _: run.env == "text", "it is for the task text")
 SHARED_PROCESS = Need(lambda _, env: not env.isolated, "each copy needs a process to itself")

@@ -93,8 +93,8 @@ class EnvSettings:
     step_timeout: float = setting(
         30.0,
         between(0.1, 3600),
-        "Seconds after which a step counts as hung.",
-        needs.OUTSIDE,
+        "Seconds after which a step, or a call of your function, counts as hung.",
+        needs.OTHERS_CODE,
         incidental=True,
     )
     adapt: bool = setting(

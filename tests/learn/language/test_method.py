@@ -161,6 +161,17 @@ def test_a_bad_reward_is_named_and_the_run_is_kept(cli, tiny, tmp_path, body, me
     assert len(pgarcade.load(tmp_path / "run.safetensors").kl_curve) == 2
 
 
+@pytest.mark.parametrize("setting", ["reward", "advantage"])
+def test_a_function_that_never_returns_ends_the_run(tiny, setting):
+    def stuck(*_):
+        while True:
+            pass
+
+    run = trainer(**task(tiny, **{setting: stuck}, step_timeout=0.2))
+    with pytest.raises(pgarcade.PgarcadeError, match="step-timeout"):
+        run.update()
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [
