@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from pgarcade.app.modes.replay import ReplayMode
 from pgarcade.app.modes.train import TrainMode
 from pgarcade.app.tui.app import Arcade
 from pgarcade.app.tui.draw.answers import answers
+from pgarcade.data.distributions.tokens import with_texts
 from pgarcade.data.settings.job import Job, Source
 from pgarcade.data.settings.spec import Stops
 from pgarcade.envs.text import TASKS
@@ -39,14 +41,16 @@ def test_a_pause_steps_through_tokens_and_the_leash_moves_live(hub, tiny):
     view, steps = mode.view(), mode.inspection.reading.steps
     group, facts = view.panels[0].answers, dict(view.facts)
     assert group.cursor[1] == 1 and len(group.rows) == 8
-    assert group.rows[group.cursor[0]].figures[-1] == number(steps.weight[1])
-    price = -0.05 * (steps.log_prob[1] - steps.ref_log_prob[1])
-    assert facts["price of the leash"] == number(price, 3)
+    assert group.headings[-1] == "mean weight"
+    assert group.rows[group.cursor[0]].figures[-1] == number(steps.weight.mean())
+    drift, beta = steps.log_prob[1] - steps.ref_log_prob[1], mode.run.spec.kl
+    assert facts["pull of the leash"] == number(beta * (np.exp(-drift) - 1), 3)
     assert all(bar.after is not None for bar in view.panels[0].choice.bars)
     offered = {each.name for each in COMMANDS if each.works_in(mode)}
     assert not offered & {"saliency", "grid", "truth", "view-network", "lab"}
 
-    press(mode, "e")
+    press(mode, "e")  # under any other recipe, the leash would have been a reward
+    assert dict(mode.view().facts)["price of the leash"] == number(-beta * drift, 3)
     supposed = mode.view().panels[0].answers
     weight = mode.inspection.reading.steps.weight[0]
     assert (
@@ -54,7 +58,7 @@ def test_a_pause_steps_through_tokens_and_the_leash_moves_live(hub, tiny):
     )
     for key in (")", "space"):
         press(mode, key)
-    play_until(hub, mode, lambda: mode.run.history.episodes[-1].pieces[0].segment.spec.kl == 0.1)
+    play_until(hub, mode, lambda: mode.run.history.episodes[-1].pieces[0].segment.spec.kl == 2 * beta)
 
 
 def test_a_race_shows_each_runners_answers_and_drift(hub, tiny):
@@ -62,7 +66,7 @@ def test_a_race_shows_each_runners_answers_and_drift(hub, tiny):
     mode = RaceMode(hub, race, TASKS["no-e"], np.inf)
     play_until(hub, mode, lambda: mode.complete)
     view = mode.portrait()
-    assert ["leash" in panel.answers.headings for panel in view.panels] == [False, True]
+    assert ["mean leash" in panel.answers.headings for panel in view.panels] == [False, True]
     assert [len(each.points) for each in view.chart.with_kl()[1].series] == [3, 3]
     assert overprints(lay_out(view, (1280, 720))) == []
 
@@ -97,8 +101,11 @@ run.evaluate()
 
 def test_what_a_model_writes_stays_text(tiny):
     run = pgarcade.train(**task(tiny, reward=lambda *_: 1), updates=1)
-    written = run._saved.milestones[0].group.steps.record["texts"]
-    written[0, : len(ODD_TOKENS), 0] = [each.encode() for each in ODD_TOKENS]
+    first = run._saved.milestones[0]
+    texts = np.full(first.group.steps.record["texts"].shape, "a", object)
+    texts[0, : len(ODD_TOKENS), 0] = ODD_TOKENS
+    steps = replace(first.group.steps, record=with_texts(first.group.steps.record, texts))
+    run._saved.milestones[0] = replace(first, group=replace(first.group, steps=steps))
     group = answers_around(run._saved.answers(0)[0])
     assert group.lesson == ALL_EQUAL
     in_terminal = "".join(each.text for line in answers(group, 300, 9, DARK) for each in line)

@@ -107,7 +107,7 @@ def scores(saved: Snapshot, asked: AskScores) -> Iterator[EstimatorScores | None
     notes["exact"] = "w = the true advantage: the best w"
     notes = {name: note for name, note in notes.items() if name in asked.only or not asked.only}
     gammas = GAMMAS if asked.trade else ()
-    own = CustomEstimator(asked.advantage) if asked.advantage else None
+    own = CustomEstimator(asked.advantage, saved.spec.step_timeout) if asked.advantage else None
     group_rng = rng.spawn(1)[0]  # so that leaving it out changes no other figure
     tallies: dict[str | float, _Tally] = defaultdict(_Tally)
 

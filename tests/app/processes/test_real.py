@@ -140,7 +140,8 @@ def test_a_kill_in_mid_save_leaves_the_previous_file_whole(tmp_path):
     out = tmp_path / "run.safetensors"
     before = pgarcade.train("catch", steps=1, out=out)
     code = (
-        "import os, sys, pgarcade; os.fsync = lambda _: os.kill(os.getpid(), 9);"
+        "import os, sys, pgarcade; from pgarcade.runs.store import files;"
+        "files._flush = lambda _: os.kill(os.getpid(), 9);"
         "pgarcade.train(resume=sys.argv[1], steps=4000)"
     )
     assert subprocess.run([sys.executable, "-c", code, out]).returncode == -9
