@@ -58,7 +58,9 @@ def test_a_pause_steps_through_tokens_and_the_leash_moves_live(hub, tiny):
     )
     for key in (")", "space"):
         press(mode, key)
-    play_until(hub, mode, lambda: mode.run.history.episodes[-1].pieces[0].segment.spec.kl == 2 * beta)
+    play_until(
+        hub, mode, lambda: mode.run.history.episodes[-1].pieces[0].segment.spec.kl == 2 * beta
+    )
 
 
 def test_a_race_shows_each_runners_answers_and_drift(hub, tiny):
