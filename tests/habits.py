@@ -127,6 +127,15 @@ class ForbidsInObservation(Forbids):
         return {"player": parts} if self.nested else parts
 
 
+class FinesInObservation(ForbidsInObservation):
+    """It lets an illegal action through, at a price."""
+
+    def step(self, action):
+        fine = 10 * (action == self.illegal)
+        observation, reward, *rest = Cue.step(self, action)
+        return observation, reward - fine, *rest
+
+
 class Board(Cue):
     """One square is free, and the mask has the board's shape."""
 

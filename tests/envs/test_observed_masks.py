@@ -1,5 +1,7 @@
 """A mask that is an entry of the observation. These environments raise at an illegal action."""
 
+import shutil
+
 import gymnasium
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 import pgarcade
 from pgarcade.errors import UsageError
 from tests.habits import ForbidsInObservation
-from tests.helpers import trainer
+from tests.helpers import ROOT, trainer
 
 ENV = "tests.habits:ForbidsInObservation"
 SMALL = {"envs": 2, "rollout": 20}
@@ -67,3 +69,12 @@ def test_record_gives_it_to_an_agent_that_takes_masks(normalised):
         trained_on.obs_rms["action_mask"].mean += 1
     table = pgarcade.record(MaskablePPO("MultiInputPolicy", trained_on), env).step_table()
     assert table["prob"] == pytest.approx(1 / 3, abs=0.03)
+
+
+def test_a_run_that_was_saved_before_plays_and_resumes_as_it_was_trained(tmp_path):
+    """The file and the returns are that release's own."""
+    path = shutil.copy(ROOT / "tests/fixtures/version-3-observed-mask.safetensors", tmp_path)
+    env = "tests.habits:FinesInObservation"
+    assert pgarcade.load(path, env=env).evaluate(6).returns == [-9, 4, 2, -20, -7, 0]
+    assert pgarcade.train(env, resume=path, steps=80).steps == 80
+    assert min(pgarcade.train(env, steps=0).evaluate(6).returns) >= 0

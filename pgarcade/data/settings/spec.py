@@ -100,6 +100,9 @@ class EnvSettings:
     adapt: bool = setting(
         True, switch, "Fit to an outside environment's true ranges and masks.", needs.OUTSIDE
     )
+    observed_mask: bool = setting(
+        True, switch, "Obey an action_mask that is an entry of the observation.", needs.OUTSIDE
+    )
     workers: int = setting(
         0,
         between(0, 256, int),

@@ -114,7 +114,7 @@ def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing:
 
 
 def _mask_entry(env: gymnasium.Env, settings: EnvSettings) -> Path | None:
-    if not settings.adapt or is_continuous(env.action_space):
+    if not (settings.adapt and settings.observed_mask) or is_continuous(env.action_space):
         return None
     return masks.find_entry(env.observation_space)
 

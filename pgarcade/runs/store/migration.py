@@ -24,6 +24,7 @@ SETTINGS_BEFORE_FORMAT_4: dict[str, Any] = {
     "lr_fade": 0,
     "momentum": 0.9,
     "motion": False,
+    "observed_mask": False,
     "scale_rewards": False,
     "value_gain": 1.0,
 }
