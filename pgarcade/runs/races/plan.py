@@ -116,8 +116,8 @@ class Race:
         """Each variant's options, with the shared value wherever a recipe would take its own."""
         rivals = self._rivals(info)
         contested = _contested(info, rivals)
-        if self._axes(info).keys() & SCHEDULE_ASSUMES:
-            # A runner that happens to have the default value must not be alone in the schedule.
+        if len(rivals) > 1 or self._axes(info).keys() & SCHEDULE_ASSUMES:
+            # The runner with the default recipe or value must not be alone in the schedule.
             common = {"changes": ()} | self.options
         else:
             common = self.options

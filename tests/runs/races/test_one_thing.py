@@ -18,6 +18,7 @@ OUTSIDE = [
     replace(CATCH, name="X-v0", family=family, shape=shape, cheap=False, builtin=False)
     for family, shape in (("state", (4,)), ("picture", CATCH.shape), ("atari", CATCH.shape))
 ]
+OUTSIDE.append(replace(OUTSIDE[-1], name="Heavy-v0", heavy=True, shape=(84, 84, 4)))
 EPISODIC = [game.info for game in GAMES.values() if not game.info.endless] + OUTSIDE
 DEFINING = {"recipe", "credit", "baseline", "gamma", "normalize", "reuse", "minibatches", "clip"}
 DEFINING |= {"average"}
