@@ -128,6 +128,5 @@ def export_view(
             )
         width, height = (between(240, 7680, int)("A side of size", each) for each in found.groups())
         sides = width, height
-    if name != "game":
-        replay[0].info.check_is_game(f"The {name} view")
+    VIEWS[name].check_works_for(replay[0].info)
     write_view(path, Replayed.once(*replay).view(name, step), sides)
