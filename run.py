@@ -1,9 +1,10 @@
 """Set up .venv if need be, then run pgarcade or its tests. It needs only Python.
 
-python run.py               opens the app
-python run.py watch pong    runs any pgarcade command
-python run.py test          runs every check and test
-python run.py check         runs only the checks
+python run.py                 opens the app
+python run.py watch pong      runs any pgarcade command
+python run.py test            runs every check and test
+python run.py test --quick    runs the checks, and every test that is not marked slow
+python run.py check           runs only the checks
 """
 
 # Keep this file readable by old Pythons, so that it can tell them what is wrong.

@@ -16,6 +16,23 @@ settings.load_profile("quick")
 if hasattr(signal, "SIGHUP"):  # under nohup, the apps that the tests hang up on would ignore it
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
+SLOW_FIXTURES = {"browse", "firefox", "terminal", "display"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests marked slow")
+
+
+@pytest.hookimpl(tryfirst=True)  # so that `-m slow` sees the marks that are added here
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+    if config.getoption("quick"):
+        slow = [item for item in items if item.get_closest_marker("slow")]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):

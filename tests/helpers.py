@@ -1,16 +1,29 @@
 import asyncio
 import csv
 import os
+import shutil
 import time
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from pgarcade.learn.plan import plan
 from pgarcade.learn.trainer import Trainer
 
 ROOT = Path(__file__).parent.parent
 PATIENCE = int(os.environ.get("PATIENCE", 60))  # seconds, only so that a broken test ends
+
+
+def need(*names):
+    """The path of a program that goes by one of these names. CI may not skip a test without it."""
+    for name in names:
+        path = shutil.which(name)
+        if path:
+            return path
+    if os.environ.get("CI"):
+        pytest.fail(f"{names[0]} is not installed")
+    pytest.skip(f"{names[0]} is not installed")
 
 
 def toy(name):

@@ -1,18 +1,21 @@
 import contextlib
 import functools
-import os
-import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
+
+from tests.helpers import need
+
+
+@pytest.fixture
+def firefox():
+    return need("firefox-esr", "firefox")
 
 
 @pytest.fixture
 def browse():
     """Opens a file in a real browser. It must ask for nothing else, and raise no error."""
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), "")
-    if not program:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not installed")
+    program = need("chromium", "chromium-browser", "chrome")
     troubles = []
     with contextlib.ExitStack() as closing:
 

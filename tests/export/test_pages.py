@@ -1,5 +1,3 @@
-import os
-import shutil
 import subprocess
 
 import numpy as np
@@ -286,10 +284,8 @@ def test_a_talk_is_laid_out_again_on_a_phone_and_keeps_its_place(browse, talk):
     expect(stills.locator("#stills figure")).to_contain_text(["Words", "Two", "Three"])
 
 
-def test_firefox_runs_both_pages(talk, tmp_path):
+def test_firefox_runs_both_pages(firefox, talk, tmp_path):
     """Playwright drives only its own build, so this one is asked for pictures."""
-    if not (firefox := shutil.which("firefox-esr") or shutil.which("firefox")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Firefox is not installed")
     pgarcade.load("sums").export(tmp_path / "run.html")
     for path in (talk, tmp_path / "run.html"):
         # It takes its picture at the load event, so the page is made to finish before that.

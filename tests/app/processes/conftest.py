@@ -3,7 +3,6 @@
 import contextlib
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 import uuid
@@ -12,13 +11,7 @@ import psutil
 import pytest
 from PIL import ImageGrab
 
-from tests.helpers import wait
-
-
-def need(*programs):
-    for program in programs:
-        if not shutil.which(program):
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+from tests.helpers import need, wait
 
 
 class Terminal:
@@ -83,7 +76,8 @@ def terminal(monkeypatch):
 
 @pytest.fixture
 def display(monkeypatch):
-    need("Xvfb", "xdotool")
+    need("Xvfb")
+    need("xdotool")
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")

@@ -27,6 +27,7 @@ def f(episode):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("terminal_is", ["closed", "stalled"])
 def test_saving_never_waits_for_the_terminal(home, tmp_path, terminal_is):
     """Nobody reads this terminal, so the app is sure to be blocked in a write when it is ended."""
