@@ -1,7 +1,9 @@
+import compileall
 import contextlib
+import gc
 import signal
+import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -9,7 +11,8 @@ from hypothesis import settings
 from pgarcade import waiting
 from pgarcade.cli import main
 from pgarcade.runs.hub import Hub
-from tests import tiny_model
+from tests import forking, tiny_model
+from tests.helpers import ROOT
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
@@ -34,11 +37,38 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
 
 
+def pytest_sessionstart():
+    # Where Python is told to write no bytecode, every child would compile the package again.
+    compileall.compile_dir(ROOT / "pgarcade", quiet=2)
+    # With torch loaded a full collection is slow, and by default Textual sets one off every second.
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def forker():
+    with contextlib.closing(forking.Forker()) as forker:
+        yield forker
+
+
+@pytest.fixture(autouse=True)
+def forked_workers(request, forker, monkeypatch):
+    if sys.platform != "linux":  # elsewhere it is not safe to fork once torch is loaded
+        return
+    forker.imports = forking.WORKER_IMPORTS
+    if "tiny" in request.fixturenames:
+        forker.imports = forking.LANGUAGE_IMPORTS
+    monkeypatch.setattr(subprocess, "Popen", forker.popen_class())
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test touches the user's data or display, and `tests.toy_envs:Id` always imports."""
     monkeypatch.setenv("PGARCADE_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent.parent))
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
     monkeypatch.setattr(waiting, "DELAY_SECONDS", 1e9)  # or a busy machine would print more
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "SDL_VIDEODRIVER"):
         monkeypatch.delenv(name, raising=False)
