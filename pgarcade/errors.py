@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterable
 
 INTERRUPTED = 130  # the exit status after Ctrl-C
+MAX_LISTED = 12  # an error lists the known names only if there are this few
+MAX_QUOTED = 200  # characters of a mistyped name
 
 
 class PgarcadeError(Exception):
@@ -29,12 +31,15 @@ class DivergedError(RunError):
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> UsageError:
     """An error for a mistyped name, which suggests the nearest known one."""
-    by_lower = {each.lower(): each for each in known}
-    typed = str(name)[:200]
-    nearest = difflib.get_close_matches(typed.lower(), by_lower, n=1, cutoff=0.6)
-    hint = f" Did you mean {by_lower[nearest[0]]!r}?" if nearest else ""
-    choices = f" Choose from: {', '.join(by_lower.values())}." if 0 < len(by_lower) <= 12 else ""
-    return UsageError(f"Unknown {kind} {typed!r}.{hint}{choices}")
+    by_lower_case = {each.lower(): each for each in known}
+    typed = str(name)[:MAX_QUOTED]
+    message = f"Unknown {kind} {typed!r}."
+    nearest = difflib.get_close_matches(typed.lower(), by_lower_case, n=1, cutoff=0.6)
+    if nearest:
+        message += f" Did you mean {by_lower_case[nearest[0]]!r}?"
+    if 0 < len(by_lower_case) <= MAX_LISTED:
+        message += f" Choose from: {', '.join(by_lower_case.values())}."
+    return UsageError(message)
 
 
 def missing_extra(what: str, extra: str) -> UsageError:
@@ -46,7 +51,9 @@ def missing_extra(what: str, extra: str) -> UsageError:
 
 def pip(arguments: str) -> str:
     """The command for this very Python, whose environment the person may never have activated."""
-    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    python = sys.executable
+    if " " in python:
+        python = f'"{python}"'
     return f"{python} -m pip {arguments}"
 
 

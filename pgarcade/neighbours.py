@@ -66,7 +66,9 @@ class Neighbours:
         """Python asks this first, about each module that is not yet imported."""
         package = name.partition(".")[0]
         if package in RESERVED:
-            return PathFinder.find_spec(name, self._elsewhere()) if self._hides(name) else None
+            if self._hides(name):
+                return PathFinder.find_spec(name, self._elsewhere())
+            return None
         spec = PathFinder.find_spec(name, path)
         if not spec or not (package in self._names or self._is_a_plain_folder(spec)):
             return None
@@ -82,6 +84,7 @@ class Neighbours:
         return str(self._folder / spec.name) in (spec.submodule_search_locations or ())
 
     def _hides(self, name: str) -> bool:
+        """Whether a file in the folder has the name of this top-level module."""
         return "." not in name and bool(PathFinder.find_spec(name, [str(self._folder)]))
 
     def _elsewhere(self) -> list[str]:

@@ -15,14 +15,16 @@ SHIPPED = _ROOT / "checkpoints"
 def home() -> Path:
     """The user's data folder."""
     chosen = os.environ.get("PGARCADE_HOME")
-    return typed(chosen) if chosen else platformdirs.user_data_path("pgarcade")
+    if chosen:
+        return typed(chosen)
+    return platformdirs.user_data_path("pgarcade")
 
 
 def typed(name: str, folder: Path = Path()) -> Path:
-    """A path as a person wrote it. Unlike Path's own, this takes an unknown ~user as a name."""
+    """A path as a person wrote it. An unknown ~user stays a name, where pathlib would raise."""
     return folder / os.path.expanduser(name)  # noqa: PTH111
 
 
 def is_file(path: Path) -> bool:
-    """False, not an error, for a name that is too long."""
+    """Gives False for a name that is too long, where Path.is_file would raise."""
     return os.path.isfile(path)  # noqa: PTH113

@@ -14,6 +14,9 @@ from typing import IO, Any
 
 from pgarcade.text import label
 
+STDIN = 0
+STDOUT = 1
+STDERR = 2
 CHILD_ENVIRONMENT = {
     "PYGAME_HIDE_SUPPORT_PROMPT": "1",
     "PYTHONIOENCODING": "utf-8:backslashreplace",  # on Windows, a pipe would get the ANSI code page
@@ -39,12 +42,19 @@ class Exited:
     text: str
 
 
+@dataclass(frozen=True)
+class _Unsent:
+    data: bytes | None  # None ends the stream
+    droppable: bool = False
+
+
 class Outbox:
     """Writes from a thread of its own, so that a slow reader does not hold the sender up."""
 
     def __init__(self, stream: IO[bytes], capacity: float = float("inf")) -> None:
-        self._stream, self._capacity = stream, capacity
-        self._waiting: deque[tuple[bytes | None, bool]] = deque()
+        self._stream = stream
+        self._capacity = capacity
+        self._waiting: deque[_Unsent] = deque()
         self._changed = threading.Condition()
         self._broken = False
         self._thread = threading.Thread(target=self._write, daemon=True)
@@ -57,11 +67,11 @@ class Outbox:
         """A droppable message that is still waiting gives way to the next one."""
         data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
         with self._changed:
-            if droppable and self._waiting and self._waiting[-1][1]:
+            if droppable and self._waiting and self._waiting[-1].droppable:
                 self._waiting.pop()
             self._changed.wait_for(lambda: len(self._waiting) < self._capacity or self._broken)
             if not self._broken:
-                self._waiting.append((data, droppable))
+                self._waiting.append(_Unsent(data, droppable))
                 self._changed.notify_all()
 
     def send_now(self, message: object) -> None:
@@ -71,7 +81,7 @@ class Outbox:
 
     def close(self, wait: float = 0) -> None:
         with self._changed:
-            self._waiting.append((None, False))
+            self._waiting.append(_Unsent(None))
             self._changed.notify_all()
         self._thread.join(wait)
 
@@ -88,7 +98,7 @@ class Outbox:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting)
             self._changed.notify_all()
-            return self._waiting.popleft()[0]
+            return self._waiting.popleft().data
 
 
 def receive(stream: IO[bytes]) -> Iterator[Any]:
@@ -100,9 +110,11 @@ def receive(stream: IO[bytes]) -> Iterator[Any]:
 
 def connect_to_parent(capacity: int = 32) -> tuple[IO[bytes], Outbox]:
     """In a child: take the pipes for ourselves, so that a stray print() or input() cannot."""
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    incoming = os.fdopen(os.dup(STDIN), "rb")
+    outgoing = os.fdopen(os.dup(STDOUT), "wb")
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(nothing, STDIN)  # input() now reads nothing
+    os.dup2(STDERR, STDOUT)  # and print() writes to stderr
     return incoming, Outbox(outgoing, capacity)
 
 
@@ -139,7 +151,8 @@ class Child:
         assert self.process.stderr
         with self.process.stderr as stream:
             while line := stream.readline(2000):
-                if text := line.decode(errors="replace").rstrip():
+                text = line.decode(errors="replace").rstrip()
+                if text:
                     self.log.append(label(text, 200))
                     echo(text)
 
@@ -150,8 +163,14 @@ class Child:
                 deliver(self, message)
         status = self.process.wait()
         self._logger.join(1)
-        how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
-        deliver(self, Exited(f"{how}: {self.log[-1]}" if self.log and status > 0 else how))
+        deliver(self, Exited(self._how_it_ended(status)))
+
+    def _how_it_ended(self, status: int) -> str:
+        if status < 0:
+            return f"was killed by signal {-status}"
+        if status > 0 and self.log:
+            return f"exited with status {status}: {self.log[-1]}"
+        return f"exited with status {status}"
 
     def wait(self, seconds: float) -> bool:
         """Returns whether it has exited, and all that it said has been delivered."""

@@ -33,9 +33,14 @@ def no_answer(seconds: float) -> str:
 
 
 def _is_in_a_debugger(frame: FrameType | None) -> bool:
-    stack = traceback.walk_stack(frame) if frame else ()
-    modules = (str(each.f_globals.get("__name__")) for each, _ in stack)
-    return any(module.partition(".")[0] in DEBUGGERS for module in modules)
+    if frame is None:
+        return False
+    for caller, _ in traceback.walk_stack(frame):
+        module = str(caller.f_globals.get("__name__"))
+        package = module.partition(".")[0]
+        if package in DEBUGGERS:
+            return True
+    return False
 
 
 class SideThread:
@@ -61,6 +66,7 @@ class SideThread:
     def _check_deadline(self) -> None:
         if time.monotonic() <= self.deadline:
             return
+        # Despite its underscore, this function is in Python's documentation.
         frame = sys._current_frames().get(self._thread.ident or 0)
         if not _is_in_a_debugger(frame):
             raise Overdue(frame) from None
@@ -141,7 +147,8 @@ class _Alarm:
             if self._overdue:
                 sys.settrace(their_tracer)
             if delay:
-                signal.setitimer(signal.ITIMER_REAL, max(delay - self._elapsed(), 1e-6), interval)
+                remaining = max(delay - self._elapsed(), 1e-6)  # 0 would cancel their alarm
+                signal.setitimer(signal.ITIMER_REAL, remaining, interval)
 
     def _elapsed(self) -> float:
         return time.monotonic() - self._began
@@ -158,13 +165,20 @@ class _Alarm:
                 self._their_handler(number, frame)
         elif _is_in_a_debugger(frame):
             signal.setitimer(signal.ITIMER_REAL, 0)
-        elif inside := _frames_under(_Alarm._run.__code__, frame):
-            self._overdue = self._overdue or Overdue(frame)
-            # A frame that outlived the last ring has a bare `except`. Raise from inside it too.
-            for survivor in set(inside) & set(self._interrupted):
-                _raise_at_next_line(self._overdue, survivor)
-            self._interrupted = inside
-            raise self._overdue
+        else:
+            self._interrupt(frame)
+
+    def _interrupt(self, frame: FrameType | None) -> None:
+        inside = _frames_under(_Alarm._run.__code__, frame)
+        if not inside:  # the function has just returned
+            return
+        if self._overdue is None:
+            self._overdue = Overdue(frame)
+        # A frame that outlived the last ring has a bare `except`. Raise from inside it too.
+        for survivor in set(inside) & set(self._interrupted):
+            _raise_at_next_line(self._overdue, survivor)
+        self._interrupted = inside
+        raise self._overdue
 
 
 def _frames_under(caller: CodeType, innermost: FrameType | None) -> list[FrameType]:
@@ -178,7 +192,7 @@ def _frames_under(caller: CodeType, innermost: FrameType | None) -> list[FrameTy
 
 
 def _raise_at_next_line(error: BaseException, frame: FrameType) -> None:
-    def trace(_: FrameType, event: str, argument: object) -> Any:
+    def trace(_: FrameType, event: str, argument: object) -> Callable[..., Any]:
         if event == "line":
             raise error
         return trace

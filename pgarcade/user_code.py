@@ -42,7 +42,8 @@ def asking_again(setting: str, name: str) -> str:
     """A file never chooses what code is run, so this says how the person can."""
     if not name.startswith(FROM_PYTHON):
         return f"If you trust that code, repeat it: --{setting} {name}"
-    name, place = name.removeprefix(FROM_PYTHON), "module" if setting == "env" else "FILE.py"
+    name = name.removeprefix(FROM_PYTHON)
+    place = "module" if setting == "env" else "FILE.py"
     return (
         f"It was given from Python, and a file holds no code. Give it again: {setting}={name} in "
         f"Python, or --{setting} {place}:{name}"
@@ -54,7 +55,8 @@ class UserFunction:
 
     def __init__(self, reference: str, setting: str, timeout: float | None = None) -> None:
         file, _, self._name = reference.rpartition(":")
-        self._path = self._named_path = str(paths.typed(file))
+        self._named_path = str(paths.typed(file))
+        self._path = self._named_path  # of the file that defines it, which may be a neighbour
         self._timeout = timeout
         self._limit = TimeLimit()
         self._neighbours: Neighbours | None = None
@@ -68,18 +70,21 @@ class UserFunction:
             raise UsageError(f"There is no file {file!r} for {setting}.")
         else:
             self._function = self._from_file(file)
+        self._line = 1
         code = getattr(inspect.unwrap(self._function), "__code__", None)
-        self._line = code.co_firstlineno if code else 1
-        if code and (isinstance(reference, Given) or code.co_filename in self._own_files()):
-            self._path = code.co_filename
+        if code:  # a class or a built-in function has none
+            self._line = code.co_firstlineno
+            if isinstance(reference, Given) or code.co_filename in self._own_files():
+                self._path = code.co_filename
 
     def _from_file(self, file: str) -> Callable[..., Any]:
         self._neighbours = Neighbours(Path(self._path))
         try:
             # With no limit, since it may be fetching a model, and there is no run to lose yet.
-            function = self._run(lambda: runpy.run_path(self._path), math.inf).get(self._name)
+            defined = self._run(lambda: runpy.run_path(self._path), math.inf)
         except (Exception, SystemExit) as error:
             raise UsageError(self.explain(error, line=1)) from error
+        function = defined.get(self._name)
         if not callable(function):
             raise UsageError(f"{file} defines no function {self._name!r}.")
         return function
@@ -96,11 +101,15 @@ class UserFunction:
 
     def _run(self, code: Callable[[], Any], seconds: float) -> Any:
         with self.its_imports():
-            return self._limit.call(code, seconds) if self._timeout else code()
+            if self._timeout:
+                return self._limit.call(code, seconds)
+            return code()
 
     def its_imports(self) -> AbstractContextManager[None]:
         """Around any of its code, which may import the files beside its own."""
-        return self._neighbours.importable() if self._neighbours else nullcontext()
+        if self._neighbours:
+            return self._neighbours.importable()
+        return nullcontext()
 
     def __deepcopy__(self, _: object) -> Self:
         return self
@@ -123,4 +132,7 @@ class UserFunction:
         return f"{self._path}, line {line}"
 
     def _own_files(self) -> set[str]:
-        return {self._path, self._named_path, *(self._neighbours.files if self._neighbours else ())}
+        files = {self._path, self._named_path}
+        if self._neighbours:
+            files |= self._neighbours.files
+        return files

@@ -1,15 +1,21 @@
 """Progress, for any job that may take more than a few seconds."""
 
+import functools
 from collections.abc import Iterable
 from typing import TextIO, TypeVar
 
 Item = TypeVar("Item")
 DELAY_SECONDS = 1.5
-screen: TextIO | None = None  # the command line sets it. Otherwise only a terminal is shown any
+# Where progress is drawn. The command line sets it. Left as None, it is stderr, if a terminal.
+screen: TextIO | None = None
 
 
 def with_progress(items: Iterable[Item], what: str, total: int | None = None) -> Iterable[Item]:
     from tqdm import tqdm
 
-    shown = {"file": screen, "disable": False, "ascii": True} if screen else {"disable": None}
-    return tqdm(items, what, total, leave=False, delay=DELAY_SECONDS, mininterval=1, **shown)
+    bar = functools.partial(
+        tqdm, desc=what, total=total, leave=False, delay=DELAY_SECONDS, mininterval=1
+    )
+    if screen:
+        return bar(items, file=screen, disable=False, ascii=True)
+    return bar(items, disable=None)  # tqdm's way to say: only on a terminal

@@ -14,7 +14,7 @@ LAST_EVENTS = (2, 5, 6)  # the console is closed; the person logs off; the machi
 def closing_as_ctrl_c() -> Iterator[None]:
     """Windows ends the process once a handler returns, so ours waits for the end of this block.
 
-    Its own patience is about five seconds.
+    Windows waits for about five seconds at most.
     """
     if sys.platform != "win32":
         yield
