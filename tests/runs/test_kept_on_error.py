@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import pgarcade
-from pgarcade.app.worker.hosted import HostedTraining
+from pgarcade.app.worker.training import HostedTraining
 from pgarcade.data import messages as m
 from pgarcade.data.settings.job import Job
 from pgarcade.data.settings.spec import Stops

@@ -13,14 +13,27 @@ from pgarcade.render.palette import DARK
 from pgarcade.render.shapes import Box
 from pgarcade.render.view import View
 
-SIZE, SMALLEST = (1280, 720), (320, 240)
+SIZE = (1280, 720)
+SMALLEST = (320, 240)
+REPEAT_DELAY_MS = 140
+REPEAT_INTERVAL_MS = 40
+TIMELINE_MARGIN = 8  # a click this near to a timeline counts as on it
 NO_SCREEN = ("offscreen", "dummy")
 NAMED_KEYS = {
-    pygame.K_SPACE: "space", pygame.K_LEFT: "left", pygame.K_RIGHT: "right", pygame.K_UP: "up",
-    pygame.K_DOWN: "down", pygame.K_HOME: "home", pygame.K_END: "end", pygame.K_PAGEUP: "pageup",
-    pygame.K_PAGEDOWN: "pagedown", pygame.K_ESCAPE: "escape", pygame.K_RETURN: "enter",
-    pygame.K_TAB: "tab", pygame.K_BACKSPACE: "backspace",
-}  # fmt: skip
+    pygame.K_SPACE: "space",
+    pygame.K_LEFT: "left",
+    pygame.K_RIGHT: "right",
+    pygame.K_UP: "up",
+    pygame.K_DOWN: "down",
+    pygame.K_HOME: "home",
+    pygame.K_END: "end",
+    pygame.K_PAGEUP: "pageup",
+    pygame.K_PAGEDOWN: "pagedown",
+    pygame.K_ESCAPE: "escape",
+    pygame.K_RETURN: "enter",
+    pygame.K_TAB: "tab",
+    pygame.K_BACKSPACE: "backspace",
+}
 REPEATING = (pygame.K_LEFT, pygame.K_RIGHT, pygame.K_UP, pygame.K_DOWN)
 POINTING = (pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION)
 REPAINTING = (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED, pygame.WINDOWRESTORED)
@@ -28,15 +41,17 @@ REPAINTING = (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED, pygame.WINDOWRESTO
 
 class Window:
     def __init__(self) -> None:
-        self.view, self.page = View(), Page(SIZE, DARK)
-        fitting = tuple(map(min, SIZE, pygame.display.get_desktop_sizes()[0]))
-        self.window = pygame.Window("pgarcade", fitting, resizable=True)
+        self.view = View()
+        self.page = Page(SIZE, DARK)
+        desktop_width, desktop_height = pygame.display.get_desktop_sizes()[0]
+        size = (min(SIZE[0], desktop_width), min(SIZE[1], desktop_height))
+        self.window = pygame.Window("pgarcade", size, resizable=True)
         self.window.minimum_size = SMALLEST
         self.painter = Painter()
         self.full_screen = False
         self._dragging: tuple[Box, range] | None = None
         self.held: set[int] = set()
-        pygame.key.set_repeat(140, 40)
+        pygame.key.set_repeat(REPEAT_DELAY_MS, REPEAT_INTERVAL_MS)
 
     def paint(self) -> None:
         self.page = self.painter.paint(self.window.get_surface(), self.view)
@@ -49,37 +64,66 @@ class Window:
         if repeated and event.key not in REPEATING:
             return ""
         if event.key == pygame.K_F11 or event.unicode == "F":
-            self.full_screen = not self.full_screen
-            self.window.set_fullscreen(True) if self.full_screen else self.window.set_windowed()
+            self._toggle_full_screen()
             return ""
         if event.mod & pygame.KMOD_CTRL:
             return f"ctrl+{pygame.key.name(event.key)}"
         if event.key == pygame.K_TAB and event.mod & pygame.KMOD_SHIFT:
             return "shift+tab"
-        return NAMED_KEYS.get(event.key, event.unicode if event.unicode.isprintable() else "")
+        if event.key in NAMED_KEYS:
+            return NAMED_KEYS[event.key]
+        if event.unicode.isprintable():
+            return event.unicode
+        return ""
+
+    def _toggle_full_screen(self) -> None:
+        self.full_screen = not self.full_screen
+        if self.full_screen:
+            self.window.set_fullscreen(desktop=True)
+        else:
+            self.window.set_windowed()
 
     def step_under(self, event: pygame.Event) -> int | None:
         """A drag that began on a timeline stays with it, wherever the pointer strays."""
-        x, y = (each / self.page.scale for each in event.pos)
+        x = event.pos[0] / self.page.scale
+        y = event.pos[1] / self.page.scale
         if event.type == pygame.MOUSEBUTTONDOWN:
-            under = (each for each in self.page.timelines if each[0].inset(-8).holds(x, y))
-            self._dragging = next(under, None)
-        elif not event.buttons[0]:
+            self._dragging = self._timeline_at(x, y)
+        elif not event.buttons[0]:  # the left button has been let go
             self._dragging = None
         if not self._dragging:
             return None
         box, steps = self._dragging
-        return steps[min(max(int((x - box.x) / box.width * len(steps)), 0), len(steps) - 1)]
+        share = (x - box.x) / box.width
+        index = int(share * len(steps))
+        return steps[min(max(index, 0), len(steps) - 1)]
+
+    def _timeline_at(self, x: float, y: float) -> tuple[Box, range] | None:
+        for box, steps in self.page.timelines:
+            if box.inset(-TIMELINE_MARGIN).holds(x, y):
+                return box, steps
+        return None
+
+    def last_step_chosen(self, events: list[pygame.Event]) -> int | None:
+        """A quick drag passes many steps between frames, and only the last one matters."""
+        chosen = None
+        for event in events:
+            if event.type in POINTING:
+                step = self.step_under(event)
+                if step is not None:
+                    chosen = step
+        return chosen
 
 
 def show(incoming: IO[bytes], outbox: Outbox) -> None:
     os.environ["SDL_VIDEO_X11_WMCLASS"] = "pgarcade"  # the name in a task bar
     pygame.display.init()
     if pygame.display.get_driver() in NO_SCREEN:
-        outbox.send(WindowOpened(False))
+        outbox.send(WindowOpened(visible=False))
         return
-    window, new_view = Window(), pygame.event.custom_type()
-    outbox.send(WindowOpened(True))
+    window = Window()
+    new_view = pygame.event.custom_type()
+    outbox.send(WindowOpened(visible=True))
 
     def listen() -> None:
         for view in receive(incoming):
@@ -90,14 +134,16 @@ def show(incoming: IO[bytes], outbox: Outbox) -> None:
     threading.Thread(target=listen, daemon=True).start()
     while True:
         events = [pygame.event.wait(), *pygame.event.get()]
-        chosen = [window.step_under(event) for event in events if event.type in POINTING]
-        for step in [each for each in chosen if each is not None][-1:]:
+        step = window.last_step_chosen(events)
+        if step is not None:
             outbox.send(Pressed(f"go-to {step}"))
         for event in events:
             if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
                 return
-            if event.type == pygame.KEYDOWN and (key := window.key_name(event)):
-                outbox.send(Pressed(key))
+            if event.type == pygame.KEYDOWN:
+                key = window.key_name(event)
+                if key:
+                    outbox.send(Pressed(key))
             elif event.type == pygame.KEYUP:
                 window.held.discard(event.key)
         if any(event.type in (new_view, *REPAINTING) for event in events):

@@ -1,3 +1,5 @@
+"""The worker's process."""
+
 import os
 
 from pgarcade.processes import connect_to_parent

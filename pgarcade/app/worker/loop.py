@@ -2,6 +2,7 @@
 
 import _thread
 import contextlib
+import enum
 import os
 import queue
 import signal
@@ -11,8 +12,10 @@ import traceback
 from functools import partial
 from typing import IO, Any
 
-from pgarcade.app.worker import hosted
-from pgarcade.data import messages as m
+from pgarcade.app.worker.hosted import HostedRun
+from pgarcade.app.worker.replay import host_saved_run
+from pgarcade.app.worker.training import HostedTraining
+from pgarcade.data import messages
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.job import Source
 from pgarcade.errors import PgarcadeError
@@ -23,39 +26,30 @@ from pgarcade.processes import Outbox, receive
 from pgarcade.runs import training
 from pgarcade.runs.store.opening import open_run
 
-ANSWER = object()  # in place of a command: do a little more towards an answer
 BACKLOG = 4  # with more messages than this unsent, the grid's pictures are left out
+IDLE_SECONDS = 0.25  # an idle worker looks this often at whether it must stop
+INTERRUPT_SECONDS = 0.5  # between interrupts, once the app has gone
+
+
+class Chore(enum.Enum):
+    """What the worker does for a run when no command is waiting."""
+
+    ANSWER_MORE = enum.auto()
+    TRAIN_A_BATCH = enum.auto()
 
 
 class Worker:
+    """Hosts several runs. Each command and each event comes with the number of its run."""
+
     def __init__(self, incoming: IO[bytes], outbox: Outbox) -> None:
+        self._incoming = incoming
         self._outbox = outbox
         # Not a SimpleQueue, whose get() waits for ever if a signal holds it past its timeout.
         self._commands: queue.Queue[tuple[int, object]] = queue.Queue()
-        self._hosted: dict[int, hosted.HostedRun] = {}
-        self._busy: hosted.HostedRun | None = None
-        self._opening = self._closing = False
-        self._incoming = incoming
-
-    def _listen(self) -> None:
-        for command in receive(self._incoming):
-            self._commands.put(command)
-        # The app has gone: the same as Ctrl-C, repeated in case outside code swallows it.
-        deadline = time.monotonic() + m.SAVING_SECONDS
-        while time.monotonic() < deadline:
-            if not self._closing:
-                _interrupt_main_thread()
-            time.sleep(0.5)
-        os._exit(1)
-
-    def _emit(self, number: int, event: object) -> None:
-        if isinstance(event, m.Played) and event.segment and len(self._outbox) > BACKLOG:
-            event.segment.crowd = None
-        self._outbox.send((number, event))
-
-    def _interruptible(self) -> bool:
-        busy = bool(self._busy and self._busy.interruptible)
-        return (self._opening or busy) and not self._closing
+        self._hosted: dict[int, HostedRun] = {}
+        self._busy: HostedRun | None = None
+        self._opening = False
+        self._closing = False
 
     def serve(self) -> None:
         with training.stop_requests(self._interruptible) as stop:
@@ -63,64 +57,106 @@ class Worker:
             with contextlib.suppress(KeyboardInterrupt):
                 while not stop.is_set():
                     self._work()
-            self._busy, self._opening, self._closing = None, False, True
-            while not self._commands.empty():
-                number, command = self._commands.get()
-                if isinstance(command, m.Save | m.Change):  # the person was promised these
-                    self._attempt(number, command)
-            for number in list(self._hosted):
-                self._attempt(number, m.Close())
+            self._close_every_run()
+
+    def _close_every_run(self) -> None:
+        self._closing = True
+        while not self._commands.empty():
+            number, command = self._commands.get()
+            if isinstance(command, messages.Save | messages.Change):  # the app has promised these
+                self._attempt(number, command)
+        for number in list(self._hosted):
+            self._attempt(number, messages.Close())
+
+    def _listen(self) -> None:
+        for command in receive(self._incoming):
+            self._commands.put(command)
+        # The app has gone: the same as Ctrl-C, repeated in case outside code swallows it.
+        deadline = time.monotonic() + messages.SAVING_SECONDS
+        while time.monotonic() < deadline:
+            if not self._closing:
+                _interrupt_main_thread()
+            time.sleep(INTERRUPT_SECONDS)
+        os._exit(1)
+
+    def _emit(self, number: int, event: object) -> None:
+        if isinstance(event, messages.Played) and event.segment and len(self._outbox) > BACKLOG:
+            event.segment.crowd = None
+        self._outbox.send((number, event))
+
+    def _interruptible(self) -> bool:
+        """Whether Ctrl-C may raise in the middle of what is being done, with nothing lost."""
+        if self._closing:
+            return False
+        if self._opening:
+            return True
+        return self._busy is not None and self._busy.interruptible
 
     def _work(self) -> None:
-        due = [(r.behind, number) for number, r in self._hosted.items() if r.behind is not None]
-        asked = [number for number, run in self._hosted.items() if run.answering]
+        """Carry out one command or, if none is waiting, a round of chores."""
+        to_train = self._furthest_behind()
+        to_answer = [number for number, run in self._hosted.items() if run.answering]
+        is_idle = to_train is None and not to_answer
         try:
-            self._attempt(*self._commands.get(block=not (due or asked), timeout=0.25))
+            number, command = self._commands.get(block=is_idle, timeout=IDLE_SECONDS)
         except queue.Empty:
-            for number in asked:
-                self._attempt(number, ANSWER)
-            if due:
-                self._attempt(min(due)[1], None)
+            for number in to_answer:
+                self._attempt(number, Chore.ANSWER_MORE)
+            if to_train is not None:
+                self._attempt(to_train, Chore.TRAIN_A_BATCH)
+        else:
+            self._attempt(number, command)
+
+    def _furthest_behind(self) -> int | None:
+        """The number of the run with the fewest steps, among those with training to do."""
+        due = []
+        for number, run in self._hosted.items():
+            steps = run.behind
+            if steps is not None:
+                due.append((steps, number))
+        if not due:
+            return None
+        _, number = min(due)
+        return number
 
     def _attempt(self, number: int, command: object) -> None:
-        """Carry out a command, or with None train one batch. No error ends the worker."""
-        opening = isinstance(command, m.Train | m.Load)
+        """Carry out a command or a chore. No error ends the worker."""
         try:
             self._carry_out(number, command)
         except PgarcadeError as error:
-            if opening or isinstance(command, m.Take):
-                self._emit(number, m.Failed(str(error), exit_status=error.exit_status))
-            elif isinstance(command, m.Close):
-                self._emit(number, m.Closed(str(error), failed=True))
-            else:
-                self._emit(number, m.Notice(str(error), warning=True))
+            self._emit(number, _failure_event(command, error))
         except Exception as error:
             traceback.print_exc()
-            if run := self._hosted.get(number):
-                run.allowed = 0
-            self._emit(number, m.Failed(f"The trainer failed: {type(error).__name__}: {error}"))
+            if number in self._hosted:
+                self._hosted[number].allowed = 0
+            text = f"The trainer failed: {type(error).__name__}: {error}"
+            self._emit(number, messages.Failed(text))
         finally:
-            self._busy, self._opening = None, False
+            self._busy = None
+            self._opening = False
 
     def _carry_out(self, number: int, command: object) -> None:
         emit = partial(self._emit, number)
-        self._opening = isinstance(command, m.Train | m.Load)
-        if isinstance(command, m.Train):
-            self._hosted[number] = hosted.HostedTraining(command, emit)
-        elif isinstance(command, m.Load):
-            if (saved := self._saved(command.source)).info.is_text:
-                self._hosted[number] = hosted.HostedAnswers(saved, emit)
-            else:
-                self._hosted[number] = hosted.HostedReplay(saved, command.by_hand, emit)
-        elif isinstance(command, m.Close):
-            closing = self._hosted.pop(number, None)
-            emit(m.Closed(closing.close() if closing else ""))
-        elif run := self._hosted.get(number):
+        self._opening = isinstance(command, messages.Train | messages.Load)
+        if isinstance(command, messages.Train):
+            self._hosted[number] = HostedTraining(command, emit)
+        elif isinstance(command, messages.Load):
+            saved = self._saved(command.source)
+            self._hosted[number] = host_saved_run(saved, command.by_hand, emit)
+        elif isinstance(command, messages.Close):
+            farewell = ""
+            if number in self._hosted:
+                farewell = self._hosted.pop(number).close()
+            emit(messages.Closed(farewell))
+        elif number in self._hosted:
+            run = self._hosted[number]
             self._busy = run
-            if command is ANSWER:
+            if command is Chore.ANSWER_MORE:
                 run.answer_more()
+            elif command is Chore.TRAIN_A_BATCH:
+                run.advance()
             else:
-                run.advance() if command is None else run.handle(command)
+                run.handle(command)
 
     def _saved(self, source: Source | dict[str, Any] | int) -> Snapshot:
         if isinstance(source, int):
@@ -131,8 +167,17 @@ class Worker:
             return snapshot(untrained)
 
 
+def _failure_event(command: object, error: PgarcadeError) -> object:
+    """A run that cannot open or begin has failed. Most other errors leave it as it was."""
+    if isinstance(command, messages.Train | messages.Load | messages.Take):
+        return messages.Failed(str(error), exit_status=error.exit_status)
+    if isinstance(command, messages.Close):
+        return messages.Closed(str(error), failed=True)
+    return messages.Notice(str(error), warning=True)
+
+
 def _interrupt_main_thread() -> None:
     if hasattr(signal, "pthread_kill"):  # a real signal also wakes a call that is asleep
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
     else:
-        _thread.interrupt_main()
+        _thread.interrupt_main()  # Python documents it, despite the underscore

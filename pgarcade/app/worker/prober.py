@@ -16,12 +16,16 @@ def main() -> None:
     settings = next(questions, None)
 
     def leave_with_parent() -> None:
-        list(questions)
+        for _ in questions:  # they end when the parent's pipe closes
+            pass
         os._exit(0)
 
     threading.Thread(target=leave_with_parent, daemon=True).start()
     try:
-        outbox.send(probe(settings) if settings else installed_ids())
+        if settings:
+            outbox.send(probe(settings))
+        else:
+            outbox.send(installed_ids())
     except PgarcadeError as error:
         outbox.send(Failed(str(error)))
     outbox.close(wait=10)
