@@ -15,4 +15,7 @@ GAMES = {game.info.name: game for game in _ALL}
 def builtin(name: str) -> type[Game] | None:
     """The game with this name or Gymnasium id, in any letter case."""
     wanted = name.lower().removeprefix("pgarcade:")
-    return next((g for g in _ALL if wanted in (g.info.name, g.info.gymnasium_id.lower())), None)
+    for game in _ALL:
+        if wanted in (game.info.name, game.info.gymnasium_id.lower()):
+            return game
+    return None

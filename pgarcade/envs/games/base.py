@@ -1,19 +1,35 @@
-"""What the built-in games share. A game writes `restart`, `advance` and `draw`."""
+"""What the built-in games share. A game writes its rules, `restart`, `advance` and `draw`.
+
+A game plays many copies at once. Its state is arrays, whose first axis is the copy, and `which`
+is always an array of the copies' indices.
+"""
 
 from abc import abstractmethod
+from collections.abc import Mapping
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.envs.batch import BatchEnv, Transition
+from pgarcade.envs.games.rules import Rules
 
-SIZE = 16
+SIZE = 16  # pixels on each side of the screen
+STAY = 1  # of the three actions that `slide` takes
+PADDLE_REACH = 1  # pixels on each side of a paddle's middle
+PADDLE = np.array([[-1], [0], [1]])  # its pixels, from its middle
+
+# The constants of SplitMix64, a small generator of random numbers.
+_INCREMENT = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 
 
 def colour(red: int, green: int, blue: int) -> np.ndarray:
     return np.array([red, green, blue], dtype=np.uint8)
 
 
+BLACK = colour(0, 0, 0)
 PLAYER = colour(40, 170, 255)
 BALL = colour(255, 255, 255)
 TRAIL = colour(150, 60, 170)
@@ -22,29 +38,34 @@ DANGER = colour(235, 50, 60)
 
 
 def describe(
+    *,
     name: str,
     description: str,
     actions: tuple[str, ...],
-    *,
     random_return: float,
     goal: float,
     budget: int,
     typical_steps: int,
     fps: float,
     endless: bool = False,
-    rules: int = 1,
+    version: int = 1,  # raise it when the game plays differently with its default rules
     solvable: bool = False,
     continuous: bool = False,  # each of `actions` is then a number from −1 to 1
 ) -> EnvInfo:
+    action_values = tuple(range(len(actions)))
+    bounds: tuple[tuple[float, float], ...] = ()
+    if continuous:
+        action_values = ()
+        bounds = tuple((-1.0, 1.0) for _ in actions)
     return EnvInfo(
         name=name,
         title=name.title(),
         family="builtin",
         actions=actions,
-        action_values=() if continuous else tuple(range(len(actions))),
-        bounds=((-1.0, 1.0),) * len(actions) if continuous else (),
+        action_values=action_values,
+        bounds=bounds,
         shape=(SIZE, SIZE, 3),
-        gymnasium_id=f"pgarcade/{name.title()}-v{rules - 1}",
+        gymnasium_id=f"pgarcade/{name.title()}-v{version - 1}",
         description=description,
         sees="16×16 pixels",
         endless=endless,
@@ -54,7 +75,7 @@ def describe(
         typical_steps=typical_steps,
         measured=True,
         fps=fps,
-        rules=rules,
+        rules=version,
         restorable=True,
         solvable=solvable,
         cheap=True,
@@ -62,40 +83,66 @@ def describe(
     )
 
 
-class Game(BatchEnv):
-    """Every array attribute is state, with one entry for each copy."""
+class Outcome(NamedTuple):
+    """What one step came to, in each copy."""
 
-    def __init__(self, copies: int) -> None:
+    rewards: np.ndarray
+    terminated: np.ndarray
+    timed_out: np.ndarray
+
+
+class Game(BatchEnv):
+    """Every array attribute is state, and a checkpoint saves it under the attribute's name."""
+
+    default_rules: ClassVar[Rules]
+    # The least and the most that each array holds between steps. A saved game is held to these,
+    # because a game indexes by its state without checking it.
+    state_ranges: ClassVar[dict[str, tuple[float, float]]]
+
+    def __init__(self, copies: int, rules: Rules | None = None) -> None:
         self.copies = copies
+        self.rules = rules or self.default_rules
         self.every = np.arange(copies)
-        self.streams = np.zeros(copies, dtype=np.uint64)
+        self.streams = np.zeros(copies, dtype=np.uint64)  # each copy's random state
 
     @abstractmethod
     def restart(self, which: np.ndarray) -> None:
-        """Begin a new episode in the copies with these indices."""
+        """Begin a new episode in these copies."""
 
     @abstractmethod
-    def advance(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Play one step. Returns rewards, terminated and timed out."""
+    def advance(self, actions: np.ndarray) -> Outcome:
+        """Play one step of every copy, by `self.rules`."""
 
     @abstractmethod
     def draw(self, screen: np.ndarray) -> None:
         """Paint every copy onto a black screen of [copy, row, column, colour]."""
 
+    def change_rules(self, changes: Mapping[str, object]) -> None:
+        """Play by these rules from the next step on. The other rules, and the episodes, go on."""
+        self.rules = self.rules.changed(changes)
+
     def integers(self) -> np.ndarray:
+        """A new array of state, with 0 for each copy."""
         return np.zeros(self.copies, dtype=np.int64)
+
+    def never(self) -> np.ndarray:
+        """False for each copy."""
+        return np.zeros(self.copies, dtype=bool)
 
     def random(self, which: np.ndarray) -> np.ndarray:
         """One number in [0, 1) for each of these copies, from the copy's own SplitMix64 stream.
 
         So a copy plays the same alone as in any batch, and its whole state is plain arrays.
         """
-        self.streams[which] = bits = self.streams[which] + np.uint64(0x9E3779B97F4A7C15)
-        bits = (bits ^ (bits >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-        bits = (bits ^ (bits >> 27)) * np.uint64(0x94D049BB133111EB)
-        return (bits >> 11) * 2.0**-53
+        bits = self.streams[which] + _INCREMENT
+        self.streams[which] = bits
+        bits = (bits ^ (bits >> 30)) * _FIRST_MULTIPLIER
+        bits = (bits ^ (bits >> 27)) * _SECOND_MULTIPLIER
+        top_53_bits = bits >> 11  # as many as a float holds
+        return top_53_bits * 2.0**-53
 
     def choose(self, which: np.ndarray, options: int | np.ndarray) -> np.ndarray:
+        """A random whole number from 0 to `options` − 1, for each of these copies."""
         return (self.random(which) * options).astype(np.int64)
 
     def pictures(self) -> np.ndarray:
@@ -105,35 +152,63 @@ class Game(BatchEnv):
 
     def reset(self, seed: int | None = None, group: int = 1) -> np.ndarray:
         if seed is not None:
-            self.streams[:] = (self.every // group).astype(np.uint64) + np.uint64(seed % 2**64)
+            groups = (self.every // group).astype(np.uint64)
+            self.streams[:] = groups + np.uint64(seed % 2**64)
         self.restart(self.every)
         return self.pictures()
 
     def step(self, actions: np.ndarray, active: np.ndarray | None = None) -> Transition:
         rewards, terminated, timed_out = self.advance(actions)
         truncated = timed_out & ~terminated
-        final = self.pictures()[truncated] if np.count_nonzero(truncated) else None
-        (ended,) = (terminated | truncated).nonzero()
+
+        final_observations = None
+        if np.count_nonzero(truncated):
+            final_observations = self.pictures()[truncated]
+        ended = indices(terminated | truncated)
         if len(ended):
             self.restart(ended)
-        return Transition(self.pictures(), rewards, terminated, truncated, final)
+        return Transition(
+            observations=self.pictures(),
+            rewards=rewards,
+            terminated=terminated,
+            truncated=truncated,
+            final_observations=final_observations,
+        )
 
     def state(self) -> dict[str, np.ndarray]:
-        arrays = {name: a for name, a in vars(self).items() if isinstance(a, np.ndarray)}
-        return {name: array.copy() for name, array in arrays.items() if name != "every"}
+        return {
+            name: value.copy()
+            for name, value in vars(self).items()
+            if isinstance(value, np.ndarray) and name != "every"
+        }
 
     def restore(self, state: dict[str, np.ndarray]) -> np.ndarray:
         for name in self.state():
-            getattr(self, name)[...] = state[name]
+            array = getattr(self, name)
+            array[...] = state[name]
         return self.pictures()
+
+
+def indices(flags: np.ndarray) -> np.ndarray:
+    """The copies whose flag is true. This is np.flatnonzero, but quicker."""
+    return flags.nonzero()[0]
+
+
+def clamp(values: np.ndarray, lowest: int, highest: int) -> np.ndarray:
+    """This is np.clip, but quicker on small arrays."""
+    return np.minimum(np.maximum(values, lowest), highest)
 
 
 def slide(position: np.ndarray, actions: np.ndarray, lowest: int, highest: int) -> np.ndarray:
     """Move one cell back, stay or move one cell on, for actions 0, 1 and 2."""
-    return np.minimum(np.maximum(position + actions - 1, lowest), highest)
+    return clamp(position + actions - STAY, lowest, highest)
 
 
 def enlarge(cells: np.ndarray, palette: np.ndarray, screen: np.ndarray) -> None:
     """Paint an 8×8 board of palette indices, with 2×2 pixels to a cell."""
-    pairs = np.concatenate([palette, palette], axis=1).take(cells, axis=0)
-    screen.reshape(len(cells), SIZE // 2, 2, -1)[:] = pairs.reshape(len(cells), SIZE // 2, 1, -1)
+    copies = len(cells)
+    rows = SIZE // 2
+    two_pixels_wide = np.concatenate([palette, palette], axis=1)
+    lines = two_pixels_wide.take(cells, axis=0).reshape(copies, rows, 1, -1)
+    pairs_of_lines = screen.reshape(copies, rows, 2, -1)
+    pairs_of_lines[:] = lines
