@@ -1,10 +1,10 @@
-"""A talk's clicks, as a file to take home."""
+"""A talk's clicks, as a file to take home: a PDF, or a page that plays them."""
 
 from dataclasses import replace
 from pathlib import Path
 
 from pgarcade.errors import UsageError
-from pgarcade.export.page import UPRIGHT, page, still
+from pgarcade.export.page import UPRIGHT, JsonObject, page, still
 from pgarcade.render.layout import lay_out
 from pgarcade.render.painters.pdf import write_pdf
 from pgarcade.render.painters.svg import Drawing
@@ -14,6 +14,8 @@ from pgarcade.runs.store.files import replacing
 from pgarcade.waiting import with_progress
 
 WIDE = (1280, 720)
+# Each frame is laid out twice, so that a phone held upright need not shrink it.
+LAYOUTS = {"wide": WIDE, "upright": UPRIGHT}
 
 
 def check_suffix(path: Path) -> None:
@@ -30,28 +32,63 @@ def write(path: Path, clicks: list[Click], light: bool, notes: bool) -> None:
             scratch.write_text(_talk_page(clicks, notes), encoding="utf-8")
 
 
-def _talk_page(clicks: list[Click], notes: bool) -> str:
-    """Each frame is laid out twice, so that a phone held upright need not shrink it."""
-    drawing, sizes = Drawing(), {"wide": WIDE, "upright": UPRIGHT}
-    shapes: dict[str, int] = {}  # most are the same from one frame to the next
+class ShapeNumbers:
+    """Most shapes are the same from one frame to the next, so the page holds each only once."""
 
-    def frame(view: View, size: tuple[int, int]) -> list[int]:
-        drawn = drawing.elements(lay_out(view, size, CSS))
-        return [shapes.setdefault(each, len(shapes)) for each in drawn]
+    def __init__(self, drawing: Drawing) -> None:
+        self._drawing = drawing
+        self.numbers: dict[str, int] = {}  # by the shape's SVG element
 
-    about, stills = [], []
+    def of_frame(self, view: View, size: tuple[int, int]) -> list[int]:
+        elements = self._drawing.elements(lay_out(view, size, CSS))
+        return [self.numbers.setdefault(element, len(self.numbers)) for element in elements]
+
+
+def _talk_page(clicks: list[Click], with_notes: bool) -> str:
+    if not with_notes:
+        clicks = [replace(click, notes="") for click in clicks]
+    drawing = Drawing()
+    shapes = ShapeNumbers(drawing)
+    described = []
+    stills = []
     for click in with_progress(clicks, "Drawing"):
-        view, film = click.still, (*click.before, click.still, *click.after)
-        words = " ".join(filter(None, (view.caption, *(() if view.tabs else view.lines))))
-        title = (view.heading or ("",))[0]
-        about.append(
-            {"scene": click.scene, "title": title, "words": words, "notes": click.notes * notes}
-            | {"still": len(click.before)}
-            | {name: [frame(each, size) for each in film] for name, size in sizes.items()}
-        )
-        stills.append(
-            still(drawing, view, f"Notes: {click.notes}" if notes and click.notes else "")
-        )
-    boxes = {name: vars(lay_out(View(), size).box) for name, size in sizes.items()}
-    data = {"boxes": boxes, "fps": Click.FPS, "clicks": about, "shapes": list(shapes)}
-    return page("talk", (clicks[0].still.heading or ("",))[0], data, drawing, stills)
+        described.append(_click_data(click, shapes))
+        caption = f"Notes: {click.notes}" if click.notes else ""
+        stills.append(still(drawing, click.still, caption))
+    data = {
+        "boxes": {name: vars(lay_out(View(), size).box) for name, size in LAYOUTS.items()},
+        "fps": Click.FPS,
+        "clicks": described,
+        "shapes": list(shapes.numbers),
+    }
+    return page("talk", title=_title(clicks[0].still), data=data, drawing=drawing, stills=stills)
+
+
+def _click_data(click: Click, shapes: ShapeNumbers) -> JsonObject:
+    """One click, as assets/page/talk.js reads it."""
+    data: JsonObject = {
+        "scene": click.scene,
+        "title": _title(click.still),
+        "words": _words(click.still),
+        "notes": click.notes,
+        "still": len(click.before),  # its place among the frames
+    }
+    frames = (*click.before, click.still, *click.after)
+    for name, size in LAYOUTS.items():
+        data[name] = [shapes.of_frame(frame, size) for frame in frames]
+    return data
+
+
+def _title(view: View) -> str:
+    if not view.heading:
+        return ""
+    title, _ = view.heading
+    return title
+
+
+def _words(view: View) -> str:
+    """The caption, and the large lines of any View but a page of the lab."""
+    sentences = [view.caption]
+    if not view.tabs:
+        sentences += view.lines
+    return " ".join(sentence for sentence in sentences if sentence)

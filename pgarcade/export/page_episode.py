@@ -1,153 +1,237 @@
 """One episode as assets/page/run.js reads it. Every number is worked out here, and none there."""
 
 import math
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections import deque
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from pgarcade.data.distributions.choice import Bar, Bell, Choice
+from pgarcade.data.distributions.choice import Bar, Bell
 from pgarcade.data.records.questions import Truth
-from pgarcade.data.settings.formula import estimator_name, formula, lesson
-from pgarcade.data.settings.recipes import RECIPES
-from pgarcade.errors import UsageError
-from pgarcade.export.views import Filmed, Replayed
+from pgarcade.data.records.segment import Segment
+from pgarcade.data.settings.formula import formula, lesson
+from pgarcade.export.page import JsonObject
+from pgarcade.export.page_what_ifs import offered_readings
+from pgarcade.export.views import Filmed
 from pgarcade.inspector import deserved
 from pgarcade.inspector.answers import answers_around
-from pgarcade.inspector.inspection import Inspection
 from pgarcade.inspector.reading import Reading
 from pgarcade.inspector.working import Working
 from pgarcade.render.art.scenes import scene
 from pgarcade.render.painters.svg import FORMATS, Drawing, address_of
 from pgarcade.text import percent_change, score
 
-GAMMAS = (0.5, 0.8, 0.9, 0.99, 1.0)
-WHAT_IFS = ("reinforce", "baseline", "to-go", "discounted")
 MOST_STEPS = 240  # of an episode's start and end. Its numbers still count all of it
 MOST_BELLS = 24
-MOST_NAMED, MOST_ARCS = 3, 8  # rewards, in a step's sum and in its picture
-ALONE = "Its baseline needs other games, and only this one was played"
+MOST_NAMED = 3  # rewards, in a step's sum
+MOST_ARCS = 8  # rewards, in a step's picture
 STRIP = 10  # pictures side by side in one file, where they compress well
+FEWEST_STRIPS = 2  # the episode's start and its end are kept, however large they are
+THINNEST_BELL = 0.001  # its σ, as a share of the stretch that is drawn
+
+PictureOfRow = Callable[[int], np.ndarray | None]
 
 
-def short(values: Any) -> Any:
-    """To four digits of the largest, and to three decimals at the least."""
+def short(values: ArrayLike) -> list[object]:
+    """Rounded to four digits of the largest, and to three decimals at the least."""
     array = np.asarray(values, float)
-    largest = np.abs(array).max(initial=0) or 1
-    return np.round(array, max(3, 3 - math.floor(math.log10(largest)))).tolist()
+    largest = np.abs(array).max(initial=0)
+    decimals = 3
+    if 0 < largest < 1:
+        decimals -= math.floor(math.log10(largest))
+    return np.round(array, decimals).tolist()
 
 
-def pictured(length: int, picture: Callable[[int], Any], most_bytes: int) -> tuple[list[int], Any]:
-    """Which steps are kept, from both ends inwards as far as there is room, and their pictures."""
-    starts, strips = list(range(0, length, STRIP)), dict[int, str]()
-    while starts and len(strips) * STRIP < MOST_STEPS and (most_bytes > 0 or len(strips) < 2):
-        start = starts.pop(0 if len(strips) % 2 else -1)
-        frames = [picture(min(row, length - 1)) for row in range(start, start + STRIP)]
-        strips[start] = "" if frames[0] is None else address_of(np.hstack(frames), FORMATS)
-        most_bytes -= len(strips[start])
-    rows = [row for start in sorted(strips) for row in range(start, min(start + STRIP, length))]
-    if (last := picture(length - 1)) is None:
+def pictured(
+    length: int, picture: PictureOfRow, most_bytes: int
+) -> tuple[list[int], JsonObject | None]:
+    """The rows that there is room for, and their pictures if they have any."""
+    strips = _strips_from_both_ends(length, picture, most_bytes)
+    starts = sorted(strips)
+    rows: list[int] = []
+    for start in starts:
+        rows.extend(range(start, min(start + STRIP, length)))
+    last_picture = picture(length - 1)
+    if last_picture is None:
         return rows, None
-    return rows, {"strips": [strips[start] for start in sorted(strips)], "size": last.shape[1::-1]}
+    height, width = last_picture.shape[:2]
+    return rows, {"strips": [strips[start] for start in starts], "size": (width, height)}
 
 
-def described(filmed: Filmed, drawing: Drawing, most_bytes: int) -> dict[str, Any]:
-    episode, info, pi = filmed.reading.episode, filmed.info, filmed.reading.pi
-    steps, segment = episode.steps, episode.pieces[0].segment
-    rows, pictures = pictured(
-        len(steps), lambda row: episode.picture(episode.first + row), most_bytes
-    )
-    art: list[Any] = [episode.picture(episode.first + row) for row in rows] if info.builtin else []
-    truths: dict[float, Truth] = {}
-    readings = []
-    for name, gamma, reading in _readings(filmed):
-        readings.append({"estimator": name, "gamma": gamma, "obstacle": reading})
-        if isinstance(reading, Reading):
-            if isinstance(filmed, Replayed) and info.solvable and gamma not in truths:
-                truths[gamma] = filmed.truth(reading)
-            readings[-1] |= _reading(reading, rows, truths.get(gamma))
-    after = [None if np.isnan(steps.ratio[row]) else steps.record_after[row] for row in rows]
+def _strips_from_both_ends(length: int, picture: PictureOfRow, most_bytes: int) -> dict[int, str]:
+    """Each strip by its first row. They are taken from the end and from the start in turn."""
+    starts = deque(range(0, length, STRIP))
+    strips: dict[int, str] = {}
+    bytes_left = most_bytes
+    while starts and len(strips) * STRIP < MOST_STEPS:
+        if bytes_left <= 0 and len(strips) >= FEWEST_STRIPS:
+            break
+        start = starts.pop() if len(strips) % 2 == 0 else starts.popleft()
+        strips[start] = _strip(start, length, picture)
+        bytes_left -= len(strips[start])
+    return strips
+
+
+def _strip(start: int, length: int, picture: PictureOfRow) -> str:
+    """A data address, or "" if these steps have no pictures. The last picture pads a strip out."""
+    frames = []
+    for row in range(start, start + STRIP):
+        frame = picture(min(row, length - 1))
+        if frame is None:
+            return ""
+        frames.append(frame)
+    return address_of(np.hstack(frames), FORMATS)
+
+
+def described(filmed: Filmed, drawing: Drawing, most_bytes: int) -> JsonObject:
+    """Every list in it has an entry for each of the steps that are kept."""
+    episode = filmed.reading.episode
+    steps = episode.steps
+
+    def picture(row: int) -> np.ndarray | None:
+        return episode.picture(episode.first + row)
+
+    rows, pictures = pictured(len(steps), picture, most_bytes)
+    readings, truths = _readings_and_truths(filmed, rows)
+    scores = steps.reward.cumsum()[rows].tolist()
+    paid = steps.paid_reward[rows]
     return {
-        "about": " · greedy" * segment.greedy,
+        "about": " · greedy" if episode.pieces[0].segment.greedy else "",
         "steps": [episode.first + row for row in rows],
         "pictures": pictures,
-        "art": ["".join(map(drawing.sprite, scene(info.name, each))) for each in art],
-        "choice": list(map(_choice, map(pi.show, steps.record[rows], steps.action[rows], after))),
-        "score": list(map(score, steps.reward.cumsum()[rows].tolist())),
-        "paid": short(steps.paid_reward[rows]),
-        "paid_words": list(map(score, steps.paid_reward[rows].tolist())),
+        "art": _art(filmed, rows, drawing),
+        "choice": [_choice(filmed.reading, row) for row in rows],
+        "score": [score(each) for each in scores],
+        "paid": short(paid),
+        "paid_words": [score(each) for each in paid.tolist()],
         "truths": {
-            f"{gamma:g}": short([t.q[rows], t.advantage[rows]]) for gamma, t in truths.items()
+            f"{gamma:g}": short([truth.q[rows], truth.advantage[rows]])
+            for gamma, truth in truths.items()
         },
         "readings": readings,
     }
 
 
-def _choice(shown: Choice) -> dict[str, Any]:
-    def chance(bar: Bar) -> str:
-        both = (
-            (f"{bar.chance:.1%}",)
-            if bar.after is None
-            else percent_change(bar.chance, bar.after, 1)
-        )
-        return " → ".join(both) if bar.legal else "illegal"
+def _art(filmed: Filmed, rows: list[int], drawing: Drawing) -> list[str]:
+    """Each step's sprites, as SVG. Only a built-in game has any."""
+    if not filmed.info.builtin:
+        return []
+    episode = filmed.reading.episode
+    art = []
+    for row in rows:
+        pixels = episode.picture(episode.first + row)
+        assert pixels is not None
+        sprites = scene(filmed.info.name, pixels)
+        art.append("".join(drawing.sprite(sprite) for sprite in sprites))
+    return art
 
-    bars = [(bar.name, round(bar.chance, 3), chance(bar), bar.chosen) for bar in shown.bars]
-    return {"bars": bars, "bells": list(map(_bell, shown.bells[:MOST_BELLS]))}
+
+def _choice(reading: Reading, row: int) -> JsonObject:
+    """π(·|s) at one step, and the action that was drawn."""
+    steps = reading.episode.steps
+    choice = reading.pi.show(steps.record[row], steps.action[row], steps.record_once_updated(row))
+    return {
+        "bars": [(bar.name, round(bar.chance, 3), _chance(bar), bar.chosen) for bar in choice.bars],
+        "bells": [_bell(bell) for bell in choice.bells[:MOST_BELLS]],
+    }
 
 
-def _bell(bell: Bell) -> tuple[str, list[float], tuple[str, ...]]:
+def _chance(bar: Bar) -> str:
+    if not bar.legal:
+        return "illegal"
+    if bar.after is None:
+        return f"{bar.chance:.1%}"
+    before, after = percent_change(bar.chance, bar.after, least=1)
+    return f"{before} → {after}"
+
+
+def _bell(bell: Bell) -> tuple[str, list[object], tuple[str, ...]]:
     """Places are shares of the stretch that is drawn, so that any units keep their digits."""
-    (left, right), (mean, std) = bell.reach, bell.curves[0]
-    places = (np.array([mean, bell.sampled, bell.low, bell.high]) - left) / (right - left)
-    return bell.name, short([*places.clip(-1, 2), max(std / (right - left), 0.001)]), bell.figures
+    left, right = bell.reach
+    width = right - left
+    mean, std = bell.curves[0]
+    places = (np.array([mean, bell.sampled, bell.low, bell.high]) - left) / width
+    finite_places = places.clip(-1, 2)  # a bound may be infinite, which JSON cannot hold
+    spread = max(std / width, THINNEST_BELL)
+    return bell.name, short([*finite_places, spread]), bell.figures
 
 
-def _readings(filmed: Filmed) -> Iterator[tuple[str, float, Reading | str]]:
-    """The run's own, and each what-if or else the reason why there is none."""
-    inspection, own = Inspection(filmed.run), filmed.reading.spec_at(filmed.reading.episode.first)
-    offered = (*WHAT_IFS, own.recipe, "advantage" * own.estimator.uses_critic)
-    if own.advantage:
-        yield estimator_name(own), own.gamma, filmed.reading
-    for name in (each for each in RECIPES if each in offered):
-        fixed = RECIPES[name].parts.get("gamma") if name != own.recipe or own.gamma == 1 else None
-        for gamma in [fixed] if fixed else sorted({*GAMMAS, own.gamma}):
-            if (name, gamma) == (estimator_name(own), own.gamma):
-                yield name, gamma, filmed.reading
-                continue
-            try:
-                inspection.suppose({"recipe": name, "gamma": gamma})
-                reading, obstacle = inspection.reading, inspection.obstacle
-            except UsageError as error:
-                reading, obstacle = None, ALONE if "envs" in str(error) else str(error)
-            # The rest of the reason is advice for the app.
-            yield name, gamma, reading if reading and not obstacle else obstacle.partition(". ")[0]
+def _readings_and_truths(
+    filmed: Filmed, rows: list[int]
+) -> tuple[list[JsonObject], dict[float, Truth]]:
+    """Each reading that the page offers and, where it is exact, the truth at each of their γ."""
+    readings = []
+    truths: dict[float, Truth] = {}
+    for offered in offered_readings(filmed):
+        data: JsonObject = {
+            "estimator": offered.estimator,
+            "gamma": offered.gamma,
+            "obstacle": offered.obstacle,
+        }
+        readings.append(data)
+        if offered.reading is None:
+            continue
+        if offered.gamma not in truths:
+            truth = filmed.truth_if_exact(offered.reading)
+            if truth:
+                truths[offered.gamma] = truth
+        data.update(_reading(offered.reading, rows, truths.get(offered.gamma)))
+    return readings, truths
 
 
-def _reading(reading: Reading, rows: list[int], truth: Truth | None) -> dict[str, Any]:
-    first, weights = reading.episode.first, reading.steps.weight[rows]
-    spec, workings = reading.spec_at(first), [Working(reading, first + row) for row in rows]
-    caption = f"{'What if' if reading.supposed else 'Weighed by'} {formula(spec)}. {lesson(spec)}"
-    data = {
-        "obstacle": "",
-        "caption": caption.strip(),
-        "weight": short(weights),
-        "facts": [each.facts() for each in workings],
-        "terms": [[list(vars(term).values()) for term in each.terms()] for each in workings],
-        "sums": [each.sum(MOST_NAMED) for each in workings],
-        "arcs": [
-            [(s.step, round(s.factor, 3)) for s in each.shares(MOST_ARCS)] for each in workings
-        ],
+def _reading(reading: Reading, rows: list[int], truth: Truth | None) -> JsonObject:
+    """The weights under one estimator, and the arithmetic behind each."""
+    workings = [Working(reading, reading.episode.first + row) for row in rows]
+    data: JsonObject = {
+        "caption": _caption(reading),
+        "weight": short(reading.steps.weight[rows]),
+        "facts": [working.facts() for working in workings],
+        "terms": [_terms(working) for working in workings],
+        "sums": [working.sum(MOST_NAMED) for working in workings],
+        "arcs": [_arcs(working) for working in workings],
     }
     if truth:
-        true = deserved.of_actions_taken(truth.advantage, reading)[rows]
-        data["beside"] = "true advantage", short(true)
-        data["verdicts"] = list(map(deserved.verdict, weights, true, 0 * true))
-    if (segment := reading.episode.pieces[0].segment).group:
-        group = answers_around(segment, supposed=reading.supposed)
-        data["answer"] = {
-            **vars(group.rows[segment.answer]),
-            "prompt": group.prompt,
-            "headings": group.headings,
-        }
+        data.update(_beside_the_truth(reading, rows, truth))
+    segment = reading.episode.pieces[0].segment
+    if segment.group:
+        data["answer"] = _answer(segment, reading)
     return data
+
+
+def _caption(reading: Reading) -> str:
+    spec = reading.spec_at(reading.episode.first)
+    opening = "What if" if reading.supposed else "Weighed by"
+    return f"{opening} {formula(spec)}. {lesson(spec)}".strip()
+
+
+def _terms(working: Working) -> list[tuple[str, str, str, str]]:
+    return [(term.symbol, term.number, term.name, term.role) for term in working.terms()]
+
+
+def _arcs(working: Working) -> list[tuple[int, float]]:
+    """The steps whose rewards pay this one, each with its factor."""
+    return [(share.step, round(share.factor, 3)) for share in working.shares(MOST_ARCS)]
+
+
+def _beside_the_truth(reading: Reading, rows: list[int], truth: Truth) -> JsonObject:
+    weights = reading.steps.weight[rows]
+    advantages = deserved.of_actions_taken(truth.advantage, reading)[rows]
+    verdicts = [
+        deserved.verdict(weight, advantage, error=0.0)
+        for weight, advantage in zip(weights, advantages, strict=True)
+    ]
+    return {"beside": ("true advantage", short(advantages)), "verdicts": verdicts}
+
+
+def _answer(segment: Segment, reading: Reading) -> JsonObject:
+    """A language model's answer, as one row of its group."""
+    group = answers_around(segment, supposed=reading.supposed)
+    answer = group.rows[segment.answer]
+    return {
+        "tokens": answer.tokens,
+        "tints": answer.tints,
+        "figures": answer.figures,
+        "prompt": group.prompt,
+        "headings": group.headings,
+    }

@@ -22,16 +22,22 @@ def write_view(path: Path, view: View, size: tuple[int, int] = SIZE) -> None:
         else:
             from pgarcade.render.painters.raster import render_all  # an SVG needs no pygame
 
-            Image.fromarray(next(render_all([view], size))).save(scratch, "PNG")
+            pixels = next(render_all([view], size))
+            Image.fromarray(pixels).save(scratch, "PNG")
 
 
-if __name__ == "__main__":
+def main() -> None:
+    """Take one View and a path from the app, save both kinds of file, and report."""
     incoming, outbox = connect_to_parent()
-    moment, stem = next(receive(incoming))
+    view, stem = next(receive(incoming))
     try:
         for suffix in (".svg", ".png"):
-            write_view(stem.with_suffix(suffix), moment)
+            write_view(stem.with_suffix(suffix), view)
         outbox.send(Notice(f"Saved {stem}.svg and .png"))
     except PgarcadeError as error:
         outbox.send(Notice(str(error)))
     outbox.close(wait=2)
+
+
+if __name__ == "__main__":
+    main()

@@ -2,14 +2,14 @@
 
 import html
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
+from pgarcade.data.records.progress import Milestone
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.formula import estimator_name
-from pgarcade.export.episodes import Projector
-from pgarcade.export.page import page, still
+from pgarcade.export.episodes import open_projector, training_so_far
+from pgarcade.export.page import JsonObject, page, still
 from pgarcade.export.page_episode import described
 from pgarcade.export.views import Filmed, Replayed
 from pgarcade.inspector.explain import story
@@ -19,72 +19,121 @@ from pgarcade.render.page import WIDE, Page
 from pgarcade.render.painters.svg import Drawing
 from pgarcade.render.palette import CSS
 from pgarcade.render.shapes import Box
-from pgarcade.text import count, number
+from pgarcade.text import number
 from pgarcade.waiting import with_progress
 
-MOST_BYTES, MOST_PICTURE_BYTES = 3_000_000, 1_000_000
-CURVE_SIZE = (660, 300)
+MOST_BYTES = 3_000_000
+MOST_PICTURE_BYTES = 1_000_000
+CURVE_WIDTH = 660
+CURVE_HEIGHT = 300
 
 
 def run_page(saved: Snapshot, milestone: int = -1, seed: int = 0, greedy: bool = False) -> str:
     """It opens at `milestone` or, by default, halfway to the goal, where there is most to see."""
-    means = [each.mean_return for each in saved.milestones]
-    first = saved.info.halfway(means) if milestone == -1 else milestone % len(means)
-    chief = sorted({0, first, len(means) - 1})
-    shown = chief if saved.info.heavy else range(len(means))  # an emulator is slow to play
-    drawing, stills, milestones = Drawing(), [], {}
+    opening = _opening_milestone(saved, milestone)
+    essential = sorted({0, opening, len(saved.milestones) - 1})
+    shown = list(range(len(saved.milestones)))
+    if saved.info.heavy:  # an emulator is slow to play
+        shown = essential
+    picture_bytes = MOST_PICTURE_BYTES // len(shown)
+
+    drawing = Drawing()
     curve, places = _curve(saved, drawing)
-    with Projector(saved, seed, greedy) as projector:
+    stills = []
+    milestones: dict[int, JsonObject] = {}
+    with open_projector(saved, seed, greedy) as projector:
         for index in with_progress(shown, "Playing each milestone"):
-            there, replayed = saved.milestones[index], Replayed(projector, index)
-            about = f"after {count(there.steps)} steps, average score {number(there.mean_return)}"
-            about = about if there.steps else "untrained"
-            filmed: list[Filmed] = [replayed]
-            if saved.info.is_text:
-                filmed = [Filmed([answer], saved.info) for answer in saved.answers(index)]
-            episodes = [
-                described(each, drawing, MOST_PICTURE_BYTES // len(shown)) for each in filmed
-            ]
-            milestones[index] = {"about": about, "episodes": episodes, "place": places[index]}
-            stills += [_still(replayed, drawing, about.capitalize())] if index in chief else []
-    while True:  # past the limit, the largest of the lesser milestones goes
-        more = {"first": sorted(milestones).index(first), "curve": curve}
-        kept = list(milestones.values())
-        text = _page(saved.title, replayed, kept, more, drawing, [*stills, curve])
-        if len(text.encode()) <= MOST_BYTES or not (lesser := milestones.keys() - chief):
+            replayed = Replayed(projector, index)
+            episodes = [Filmed([each], saved.info) for each in projector.recorded(index)]
+            if not episodes:
+                episodes = [replayed]
+            about = _about(saved.milestones[index])
+            milestones[index] = {
+                "about": about,
+                "episodes": [described(each, drawing, picture_bytes) for each in episodes],
+                "place": places[index],
+            }
+            if index in essential:
+                stills.append(_still(replayed, drawing, about.capitalize()))
+    stills.append(curve)
+
+    # While the page is too large, it gives up the largest of the milestones that it can spare.
+    while True:
+        contents: JsonObject = {
+            "milestones": list(milestones.values()),
+            "first": list(milestones).index(opening),
+            "curve": curve,
+        }
+        text = _page(saved.title, replayed, contents, drawing=drawing, stills=stills)
+        spare = [index for index in milestones if index not in essential]
+        if len(text.encode()) <= MOST_BYTES or not spare:
             return text
-        del milestones[max(lesser, key=lambda index: len(str(milestones[index])))]
+        largest = max(spare, key=lambda index: len(str(milestones[index])))
+        del milestones[largest]
 
 
 def episode_page(filmed: Filmed, title: str) -> str:
-    """Of one episode, with no run behind it."""
-    episodes = [described(filmed, drawing := Drawing(), MOST_PICTURE_BYTES)]
+    """The page of one episode, with no run behind it."""
+    drawing = Drawing()
+    episode = described(filmed, drawing, MOST_PICTURE_BYTES)
+    contents: JsonObject = {"milestones": [{"about": "recorded", "episodes": [episode]}]}
     stills = [_still(filmed, drawing, "Recorded")]
-    return _page(title, filmed, [{"about": "recorded", "episodes": episodes}], {}, drawing, stills)
+    return _page(title, filmed, contents, drawing=drawing, stills=stills)
+
+
+def _opening_milestone(saved: Snapshot, asked: int) -> int:
+    if asked == -1:
+        return saved.info.halfway([each.mean_return for each in saved.milestones])
+    return asked % len(saved.milestones)
+
+
+def _about(milestone: Milestone) -> str:
+    trained = training_so_far(milestone.steps)
+    if not milestone.steps:
+        return trained
+    return f"{trained}, average score {number(milestone.mean_return)}"
 
 
 def _page(
-    title: str, last: Filmed, milestones: list[Any], more: Any, drawing: Drawing, stills: list[str]
+    title: str, latest: Filmed, contents: JsonObject, *, drawing: Drawing, stills: list[str]
 ) -> str:
-    spec, info = last.reading.spec_at(last.reading.episode.first), last.info
-    data = {"recipe": estimator_name(spec), "gamma": spec.gamma, "milestones": milestones, **more}
-    stills = [*stills, f"<p>{html.escape(info.no_picture)}</p>"]
-    return page("run", title, data | {"fps": info.fps, "note": info.no_picture}, drawing, stills)
+    """The page opens with the estimator and the γ that weighed the `latest` episode."""
+    spec = latest.reading.spec_at(latest.reading.episode.first)
+    note = latest.info.no_picture
+    data = {
+        "recipe": estimator_name(spec),
+        "gamma": spec.gamma,
+        **contents,
+        "fps": latest.info.fps,
+        "note": note,
+    }
+    stills = [*stills, f"<p>{html.escape(note)}</p>"]
+    return page("run", title=title, data=data, drawing=drawing, stills=stills)
 
 
 def _still(filmed: Filmed, drawing: Drawing, title: str) -> str:
     view = filmed.still(title)
-    return still(drawing, view, story(filmed.reading, filmed.run.playhead.step))
+    words = story(filmed.reading, filmed.run.playhead.step)
+    return still(drawing, view, words)
 
 
 def _curve(saved: Snapshot, drawing: Drawing) -> tuple[str, list[tuple[float, float]]]:
-    """The window's own chart, and where on it each milestone lies."""
-    sheet, points = Page(WIDE, CSS), saved.curves.mean.points
-    sheet.box, sheet.shapes = Box(0, 0, *CURVE_SIZE), []
+    """The window's own chart as SVG, and where on it each milestone lies."""
+    sheet = Page(WIDE, CSS)
+    sheet.box = Box(0, 0, CURVE_WIDTH, CURVE_HEIGHT)
+    sheet.shapes = []  # with no backdrop
     chart = Chart(
-        (returns_of([saved.curves]),), saved.info.levels, least_width=saved.progress.steps or 1
+        (returns_of([saved.curves]),),
+        levels=saved.info.levels,
+        least_width=max(saved.progress.steps, 1),
     )
-    scores, *_ = axes.chart(sheet, chart, replace(sheet.box))
-    steps = [each.steps for each in saved.milestones]
-    heights = np.interp(steps, *points.T) if len(points) else np.zeros(len(steps))
-    return drawing.svg(sheet), list(map(scores.at, steps, heights.tolist()))
+    score_axes = axes.chart(sheet, chart, replace(sheet.box))[0]
+
+    points = saved.curves.mean.points
+    places = []
+    for milestone in saved.milestones:
+        height = 0.0
+        if len(points):
+            height = float(np.interp(milestone.steps, points[:, 0], points[:, 1]))
+        places.append(score_axes.at(milestone.steps, height))
+    return drawing.svg(sheet), places

@@ -1,23 +1,19 @@
-"""One fresh episode of a saved run, as the app would show it: a view, or the truth."""
+"""One episode as the app would show it, with no app: at a pause, or in any of the views."""
 
-import re
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from pgarcade.data.records.questions import AskPushes, Truth
+from pgarcade.data.records.questions import AskPushes, AskTruth, Truth
 from pgarcade.data.records.segment import Segment
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.env_info import EnvInfo
-from pgarcade.data.settings.rules import between, one_of
-from pgarcade.errors import UsageError
-from pgarcade.export.episodes import Projector, episode_limit
-from pgarcade.export.photograph import SIZE, write_view
+from pgarcade.data.settings.rules import between
+from pgarcade.export.episodes import Projector, open_projector, training_so_far
 from pgarcade.inspector import deserved
 from pgarcade.inspector.panel import art_of, panel_of
 from pgarcade.inspector.reading import Reading, actual
@@ -29,43 +25,54 @@ from pgarcade.lab.truth.episode import EpisodeTruth
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.resume import saved_policy
 from pgarcade.render.view import View
-from pgarcade.text import count
 from pgarcade.waiting import with_progress
 
 FUTURES = 32  # of each action at each step, where the truth is not exact
+MEMORY_SHARE = 8  # times the app's own, so that a long episode keeps all of its pictures
 
 
 class Filmed:
     """One episode, as the app would hold it."""
 
     def __init__(self, segments: Iterable[Segment], info: EnvInfo) -> None:
-        self.run = WatchedRun(share=8)
-        self.run.info = self.info = info
+        self.info = info
+        self.run = WatchedRun(share=MEMORY_SHARE)
+        self.run.info = info
         for segment in segments:
             self.run.playhead.add(segment)
-        self.reading: Reading = actual(self.run.history.episodes[0], info)
+        self.reading = actual(self.run.history.episodes[0], info)
 
     def still(self, title: str, step: int | None = None) -> View:
         """A pause at this step or, with none, at the one whose weight is the largest."""
         episode = self.reading.episode
         if step is None:
             step = episode.first + int(np.abs(self.reading.steps.weight).argmax())
-        self.run.playhead.go(episode, between(0, episode.last, int)("step", step))
+        check_step = between(0, episode.last, int)
+        self.run.playhead.go(episode, check_step("step", step))
         panel = panel_of(self.run, paused=True, reading=self.reading)
         assert panel
         facts = tuple(Working(self.reading, step).facts())
         return View(title, panels=(panel,), game=art_of(self.info), facts=facts, paused=True)
 
+    def truth_if_exact(self, reading: Reading) -> Truth | None:
+        """None here, since a bare episode comes with no policy to ask."""
+        return None
+
 
 class Replayed(Filmed):
+    """An episode of a saved run, whose policy can answer a view's question."""
+
     def __init__(self, projector: Projector, milestone: int) -> None:
         super().__init__(projector.segments(milestone), projector.info)
-        self.saved, self.milestone, self.seed = projector.saved, milestone, projector.seed
+        self.saved = projector.saved
+        self.milestone = milestone
+        self.seed = projector.seed
         self.run.curves = self.saved.curves
+        self._pictures_are_paused = projector.pictures_are_paused
 
     @classmethod
     def once(cls, saved: Snapshot, milestone: int, seed: int, greedy: bool) -> Self:
-        with Projector(saved, seed, greedy) as projector:
+        with open_projector(saved, seed, greedy) as projector:
             return cls(projector, milestone)
 
     @cached_property
@@ -73,60 +80,49 @@ class Replayed(Filmed):
         return saved_policy(self.saved, self.milestone)
 
     def truth(self, reading: Reading | None = None) -> Truth:
-        asked = deserved.question(reading or self.reading, 0)
-        work = EpisodeTruth(asked, self.info, lambda update: (self.policy, update))
-        (truth,) = deque(filter(None, with_progress(work.refine(-1, FUTURES), "Futures")), maxlen=1)
-        return truth
+        """Of every step, at the γ of `reading` or else at the run's own."""
+        if reading is None:
+            reading = self.reading
+        work = EpisodeTruth(deserved.question(reading, 0), self.info, self._policy_at)
+        rounds = with_progress(work.refine(focus=-1, most=FUTURES), "Futures")
+        estimates = (truth for truth in rounds if truth is not None)
+        return deque(estimates, maxlen=1).pop()  # the last is the sharpest
+
+    def truth_if_exact(self, reading: Reading) -> Truth | None:
+        if not self.info.solvable:
+            return None
+        return self.truth(reading)
 
     def view(self, name: str, step: int | None) -> View:
-        looking, view = VIEWS[name](), self.still(self.saved.title, step)
-        subject = Subject(self.run, self.reading, pushes=(0, AskPushes(self.milestone, self.seed)))
-        answer: object = None
-        if name == "truth":
-            answer = self.truth()
-        elif question := looking.question(subject):
-            answerer = Answerer(self.info, lambda update: (self.policy, update), lambda: self.saved)
-            looking.asking(subject)
-            looking.hear(answer := next(filter(None, answerer.answers(question.asked))))
-        looking.clock = FUTURES_SECONDS
-        steps = self.saved.milestones[self.milestone].steps
-        trained = f"after {count(steps)} steps" if steps else "untrained"
+        """One of VIEWS, with its question answered and its animation played out."""
+        game = self._game_view(step)
+        pushes = AskPushes(self.milestone, self.seed)
+        subject = Subject(self.run, self.reading, pushes=(0, pushes))
+        run_view = VIEWS[name]()
+        answer = None
+        question = run_view.question(subject)
+        if question:
+            run_view.asking(subject)
+            answer = self._answer(question.asked)
+            run_view.hear(answer)
+        run_view.clock = FUTURES_SECONDS
+        return run_view.show(game, subject, answer)
+
+    def _game_view(self, step: int | None) -> View:
+        view = self.still(self.saved.title, step)
+        trained = training_so_far(self.saved.milestones[self.milestone].steps)
         view = replace(view, status=f"{trained} · {view.panels[0].note}")
-        view = replace(view, paused=self.info.is_text, facts=view.facts * self.info.is_text)
-        return looking.show(view, subject, answer)
+        if self._pictures_are_paused:
+            return view
+        return replace(view, paused=False, facts=())
 
+    def _answer(self, asked: object) -> object:
+        """What the app's worker would say."""
+        if type(asked) is AskTruth:  # the worker's first answer covers only a few steps
+            return self.truth()
+        answerer = Answerer(self.info, self._policy_at, lambda: self.saved)
+        return next(answer for answer in answerer.answers(asked) if answer)
 
-def truth_columns(
-    saved: Snapshot, milestone: int, seed: int, greedy: bool
-) -> tuple[dict[str, np.ndarray], str]:
-    """Of the actions taken, with a remark on how they were had."""
-    saved.info.check_is_game("--truth")
-    replayed = Replayed.once(saved, milestone, seed, greedy)
-    truth = replayed.truth()
-    named = {"true_q": truth.q, "true_advantage": truth.advantage, "standard_error": truth.error}
-    columns = {
-        name: deserved.of_actions_taken(values, replayed.reading)[: episode_limit(saved)]
-        for name, values in named.items()
-    }
-    cut = f", each cut at {truth.cut_at} steps" if truth.cut_at else ""
-    sampled = f"The truth is from {FUTURES} futures of each action{cut}."
-    return columns, "" if truth.exact else sampled
-
-
-def export_view(
-    path: Path,
-    replay: tuple[Snapshot, int, int, bool],
-    name: str,
-    step: int | None,
-    size: str | None,
-) -> None:
-    name, sides = one_of(*VIEWS)("view", name), SIZE
-    if size:
-        if not (found := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", size)):
-            raise UsageError(
-                f"size must be a width and a height, as in 1280x720, not {size[:40]!r}."
-            )
-        width, height = (between(240, 7680, int)("A side of size", each) for each in found.groups())
-        sides = width, height
-    VIEWS[name].check_works_for(replay[0].info)
-    write_view(path, Replayed.once(*replay).view(name, step), sides)
+    def _policy_at(self, update: int) -> tuple[Policy, int]:
+        """One policy played the whole episode."""
+        return self.policy, update

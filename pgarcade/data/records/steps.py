@@ -73,6 +73,15 @@ class Steps:
         names = [each.name for each in fields(cls)]
         return cls(**{n: np.concatenate([getattr(part, n) for part in parts]) for n in names})
 
+    def was_learned_from(self, row: int) -> bool:
+        """Whether an update used this step. None uses a replay's."""
+        return not np.isnan(self.ratio[row])
+
+    def record_once_updated(self, row: int) -> np.ndarray | None:
+        if not self.was_learned_from(row):
+            return None
+        return self.record_after[row]
+
     def by_episode(self) -> list[slice]:
         edges = [0, *(np.flatnonzero(np.diff(self.episode)) + 1).tolist(), len(self)]
         return [slice(edges[i], edges[i + 1]) for i in range(len(edges) - 1)]

@@ -1,0 +1,23 @@
+"""A run's settings as a TOML file that can be shared: it names no folder of this machine."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.runs.store.config import write_config
+from pgarcade.runs.store.sharing import without_folders
+
+
+def write_settings(path: Path, run: Snapshot) -> str:
+    """Returns a remark that names the settings whose folders were left out, if any."""
+    own = vars(run.spec)
+    shared = without_folders(own, stand_in="")
+    if shared["model"] != own["model"]:  # a bare name would be looked for on Hugging Face
+        shared["model"] = f"./{shared['model']}"
+    shared_spec = replace(run.spec, **shared)
+    write_config(path, replace(run, spec=shared_spec))
+
+    shortened = ", ".join(name for name in own if repr(shared[name]) != repr(own[name]))
+    if not shortened:
+        return ""
+    return f"It has no folders in {shortened}: rerun it beside those files, or give their paths."
