@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from pgarcade.data.records.curves import Curves
-from pgarcade.render.palette import MARKERS, Palette
+from pgarcade.render.palette import Palette, marker
 from pgarcade.text import score
 
 BAND_POINTS = 120
+MARGIN = 0.04  # of a chart's height, above and below what it plots
 NO_POINTS = np.zeros((0, 2))
 Range = tuple[float, float]
 
@@ -50,52 +51,67 @@ class Chart:
 
     def bounds(self) -> tuple[Range, Range]:
         """Of x, and of y."""
-        ends, heights = [self.least_width], [level for level, _ in self.levels]
-        for each in self.series:
-            for points in (each.points, each.batches, each.evaluations):
+        ends = []
+        heights = [level for level, _ in self.levels]
+        for series in self.series:
+            for points in (series.points, series.batches, series.evaluations):
                 if points is not None and len(points):
                     ends.append(float(points[-1, 0]))
                     heights += [float(points[:, 1].min()), float(points[:, 1].max())]
-            if each.band is not None:
-                heights += [float(each.band.min()), float(each.band.max())]
-        heights += [0.0] if len(ends) == 1 else []
-        margin = 0.04 * (max(heights) - min(heights)) or 0.5
-        return (0, max(ends)), (min(heights) - margin, max(heights) + margin)
+            if series.band is not None:
+                heights += [float(series.band.min()), float(series.band.max())]
+        if not ends:  # nothing is plotted yet
+            heights.append(0.0)
+        width = max([self.least_width, *ends])
+        low = min(heights)
+        high = max(heights)
+        margin = MARGIN * (high - low) if high > low else 0.5
+        return (0, width), (low - margin, high + margin)
 
     @property
     def key(self) -> str:
         """What the faint line and the dots are, where there are any."""
-        notes = {"faint: each batch": "batches", "dots: fresh episodes": "evaluations"}
-        drawn = {n for each in self.series for n, x in vars(each).items() if np.size(x) > 1}
-        return ", ".join(note for note, name in notes.items() if name in drawn)
+        notes = []
+        if any(_has_points(series.batches) for series in self.series):
+            notes.append("faint: each batch")
+        if any(_has_points(series.evaluations) for series in self.series):
+            notes.append("dots: fresh episodes")
+        return ", ".join(notes)
 
     def with_kl(self) -> list["Chart"]:
         """This chart and, for a language model, that of its drift."""
-        drifts = [
+        if not any(_has_points(series.kl) for series in self.series):
+            return [self]
+        drifts = tuple(
             Series(each.label, NO_POINTS if each.kl is None else each.kl) for each in self.series
-        ]
-        drift = replace(self, series=tuple(drifts), levels=(), measure="drift from the start (KL)")
-        return [self, drift] if any(len(each.points) for each in drifts) else [self]
+        )
+        return [self, replace(self, series=drifts, levels=(), measure="drift from the start (KL)")]
 
     def draw(self, pen: Pen, colours: Palette) -> None:
         """From the back to the front."""
-        inks = [(each, colours.series[index % 8]) for index, each in enumerate(self.series)]
-        for series, ink in inks:
+        for index, series in enumerate(self.series):
             if series.band is not None:
-                pen.band(series.points[:, 0], series.band[:, 0], series.band[:, 1], ink)
-        for series, ink in inks:
+                low, high = series.band.T
+                pen.band(series.points[:, 0], low, high, colours.of_series(index))
+        for index, series in enumerate(self.series):
             if series.batches is not None and len(series.batches) > 1:
-                pen.faint(series.batches, ink)
+                pen.faint(series.batches, colours.of_series(index))
         for y, name in self.levels:
-            pen.level(y, name and f"{name} {score(y)}", colours.muted)
+            label = f"{name} {score(y)}" if name else ""
+            pen.level(y, label, colours.muted)
         for x, name in self.marks:
             pen.mark(x, name, colours.accent)
-        for index, (series, ink) in enumerate(inks):
+        for index, series in enumerate(self.series):
+            ink = colours.of_series(index)
             if len(series.points):
-                marker = MARKERS[index % 8] if len(inks) > 1 else ""
-                pen.line(series.points, ink, series.label, marker)
+                symbol = marker(index) if len(self.series) > 1 else ""
+                pen.line(series.points, ink, series.label, symbol)
             if series.evaluations is not None and len(series.evaluations):
                 pen.dots(series.evaluations, ink)
+
+
+def _has_points(points: np.ndarray | None) -> bool:
+    return points is not None and len(points) > 0
 
 
 @dataclass(frozen=True)
@@ -107,26 +123,42 @@ class Cloud:
     mean: tuple[float, float]
 
 
+class MeanOfSeeds(NamedTuple):
+    points: np.ndarray
+    band: np.ndarray | None = None
+
+
 def returns_of(
     seeds: Sequence[Curves], label: str = "", axis: str = "steps", finished: bool = False
 ) -> Series:
     """One run's returns or, of several seeds, their mean, banded from the worst to the best."""
-    (points, band), (batches, _), (evaluations, _), (kl, _) = (
-        _over_seeds([getattr(each, name).against(axis) for each in seeds], finished)
-        for name in ("mean", "batch", "evaluation", "kl")
+    means = _over_seeds([seed.mean.against(axis) for seed in seeds], finished)
+    batches = _over_seeds([seed.batch.against(axis) for seed in seeds], finished)
+    evaluations = _over_seeds([seed.evaluation.against(axis) for seed in seeds], finished)
+    kl = _over_seeds([seed.kl.against(axis) for seed in seeds], finished)
+    return Series(
+        label=label,
+        points=means.points,
+        band=means.band,
+        batches=batches.points,
+        evaluations=evaluations.points,
+        kl=kl.points,
     )
-    return Series(label, points, band, batches, evaluations, kl)
 
 
-def _over_seeds(curves: list[np.ndarray], finished: bool) -> tuple[np.ndarray, np.ndarray | None]:
+def _over_seeds(curves: list[np.ndarray], finished: bool) -> MeanOfSeeds:
     """As far as all have got. Once `finished`, one that stopped early stays at its last value."""
     if len(curves) == 1:
-        return curves[0], None
-    if not all(map(len, curves)):
-        return NO_POINTS, None
-    end = (max if finished else min)(curve[-1, 0] for curve in curves)
-    start = min(max(curve[0, 0] for curve in curves), end)
-    x = np.linspace(start, end, min(BAND_POINTS, max(map(len, curves))))
+        return MeanOfSeeds(curves[0])
+    lengths = [len(curve) for curve in curves]
+    if 0 in lengths:
+        return MeanOfSeeds(NO_POINTS)
+    ends = [curve[-1, 0] for curve in curves]
+    end = max(ends) if finished else min(ends)
+    latest_start = max(curve[0, 0] for curve in curves)
+    x = np.linspace(min(latest_start, end), end, min(BAND_POINTS, max(lengths)))
     values = np.array([np.interp(x, curve[:, 0], curve[:, 1]) for curve in curves])
-    band = np.column_stack([values.min(axis=0), values.max(axis=0)])
-    return np.column_stack([x, values.mean(axis=0)]), band
+    return MeanOfSeeds(
+        points=np.column_stack([x, values.mean(axis=0)]),
+        band=np.column_stack([values.min(axis=0), values.max(axis=0)]),
+    )

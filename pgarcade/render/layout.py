@@ -1,162 +1,248 @@
 """Where each part of a View goes: on a projector, or upright on a phone."""
 
-from collections.abc import Callable
-from typing import Any
-
 from pgarcade.data.records.questions import Pushes
-from pgarcade.render import figures
-from pgarcade.render.draw import axes, flow, gauges, lab, network, slide, truth, update
+from pgarcade.render.draw import axes
 from pgarcade.render.draw.choice import draw_choice
+from pgarcade.render.draw.cloud import draw_cloud
+from pgarcade.render.draw.game import draw_game, draw_picture
+from pgarcade.render.draw.tables import ROW_HEIGHT, draw_facts, draw_table
+from pgarcade.render.draw.timeline import draw_timeline
+from pgarcade.render.figures import Figure, HardestPushes
 from pgarcade.render.fonts import BOLD, width_of
 from pgarcade.render.maths import typeset
-from pgarcade.render.page import LEAST_TEXT, Page, text_height
-from pgarcade.render.palette import DARK, LIGHT, MARKERS, Palette
+from pgarcade.render.page import LEAST_TEXT, LEFT, RIGHT, Page, text_height
+from pgarcade.render.palette import DARK, LIGHT, Palette, marker
 from pgarcade.render.shapes import Box
-from pgarcade.render.view import View
+from pgarcade.render.view import Panel, View
 from pgarcade.text import score
 
-FIGURES: dict[type, Callable[[Page, Any, View, Box], None]] = {
-    figures.Network: network.draw,
-    figures.CreditFlow: flow.draw,
-    Pushes: update.pushes,
-    figures.HealthCharts: update.health,
-    figures.Deserved: truth.deserved,
-    figures.ManyFutures: truth.futures,
-    figures.Compass: lab.compass,
-    figures.World: lab.world,
-    figures.Hill: lab.hill,
-    figures.Slide: slide.draw,
-}
+# The kinds that the shipped talks must show between them. The layout itself does not read this.
+FIGURES = [Pushes if kind is HardestPushes else kind for kind in Figure.__subclasses__()]
 LEAST_CHART = 140
+MOST_RIVALS_WITH_A_TABLE = 4
 
 
 def lay_out(view: View, size: tuple[int, int], colours: Palette | None = None) -> Page:
-    page = Page(size, colours or (LIGHT if view.light else DARK), view.game, view.swapped)
-    body, colours = page.box.inset(24, 14), page.colours
+    if colours is None:
+        colours = LIGHT if view.light else DARK
+    page = Page(size, colours, view.game, view.swapped)
+    # Each part takes its room out of the body, and the main picture gets what is left.
+    body = page.box.inset(24, 14)
     _header(page, view, body)
     if view.caption:
-        tall = min(text_height(view.caption, body.width - 40, 34), 160 if page.upright else 84)
-        tall = max(tall, text_height(view.caption, body.width - 40, LEAST_TEXT))
-        page.plate(box := body.take_bottom(tall + 16, 10))
-        page.paragraph(view.caption, box.inset(20, 8), 34, colours.text)
-    games = [each for each in view.panels if not (each.ranks or each.answers)]
-    is_solo = len(games) == len(view.panels) == 1 and not view.figure
-    for tex in () if is_solo else reversed(view.maths):
-        page.maths(tex, body.take_bottom(48 * typeset(tex).height + 24, 4), 48, colours.text)
-    if note := view.failure or view.note:
-        box = body.take_bottom(text_height(note, body.width, 26), 8)
-        page.paragraph(note, box, 26, colours.alert if view.failure else colours.text)
-    if view.figure:
-        FIGURES[type(view.figure)](page, view.figure, view, body)
-    elif view.panels and view.panels[0].answers:
-        _text(page, view, body)
-    elif is_solo:
-        _solo(page, view, body)
-    elif len(view.panels) == 1:
-        gauges.game(page, view.panels[0], body)
-    elif view.panels:
-        _side_by_side(page, view, body)
-    else:
-        _sheet(page, view, body)
+        _caption(page, view.caption, body)
+    if not _is_one_game(view):
+        _formulas(page, view.maths, body)
+    if view.failure:
+        _note(page, view.failure, colours.alert, body)
+    elif view.note:
+        _note(page, view.note, colours.text, body)
+    _main_picture(page, view, body)
     return page
 
 
-def _header(page: Page, view: View, body: Box) -> None:
-    status = f"❚❚ {view.status}" if view.paused and view.status else ""
-    title, corner = view.heading or (view.title, status)
-    ink = page.colours.muted if view.heading else page.colours.accent
-    room = body.width - 24 - page.text(corner, (body.right, body.y + 24), 26, ink, 1)
-    if width_of(title, BOLD) * 28 < room:
-        page.text(title, body.take_top(48, 8).at(0), 40, page.colours.text, bold=True, room=room)
+def _main_picture(page: Page, view: View, body: Box) -> None:
+    if isinstance(view.figure, Figure):
+        view.figure.lay_out(page, view, body)
+    elif view.figure:  # the worker's answer, as it came
+        HardestPushes.of(view.figure).lay_out(page, view, body)
+    elif not view.panels:
+        _sheet(page, view, body)
+    elif view.panels[0].answers:
+        _language_models(page, view, body)
+    elif _is_one_game(view):
+        _one_game(page, view, body)
+    elif len(view.panels) == 1:
+        draw_game(page, view.panels[0], body)
     else:
-        box = body.take_top(text_height(title, room, 30), 8).take_left(room)
-        page.paragraph(title, box, 30, page.colours.text, 0)
+        _side_by_side(page, view, body)
 
 
-def _solo(page: Page, view: View, body: Box) -> None:
-    (panel,), colours = view.panels, page.colours
-    wide, tall = body.width, body.height
-    side = min(wide, 0.48 * tall) if page.upright else min(tall, 0.56 * wide)
-    gauges.game(page, panel, body.take_top(side, 12) if page.upright else body.take_left(side, 26))
+def _is_one_game(view: View) -> bool:
+    """Such a view has instruments beside its game."""
+    if view.figure or len(view.panels) != 1:
+        return False
+    (panel,) = view.panels
+    return not panel.ranks and not panel.answers
 
-    top = body.take_top(64, 6)
-    jump = 14 * (1 - panel.motion.age) if panel.motion.reward and not view.paused else 0
-    wide = page.text(score(panel.score), top.at(1), 64 + jump, colours.text, 1, bold=True)
-    wide += page.text("score  ", (top.right - wide, top.at()[1]), 26, colours.muted, 1)
-    page.text(panel.label, top.at(0), 32, colours.text, bold=True, room=top.width - wide - 16)
 
-    row = body.take_top(min(0.32 * body.height, 0.45 * body.width), 10)
-    if panel.seen is not None:
-        words = "the game" if view.swapped else "what the policy sees"
-        page.text(words, row.take_top(28, 4).at(0), 23, colours.muted)
-        inset, art = (panel.picture, view.game) if view.swapped else (panel.seen, "")
-        gauges.picture(page, inset, row.take_left(row.height, 16), art)
-    draw_choice(page, panel.choice, row)
-    if view.maths:  # it takes the place of the instruments, but for the log-prob of a π in it
-        gauges.facts(
-            page, view.facts[:1] if r"\pi" in "".join(view.maths) else (), body.take_top(50)
-        )
-        for tex, line in zip(view.maths, body.grid(1, len(view.maths)), strict=True):
-            page.maths(tex, line, min(60, line.height / typeset(tex).height), colours.text)
+def _header(page: Page, view: View, body: Box) -> None:
+    colours = page.colours
+    title = view.title
+    corner = ""
+    ink = colours.accent
+    if view.heading:
+        title, corner = view.heading
+        ink = colours.muted
+    elif view.paused and view.status:
+        corner = f"❚❚ {view.status}"
+    corner_width = page.text(corner, (body.right, body.y + 24), 26, ink, align=RIGHT)
+
+    room = body.width - 24 - corner_width
+    fits_one_line = width_of(title, BOLD) * 28 < room
+    if fits_one_line:
+        row = body.take_top(48, gap=8)
+        page.text(title, row.at(LEFT), 40, colours.text, bold=True, room=room)
+    else:
+        rows = body.take_top(text_height(title, room, 30), gap=8)
+        page.paragraph(title, rows.take_left(room), 30, colours.text, align=LEFT)
+
+
+def _caption(page: Page, caption: str, body: Box) -> None:
+    """A long caption is set smaller. Only at the least size does it take more room."""
+    width = body.width - 40
+    usual_limit = 160 if page.upright else 84
+    height = min(text_height(caption, width, 34), usual_limit)
+    height = max(height, text_height(caption, width, LEAST_TEXT))
+    box = body.take_bottom(height + 16, gap=10)
+    page.plate(box)
+    page.paragraph(caption, box.inset(20, 8), 34, page.colours.text)
+
+
+def _formulas(page: Page, maths: tuple[str, ...], body: Box) -> None:
+    size = 48
+    for tex in reversed(maths):
+        row = body.take_bottom(size * typeset(tex).height + 24, gap=4)
+        page.maths(tex, row, size, page.colours.text)
+
+
+def _note(page: Page, note: str, ink: str, body: Box) -> None:
+    size = 26
+    page.paragraph(note, body.take_bottom(text_height(note, body.width, size), gap=8), size, ink)
+
+
+def _one_game(page: Page, view: View, body: Box) -> None:
+    (panel,) = view.panels
+    if page.upright:
+        screen = body.take_top(min(body.width, 0.48 * body.height), gap=12)
+    else:
+        screen = body.take_left(min(body.height, 0.56 * body.width), gap=26)
+    draw_game(page, panel, screen)
+    _scoreboard(page, view, body.take_top(64, gap=6))
+    _seen_and_choice(page, view, body.take_top(min(0.32 * body.height, 0.45 * body.width), gap=10))
+    if view.maths:
+        _formulas_beside_game(page, view, body)
         return
     if panel.weights:
-        gauges.timeline(page, panel, body.take_bottom(165 if panel.values else 100, 10))
+        height = 165 if panel.values else 100
+        draw_timeline(page, panel, body.take_bottom(height, gap=10))
     if view.paused:
-        gauges.facts(page, view.facts, body)
+        draw_facts(page, view.facts, body)
     elif view.chart and body.height > LEAST_CHART:
         axes.chart(page, view.chart, body)
 
 
-def _text(page: Page, view: View, body: Box) -> None:
-    """A language model: its answers and, beside them, its curves or the token that is paused on."""
-    count, colours = len(view.panels), page.colours
-    if not (view.chart or view.paused):
-        room = body
-    elif count > 1 and not page.upright:
-        room = body.take_top(0.64 * body.height, 10)
-    else:
-        room = body.take(0.7 if count > 1 else 0.62, 20)
-    for panel, tile in zip(view.panels, room.tiles(count, 16, 1.6), strict=True):
+def _scoreboard(page: Page, view: View, row: Box) -> None:
+    (panel,) = view.panels
+    colours = page.colours
+    size = 64.0
+    if panel.motion.reward and not view.paused:
+        size += 14 * (1 - panel.motion.age)  # the score jumps at a reward
+    taken = page.text(score(panel.score), row.at(RIGHT), size, colours.text, align=RIGHT, bold=True)
+    taken += page.text("score  ", (row.right - taken, row.middle_y), 26, colours.muted, align=RIGHT)
+    page.text(panel.label, row.at(LEFT), 32, colours.text, bold=True, room=row.width - taken - 16)
+
+
+def _seen_and_choice(page: Page, view: View, row: Box) -> None:
+    """A small picture of whichever the large one is not, and π beside it."""
+    (panel,) = view.panels
+    if panel.seen is not None:
+        name = row.take_top(28, gap=4).at(LEFT)
+        inset = row.take_left(row.height, gap=16)
+        if view.swapped:
+            page.text("the game", name, LEAST_TEXT, page.colours.muted)
+            draw_picture(page, panel.picture, inset, game=view.game)
+        else:
+            page.text("what the policy sees", name, LEAST_TEXT, page.colours.muted)
+            draw_picture(page, panel.seen, inset, game="")
+    draw_choice(page, panel.choice, row)
+
+
+def _formulas_beside_game(page: Page, view: View, body: Box) -> None:
+    """They replace the instruments. If one has a π in it, the first fact, its log-prob, stays."""
+    top = body.take_top(50)
+    if any(r"\pi" in tex for tex in view.maths):
+        draw_facts(page, view.facts[:1], top)
+    rows = body.grid(columns=1, rows=len(view.maths))
+    for tex, row in zip(view.maths, rows, strict=True):
+        size = min(60, row.height / typeset(tex).height)
+        page.maths(tex, row, size, page.colours.text)
+
+
+def _language_models(page: Page, view: View, body: Box) -> None:
+    """Each one's answers and, beside them, the curves or the token that is paused on."""
+    tiles = _room_for_answers(page, view, body).tiles(len(view.panels), gap=16, aspect=1.6)
+    for panel, tile in zip(view.panels, tiles, strict=True):
         if panel.label:
-            ink = colours.text if panel.series is None else colours.series[panel.series % 8]
-            page.text(panel.label, tile.take_top(34, 2).at(0), 30, ink, bold=True, room=tile.width)
-        gauges.game(page, panel, tile)
+            row = tile.take_top(34, gap=2)
+            ink = _ink_of(panel, page.colours)
+            page.text(panel.label, row.at(LEFT), 30, ink, bold=True, room=row.width)
+        draw_game(page, panel, tile)
     if view.paused:
-        draw_choice(page, view.panels[0].choice, body.take(0.55, 16))
-        gauges.facts(page, view.facts, body)
+        draw_choice(page, view.panels[0].choice, body.take(0.55, gap=16))
+        draw_facts(page, view.facts, body)
     elif view.chart:
         axes.chart(page, view.chart, body)
 
 
+def _room_for_answers(page: Page, view: View, body: Box) -> Box:
+    if not view.chart and not view.paused:
+        return body
+    if len(view.panels) == 1:
+        return body.take(0.62, gap=20)
+    if page.upright:
+        return body.take(0.7, gap=20)
+    return body.take_top(0.64 * body.height, gap=10)
+
+
+def _ink_of(panel: Panel, colours: Palette) -> str:
+    if panel.series is None:
+        return colours.text
+    return colours.of_series(panel.series)
+
+
 def _side_by_side(page: Page, view: View, body: Box) -> None:
-    colours, count, racing = page.colours, len(view.panels), view.panels[0].series is not None
-    if view.chart and racing:
-        games = body.take(0.42 if page.upright and count == 2 else 0.56, 20)
-        if view.table and count <= 4 and not view.heading:
-            gauges.table(page, view.table, body.take_bottom(34 * (count + 1), 8))
+    count = len(view.panels)
+    is_race = view.panels[0].series is not None
+    games = body
+    if view.chart and is_race:
+        share = 0.42 if page.upright and count == 2 else 0.56
+        games = body.take(share, gap=20)
+        if view.table and count <= MOST_RIVALS_WITH_A_TABLE and not view.heading:
+            draw_table(page, view.table, body.take_bottom(ROW_HEIGHT * (count + 1), gap=8))
         axes.chart(page, view.chart, body)
-        body = games
-    for panel, tile in zip(view.panels, body.tiles(count, 16, 0.88), strict=True):
-        size = min(max(tile.width / 12, LEAST_TEXT), 44)
-        tile = tile.fitted(1, 1 + 1.5 * size / min(tile.width, tile.height))
-        top = tile.take_top(size * 1.4)
-        name, ink, taken = panel.label, colours.text, 0.0
-        if panel.series is None:
-            taken = page.text(score(panel.score), top.at(1), size * 1.3, ink, 1, bold=True)
-        else:
-            name, ink = f"{MARKERS[panel.series % 8]} {name}", colours.series[panel.series % 8]
-        page.text(name, top.at(0), size, ink, bold=True, room=top.width - taken)
-        gauges.game(page, panel, tile)
+    for panel, tile in zip(view.panels, games.tiles(count, gap=16, aspect=0.88), strict=True):
+        _named_game(page, panel, tile)
+
+
+def _named_game(page: Page, panel: Panel, tile: Box) -> None:
+    """Above it stand its name, and either its score or its marker in the chart."""
+    size = min(max(tile.width / 12, LEAST_TEXT), 44)
+    side = min(tile.width, tile.height)
+    tile = tile.fitted(1, 1 + 1.5 * size / side)
+    top = tile.take_top(size * 1.4)
+    ink = _ink_of(panel, page.colours)
+    room = top.width
+    if panel.series is None:
+        name = panel.label
+        points = score(panel.score)
+        room -= page.text(points, top.at(RIGHT), size * 1.3, ink, align=RIGHT, bold=True)
+    else:
+        name = f"{marker(panel.series)} {panel.label}"
+    page.text(name, top.at(LEFT), size, ink, bold=True, room=room)
+    draw_game(page, panel, tile)
 
 
 def _sheet(page: Page, view: View, body: Box) -> None:
     """No game: large text, a table, and any chart or cloud."""
     if view.chart:
         share = 0.66 if view.table else 1
-        axes.chart(page, view.chart, body.take_bottom(share * body.height, 10))
+        axes.chart(page, view.chart, body.take_bottom(share * body.height, gap=10))
     if view.cloud:
-        axes.cloud(page, view.cloud, body.take_bottom(body.height * 0.45, 10))
-    for text in () if view.maths else view.lines:
-        page.paragraph(text, body.take_top(70) if view.table else body, 40, page.colours.text)
+        draw_cloud(page, view.cloud, body.take_bottom(body.height * 0.45, gap=10))
+    if not view.maths:
+        for text in view.lines:
+            place = body.take_top(70) if view.table else body
+            page.paragraph(text, place, 40, page.colours.text)
     if view.table:
-        gauges.table(page, view.table, body.inset(8, 0))
+        draw_table(page, view.table, body.inset(8, 0))

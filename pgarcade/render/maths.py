@@ -1,19 +1,23 @@
-"""TeX, set in Computer Modern by Matplotlib. Its glyphs are outlines, and need no font."""
+"""TeX, set in Computer Modern by Matplotlib. Its glyphs are outlines, and need no font.
+
+Matplotlib is slow to load, so it is imported only when there is maths to set.
+"""
 
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.ft2font import FT2Font, LoadFlags
-from matplotlib.path import Path as Curves
 
 from pgarcade.errors import UsageError
 from pgarcade.render.shapes import Box, Glyph
 from pgarcade.text import label
 
-SET_AT = 100
-# A quantity has its own colour in a formula too. These are the codes of the italic font.
+SET_AT = 100  # points
+DPI = 72  # at which a point is a pixel
+SMOOTHNESS = 4  # a curve is enlarged this much before it is cut into straight pieces
+ITALIC_FONT = "cmmi10"
+# A quantity has its own colour in a formula too. The keys are codes in the italic font.
 ROLES = {ord("w"): "accent", ord("V"): "value"}
 SYMBOLS = {"Σ": r"\Sigma\,", "ᵏ": "^k", "ⁿ": "^n", "Gλ": r"G^\lambda ", "′": "'", "−": "-"}
 
@@ -25,7 +29,7 @@ class Formula(NamedTuple):
     height: float
     depth: float
     glyphs: list[tuple[Glyph, str]]  # each with its colour's name in the palette, if it has one
-    rules: list[Box]
+    rules: list[Box]  # such as a fraction's bar
 
 
 @lru_cache(maxsize=256)
@@ -35,20 +39,48 @@ def typeset(tex: str) -> Formula:
 
     font = FontProperties(size=SET_AT, math_fontfamily="cm")
     try:
-        *sizes, found, lines = MathTextParser("path").parse(f"${tex}$", 72, font)
+        parsed = MathTextParser("path").parse(f"${tex}$", DPI, font)
     except (ValueError, RecursionError) as error:
-        reason = label(str(error).strip().rpartition("\n")[2], 160)
+        last_line = str(error).strip().rpartition("\n")[2]
+        reason = label(last_line, 160)
         raise UsageError(f"This maths cannot be typeset: {label(tex)} ({reason})") from error
+
     glyphs = []
-    for face, size, code, *_, x, y in found:
-        glyph = Glyph(Path(str(face.fname)), code, x / SET_AT, -y / SET_AT, size / SET_AT, "")
-        glyphs.append((glyph, ROLES.get(code, "") if glyph.font.stem == "cmmi10" else ""))
-    rules = [Box(*(np.array([x, -(y + h), w, h]) / SET_AT).tolist()) for x, y, w, h in lines]
-    width, height, depth = (each / SET_AT for each in sizes)
-    for last, _ in glyphs[-1:]:  # an italic letter leans past its own width
-        edges = (last.x + last.size * each[:, 0].max() for each in contours(last.font, last.code))
-        width = max([width, *edges])
-    return Formula(width, height, depth, glyphs, rules)
+    for face, size, code, *_, x, y in parsed.glyphs:
+        glyph = Glyph(
+            font=Path(str(face.fname)),
+            code=code,
+            x=x / SET_AT,
+            y=-y / SET_AT,
+            size=size / SET_AT,
+            colour="",
+        )
+        glyphs.append((glyph, _role_of(glyph)))
+
+    rules = []
+    for x, y, across, down in parsed.rects:
+        top = -(y + down)
+        rules.append(Box(x / SET_AT, top / SET_AT, across / SET_AT, down / SET_AT))
+
+    width = parsed.width / SET_AT
+    if glyphs:
+        # An italic letter leans past its own width.
+        last, _ = glyphs[-1]
+        for contour in contours(last.font, last.code):
+            width = max(width, last.x + last.size * contour[:, 0].max())
+    return Formula(
+        width=width,
+        height=parsed.height / SET_AT,
+        depth=parsed.depth / SET_AT,
+        glyphs=glyphs,
+        rules=rules,
+    )
+
+
+def _role_of(glyph: Glyph) -> str:
+    if glyph.font.stem != ITALIC_FONT:
+        return ""
+    return ROLES.get(glyph.code, "")
 
 
 def as_tex(symbols: str) -> str:
@@ -61,9 +93,15 @@ def as_tex(symbols: str) -> str:
 @cache
 def contours(font: Path, code: int) -> list[np.ndarray]:
     """A glyph's outline at a size of 1. A point inside an odd number of contours is inked."""
+    from matplotlib.ft2font import FT2Font, LoadFlags
+    from matplotlib.path import Path as Outline
+
     face = FT2Font(str(font))
-    face.set_size(SET_AT, 72)
+    face.set_size(SET_AT, DPI)
     face.load_char(code, flags=LoadFlags.NO_HINTING)
-    points, codes = face.get_path()
-    polygons = Curves(points * 4, codes).to_polygons() if len(points) else []
-    return [np.asarray(each) * (1, -1) / (4 * SET_AT) for each in polygons]
+    points, path_codes = face.get_path()
+    if len(points) == 0:
+        return []
+    polygons = Outline(points * SMOOTHNESS, path_codes).to_polygons()
+    y_downwards = (1, -1)
+    return [np.asarray(polygon) * y_downwards / (SMOOTHNESS * SET_AT) for polygon in polygons]

@@ -3,7 +3,7 @@
 tests/render/test_look.py holds them apart under the three kinds of colour blindness.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 MARKERS = "●■▲◆▼✚✖★"  # so that shape tells series apart as well as colour
 
@@ -22,43 +22,86 @@ class Palette:
     alert: str
     series: tuple[str, ...]
 
+    def of_series(self, index: int) -> str:
+        return self.series[index % len(self.series)]
+
     def signed(self, value: float) -> str:
-        return self.up if value > 0 else self.down if value < 0 else self.muted
+        if value > 0:
+            return self.up
+        if value < 0:
+            return self.down
+        return self.muted
 
     def tint(self, share: float) -> str:
         """Behind text: praise or blame, from −1 to 1."""
-        return mix(self.surface, self.signed(share), 0.5 * abs(share) ** 0.6)
+        strength = 0.5 * abs(share) ** 0.6  # so that a small share still shows
+        return mix(self.surface, self.signed(share), strength)
 
     def by_sign(self, text: str) -> str:
-        return {"+": self.up, "−": self.down}.get(text.lstrip("~")[:1], self.text)
+        """The colour of a number that is already written. A ~ before it marks an estimate."""
+        written = text.lstrip("~")
+        if written.startswith("+"):
+            return self.up
+        if written.startswith("−"):
+            return self.down
+        return self.text
 
 
-# fmt: off
 DARK = Palette(
-    background="#0e1022", surface="#1b1f3b", line="#3d4470", muted="#a6add3", text="#f5f6ff",
-    up="#2fb4ff", down="#ff8426", accent="#ffee70", value="#cdb4ff", alert="#ff6b8b",
+    background="#0e1022",
+    surface="#1b1f3b",
+    line="#3d4470",
+    muted="#a6add3",
+    text="#f5f6ff",
+    up="#2fb4ff",
+    down="#ff8426",
+    accent="#ffee70",
+    value="#cdb4ff",
+    alert="#ff6b8b",
     series=("#6ff0b4", "#e8609f", "#f5f6ff", "#8a6cf0", "#b7e04a", "#2f9e78", "#ffc2dc", "#9aa0b8"),
 )
 LIGHT = Palette(
-    background="#fcfaf5", surface="#edeae2", line="#b5b4c2", muted="#545873", text="#16182e",
-    up="#0068c9", down="#b34400", accent="#6b2a8c", value="#6a55c0", alert="#b3123e",
+    background="#fcfaf5",
+    surface="#edeae2",
+    line="#b5b4c2",
+    muted="#545873",
+    text="#16182e",
+    up="#0068c9",
+    down="#b34400",
+    accent="#6b2a8c",
+    value="#6a55c0",
+    alert="#b3123e",
     series=("#00804a", "#8f1a78", "#16182e", "#7460cf", "#5c6e00", "#0d4a3a", "#b3568c", "#6d7187"),
 )
-# fmt: on
-_NAMES = [name for name in vars(DARK) if name != "series"]
+ROLES = [field.name for field in fields(Palette) if field.name != "series"]
 # For a web page, whose style sheet gives each name the colour of the theme in use.
-CSS = Palette(**{n: f"var(--{n})" for n in _NAMES}, series=tuple(f"var(--s{i})" for i in range(8)))
+CSS = Palette(
+    **{role: f"var(--{role})" for role in ROLES},
+    series=tuple(f"var(--s{index})" for index in range(len(MARKERS))),
+)
+
+
+def marker(index: int) -> str:
+    """The symbol of a chart's series."""
+    return MARKERS[index % len(MARKERS)]
 
 
 def css_variables(colours: Palette) -> str:
-    named = {name: getattr(colours, name) for name in _NAMES}
-    named |= {f"s{index}": colour for index, colour in enumerate(colours.series)}
-    return "".join(f"--{name}:{colour};" for name, colour in named.items())
+    declarations = [f"--{role}:{getattr(colours, role)};" for role in ROLES]
+    declarations += [f"--s{index}:{colour};" for index, colour in enumerate(colours.series)]
+    return "".join(declarations)
+
+
+def rgb(colour: str) -> tuple[int, ...]:
+    """The three channels of #rrggbb."""
+    return tuple(bytes.fromhex(colour.removeprefix("#")))
 
 
 def mix(first: str, second: str, share: float) -> str:
     """`share` of the way from one colour to another."""
     if not (first.startswith("#") and second.startswith("#")):
+        # Only the browser knows what a CSS variable holds.
         return f"color-mix(in srgb,{first},{second} {share:.0%})"
-    pairs = zip(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]), strict=True)
-    return "#" + bytes(round(a + (b - a) * share) for a, b in pairs).hex()
+    pairs = zip(rgb(first), rgb(second), strict=True)
+    channels = [round(start + (end - start) * share) for start, end in pairs]
+    return "#" + bytes(channels).hex()

@@ -1,10 +1,13 @@
 """All that a picture is made of. Lengths are in units: a wide page is at least 1024×768 of them."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+
+LED_SIDE = 8  # pixels, in a file
 
 
 @dataclass
@@ -14,6 +17,11 @@ class Box:
     width: float
     height: float
 
+    @classmethod
+    def around(cls, middle: tuple[float, float], width: float, height: float) -> "Box":
+        x, y = middle
+        return cls(x - width / 2, y - height / 2, width, height)
+
     @property
     def right(self) -> float:
         return self.x + self.width
@@ -22,25 +30,44 @@ class Box:
     def bottom(self) -> float:
         return self.y + self.height
 
+    @property
+    def middle_x(self) -> float:
+        return self.x + self.width / 2
+
+    @property
+    def middle_y(self) -> float:
+        return self.y + self.height / 2
+
     def at(self, across: float = 0.5, down: float = 0.5) -> tuple[float, float]:
+        """The point that is these shares of the way across and down."""
         return self.x + across * self.width, self.y + down * self.height
 
     def holds(self, x: float, y: float) -> bool:
         return self.x <= x <= self.right and self.y <= y <= self.bottom
 
     def inset(self, x: float, y: float | None = None) -> "Box":
-        y = x if y is None else y
-        return Box(self.x + x, self.y + y, max(self.width - 2 * x, 1), max(self.height - 2 * y, 1))
+        """A box with these margins inside this one. Negative margins lie outside it."""
+        if y is None:
+            y = x
+        width = max(self.width - 2 * x, 1)
+        height = max(self.height - 2 * y, 1)
+        return Box(self.x + x, self.y + y, width, height)
 
     def fitted(self, width: float, height: float) -> "Box":
         """The largest box of these proportions, in the middle."""
         scale = min(self.width / width, self.height / height)
         return self.inset((self.width - width * scale) / 2, (self.height - height * scale) / 2)
 
+    def no_taller_than(self, height: float) -> "Box":
+        """This box, with any extra height trimmed evenly from its top and bottom."""
+        extra = max(0, self.height - height)
+        return self.inset(0, extra / 2)
+
     def take_top(self, height: float, gap: float = 0) -> "Box":
         """Cut a band off this box, which shrinks."""
         band = Box(self.x, self.y, self.width, height)
-        self.y, self.height = self.y + height + gap, max(self.height - height - gap, 1)
+        self.y = band.bottom + gap
+        self.height = max(self.height - height - gap, 1)
         return band
 
     def take_bottom(self, height: float, gap: float = 0) -> "Box":
@@ -50,7 +77,8 @@ class Box:
 
     def take_left(self, width: float, gap: float = 0) -> "Box":
         band = Box(self.x, self.y, width, self.height)
-        self.x, self.width = self.x + width + gap, max(self.width - width - gap, 1)
+        self.x = band.right + gap
+        self.width = max(self.width - width - gap, 1)
         return band
 
     def take(self, share: float, gap: float = 0) -> "Box":
@@ -60,22 +88,26 @@ class Box:
         return self.take_top(share * self.height, gap)
 
     def grid(self, columns: int, rows: int = 1, gap: float = 0) -> list["Box"]:
-        width, height = (self.width + gap) / columns, (self.height + gap) / rows
-        size = max(width - gap, 1), max(height - gap, 1)
+        """Its cells, in the order of reading."""
+        stride_x = (self.width + gap) / columns
+        stride_y = (self.height + gap) / rows
+        width = max(stride_x - gap, 1)
+        height = max(stride_y - gap, 1)
         return [
-            Box(self.x + x * width, self.y + y * height, *size)
-            for y in range(rows)
-            for x in range(columns)
+            Box(self.x + column * stride_x, self.y + row * stride_y, width, height)
+            for row in range(rows)
+            for column in range(columns)
         ]
 
     def tiles(self, count: int, gap: float, aspect: float = 1.0) -> list["Box"]:
-        """The grid that gives the largest tiles."""
+        """The grid that gives the largest tiles. `aspect` is a tile's width over its height."""
 
-        def side(columns: int) -> float:
-            return min(self.width / columns / aspect, self.height / -(-count // columns))
+        def tile_height(columns: int) -> float:
+            rows = math.ceil(count / columns)
+            return min(self.width / columns / aspect, self.height / rows)
 
-        columns = max(range(1, count + 1), key=side)
-        return self.grid(columns, -(-count // columns), gap)[:count]
+        columns = max(range(1, count + 1), key=tile_height)
+        return self.grid(columns, math.ceil(count / columns), gap)[:count]
 
 
 @dataclass(frozen=True)
@@ -124,10 +156,12 @@ class Picture:
 
     def enlarged(self) -> np.ndarray:
         """For a file, whose viewer would blur a small picture and knows nothing of LEDs."""
-        times = 8 if self.leds else max(1, 64 // max(self.pixels.shape[:2]))
-        large = self.pixels.repeat(times, 0).repeat(times, 1)
-        if self.leds:
-            large[::times] = large[:, ::times] = 0
+        if not self.leds:
+            times = max(1, 64 // max(self.pixels.shape[:2]))
+            return self.pixels.repeat(times, axis=0).repeat(times, axis=1)
+        large = self.pixels.repeat(LED_SIDE, axis=0).repeat(LED_SIDE, axis=1)
+        large[::LED_SIDE, :] = 0
+        large[:, ::LED_SIDE] = 0
         return large
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pgarcade.data.distributions.choice import Choice
+from pgarcade.data.records.questions import Pushes
 from pgarcade.render.chart import Chart, Cloud
-from pgarcade.render.figures import Figure
+from pgarcade.render.figure import Figure
 from pgarcade.render.palette import Palette
 
 
@@ -18,7 +19,7 @@ class Motion:
     share: float = 1.0  # of the way from that step to this
     reward: float = 0.0  # the latest, while it is fresh
     rewarded: np.ndarray | None = None  # the observation at which it was earned
-    age: float = 0.0  # from 0 to 1, when it is fresh no more
+    age: float = 0.0  # the reward's: 0 when it is earned, and 1 when it leaves the screen
 
 
 @dataclass(frozen=True)
@@ -66,22 +67,38 @@ class Panel:
     focused: bool = False
     series: int | None = None  # its line in the chart
 
+    @property
+    def first(self) -> int:
+        """The step at which the strip starts."""
+        return self.step - self.cursor
+
 
 @dataclass(frozen=True)
 class Table:
+    HEADINGS = -1  # rows are counted from the first after the headings
+
     rows: tuple[tuple[str, ...], ...]  # the first holds the headings
     left: tuple[int, ...] = (0,)  # the columns of words
     chosen: int | None = None
     series: int = 0  # this many rows belong to the chart's lines
     signed: bool = False  # its numbers are praise or blame
 
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return self.rows[0]
+
+    @property
+    def body(self) -> tuple[tuple[str, ...], ...]:
+        return self.rows[1:]
+
     def ink(self, row: int, column: int, colours: Palette) -> str:
-        """The headings are row −1."""
-        if row < 0:
+        if row == self.HEADINGS:
             return colours.muted
         if column == 0 and row < self.series:
-            return colours.series[row % 8]
-        return colours.by_sign(self.rows[row + 1][column]) if self.signed else colours.text
+            return colours.of_series(row)
+        if self.signed:
+            return colours.by_sign(self.body[row][column])
+        return colours.text
 
 
 @dataclass(frozen=True)
@@ -122,9 +139,9 @@ class View:
     maths: tuple[str, ...] = ()  # TeX, to go with the picture
     table: Table | None = None
     inspector: Inspector | None = None
-    figure: Figure | None = None
+    figure: Figure | Pushes | None = None
     note: str = ""  # what a room needs to read the rest rightly
-    note_explains: bool = False  # it only says what the view is, as a caption would
+    note_explains: bool = False  # the note only says what the view is, as a caption would
     footnotes: tuple[str, ...] = ()  # for the terminal only, as many as fit
     failure: str = ""
     heading: tuple[str, str] | None = None  # in a talk: the scene's title, and its place

@@ -1,48 +1,59 @@
-"""Plots, each with labelled axes."""
+"""Labelled axes, and a Chart drawn on them."""
 
 import math
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pgarcade.render.chart import Chart, Cloud
-from pgarcade.render.figures import Ratios
+from pgarcade.render.chart import Chart, Range
 from pgarcade.render.fonts import width_of
-from pgarcade.render.page import Page
-from pgarcade.render.palette import MARKERS, mix
+from pgarcade.render.page import CENTRE, LEAST_TEXT, LEFT, RIGHT, Page, Point, Span
+from pgarcade.render.palette import marker, mix
 from pgarcade.render.shapes import Box
 from pgarcade.text import count
 
-SIZE = 23
-MAX_LINE_POINTS = 200
-MAX_DOTS = 600
-Range = tuple[float, float]
-Key = Sequence[tuple[str, str]]  # pairs of text and colour
+MOST_LINE_POINTS = 200
+ROUNDING_ERROR = 1e-9
+X_TICK_SPACING = 100
+Y_TICK_SPACING = 48
+WIDE_KEY = 900  # narrower axes have two entries of their key to a row
 
 
-def ticks(low: float, high: float, most: float) -> list[float]:
+def ticks(span: Range, most: float) -> list[float]:
     """Round numbers in the range."""
-    rough = (high - low) / max(most, 1.5)
-    power = 10 ** math.floor(math.log10(rough))
-    step = next(power * each for each in (1, 2, 5, 10) if power * each >= rough)
-    first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
-    return [step * n for n in range(first, last + 1)]
+    low, high = span
+    least_step = (high - low) / max(most, 1.5)
+    power = 10 ** math.floor(math.log10(least_step))
+    step = next(power * each for each in (1, 2, 5, 10) if power * each >= least_step)
+    first = math.ceil(low / step - ROUNDING_ERROR)
+    last = math.floor(high / step + ROUNDING_ERROR)
+    return [step * multiple for multiple in range(first, last + 1)]
 
 
-def _tick(value: float) -> str:
-    size = count(abs(value)) if abs(value) >= 1000 else f"{abs(value):.3g}"
-    return f"−{size}" if value < 0 else size
+def _tick_label(value: float) -> str:
+    if value < 0:
+        return "−" + _tick_label(-value)
+    if value >= 1000:
+        return count(value)
+    return f"{value:.3g}"
+
+
+def _widened_if_empty(span: Range) -> Range:
+    low, high = span
+    if high - low > ROUNDING_ERROR * abs(high):
+        return span
+    return low - 1, high + 1
 
 
 class Axes:
+    """An area of a page, and the ranges of x and y that it stands for."""
+
     def __init__(self, page: Page, area: Box, x: Range, y: Range) -> None:
-        self.page, self.area = page, area
-        self.x, self.y = (
-            (low, high) if high - low > 1e-9 * abs(high) else (low - 1, high + 1)
-            for low, high in (x, y)
-        )
+        self.page = page
+        self.area = area
+        self.x = _widened_if_empty(x)
+        self.y = _widened_if_empty(y)
 
     @classmethod
     def bare(cls, page: Page, box: Box, x: Range, y: Range) -> "Axes":
@@ -51,41 +62,59 @@ class Axes:
 
     @classmethod
     def labelled(
-        cls, page: Page, box: Box, x: Range, y: Range | None, across: str, up: str, key: Key = ()
+        cls,
+        page: Page,
+        box: Box,
+        *,
+        x: Range,
+        y: Range | None,
+        x_name: str,
+        title: str,
+        key: Sequence[Span] = (),
     ) -> "Axes":
         """With no range for y, heights run from 0 to 1 and have no ticks."""
-        axes, colours = cls.bare(page, box, x, y or (0, 1)), page.colours
+        colours = page.colours
+        axes = cls.bare(page, box, x, y or (0, 1))
         area = axes.area
-        page.text(up, area.take_top(34).at(0), 26, colours.text, room=area.width)
-        for start in range(0, len(key), 2 if area.width < 900 else 8):
-            page.spans(key[start:][: 2 if area.width < 900 else 8], area.take_top(28), 25)
+        page.text(title, area.take_top(34).at(LEFT), 26, colours.text, room=area.width)
+        per_row = 2 if area.width < WIDE_KEY else 8
+        for start in range(0, len(key), per_row):
+            page.spans(key[start : start + per_row], area.take_top(28), 25)
+
+        # Leave margins for the ticks' labels.
         area.take_top(12)
         area.take_bottom(30)
-        levels = ticks(*axes.y, area.height / 48) if y else []
-        area.take_left(10 + SIZE * max((width_of(_tick(each)) for each in levels), default=0))
+        levels = ticks(axes.y, most=area.height / Y_TICK_SPACING) if y else []
+        widest = max((width_of(_tick_label(level)) for level in levels), default=0)
+        area.take_left(10 + LEAST_TEXT * widest)
         area.width -= 12
-        axes.label_across(across)
-        for value in levels:
-            axes.level(value, mix(colours.surface, colours.line, 0.5), 1)
-            page.text(_tick(value), (area.x - 10, axes.at(0, value)[1]), SIZE, colours.muted, 1)
+
+        axes.label_x(x_name)
+        for level in levels:
+            axes.level(level, mix(colours.surface, colours.line, 0.5), width=1)
+            _, down = axes.at(0, level)
+            end = (area.x - 10, down)
+            page.text(_tick_label(level), end, LEAST_TEXT, colours.muted, align=RIGHT)
         return axes
 
-    def label_across(self, name: str) -> None:
+    def label_x(self, name: str) -> None:
         """The axis's name ends the row of ticks."""
-        page, area, y = self.page, self.area, self.area.bottom + 18
-        end = area.right - page.text(name, (area.right + 12, y), SIZE, page.colours.muted, 1)
-        for value in ticks(*self.x, area.width / 100):
-            if (x := self.at(value, 0)[0]) < end - 20:
-                page.text(_tick(value), (x, y), SIZE, page.colours.muted, 0.5)
+        ink = self.page.colours.muted
+        y = self.area.bottom + 18
+        name_width = self.page.text(name, (self.area.right + 12, y), LEAST_TEXT, ink, align=RIGHT)
+        limit = self.area.right - name_width - 20
+        for value in ticks(self.x, most=self.area.width / X_TICK_SPACING):
+            x, _ = self.at(value, 0)
+            if x < limit:
+                self.page.text(_tick_label(value), (x, y), LEAST_TEXT, ink, align=CENTRE)
 
     def place(self, x: ArrayLike, y: ArrayLike) -> np.ndarray:
-        (left, right), (low, high), area = self.x, self.y, self.area
-        across = np.clip((np.asarray(x) - left) / (right - left), 0, 1)
-        up = np.clip((np.asarray(y) - low) / (high - low), 0, 1)
-        both = np.broadcast_arrays(area.x + across * area.width, area.bottom - up * area.height)
-        return np.stack(both, axis=-1)
+        """Where these values lie on the page. Those out of range lie on the edge."""
+        across = self.area.x + _share_of(self.x, x) * self.area.width
+        down = self.area.bottom - _share_of(self.y, y) * self.area.height
+        return np.stack(np.broadcast_arrays(across, down), axis=-1)
 
-    def at(self, x: float, y: float) -> tuple[float, float]:
+    def at(self, x: float, y: float) -> Point:
         across, down = self.place(x, y).tolist()
         return across, down
 
@@ -96,90 +125,86 @@ class Axes:
         self.page.line(self.place(x, self.y), colour, width)
 
     def bars(self, edges: np.ndarray, heights: np.ndarray, colour: str) -> None:
-        for left, right, height in zip(edges, edges[1:], heights, strict=False):
-            (x, top), (end, floor) = self.at(left, height), self.at(right, self.y[0])
-            if height:
-                self.page.rect(Box(x + 1, top, max(end - x - 2, 1), max(floor - top, 1)), colour)
+        for index in np.flatnonzero(heights):
+            left, top = self.at(edges[index], heights[index])
+            right, floor = self.at(edges[index + 1], self.y[0])
+            bar = Box(left + 1, top, max(right - left - 2, 1), max(floor - top, 1))
+            self.page.rect(bar, colour)
+
+
+def _share_of(span: Range, values: ArrayLike) -> np.ndarray:
+    low, high = span
+    return np.clip((np.asarray(values) - low) / (high - low), 0, 1)
 
 
 class ShapePen:
+    """The Pen that draws a Chart as shapes."""
+
     def __init__(self, axes: Axes) -> None:
-        self._axes, self._page = axes, axes.page
+        self._axes = axes
+        self._page = axes.page
 
     def _thinned(self, points: np.ndarray) -> np.ndarray:
-        picked = np.unique(np.linspace(0, len(points) - 1, MAX_LINE_POINTS).astype(int))
-        return self._axes.place(*points[picked].T)
+        picked = np.unique(np.linspace(0, len(points) - 1, MOST_LINE_POINTS).astype(int))
+        x, y = points[picked].T
+        return self._axes.place(x, y)
+
+    def _paler(self, colour: str, share: float) -> str:
+        return mix(self._page.colours.surface, colour, share)
 
     def band(self, x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str) -> None:
-        outline = [*self._axes.place(x, low), *self._axes.place(x, high)[::-1]]
         if len(x) > 1:
-            self._page.polygon(outline, mix(self._page.colours.surface, colour, 0.16))
+            outline = np.concatenate([self._axes.place(x, low), self._axes.place(x, high)[::-1]])
+            self._page.polygon(outline, self._paler(colour, 0.16))
 
     def faint(self, points: np.ndarray, colour: str) -> None:
-        self._page.line(self._thinned(points), mix(self._page.colours.surface, colour, 0.4), 1.5)
+        self._page.line(self._thinned(points), self._paler(colour, 0.4), width=1.5)
 
     def level(self, y: float, name: str, colour: str) -> None:
-        axes = self._axes
-        axes.level(y, colour, 1)
-        is_high = y > sum(axes.y) / 2
-        left, top = axes.at(axes.x[not is_high], y)
-        at = (left + 4, top - 14) if is_high else (left - 14, top - 14)
-        self._page.text(name, at, SIZE, colour, not is_high)
+        """Curves start low and end high, so the name goes at the end that they leave clear."""
+        self._axes.level(y, colour, width=1)
+        left, right = self._axes.x
+        low, high = self._axes.y
+        if y > (low + high) / 2:
+            across, down = self._axes.at(left, y)
+            self._page.text(name, (across + 4, down - 14), LEAST_TEXT, colour)
+        else:
+            across, down = self._axes.at(right, y)
+            self._page.text(name, (across - 14, down - 14), LEAST_TEXT, colour, align=RIGHT)
 
     def mark(self, x: float, name: str, colour: str) -> None:
         self._axes.mark(x, colour)
 
     def line(self, points: np.ndarray, colour: str, name: str, marker: str) -> None:
-        if len(line := self._thinned(points)) > 1:
-            self._page.line(line, colour, 4)
-        self._page.text(marker or MARKERS[0], tuple(line[-1]), 22, colour, 0.5)
+        line = self._thinned(points)
+        if len(line) > 1:
+            self._page.line(line, colour, width=4)
+        self._page.text(marker or "●", tuple(line[-1]), LEAST_TEXT, colour, align=CENTRE)
 
     def dots(self, points: np.ndarray, colour: str) -> None:
-        self._page.dots(self._thinned(points), colour, 5)
+        self._page.dots(self._thinned(points), colour, radius=5)
 
 
 def chart(page: Page, data: Chart, box: Box) -> list[Axes]:
+    """Draw a chart and, for a language model, its drift beside it. Returns the axes of each."""
     charts = data.with_kl()
-    return list(map(partial(_chart, page), charts, box.tiles(len(charts), 10, 1.5)))
+    tiles = box.tiles(len(charts), gap=10, aspect=1.5)
+    return [_one_chart(page, each, tile) for each, tile in zip(charts, tiles, strict=True)]
 
 
-def _chart(page: Page, data: Chart, box: Box) -> Axes:
+def _one_chart(page: Page, data: Chart, box: Box) -> Axes:
     across, (low, high) = data.bounds()
-    if any(name for _, name in data.levels):  # room for the name of the highest
-        high += (high - low) * min(22 / max(box.height - 100, 1), 0.4)
-    named, inks = enumerate(data.series if data.legend else ()), page.colours.series
-    key = [(f"{MARKERS[index % 8]} {each.label}   ", inks[index % 8]) for index, each in named]
+    if any(name for _, name in data.levels):
+        # Leave room for a name over the highest level.
+        plot_height = max(box.height - 100, 1)
+        high += (high - low) * min(22 / plot_height, 0.4)
+    key = []
+    if data.legend:
+        for index, series in enumerate(data.series):
+            key.append((f"{marker(index)} {series.label}   ", page.colours.of_series(index)))
     title = f"{data.measure} ({data.key})"
-    if not data.key or width_of(title) * SIZE > box.width - 28:
+    if not data.key or width_of(title) * LEAST_TEXT > box.width - 28:
         title = data.measure
-    axes = Axes.labelled(page, box, across, (low, high), data.unit, title, key)
+    axes = Axes.labelled(page, box, x=across, y=(low, high), x_name=data.unit, title=title, key=key)
     data.draw(ShapePen(axes), page.colours)
     return axes
-
-
-def cloud(page: Page, data: Cloud, box: Box) -> None:
-    colours = page.colours
-    page.plate(box)
-    area = box.inset(14, 6)
-    page.text(data.label, area.take_top(34).at(0), 24, colours.text, bold=True, room=area.width)
-    key = [("✚ true gradient   ", colours.accent), ("◆ mean   ", colours.series[1])]
-    page.spans([*key, ("● one estimate", colours.series[0])], area.take_bottom(28), 20)
-    page.text("along the true gradient →", area.take_bottom(24, 4).at(), SIZE, colours.muted, 0.5)
-    x, y = data.points[:: len(data.points) // MAX_DOTS + 1].T
-    page.dots(np.column_stack(area.at(x, 1 - y)), colours.series[0], 2)
-    page.text("◆", area.at(data.mean[0], 1 - data.mean[1]), 33, colours.series[1], 0.5)
-    page.text("✚", area.at(), 40, colours.accent, 0.5)
-
-
-def ratios(page: Page, data: Ratios, colour: str, box: Box) -> None:
-    counts, clip = data.counts, data.clip
-    title = f"ratios, with {data.label}" if data.label else "the ratios of reused steps"
-    axes = Axes.labelled(page, box, (0, 2), None, "π/π′", f"{title} (√ count)")
-    if clip:
-        (left, top), (right, _) = axes.at(1 - clip, 1), axes.at(1 + clip, 1)
-        tint = mix(page.colours.surface, page.colours.accent, 0.2)
-        page.rect(Box(left, top, right - left, axes.area.height), tint)
-        page.text(f"clip 1 ± {clip:g}", axes.at(2, 0.9), SIZE, page.colours.accent, 1)
-    # The square root keeps the tails, which are the lesson, in sight beside the peak.
-    heights = np.sqrt(np.array(counts) / max(counts))
-    axes.bars(np.linspace(0, 2, len(counts) + 1), heights, colour)

@@ -1,0 +1,30 @@
+"""The figures, one to a file. Each holds its data and draws itself, as render/figure.py says."""
+
+from pgarcade.render.figure import Figure
+from pgarcade.render.figures.compass import Compass
+from pgarcade.render.figures.credit_flow import CreditFlow, Term
+from pgarcade.render.figures.deserved import Deserved
+from pgarcade.render.figures.futures import ManyFutures
+from pgarcade.render.figures.health import HealthCharts, Ratios
+from pgarcade.render.figures.hill import Hill
+from pgarcade.render.figures.network import Network
+from pgarcade.render.figures.pushes import HardestPushes
+from pgarcade.render.figures.slide import Block, Slide
+from pgarcade.render.figures.world import World
+
+__all__ = [
+    "Block",
+    "Compass",
+    "CreditFlow",
+    "Deserved",
+    "Figure",
+    "HardestPushes",
+    "HealthCharts",
+    "Hill",
+    "ManyFutures",
+    "Network",
+    "Ratios",
+    "Slide",
+    "Term",
+    "World",
+]

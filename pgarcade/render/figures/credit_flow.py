@@ -1,0 +1,251 @@
+"""Rewards flowing back along a filmstrip to the steps that they pay."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pgarcade.render.draw.game import draw_picture
+from pgarcade.render.draw.timeline import draw_values, draw_weights
+from pgarcade.render.figure import Figure
+from pgarcade.render.fonts import BOLD, width_of
+from pgarcade.render.maths import as_tex
+from pgarcade.render.page import CENTRE, LEAST_TEXT, Page
+from pgarcade.render.palette import mix
+from pgarcade.render.shapes import Box
+from pgarcade.render.view import View
+from pgarcade.text import number, score
+
+MOST_ARCS = 12
+LABELLED_ARCS = 3
+FAINT = 0.004  # a reward with a smaller factor gets no arc
+ARC_POINTS = 41
+COIN_START = 12  # the point of its arc at which a coin sets out
+COIN_POINTS = 28  # and how many it travels
+LAP_SECONDS = 1.6
+TAG_WIDTH = 124
+WIDE_FILM = 900
+ROOM_FOR_A_REWARD = 62  # rewards that are closer than this are drawn without their numbers
+
+
+@dataclass(frozen=True)
+class Term:
+    """A part of a formula. One with no number is a sign or a bracket."""
+
+    symbol: str
+    number: str = ""
+    name: str = ""
+    role: str = "text"  # its colour in the palette
+
+
+class Payment(NamedTuple):
+    """A reward that pays the step on screen."""
+
+    step: int
+    reward: float
+    factor: float
+
+
+class ArcTag(NamedTuple):
+    box: Box
+    words: str
+    ink: str
+
+
+@dataclass(frozen=True)
+class RewardLine:
+    """Where the rewards stand: arcs rise above the line, and fades hang under it."""
+
+    box: Box
+    first: int
+    steps: int
+
+    @property
+    def y(self) -> float:
+        return self.box.y + 0.76 * self.box.height
+
+    def x_of(self, step: int) -> float:
+        return self.box.x + (step - self.first + 0.5) * self.box.width / self.steps
+
+
+@dataclass(frozen=True)
+class CreditFlow(Figure):
+    step: int
+    first: int  # the step at which the arrays start
+    rewards: np.ndarray
+    weights: np.ndarray
+    values: np.ndarray  # the critic's V, or NaN
+    film: tuple[tuple[int, np.ndarray | None], ...]  # some steps, each with its picture
+    shares: tuple[tuple[int, float, float], ...]  # each has the fields of a Payment
+    decay: float
+    cuts: tuple[int, ...]  # the first step of each rollout, which nothing flows past
+    pays_later_steps: bool
+    sources: tuple[str, ...]  # one sum, from its longest form to its shortest
+    terms: tuple[Term, ...]
+    clock: float
+
+    def lay_out(self, page: Page, view: View, box: Box) -> None:
+        colours = page.colours
+        _draw_formula(page, self.terms, box.take_bottom(124, gap=4))
+        if not view.caption:
+            self._draw_sum(page, box.take_bottom(30, gap=6))
+        self._draw_film(page, box.take_top(min(box.height * 0.38, 240), gap=4))
+
+        names = box.take_left(96)
+        box.width -= 14  # for a reward on the last step
+        cursor = self.step - self.first
+        if not np.isnan(self.values).any():
+            values = box.take_bottom(box.height * 0.2, gap=4)
+            draw_values(page, self.values.tolist(), cursor, values)
+            page.text("critic's V", (names.x, values.middle_y), 24, colours.value)
+        weights = box.take_bottom(box.height * 0.26, gap=4)
+        bars = draw_weights(page, self.weights.tolist(), weights, first=self.first, cursor=cursor)
+
+        above_bars = Box(bars.x, box.y, bars.width, box.height)
+        line = RewardLine(above_bars, self.first, steps=len(self.rewards))
+        page.text("rewards", (names.x, line.y), 24, colours.muted)
+        page.text("weights", (names.x, weights.middle_y), 24, colours.muted)
+        self._draw_fades(page, line)
+        page.line([(bars.x, line.y), (bars.right, line.y)], colours.line)
+        self._draw_arcs(page, line)
+        here = line.x_of(self.step)
+        page.rect(Box(here - 1.5, line.y, 3, weights.y - line.y), colours.accent)
+        self._draw_rewards(page, line)
+        if self.rewards[cursor] == 0:
+            page.dots((here, line.y), colours.accent, radius=8)
+
+    def _draw_sum(self, page: Page, box: Box) -> None:
+        """The longest form of it that fits."""
+        for form in self.sources:
+            if LEAST_TEXT * width_of(form) < box.width:
+                page.text(form, box.at(), LEAST_TEXT, page.colours.muted, align=CENTRE)
+                return
+
+    def _draw_film(self, page: Page, box: Box) -> None:
+        film = self.film
+        if box.width <= WIDE_FILM:
+            # Every other picture, with this step's among them.
+            here = [step for step, _ in film].index(self.step)
+            film = film[here % 2 :: 2]
+        for (step, pixels), tile in zip(film, box.grid(len(film), gap=8), strict=True):
+            tile.take_bottom(28)  # for its name
+            frame = draw_picture(page, pixels, tile)
+            is_here = step == self.step
+            ink = page.colours.muted
+            if is_here:
+                ink = page.colours.accent
+                page.rect(frame.inset(-4), ink, radius=6, outline=4)
+            under = (tile.middle_x, frame.bottom + 18)
+            page.text(f"step {step}", under, LEAST_TEXT, ink, align=CENTRE, bold=is_here)
+
+    def _draw_fades(self, page: Page, line: RewardLine) -> None:
+        """How much of each reward reaches each of the steps before it."""
+        paid = np.flatnonzero(self.rewards).tolist()
+        if len(paid) > MOST_ARCS or self.pays_later_steps:
+            return
+        largest = np.abs(self.rewards).max()
+        for row in reversed(paid):
+            step = self.first + row
+            reward = self.rewards[row]
+            earliest = max([self.first, *(cut for cut in self.cuts if cut <= step)])
+            steps_back = np.arange(step - earliest + 1)
+            depth = (line.box.bottom - line.y) * abs(reward) / largest
+            across = [line.x_of(step - back) for back in steps_back.tolist()]
+            edge = np.column_stack([across, line.y + depth * self.decay**steps_back])
+            tint = mix(page.colours.background, page.colours.signed(reward), 0.35)
+            page.polygon([(across[0], line.y), *edge, (across[-1], line.y)], tint)
+
+    def _largest_payments(self) -> list[Payment]:
+        in_sight = range(self.first, self.first + len(self.rewards))
+        payments = [Payment(*share) for share in self.shares]
+        payments = [each for each in payments if each.step in in_sight and each.factor > FAINT]
+        payments.sort(key=lambda each: abs(each.reward * each.factor), reverse=True)
+        return payments[:MOST_ARCS]
+
+    def _draw_arcs(self, page: Page, line: RewardLine) -> None:
+        """From each reward to this step, as thick as what it pays, with a coin on the way."""
+        largest = max(np.abs(self.rewards).max(), 1e-12)
+        lap = self.clock / LAP_SECONDS % 1
+        tags: list[ArcTag] = []
+        for payment in self._largest_payments():
+            arc = _arc(line, start=payment.step, end=self.step)
+            ink = page.colours.signed(payment.reward)
+            thickness = 1.5 + 9 * payment.factor * abs(payment.reward) / largest
+            page.line(arc, ink, thickness)
+            coin = arc[COIN_START + int(lap * COIN_POINTS)]
+            page.dots(coin, page.colours.text, radius=thickness / 2 + 2)
+
+            place = _tag_place(arc, line.box)
+            is_clear = all(abs(place.x - other.box.x) > TAG_WIDTH + 2 for other in tags)
+            if payment.factor < 1 and len(tags) < LABELLED_ARCS and is_clear:
+                words = f"{score(payment.reward)} × {number(payment.factor, 2, sign=False)}"
+                tags.append(ArcTag(place, words, ink))
+        # The tags go on last, so that no arc crosses one.
+        for tag in tags:
+            page.plate(tag.box)
+            page.text(tag.words, tag.box.at(), LEAST_TEXT, tag.ink, align=CENTRE, bold=True)
+
+    def _draw_rewards(self, page: Page, line: RewardLine) -> None:
+        colours = page.colours
+        paid = np.flatnonzero(self.rewards)
+        gaps = np.diff(paid) * line.box.width / line.steps
+        has_room = np.all(gaps > ROOM_FOR_A_REWARD)
+        for row in paid.tolist():
+            at = (line.x_of(self.first + row), line.y)
+            reward = float(self.rewards[row])
+            if not has_room:
+                page.rect(Box.around(at, 8, 8), colours.signed(reward), radius=17)
+                continue
+            words = score(reward)
+            width = 16 + 24 * width_of(words, BOLD)
+            page.rect(Box.around(at, width, min(width, 34)), colours.signed(reward), radius=17)
+            page.text(words, at, 24, colours.background, align=CENTRE, bold=True)
+
+
+def _arc(line: RewardLine, start: int, end: int) -> np.ndarray:
+    """Half an ellipse between two steps. A longer one rises higher."""
+    reach = line.x_of(start) - line.x_of(end)
+    share_of_room = min(0.42 + 0.8 * abs(reach) / line.box.width, 0.85)
+    rise = share_of_room * (line.y - line.box.y)
+    angles = np.linspace(0, np.pi, ARC_POINTS)
+    across = line.x_of(end) + reach * (1 + np.cos(angles)) / 2
+    return np.column_stack([across, line.y - rise * np.sin(angles)])
+
+
+def _tag_place(arc: np.ndarray, box: Box) -> Box:
+    """Over the top of the arc, and inside the box."""
+    x, y = arc[ARC_POINTS // 2]
+    left = min(max(x - TAG_WIDTH / 2, box.x), box.right - TAG_WIDTH)
+    return Box(left, max(y - 36, box.y), TAG_WIDTH, 30)
+
+
+def _share_of_row(term: Term) -> float:
+    if term.number:
+        return 3.0
+    return 0.2 + 0.25 * len(term.symbol)
+
+
+def _draw_formula(page: Page, terms: tuple[Term, ...], box: Box) -> None:
+    """Symbols above, this step's numbers under them, and their names in small."""
+    colours = page.colours
+    page.plate(box)
+    shares = [_share_of_row(term) for term in terms]
+    unit = min((box.width - 12) / sum(shares), 74)
+    size = min(36, unit * 0.75)
+    row = box.inset((box.width - unit * sum(shares)) / 2, 0)
+    for term, share in zip(terms, shares, strict=True):
+        cell = row.take_left(share * unit)
+        above = Box(cell.x, cell.y + 6, cell.width, 42)
+        if term.symbol.endswith("(episode)"):  # a student's function, whose name is not maths
+            page.text(term.symbol, above.at(), size, colours.text, align=CENTRE, room=cell.width)
+        else:
+            page.maths(as_tex(term.symbol), above, size, colours.text)
+
+        middle = cell.at(0.5, 0.56)
+        if term.number:
+            ink = colours.by_sign(term.number) if term.symbol == "w" else colours.text
+            page.text(term.number, middle, size, ink, align=CENTRE, bold=True)
+        else:
+            page.text(term.symbol, middle, size, colours.text, align=CENTRE)
+        below = cell.at(0.5, 0.85)
+        page.text(term.name, below, LEAST_TEXT, colours.muted, align=CENTRE, room=cell.width + 16)
