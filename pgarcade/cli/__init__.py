@@ -9,6 +9,7 @@ import click
 from pgarcade.cli import checkpoints, compare, machine, options, runs
 from pgarcade.cli.output import open_app, say
 from pgarcade.errors import INTERRUPTED, PgarcadeError
+from pgarcade.processes import STDOUT
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -36,16 +37,20 @@ def main() -> None:
     try:
         pgarcade.main(prog_name="pgarcade", standalone_mode=False)
     except click.ClickException as error:
-        context = getattr(error, "ctx", None)
+        command = "pgarcade"
+        if isinstance(error, click.UsageError) and error.ctx:
+            command = error.ctx.command_path
         say(f"pgarcade: {error.format_message()}")
-        say(f"See: {context.command_path if context else 'pgarcade'} --help")
+        say(f"See: {command} --help")
         sys.exit(error.exit_code)
     except PgarcadeError as error:
         say(f"pgarcade: {error}")
         sys.exit(error.exit_status)
     except OSError as error:  # files report their own, so this is nearly always stdout
-        say(f"pgarcade: {error.filename or 'Could not print the result'}: {error.strerror}.")
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python's last flush would fail again
+        subject = error.filename or "Could not print the result"
+        say(f"pgarcade: {subject}: {error.strerror}.")
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(nowhere, STDOUT)  # or Python's last flush would fail again
         sys.exit(1)
     except (click.Abort, KeyboardInterrupt):
         sys.exit(INTERRUPTED)

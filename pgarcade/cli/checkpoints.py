@@ -1,7 +1,8 @@
-"""eval, replay, export and play."""
+"""The commands that use a saved run: eval, replay, export and play."""
 
 import sys
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,20 +17,16 @@ from pgarcade.runs.store import library, opening
 from pgarcade.text import number
 
 if TYPE_CHECKING:
-    from pgarcade.api import Run
+    from pgarcade.api import Evaluation, Run
 
 
-def _open(flags: dict[str, Any]) -> "Run":
+def _open(flags: options.Flags) -> "Run":
     moved = clean({"model": flags.get("model"), "prompts": flags.get("prompts")})
     source = replace(options.source_from(flags), **moved)
     saved = opening.open_run(source)  # a bad file is refused before torch loads
     from pgarcade.api import Run
 
     return Run(saved, library.locate(flags["checkpoint"]))
-
-
-def _choices(flags: dict[str, Any]) -> dict[str, Any]:
-    return {name: flags[name] for name in ("seed", "greedy", "milestone")}
 
 
 @click.command("eval")
@@ -39,40 +36,58 @@ def _choices(flags: dict[str, Any]) -> dict[str, Any]:
 @click.option("--episodes", default=100, help="How many fresh episodes to play.")
 @click.option("--exact", is_flag=True, help="Also solve for the expected return. Catch only.")
 @options.as_json
-def evaluate(**flags: Any) -> None:
+def evaluate(episodes: int, exact: bool, as_json: bool, **flags: Any) -> None:
     """Score a saved policy."""
     options.disregard("a score depends on no estimator", "advantage")
+    milestone = flags["milestone"]
+    exact_return = None
     with output.quarantine():
         run = _open(flags)
-        exact = run.exact_return(milestone=flags["milestone"]) if flags["exact"] else None
-        result = run.evaluate(flags["episodes"], **_choices(flags))
+        if exact:
+            exact_return = run.exact_return(milestone=milestone)
+        result = run.evaluate(
+            episodes, seed=flags["seed"], greedy=flags["greedy"], milestone=milestone
+        )
     if result.cut_off:
         output.say(f"{result.cut_off} episodes would not end, and count as far as they got.")
-    figures = asdict(result) | {"exact_return": exact}
-    if flags["as_json"]:
-        known = {name: x for name, x in figures.items() if x is not None or name == "interval"}
-        output.print_json(known)
-        return
+    if as_json:
+        output.print_json(_as_fields(result, exact_return))
+    else:
+        output.say(_in_words(result, exact_return), sys.stdout)
+
+
+def _as_fields(result: "Evaluation", exact_return: float | None) -> dict[str, Any]:
+    fields = asdict(result)
+    if result.kl is None:
+        del fields["kl"]
+    if exact_return is not None:
+        fields["exact_return"] = exact_return
+    return fields
+
+
+def _in_words(result: "Evaluation", exact_return: float | None) -> str:
     text = f"Mean return {number(result.mean_return)} over {result.episodes:,} episodes"
     if result.interval:
-        text += f" (95% interval {' to '.join(map(number, result.interval))})"
+        low, high = result.interval
+        text += f" (95% interval {number(low)} to {number(high)})"
     if result.kl is not None:
         text += f". Its KL from the starting model is {result.kl:.2f}"
-    if exact is not None:
-        text += f". The exact return of sampled play is {number(exact, 3)}"
-    output.say(f"{text}.", sys.stdout)
+    if exact_return is not None:
+        text += f". The exact return of sampled play is {number(exact_return, digits=3)}"
+    return f"{text}."
 
 
 @click.command()
 @options.saved_run
 @options.live
-def replay(**flags: Any) -> None:
+def replay(seed: int, greedy: bool, pace: float, **flags: Any) -> None:
     """Play a saved run in the app, from clumsy to expert."""
     source = options.source_from(flags)
-    opening.open_run(source)
+    opening.open_run(source)  # a bad file is refused before the app opens
     touring = not options.was_typed("milestone")
-    seed, greedy, pace = flags["seed"], flags["greedy"], flags["pace"]
-    output.open_app(lambda app: app.replay(source, seed, greedy, pace, touring), flags)
+    output.open_app(
+        lambda app: app.replay(source, seed=seed, greedy=greedy, pace=pace, touring=touring), flags
+    )
 
 
 @click.command()
@@ -85,15 +100,26 @@ def replay(**flags: Any) -> None:
 @click.option("--size", metavar="1280x720", help="The view's size.")
 @options.x_axis
 @options.force
-def export(**flags: Any) -> None:
+def export(out: Path, **flags: Any) -> None:
     """Write an .html page, .gif or .mp4 play, .csv steps, a .png or .svg, or .toml settings."""
     if flags["progress"]:
         options.disregard("--progress kept every milestone", "milestone")
-    choices = {name: flags[name] for name in ("progress", "truth", "view", "step", "size")}
-    choices |= _choices(flags) | {"x_axis": flags["x_axis"] or "steps"}
     with output.quarantine():
-        remark = _open(flags).export(flags["out"], overwrite=flags["force"], **choices)
-    output.say(f"Wrote {flags['out']}. {remark}".strip())
+        run = _open(flags)
+        remark = run.export(
+            out,
+            seed=flags["seed"],
+            greedy=flags["greedy"],
+            milestone=flags["milestone"],
+            progress=flags["progress"],
+            truth=flags["truth"],
+            view=flags["view"],
+            step=flags["step"],
+            size=flags["size"],
+            x_axis=flags["x_axis"] or "steps",
+            overwrite=flags["force"],
+        )
+    output.say(f"Wrote {out}. {remark}".strip())
 
 
 @click.command()
@@ -102,23 +128,32 @@ def export(**flags: Any) -> None:
 @options.seed
 @options.env_args
 @options.live
-def play(env: str, checkpoint: str | None, **flags: Any) -> None:
+def play(env: str, checkpoint: str | None, seed: int, pace: float, **flags: Any) -> None:
     """Play with the arrow keys, then face the policy on the same seed."""
     if env.lower() in TASKS:
         TASKS[env.lower()].check_is_game("play")
-    game, env_args = builtin(env), options.parse_env_args(flags["env_args"])
-    opponent: Source | dict[str, Any] = {"env": env, "env_args": env_args}
-    if checkpoint:
-        opponent = Source(checkpoint, env)
-    elif (name := game.info.name if game else env) in library.shipped_names():
-        opponent = Source(name)
-    elif ":" not in env and not game:
-        with output.quarantine():
-            find_spec(env)
+    env_args = options.parse_env_args(flags["env_args"])
+    opponent = _opponent(env, checkpoint, env_args)
     if isinstance(opponent, Source):
         opening.open_run(opponent)
         options.disregard("the policy plays the game that it was trained on", "env_args")
-    output.open_app(lambda app: app.play(opponent, flags["seed"], flags["pace"]), flags)
+    output.open_app(lambda app: app.play(opponent, seed, pace), flags)
+
+
+def _opponent(
+    env: str, checkpoint: str | None, env_args: dict[str, Any]
+) -> Source | dict[str, Any]:
+    """A saved run or, where there is none for this game, the settings of an untrained one."""
+    if checkpoint:
+        return Source(checkpoint, env)
+    game = builtin(env)
+    name = game.info.name if game else env
+    if name in library.shipped_names():
+        return Source(name)
+    if ":" not in env and not game:
+        with output.quarantine():
+            find_spec(env)  # refuses an unknown id
+    return {"env": env, "env_args": env_args}
 
 
 COMMANDS = (evaluate, replay, export, play)

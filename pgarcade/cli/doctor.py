@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from typing import Literal
 
 from pgarcade import paths
 from pgarcade.data.settings.job import Source
@@ -19,39 +20,56 @@ from pgarcade.runs.store import library, opening
 from pgarcade.runs.store.files import check_writable
 from pgarcade.text import label
 
+# Each extra, and a module that it installs.
 EXTRAS = {
-    "atari": "ale_py", "minigrid": "minigrid", "minatar": "minatar", **ENGINES,
-    "video": "imageio_ffmpeg", "tensorboard": "tensorboard", "cluster": "distributed",
+    "atari": "ale_py",
+    "minigrid": "minigrid",
+    "minatar": "minatar",
+    **ENGINES,
+    "video": "imageio_ffmpeg",
+    "tensorboard": "tensorboard",
+    "cluster": "distributed",
     "language": "peft",
-}  # fmt: skip
+}
 LEAST_FREE_BYTES = 100 * 2**20
+LEAST_COLUMNS = 80
+LEAST_ROWS = 24
+PATIENCE_SECONDS = 90
 
 
 @dataclass(frozen=True)
 class Finding:
     name: str
-    verdict: str  # ok; note, if pgarcade works around it; or fault
+    verdict: Literal["ok", "note", "fault"]  # a note is something that pgarcade works around
     detail: str
     remedy: str = ""
 
 
 def examine() -> list[Finding]:
-    extras = [_extra(*pair) for pair in EXTRAS.items()]
-    checks = (_terminal, _pygame, _display, _torch, _data_folder, _shipped)
-    return [*(check() for check in checks), *extras, _model()]
+    essentials = [_terminal(), _pygame(), _display(), _torch(), _data_folder(), _shipped()]
+    extras = [_extra(extra, module) for extra, module in EXTRAS.items()]
+    return [*essentials, *extras, _model()]
 
 
-def _ask(code: str) -> tuple[bool, str]:
-    """Run it in a child, since a broken library may crash or hang."""
-    command, options = [sys.executable, "-P", "-c", code], child_options()
+def _try_in_a_child(code: str) -> tuple[bool, str]:
+    """Whether the code works, and the last line that it printed. A broken library may crash."""
     try:
         done = subprocess.run(
-            command, capture_output=True, encoding="utf-8", errors="replace", timeout=90, **options
+            [sys.executable, "-P", "-c", code],
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=PATIENCE_SECONDS,
+            **child_options(),
         )
     except subprocess.TimeoutExpired:
-        return False, "no answer in 90 s"
-    lines = (done.stderr if done.returncode else done.stdout).strip().splitlines()
-    return not done.returncode, label(lines[-1] if lines else "it crashed", 200)
+        return False, f"no answer in {PATIENCE_SECONDS} s"
+    works = done.returncode == 0
+    printed = done.stdout if works else done.stderr
+    lines = printed.strip().splitlines()
+    if not lines:
+        return works, "it crashed"
+    return works, label(lines[-1], 200)
 
 
 def _terminal() -> Finding:
@@ -60,8 +78,8 @@ def _terminal() -> Finding:
     if not (sys.stdin.isatty() and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
         remedy = "Run the app in a terminal. `train` needs none."
         return Finding("terminal", "note", "none here", remedy)
-    if columns < 80 or rows < 24:
-        remedy = "Enlarge it to 80×24 or more, or shrink its font."
+    if columns < LEAST_COLUMNS or rows < LEAST_ROWS:
+        remedy = f"Enlarge it to {LEAST_COLUMNS}×{LEAST_ROWS} or more, or shrink its font."
         return Finding("terminal", "fault", size, remedy)
     if "utf" not in sys.stderr.encoding.lower():
         return Finding("terminal", "fault", f"{size}, {sys.stderr.encoding}", "Set LANG=C.UTF-8.")
@@ -70,7 +88,7 @@ def _terminal() -> Finding:
 
 def _pygame() -> Finding:
     code = "from pgarcade.render.painters.import_pygame import pygame; print(pygame.__version__)"
-    works, version = _ask(code)
+    works, version = _try_in_a_child(code)
     if works:
         return Finding("pygame", "ok", f"pygame-ce {version}")
     detail = "pygame-ce is missing, or pygame was installed over it"
@@ -78,7 +96,8 @@ def _pygame() -> Finding:
 
 
 def _display() -> Finding:
-    works, driver = _ask("import pygame; pygame.display.init(); print(pygame.display.get_driver())")
+    code = "import pygame; pygame.display.init(); print(pygame.display.get_driver())"
+    works, driver = _try_in_a_child(code)
     if works and driver not in ("offscreen", "dummy"):
         return Finding("display", "ok", driver)
     remedy = "For a window, run on a desktop, or set DISPLAY (with ssh, add -X)."
@@ -86,13 +105,15 @@ def _display() -> Finding:
 
 
 def _torch() -> Finding:
-    works, detail = _ask(
+    works, detail = _try_in_a_child(
         "import pgarcade, torch; from pgarcade.learn.device import available_devices as devices;"
         "pgarcade.train('catch', steps=1); print(torch.__version__, 'trains; devices:', *devices())"
     )
+    if works:
+        return Finding("torch", "ok", detail)
     with_pip = "pip install --force-reinstall torch"
     remedy = f"Delete .venv and run `python run.py`, or with pip: {with_pip}"
-    return Finding("torch", "ok", detail) if works else Finding("torch", "fault", detail, remedy)
+    return Finding("torch", "fault", detail, remedy)
 
 
 def _data_folder() -> Finding:

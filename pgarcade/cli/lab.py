@@ -1,4 +1,4 @@
-"""lab."""
+"""The command lab, for a real network on Catch or for a small MDP."""
 
 import sys
 from dataclasses import replace
@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from pgarcade.app.modes import network_lab as aims_mode
-from pgarcade.app.modes.network_lab import BATCH, ROUNDS, headline, rows_of
+from pgarcade.app.modes import network_lab
 from pgarcade.cli import options, output
 from pgarcade.data.records.questions import AskScores
+from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.job import Source
 from pgarcade.data.settings.rules import between, one_of
 from pgarcade.data.settings.spec import SETTINGS
@@ -33,7 +33,10 @@ EPISODE_COUNT = options.checked(between(2, 10**7, int))
 @click.option("--checkpoint", help="For catch: the network. By default, the shipped one.")
 @click.option("--milestone", type=int, help="For catch: which weights.")
 @click.option(
-    "--batch", type=click.IntRange(2, 1024), default=BATCH, help="For catch: episodes to a batch."
+    "--batch",
+    type=click.IntRange(2, 1024),
+    default=network_lab.BATCH,
+    help="For catch: episodes to a batch.",
 )
 @click.option("--advantage", metavar="FILE.py:FUNCTION", help="For catch: score your own too.")
 @options.seed
@@ -42,24 +45,30 @@ EPISODE_COUNT = options.checked(between(2, 10**7, int))
 @options.as_json
 def lab(mdp: str, **flags: Any) -> None:
     """Exact gradients beside sampled ones: catch, bandit, corridor, gridworld, queue, or an id."""
-    flags["live"] = output.on_a_terminal() and not flags["as_json"]
-    if not flags["live"]:
+    live = output.on_a_terminal() and not flags["as_json"]
+    if not live:
         options.disregard("this lab is not shown live", "light", "no_window")
-    _network(mdp, flags) if builtin(mdp) else _table(mdp, flags)
+    if builtin(mdp):
+        _network_lab(mdp, live, flags)
+    else:
+        _tabular_lab(mdp, live, flags)
 
 
-def _network(game: str, flags: dict[str, Any]) -> None:
+def _network_lab(game: str, live: bool, flags: options.Flags) -> None:
     options.disregard("the policy is a network, and Catch is as it is", "form", "probs", "env_args")
     source = Source(flags["checkpoint"] or game.lower(), game)
     saved = opening.open_run(replace(source, milestone=flags["milestone"] or 0))
     saved.info.check_solvable()
-    means = [each.mean_return for each in saved.milestones]
-    milestone = -1 if flags["checkpoint"] else saved.info.halfway(means)
-    milestone = (milestone if flags["milestone"] is None else flags["milestone"]) % len(means)
-    episodes, own = flags["episodes"] or ROUNDS * flags["batch"], flags["advantage"] or ""
-    gamma, batch, seed = flags["gamma"], flags["batch"], flags["seed"]
-    asked = AskScores(milestone, gamma, batch, episodes, seed, own, trade=flags["as_json"])
-    if flags["live"]:
+    asked = AskScores(
+        milestone=_milestone(saved, flags),
+        gamma=flags["gamma"],
+        batch=flags["batch"],
+        episodes=flags["episodes"] or network_lab.ROUNDS * flags["batch"],
+        seed=flags["seed"],
+        advantage=flags["advantage"] or "",
+        trade=flags["as_json"],
+    )
+    if live:
         output.open_app(lambda app: app.network_lab(source, asked), flags)
         return
     from pgarcade.lab.truth.estimator_scores import final_scores, report
@@ -69,29 +78,46 @@ def _network(game: str, flags: dict[str, Any]) -> None:
     if flags["as_json"]:
         output.print_json(report(scores))
         return
-    output.say(headline(scores), sys.stdout)
-    output.print_table(rows_of(scores), right=range(1, 5))
-    output.say(aims_mode.LEGEND, sys.stdout)
+    output.say(network_lab.headline(scores), sys.stdout)
+    output.print_table(network_lab.rows_of(scores), right=range(1, 5))
+    output.say(network_lab.LEGEND, sys.stdout)
 
 
-def _table(mdp: str, flags: dict[str, Any]) -> None:
+def _milestone(saved: Snapshot, flags: options.Flags) -> int:
+    """By default, the latest of the person's own run, or the shipped run when half trained."""
+    mean_returns = [each.mean_return for each in saved.milestones]
+    if flags["milestone"] is not None:
+        chosen = flags["milestone"]
+    elif flags["checkpoint"]:
+        chosen = -1
+    else:
+        chosen = saved.info.halfway(mean_returns)
+    return chosen % len(saved.milestones)  # counted from the first
+
+
+def _tabular_lab(mdp: str, live: bool, flags: options.Flags) -> None:
     options.disregard("it is for lab catch", "checkpoint", "milestone", "batch", "advantage")
-    flags["episodes"] = flags["episodes"] or EPISODES
-    typed = (flags["probs"] or "").split(",")
-    probs = [between(0, 1)("Each of probs", p) for p in typed if p.strip()]
+    episodes = flags["episodes"] or EPISODES
+    seed = flags["seed"]
+    probs = _probabilities(flags["probs"] or "")
     with output.quarantine():
         problem = load(mdp, options.parse_env_args(flags["env_args"]))
     if mdp.lower() in PROBLEMS:
         options.disregard(f"{mdp} takes no arguments", "env_args")
-    study = Study(problem.posed(flags["form"], flags["gamma"]), flags["seed"], probs)
-    if flags["live"]:
-        output.open_app(lambda app: app.lab(study, flags["episodes"], flags["seed"]), flags)
+    study = Study(problem.posed(flags["form"], flags["gamma"]), seed, probs)
+    if live:
+        output.open_app(lambda app: app.lab(study, episodes, seed), flags)
         return
-    while study.episodes < flags["episodes"]:
-        study.sample_more(flags["episodes"] - study.episodes)
+    while study.episodes < episodes:
+        study.sample_more(episodes - study.episodes)
     if flags["as_json"]:
         output.print_json(study.report())
         return
     output.say(f"{study.title}. {study.headline}", sys.stdout)
     output.print_table(study.table(), right=range(1, 6))
     output.say(f"{LEGEND}\n{BACKWARDS}", sys.stdout)
+
+
+def _probabilities(typed: str) -> list[float]:
+    probability = between(0, 1)
+    return [probability("Each of probs", each) for each in typed.split(",") if each.strip()]

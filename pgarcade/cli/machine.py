@@ -1,11 +1,14 @@
-"""envs, doctor and download."""
+"""The commands about this machine: envs, doctor and download."""
 
 import sys
+from dataclasses import asdict
+from typing import Any
 
 import click
 
 from pgarcade.cli import options, output
 from pgarcade.cli.talk import talk
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.layers import default_recipe
 from pgarcade.data.settings.spec import DEFAULT_MODEL
 from pgarcade.envs.games import GAMES
@@ -21,26 +24,49 @@ from pgarcade.text import score
 def envs(everything: bool, as_json: bool) -> None:
     """List the games."""
     games = [game.info for game in GAMES.values()]
-    outside = []
+    installed = []
     if everything:
         from pgarcade.envs.probe import installed_ids
 
         with output.quarantine():
-            outside = installed_ids()
+            installed = installed_ids()
     if as_json:
-        names = "name", "gymnasium_id", "actions", "random_return", "goal", "budget", "description"
-        listed = [{**{n: getattr(g, n) for n in names}, "recipe": default_recipe(g)} for g in games]
-        output.print_json({"envs": listed, **({"installed": outside} if everything else {})})
+        fields: dict[str, Any] = {"envs": [_as_fields(game) for game in games]}
+        if everything:
+            fields["installed"] = installed
+        output.print_json(fields)
         return
-    rows: list[tuple[str, ...]] = [("name", "Gymnasium id", "recipe", "random", "goal", "actions")]
-    for game in games:
-        scores, actions = map(score, (game.random_return, game.goal)), " ".join(game.actions)
-        rows.append((game.name, game.gymnasium_id, default_recipe(game), *scores, actions))
-    output.print_table(rows, (3, 4))
+    header = ("name", "Gymnasium id", "recipe", "random", "goal", "actions")
+    rows = [_as_row(game) for game in games]
+    output.print_table([header, *rows], right=(3, 4))
     output.say("\nFor a language model:", sys.stdout)
     output.print_table([(name, task.description) for name, task in TASKS.items()])
-    more = "\n".join(outside) or "Any Gymnasium id works too: see --all."
+    more = "\n".join(installed) or "Any Gymnasium id works too: see --all."
     output.say(f"\n{more}", sys.stdout)
+
+
+def _as_fields(game: EnvInfo) -> dict[str, Any]:
+    return {
+        "name": game.name,
+        "gymnasium_id": game.gymnasium_id,
+        "actions": game.actions,
+        "random_return": game.random_return,
+        "goal": game.goal,
+        "budget": game.budget,
+        "description": game.description,
+        "recipe": default_recipe(game),
+    }
+
+
+def _as_row(game: EnvInfo) -> tuple[str, ...]:
+    return (
+        game.name,
+        game.gymnasium_id,
+        default_recipe(game),
+        score(game.random_return),
+        score(game.goal),
+        " ".join(game.actions),
+    )
 
 
 @click.command()
@@ -51,7 +77,7 @@ def doctor(as_json: bool) -> None:
 
     findings = examine()
     if as_json:
-        output.print_json({"checks": [vars(finding) for finding in findings]})
+        output.print_json({"checks": [asdict(finding) for finding in findings]})
     else:
         for finding in findings:
             output.say(f"{finding.verdict:5} {finding.name:12} {finding.detail}", sys.stdout)

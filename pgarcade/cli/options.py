@@ -18,11 +18,15 @@ from pgarcade.errors import UsageError
 from pgarcade.runs.store.config import parse_value, read_config
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+Callback = Callable[[click.Context, click.Parameter, Any], Any]
+Flags = dict[str, Any]  # as click gives them to a command, by name
 FILE = click.Path(path_type=Path)
 NOT_FLAGS = ("env", "env_args", "changes")
 
 
 def together(*decorators: Decorator) -> Decorator:
+    """One decorator that adds all of these options, in this order."""
+
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -31,26 +35,33 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
-def checked(rule: rules.Rule) -> Callable[[click.Context, click.Parameter, Any], Any]:
-    return lambda _, option, value: None if value is None else rule(option.name or "", value)
+def checked(rule: rules.Rule) -> Callback:
+    """A click callback that validates a flag's value, if it was given, by a setting's rule."""
+
+    def check(_: click.Context, option: click.Parameter, value: object) -> Any:
+        if value is None:
+            return None
+        return rule(option.name or "", value)
+
+    return check
 
 
-def _flag(name: str) -> Decorator:
-    flag = name.replace("_", "-")
-    about = SETTINGS[name]
-    help = about["help"]
+def _flag_for(setting: str) -> Decorator:
+    flag = setting.replace("_", "-")
+    about = SETTINGS[setting]
+    help_text = about["help"]
     if about["live"]:
-        help += " [live]"
+        help_text += " [live]"
     if about["rule"] is rules.switch:
-        return click.option(f"--{flag}/--no-{flag}", default=None, help=help)
-    return click.option(f"--{flag}", metavar="…", help=help)
+        return click.option(f"--{flag}/--no-{flag}", default=None, help=help_text)
+    return click.option(f"--{flag}", metavar="…", help=help_text)
 
 
 env_args = click.option(
     "--env-arg", "env_args", multiple=True, metavar="KEY=VALUE", help="Pass to gymnasium.make."
 )
 run_options = together(
-    *(_flag(name) for name in SETTINGS if name not in NOT_FLAGS),
+    *(_flag_for(name) for name in SETTINGS if name not in NOT_FLAGS),
     env_args,
     click.option("--config", type=FILE, help="A TOML file of options. Flags override it."),
 )
@@ -73,8 +84,13 @@ pace = click.option(
     help="Speed, where 1 suits an audience.",
 )
 live = together(screens, pace)
-_seed = checked(SETTINGS["seed"]["rule"])
-seed = click.option("--seed", default="0", callback=_seed, metavar="N", help="Fixes the episodes.")
+seed = click.option(
+    "--seed",
+    default="0",
+    callback=checked(SETTINGS["seed"]["rule"]),
+    metavar="N",
+    help="Fixes the episodes.",
+)
 trusted_env = click.option(
     "--env", "trusted_env", metavar="MODULE:ID", help="Repeat the code that a checkpoint names."
 )
@@ -91,7 +107,8 @@ saved_run = together(
 )
 
 
-def source_from(flags: dict[str, Any]) -> Source:
+def source_from(flags: Flags) -> Source:
+    """The run that the flags of `saved_run` name."""
     return Source(
         checkpoint=flags["checkpoint"],
         env=flags["trusted_env"],
@@ -103,8 +120,12 @@ def source_from(flags: dict[str, Any]) -> Source:
     )
 
 
-def inputs_of(flags: dict[str, Any], given: dict[str, Any]) -> list[Path]:
-    return [*filter(None, [flags["config"]]), *files_named(given)]
+def inputs_of(flags: Flags, given: dict[str, Any]) -> list[Path]:
+    """The files that a run reads, and so must never write over."""
+    named = files_named(given)
+    if flags["config"]:
+        return [flags["config"], *named]
+    return named
 
 
 def parse_env_args(pairs: tuple[str, ...]) -> dict[str, Any]:
@@ -117,7 +138,7 @@ def parse_env_args(pairs: tuple[str, ...]) -> dict[str, Any]:
     return arguments
 
 
-def gather(flags: dict[str, Any], rivals: Collection[str] = ()) -> dict[str, Any]:
+def gather(flags: Flags, rivals: Collection[str] = ()) -> dict[str, Any]:
     """The settings file, overridden by the flags. `rivals` are the recipes of a race."""
     in_file = read_config(flags["config"]) if flags["config"] else {}
     typed = {name: flags.get(name) for name in SETTINGS}
@@ -130,11 +151,13 @@ def gather(flags: dict[str, Any], rivals: Collection[str] = ()) -> dict[str, Any
 
 
 def was_typed(name: str) -> bool:
-    return click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
+    source = click.get_current_context().get_parameter_source(name)
+    return source is ParameterSource.COMMANDLINE
 
 
 def disregard(reason: str, *names: str) -> None:
     """Name each of these flags that was typed, since it does nothing here."""
     for option in click.get_current_context().command.params:
         if option.name in names and was_typed(option.name):
-            say(no_effect(option.opts[0].lstrip("-"), reason))
+            flag = option.opts[0].lstrip("-")
+            say(no_effect(flag, reason))

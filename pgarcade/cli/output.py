@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from pgarcade import waiting
 from pgarcade.errors import PgarcadeError, RunError, UsageError
+from pgarcade.processes import STDERR, STDOUT
 from pgarcade.text import in_columns, plain
 
 if TYPE_CHECKING:
@@ -18,11 +19,14 @@ if TYPE_CHECKING:
     from pgarcade.app.tui.app import Opener
     from pgarcade.data.messages import Closed
 
+MAX_LINE = 2**16  # a longer line of outside output is passed on in pieces
+
 
 def say(text: str, file: TextIO | None = None) -> None:
     """A result on stdout must arrive. A remark need not: the terminal may have closed."""
     stream = file or sys.stderr
-    if "utf" not in (getattr(stream, "encoding", None) or "utf").lower():
+    encoding = getattr(stream, "encoding", None)
+    if encoding and "utf" not in encoding.lower():
         text = text.replace("−", "-")  # a pipe on Windows has no −, and a score needs its sign
     try:
         print(plain(text), file=stream, flush=True)
@@ -45,12 +49,13 @@ def on_a_terminal() -> bool:
 
 
 def open_app(first: "Opener | None", flags: Mapping[str, Any]) -> None:
+    """Run the app until it quits. `first` opens what it shows first, in place of the picker."""
     if not on_a_terminal():
         raise UsageError("This needs a terminal. To train without one, use: pgarcade train catch")
     from pgarcade.app.tui.app import Arcade
     from pgarcade.app.tui.signals import lifeline
 
-    app = Arcade(first, not flags.get("no_window"), flags["light"])
+    app = Arcade(first, window=not flags.get("no_window"), light=flags["light"])
     try:
         with lifeline(app):
             app.run()
@@ -67,9 +72,13 @@ def report_saves(farewells: "list[Closed]") -> None:
     """Say where the last run is kept, and fail if any run's last save did."""
     if farewells and not farewells[-1].failed:
         say(farewells[-1].text)
-    if failures := [each.text for each in farewells if each.failed]:
-        earlier = [str(error)] if isinstance(error := sys.exception(), PgarcadeError) else []
-        raise RunError("\n".join(earlier + failures))
+    failures = [each.text for each in farewells if each.failed]
+    if not failures:
+        return
+    earlier = sys.exception()  # the error, if any, that was ending the command already
+    if isinstance(earlier, PgarcadeError):
+        failures.insert(0, str(earlier))
+    raise RunError("\n".join(failures))
 
 
 @contextlib.contextmanager
@@ -79,31 +88,44 @@ def quarantine() -> Iterator[None]:
     It works on the descriptors, because an emulator written in C prints too. Python's streams are
     replaced as well: on Windows they can write only to a console.
     """
-    streams = sys.stdout, sys.stderr
-    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+    real_stdout = sys.stdout
+    real_stderr = sys.stderr
+    copies = {STDOUT: os.dup(STDOUT), STDERR: os.dup(STDERR)}
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as caught:
-        for descriptor in saved:
+        for descriptor in copies:
             os.dup2(caught.fileno(), descriptor)
-        # Never closed, since a logger that is made meanwhile will keep them.
-        sys.stdout, sys.stderr = stand_ins = [
-            os.fdopen(descriptor, "w", 1, "utf-8", "backslashreplace", closefd=False)
-            for descriptor in saved
-        ]
-        waiting.screen = os.fdopen(saved[2], "w", encoding="utf-8", closefd=False)
+        sys.stdout = _stand_in(STDOUT)
+        sys.stderr = _stand_in(STDERR)
+        to_flush = [sys.stdout, sys.stderr, real_stdout, real_stderr]
+        # Our own progress bars still reach the terminal.
+        waiting.screen = os.fdopen(copies[STDERR], "w", encoding="utf-8", closefd=False)
         try:
             yield
         finally:
             waiting.screen = None
-            for stream in (*stand_ins, *streams):
+            for stream in to_flush:
                 with contextlib.suppress(OSError, ValueError):  # outside code may have closed it
                     stream.flush()
-            sys.stdout, sys.stderr = streams
-            for descriptor, copy in saved.items():
+            sys.stdout = real_stdout
+            sys.stderr = real_stderr
+            for descriptor, copy in copies.items():
                 os.dup2(copy, descriptor)
                 os.close(copy)
             caught.seek(0)
-            while line := caught.readline(2**16):
+            while line := caught.readline(MAX_LINE):
                 say(line.removesuffix("\n"))
+
+
+def _stand_in(descriptor: int) -> TextIO:
+    """It is never closed, since a logger that is made meanwhile will keep it."""
+    return os.fdopen(
+        descriptor,
+        "w",
+        buffering=1,  # a line at a time
+        encoding="utf-8",
+        errors="backslashreplace",
+        closefd=False,
+    )
 
 
 @contextlib.contextmanager
@@ -113,7 +135,7 @@ def progress_bar() -> Iterator["Progress"]:
     from rich.console import Console
 
     bar = progress.Progress(
-        progress.BarColumn(24),
+        progress.BarColumn(bar_width=24),
         progress.TextColumn("{task.description}", markup=False),
         progress.TimeElapsedColumn(),
         console=Console(stderr=True, markup=False, highlight=False, emoji=False),

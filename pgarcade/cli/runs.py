@@ -1,13 +1,12 @@
-"""watch and train."""
+"""The commands that train one run: watch and train."""
 
 import sys
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from pgarcade.cli import options, output
-from pgarcade.data import messages as m
+from pgarcade.data import messages
 from pgarcade.data.records.steps import UpdateStats
 from pgarcade.data.settings.job import Job, Source, bounded, target_return
 from pgarcade.data.settings.resolve import resolve
@@ -37,32 +36,54 @@ training_options = options.together(
 )
 
 
-def _job(flags: dict[str, Any], open_ended: bool) -> Job:
+def _job(flags: options.Flags, open_ended: bool) -> Job:
     """Whatever can be refused without torch is refused here, at once."""
-    given = options.gather(flags | {"env": flags["env"] or flags["trusted_env"]})
-    if flags["env"] and flags["trusted_env"] not in (None, flags["env"]):
-        options.disregard(f"the game is {flags['env']}", "trusted_env")
-    stops, resume = Stops(**only(Stops, given)), None
+    env = flags["env"] or flags["trusted_env"]
+    given = options.gather(flags | {"env": env})
+    if flags["trusted_env"] not in (None, env) and flags["env"]:
+        options.disregard(f"the game is {env}", "trusted_env")
+    stops = Stops(**only(Stops, given))
+    resume = None
     if flags["resume"]:
         resume = Source.with_code(flags["resume"], given)
         opening.open_run(resume, to_train=True)
-    elif "env" not in given:
+    else:
+        _check_new_run(given)
+    _check_outputs(flags, given)
+    return Job(
+        options=only(RunSpec, given),
+        stops=stops,
+        resume=resume,
+        out=flags["out"],
+        trace=flags["trace"],
+        tensorboard=flags["tensorboard"],
+        overwrite=flags["force"],
+        autosave=True,
+        open_ended=open_ended,
+    )
+
+
+def _check_new_run(given: dict[str, Any]) -> None:
+    if "env" not in given:
         raise UsageError("Name a game, as in `pgarcade train catch`, or give --resume FILE.")
-    elif game := builtin(given["env"]):
+    env = given["env"]
+    game = builtin(env)
+    if game:
         resolve(given, game.info)
-    elif info := TASKS.get(given["env"].lower()):
+    elif env.lower() in TASKS:
         check_extra()
-        resolve(given, info)
-    elif ":" not in given["env"]:
+        resolve(given, TASKS[env.lower()])
+    elif ":" not in env:  # a module's code is left for the worker to import
         with output.quarantine():
-            find_spec(given["env"])
+            find_spec(env)
+
+
+def _check_outputs(flags: options.Flags, given: dict[str, Any]) -> None:
     check_apart([flags["out"], flags["trace"]], options.inputs_of(flags, given))
-    for name in ("trace",) if resume else ("trace", "out"):
-        if flags[name]:
-            check_writable(flags[name], flags["force"])
-    files = {name: flags[name] for name in ("out", "trace", "tensorboard")}
-    job = Job(only(RunSpec, given), stops, resume, **files)
-    return replace(job, overwrite=flags["force"], autosave=True, open_ended=open_ended)
+    if flags["trace"]:
+        check_writable(flags["trace"], flags["force"])
+    if flags["out"] and not flags["resume"]:  # a resumed run may be kept in its own file
+        check_writable(flags["out"], flags["force"])
 
 
 @click.command(epilog="An option marked [live] may change in mid-run.")
@@ -96,23 +117,27 @@ def train(**flags: Any) -> None:
 
 
 def _follow(hub: Hub, job: Job, bar: "Progress") -> tuple[dict[str, Any], float | None]:
-    """Train in a worker, so that an environment that ends its process cannot silence us too."""
-    task, target = bar.add_task("starting", total=None), None
+    """Train in a worker, so that an environment that ends its process cannot silence us too.
+
+    Returns the run's result, and the return that it was aiming for.
+    """
+    task = bar.add_task("starting", total=None)
+    target = None
     for event in hub.train(job):
         match event:
-            case m.Ready(spec, info, _, marks):
+            case messages.Ready(spec, info, _, marks):
                 recipe = spec.at(marks[-1].updates).recipe
                 output.say(f"{info.title} with {recipe}. The policy sees {info.sees}.")
                 target = target_return(job.stops, info)
                 bar.update(task, total=bounded(job.stops, info).steps)
-            case m.Played(stats=UpdateStats(steps=steps, mean_return=mean)):
+            case messages.Played(stats=UpdateStats(steps=steps, mean_return=mean)):
                 text = f"{count(steps)} steps, average score {number(mean)}"
                 bar.update(task, completed=steps, description=text)
-            case m.Notice(text):
+            case messages.Notice(text):
                 output.say(text)
-            case m.Failed():
+            case messages.Failed():
                 raise event.error()
-            case m.Finished(result):
+            case messages.Finished(result):
                 break
     return result, target
 
@@ -124,7 +149,9 @@ def _in_words(result: dict[str, Any], target: float | None) -> str:
     )
     if target is None:
         return text
-    return f"{text} It {'has' if result['reached'] else 'has not'} reached {target:g}."
+    if result["reached"]:
+        return f"{text} It has reached {target:g}."
+    return f"{text} It has not reached {target:g}."
 
 
 COMMANDS = (watch, train)
