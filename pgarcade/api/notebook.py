@@ -29,18 +29,19 @@ class ProgressLine:
     """One line that redraws itself. Outside a notebook it does nothing."""
 
     def __init__(self) -> None:
-        self._line: Any = None
-        self._share, self._words, self._drawn = 0.0, "starting", 0.0
+        self._line: Any = None  # IPython's DisplayHandle
+        self._share = 0.0
+        self._words = "starting"
+        self._drawn_at = 0.0
 
     def __enter__(self) -> Self:
         if is_running():
-            self._line = sys.modules["IPython"].display.display(
-                self._contents(), raw=True, display_id=True
-            )
+            display = sys.modules["IPython"].display.display
+            self._line = display(self._contents(), raw=True, display_id=True)
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
-        """A script must still end on Ctrl-C. A cell's result would be lost if it did."""
+        """In a notebook, swallow Ctrl-C, so that the cell still gives its result."""
         if not self._line:
             return False
         if kind is KeyboardInterrupt:
@@ -49,10 +50,11 @@ class ProgressLine:
         return kind is KeyboardInterrupt
 
     def show(self, share: float, words: str) -> None:
-        self._share, self._words = share, words
-        if self._line and time.monotonic() > self._drawn + REDRAW_SECONDS:
+        self._share = share
+        self._words = words
+        if self._line and time.monotonic() > self._drawn_at + REDRAW_SECONDS:
             self._line.update(self._contents(), raw=True)
-            self._drawn = time.monotonic()
+            self._drawn_at = time.monotonic()
 
     def _contents(self) -> dict[str, str]:
         words = label(self._words, 300)

@@ -24,58 +24,81 @@ STATE_DROPPED = (
     "    state = None  # at each reset\n"
     "    action, state = run.predict(observation, state)"
 )
+COPIES_DIFFER = "state and episode_start must be for as many copies as observation."
 CHOOSE_NOW = Hold(action=0, steps_left=1)  # in mid-episode, where no state is needed
 MASK_DROPPED = "This policy learned with a mask. Without action_masks it may choose illegally."
 MASK_UNUSED = "action_masks has no effect: this policy learned with no mask."
+CALLER = 4  # the stack level of whoever called Run.predict, for a warning
 
 
 class Predictor:
     def __init__(self, policy: Policy, spec: RunSpec) -> None:
-        self._policy, self._preprocessor = policy, Preprocessor(spec)
+        self._policy = policy
+        self._preprocessor = Preprocessor(spec)
         self._rng = np.random.default_rng([spec.seed, EVALUATION_STREAM])
         # As in evaluation. On a busy machine, more threads are slower.
         self._one_thread = replace(spec, threads=1)
-        self._calls_without_state, self._warned = 0, False
+        self._calls_without_state = 0
+        self._warned = False
 
     def __call__(
         self,
         observation: Any,
+        *,
         state: Stacks | None,
         episode_start: np.ndarray | None,
         greedy: bool,
         masks: np.ndarray | None,
     ) -> tuple[Any, Stacks | None]:
-        info = self._preprocessor.info
+        """Takes one observation or a batch. Returns the action or actions, and the next state."""
         self._check_state_is_passed(state, episode_start)
         batch = self._preprocessor.rows(observation)
         rows = [observation] if batch is None else batch
-        stacks = blank_observations(info, len(rows))
-        fresh = np.ravel(np.zeros(len(rows)) if episode_start is None else episode_start)
-        if len(fresh) != len(rows) or (state is not None and state[0].shape != stacks.shape):
-            raise UsageError("state and episode_start must be for as many copies as observation.")
-        if state is not None:
-            stacks[:] = state[0]
-        starts = fresh.astype(bool)
-        if state is None and self._needs_state:
-            starts[:] = True
+        stacks = self._earlier_frames(state, len(rows))
+        starts = self._starts(state, episode_start, len(rows))
 
         atari = self._preprocessor.atari
-        kept: Stacks | None
+        next_state: Stacks | None = None
         if atari:
-            self._apply(masks, stacks)
-            earlier = [CHOOSE_NOW] * len(rows) if state is None else state[1]
-            holds = [None if start else hold for start, hold in zip(starts, earlier, strict=True)]
-            held = self._play_atari(atari, stacks, rows, holds, greedy)
-            choices = np.array([hold.action for hold in held])
-            kept = (stacks, held)
+            self._apply_masks(masks, stacks)
+            earlier = _earlier_holds(state, starts)
+            holds = self._play_atari(atari, stacks, screens=rows, holds=earlier, greedy=greedy)
+            choices = np.array([hold.action for hold in holds])
+            next_state = (stacks, holds)
         else:
             for copy, row in enumerate(rows):
                 self._preprocessor.fill(stacks, copy, row, is_first=starts[copy])
-            self._apply(masks, stacks)
+            self._apply_masks(masks, stacks)
             choices = self._choose(stacks, greedy)
-            kept = (stacks,) if info.frames > 1 else None
+            if self._needs_state:
+                next_state = (stacks,)
+
         actions = np.array(self._preprocessor.translate(choices))
-        return actions[0] if batch is None else actions, kept
+        if batch is None:
+            return actions[0], next_state
+        return actions, next_state
+
+    def _earlier_frames(self, state: Stacks | None, copies: int) -> np.ndarray:
+        """A copy of each frame stack in the state, or blank stacks if there is none."""
+        stacks = blank_observations(self._preprocessor.info, copies)
+        if state is not None:
+            if state[0].shape != stacks.shape:
+                raise UsageError(COPIES_DIFFER)
+            stacks[:] = state[0]
+        return stacks
+
+    def _starts(
+        self, state: Stacks | None, episode_start: np.ndarray | None, copies: int
+    ) -> np.ndarray:
+        """For each copy, whether this observation is the first of an episode."""
+        starts = np.zeros(copies, dtype=bool)
+        if episode_start is not None:
+            starts = np.ravel(episode_start).astype(bool)
+        if len(starts) != copies:
+            raise UsageError(COPIES_DIFFER)
+        if state is None and self._needs_state:
+            starts[:] = True
+        return starts
 
     @property
     def _needs_state(self) -> bool:
@@ -88,7 +111,9 @@ class Predictor:
         with keeping_threads():
             use_threads(self._one_thread)
             parameters = self._policy.judge(stacks)[0]
-        return pi.greedy(parameters) if greedy else pi.sample(parameters, self._rng)
+        if greedy:
+            return pi.greedy(parameters)
+        return pi.sample(parameters, self._rng)
 
     def _play_atari(
         self,
@@ -107,30 +132,35 @@ class Predictor:
                     held[copy] = hold
         due = [copy for copy in range(len(screens)) if copy not in held]
         if due:
-            for copy, action in zip(due, self._choose(stacks[due], greedy).tolist(), strict=True):
+            actions = self._choose(stacks[due], greedy).tolist()
+            for copy, action in zip(due, actions, strict=True):
                 held[copy] = atari.begin(action, screens[copy])
         return [held[copy] for copy in range(len(screens))]
 
     def _check_state_is_passed(self, state: Stacks | None, starts: np.ndarray | None) -> None:
         """One call with no state begins an episode. Two in a row have dropped it."""
-        is_dropped = state is None and not (starts is not None and np.all(starts))
-        self._calls_without_state = self._calls_without_state + 1 if is_dropped else 0
+        all_begin = starts is not None and np.all(starts)
+        if state is None and not all_begin:
+            self._calls_without_state += 1
+        else:
+            self._calls_without_state = 0
         if self._needs_state and self._calls_without_state > 1 and not self._warned:
             self._warned = True
-            warnings.warn(STATE_DROPPED, stacklevel=4)
+            warnings.warn(STATE_DROPPED, stacklevel=CALLER)
 
-    def _apply(self, masks: np.ndarray | None, stacks: np.ndarray) -> None:
+    def _apply_masks(self, masks: np.ndarray | None, stacks: np.ndarray) -> None:
+        """Narrow the legal actions in the stacks to those that the masks allow."""
         info = self._preprocessor.info
         if masks is None:
             if info.masked and self._preprocessor.mask_entry is None:
-                warnings.warn(MASK_DROPPED, stacklevel=4)
+                warnings.warn(MASK_DROPPED, stacklevel=CALLER)
             return
         if not info.masked:
-            warnings.warn(MASK_UNUSED, stacklevel=4)
+            warnings.warn(MASK_UNUSED, stacklevel=CALLER)
             return
         shape = (len(stacks), len(info.actions))
         try:
-            legal = stacks["legal"] & self._read(masks, len(stacks))
+            legal = stacks["legal"] & self._read_masks(masks, len(stacks))
             if not legal.any(axis=1).all():
                 raise ValueError("the observation's own mask forbids all that it allows")
         except ValueError as error:
@@ -140,9 +170,23 @@ class Predictor:
             ) from error
         stacks["legal"] = legal
 
-    def _read(self, masks: Any, copies: int) -> np.ndarray:
-        space, actions = self._preprocessor.action_space, len(self._preprocessor.info.actions)
+    def _read_masks(self, masks: Any, copies: int) -> np.ndarray:
+        space = self._preprocessor.action_space
+        actions = len(self._preprocessor.info.actions)
         rows = [masks] if copies == 1 else masks
         if len(rows) != copies:
             raise ValueError(f"there are {len(rows)}, for {copies} observations")
         return np.array([read_mask(row, space, actions) for row in rows])
+
+
+def _earlier_holds(state: Stacks | None, starts: np.ndarray) -> list[Hold | None]:
+    """On Atari, the action that each copy is repeating, or None at the start of an episode."""
+    holds: list[Hold | None] = []
+    for copy, is_start in enumerate(starts):
+        if is_start:
+            holds.append(None)
+        elif state is None:
+            holds.append(CHOOSE_NOW)
+        else:
+            holds.append(state[1][copy])
+    return holds

@@ -1,5 +1,6 @@
 """Inspecting an agent that pgarcade did not train."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -25,12 +26,16 @@ from pgarcade.runs.store.files import check_writable, replacing
 from pgarcade.runs.store.table import step_table, write_table
 from pgarcade.text import label, score
 
+DEFAULT_GAMMA = 0.99  # for an agent that has none of its own
+
 
 class Recording:
     """One episode of somebody else's agent. No update used its weights."""
 
     def __init__(self, segment: Segment, info: EnvInfo, agent: str) -> None:
-        self._segment, self._info, self._title = segment, info, f"{info.title} · {agent}"
+        self._segment = segment
+        self._info = info
+        self._title = f"{info.title} · {agent}"
 
     def __repr__(self) -> str:
         steps = self._segment.steps
@@ -47,7 +52,8 @@ class Recording:
         return episode_page(Filmed([self._segment], self._info), self._title)
 
     def step_table(self) -> dict[str, np.ndarray]:
-        return {name: x.copy() for name, x in step_table(self._segment.steps, self._info).items()}
+        table = step_table(self._segment.steps, self._info)
+        return {name: column.copy() for name, column in table.items()}
 
     def export(self, path: File, *, overwrite: bool = False) -> str:
         """Write a .csv, .html, .gif or .mp4. Returns a remark on the file, or ""."""
@@ -63,7 +69,8 @@ class Recording:
                 from pgarcade.export.video import write_episode
                 from pgarcade.export.views import Filmed
 
-                return write_episode(path, Filmed([self._segment], self._info).run, self._title)
+                filmed = Filmed([self._segment], self._info)
+                return write_episode(path, filmed.run, self._title)
             case _:
                 raise UsageError(f"Cannot export {label(path.name)}: use .csv .html .gif or .mp4.")
         return ""
@@ -84,56 +91,122 @@ def record(
     with callers_env.borrowed(env, env_args or {}, agent) as game, keeping_mode(agent):
         info = callers_env.describe(game)
         foreign = ForeignAgent(agent, info)
-        gamma = getattr(agent, "gamma", 0.99) if gamma is None else gamma
-        own: Any = {"gamma": gamma, "seed": seed}
+        if gamma is None:
+            gamma = getattr(agent, "gamma", DEFAULT_GAMMA)
         if foreign.has_critic:
-            spec = RunSpec(recipe="advantage", lam=agent.gae_lambda, **own)
+            spec = RunSpec(recipe="advantage", lam=agent.gae_lambda, gamma=gamma, seed=seed)
         else:
-            spec = RunSpec(recipe="discounted", credit="to-go", baseline="none", **own)
-        return Recording(_play(foreign, game, info, spec, greedy, max_steps), info, foreign.name)
+            spec = RunSpec(
+                recipe="discounted", credit="to-go", baseline="none", gamma=gamma, seed=seed
+            )
+        episode = _play(foreign, game, info, seed=spec.seed, greedy=greedy, max_steps=max_steps)
+        experience = episode.experience()
+        steps = _weighed_steps(episode, experience, info, spec)
+        segment = Segment(steps, spec, experience, seen=episode.pictures, greedy=greedy)
+        return Recording(segment, info, foreign.name)
+
+
+@dataclass(frozen=True)
+class _Move:
+    parameters: np.ndarray  # of π, such as its logits
+    action: np.ndarray
+    reward: float  # the environment's own
+    paid_reward: float  # after any wrapper has scaled it
+    value: float
+
+
+@dataclass(frozen=True)
+class _RecordedEpisode:
+    moves: list[_Move]
+    pictures: CompressedFrames
+    terminated: bool  # if not, it was cut off
+    final_value: float  # V where it was cut off, or 0
+
+    def experience(self) -> Experience:
+        """The episode as a batch of one copy, so that each array is [step, 1]."""
+        is_last = np.zeros((len(self.moves), 1), dtype=bool)
+        is_last[-1] = True
+        never = np.zeros_like(is_last)
+        paid_rewards = np.array([move.paid_reward for move in self.moves])
+        values = np.array([move.value for move in self.moves])
+        return Experience(
+            rewards=paid_rewards[:, None],
+            terminated=is_last if self.terminated else never,
+            truncated=never if self.terminated else is_last,
+            valid=np.ones_like(is_last),
+            values=np.append(values, 0.0)[:, None],
+            final_values=np.where(is_last, self.final_value, 0.0),
+        )
 
 
 def _play(
-    agent: ForeignAgent, env: gymnasium.Env, info: EnvInfo, spec: RunSpec, greedy: bool, most: int
-) -> Segment:
-    pi, translate = info.distribution, translator(info, env.action_space)
-    rng, pictures = np.random.default_rng([spec.seed, EVALUATION_STREAM]), CompressedFrames()
-    observation, extra = instance.reset(env, spec.seed)
-    mask_entry = masks.find_entry(env.observation_space)
-    rows: list[tuple[Any, ...]] = []
-    terminated = truncated = False
-    while not (terminated or truncated or len(rows) == most):
+    agent: ForeignAgent,
+    env: gymnasium.Env,
+    info: EnvInfo,
+    *,
+    seed: int,
+    greedy: bool,
+    max_steps: int,
+) -> _RecordedEpisode:
+    pi = info.distribution
+    translate = translator(info, env.action_space)
+    rng = np.random.default_rng([seed, EVALUATION_STREAM])
+    pictures = CompressedFrames()
+    moves: list[_Move] = []
+    observation, extra = instance.reset(env, seed)
+    while True:
         pictures.append(callers_env.picture(env, observation))
-        row, value = agent.parameters(observation)[None], agent.value(observation)
+        parameters = agent.parameters(observation)[None]  # a batch of one
+        value = agent.value(observation)
         if agent.takes_masks:
-            if not masks.gives_mask(env, extra):  # a VecEnv may have scaled or stacked this one
-                extra = masks.with_observed(extra, observation, mask_entry)
-            row = only_legal(row, masks.legal_actions(env, extra, row.shape[1]))
-            row -= np.logaddexp.reduce(row, axis=1)
-        choice = pi.greedy(row) if greedy else pi.sample(row, rng)
-        observation, paid, terminated, truncated, extra = instance.step(env, translate(choice)[0])
-        reward = float(extra.get(callers_env.TRUE_REWARD, paid))
-        rows.append((row[0], choice[0], reward, paid, value))
+            parameters = _masked(parameters, env, observation, extra)
+        choice = pi.greedy(parameters) if greedy else pi.sample(parameters, rng)
+        action = translate(choice)[0]
+        observation, paid_reward, terminated, truncated, extra = instance.step(env, action)
+        move = _Move(
+            parameters=parameters[0],
+            action=choice[0],
+            reward=float(extra.get(callers_env.TRUE_REWARD, paid_reward)),
+            paid_reward=paid_reward,
+            value=value,
+        )
+        moves.append(move)
+        if terminated or truncated or len(moves) == max_steps:
+            break
+    final_value = 0.0 if terminated else agent.value(observation)
+    return _RecordedEpisode(moves, pictures, terminated, final_value)
 
-    parameters, actions, rewards, paid_rewards, values = map(np.array, zip(*rows, strict=True))
-    last = (np.arange(len(rows)) == len(rows) - 1)[:, None]
-    seen = Experience(
-        rewards=paid_rewards[:, None],
-        terminated=last & terminated,
-        truncated=last & (not terminated),
-        valid=np.ones_like(last),
-        values=np.append(values, 0.0)[:, None],
-        final_values=last * (0.0 if terminated else agent.value(observation)),
-    )
-    played = {
-        **dict.fromkeys(("update", "episode"), np.zeros(len(rows), dtype=int)),
-        "step": np.arange(len(rows)),
+
+def _masked(
+    logits: np.ndarray, env: gymnasium.Env, observation: object, extra: dict[str, Any]
+) -> np.ndarray:
+    """Log-probabilities that share all of the probability among the legal actions."""
+    # The environment's own mask comes first, since a VecEnv may scale or stack an observed one.
+    if not masks.gives_mask(env, extra):
+        entry = masks.find_entry(env.observation_space)
+        extra = masks.with_observed(extra, observation, entry)
+    legal = masks.legal_actions(env, extra, logits.shape[1])
+    logits = only_legal(logits, legal)
+    return logits - np.logaddexp.reduce(logits, axis=1)
+
+
+def _weighed_steps(
+    episode: _RecordedEpisode, experience: Experience, info: EnvInfo, spec: RunSpec
+) -> Steps:
+    pi = info.distribution
+    length = len(episode.moves)
+    parameters = np.array([move.parameters for move in episode.moves])
+    actions = np.array([move.action for move in episode.moves])
+    columns = {
+        "update": np.zeros(length, dtype=int),
+        "episode": np.zeros(length, dtype=int),
+        "step": np.arange(length),
         "record": pi.record(parameters, actions),
         "action": actions,
         "log_prob": pi.log_prob(parameters, actions),
         "entropy": pi.entropy(parameters),
-        "reward": rewards,
+        "reward": np.array([move.reward for move in episode.moves]),
     }
-    one_copy = {name: column[:, None] for name, column in played.items()}
-    steps = Steps.of(seen, weigh(seen, spec.estimator), spec, **one_copy)[:, 0]
-    return Segment(steps, spec, seen, seen=pictures, greedy=greedy)
+    one_copy = {name: column[:, None] for name, column in columns.items()}
+    credit = weigh(experience, spec.estimator)
+    return Steps.of(experience, credit, spec, **one_copy)[:, 0]

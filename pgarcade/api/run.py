@@ -46,19 +46,29 @@ class Evaluation:
 
 def _settings(saved: Snapshot) -> dict[str, Any]:
     """Those in force at the end, with all that `train(**settings)` needs to repeat the run."""
-    first, now = saved.spec.to_dict(), saved.spec.at(saved.progress.updates).to_dict()
-    now["changes"] = first["changes"]
-    began_with = {
-        name: value for name, value in first.items() if name in LIVE_SETTINGS and value != now[name]
-    }
-    return now | ({"began_with": began_with} if began_with else {})
+    first = saved.spec.to_dict()
+    settings = saved.spec.at(saved.progress.updates).to_dict()
+    settings["changes"] = first["changes"]
+    began_with = {}
+    for name, value in first.items():
+        if name in LIVE_SETTINGS and value != settings[name]:
+            began_with[name] = value
+    if began_with:
+        settings["began_with"] = began_with
+    return settings
+
+
+def _checked_seed(seed: int) -> int:
+    rule = SETTINGS["seed"]["rule"]
+    return rule("seed", seed)
 
 
 class Run:
     """A trained run."""
 
     def __init__(self, saved: Snapshot, origin: Path | None = None) -> None:
-        self._saved, self._origin = saved, origin
+        self._saved = saved
+        self._origin = origin  # the file that it came from
         self.settings: dict[str, Any] = _settings(saved)
         self.steps: int = saved.progress.steps
         self.episodes: int = saved.progress.episodes
@@ -102,31 +112,46 @@ class Run:
         action_masks: np.ndarray | None = None,
     ) -> tuple[Any, Stacks | None]:
         """As in Stable-Baselines3: the action, and the state to pass in with the next one."""
-        return self._predictor(observation, state, episode_start, deterministic, action_masks)
+        return self._predictor(
+            observation,
+            state=state,
+            episode_start=episode_start,
+            greedy=deterministic,
+            masks=action_masks,
+        )
 
-    def _checked(self, milestone: int, seed: int) -> tuple[int, int]:
-        last = len(self.milestones) - 1
-        index = between(-last - 1, last, int)("milestone", milestone)
-        return index, SETTINGS["seed"]["rule"]("seed", seed)
+    def _checked_milestone(self, milestone: int) -> int:
+        """As in a list, a negative index counts from the end."""
+        count = len(self.milestones)
+        return between(-count, count - 1, int)("milestone", milestone)
 
     @keeping_threads()
     def evaluate(
         self, episodes: int = 100, *, seed: int = 0, greedy: bool = False, milestone: int = -1
     ) -> Evaluation:
         episodes = between(1, MAX_EPISODES, int)("episodes", episodes)
-        milestone, seed = self._checked(milestone, seed)
+        milestone = self._checked_milestone(milestone)
+        seed = _checked_seed(seed)
         fingerprints.verified(self._saved)
         policy = saved_policy(self._saved, milestone)
-        returns, cut_off, kl = evaluate_policy(policy, self._saved.spec, episodes, seed, greedy)
+        returns, cut_off, kl = evaluate_policy(
+            policy, self._saved.spec, episodes=episodes, seed=seed, greedy=greedy
+        )
         return Evaluation(
-            episodes, float(np.mean(returns)), mean_interval(returns), returns, cut_off, kl
+            episodes=episodes,
+            mean_return=float(np.mean(returns)),
+            interval=mean_interval(returns),
+            returns=returns,
+            cut_off=cut_off,
+            kl=kl,
         )
 
     @keeping_threads()
     def exact_return(self, *, milestone: int = -1) -> float:
         """The expected, undiscounted return of sampled play, where the game can be solved."""
         self._saved.info.check_solvable()
-        return exact_return(saved_policy(self._saved, self._checked(milestone, 0)[0]))
+        policy = saved_policy(self._saved, self._checked_milestone(milestone))
+        return exact_return(policy)
 
     @keeping_threads()
     def score_estimators(
@@ -140,9 +165,14 @@ class Run:
         advantage: Code = "",
     ) -> dict[str, Any]:
         """Each estimator against the exact gradient: the fields of `lab catch --json`."""
-        milestone, seed = self._checked(milestone, seed)
-        own = code("advantage", advantage)
-        asked = AskScores(milestone % len(self.milestones), gamma, batch, episodes, seed, own)
+        asked = AskScores(
+            milestone=self._checked_milestone(milestone) % len(self.milestones),
+            gamma=gamma,
+            batch=batch,
+            episodes=episodes,
+            seed=_checked_seed(seed),
+            advantage=code("advantage", advantage),
+        )
         scores = final_scores(self._saved, asked)
         if scores.remark:
             warnings.warn(scores.remark, stacklevel=3)
@@ -153,7 +183,9 @@ class Run:
         self, *, seed: int = 0, greedy: bool = False, milestone: int = -1
     ) -> dict[str, np.ndarray]:
         """One fresh episode, as the columns of the step table."""
-        return episode_table(self._saved, *self._checked(milestone, seed), greedy)
+        milestone = self._checked_milestone(milestone)
+        seed = _checked_seed(seed)
+        return episode_table(self._saved, milestone, seed, greedy)
 
     def save(self, path: File, *, overwrite: bool = False) -> None:
         check_writable(Path(path), overwrite)
@@ -176,8 +208,12 @@ class Run:
         overwrite: bool = False,
     ) -> str:
         """Write by extension, as `pgarcade export` does. Returns a remark on the file, or ""."""
-        milestone, seed = self._checked(milestone, seed)
-        check_apart([Path(path)], [*filter(None, [self._origin]), *files_named(self.settings)])
+        milestone = self._checked_milestone(milestone)
+        seed = _checked_seed(seed)
+        inputs = files_named(self.settings)
+        if self._origin:
+            inputs.insert(0, self._origin)
+        check_apart([Path(path)], inputs)
         check_writable(Path(path), overwrite)
         return export(
             self._saved,

@@ -22,6 +22,9 @@ from pgarcade.text import count, number
 from pgarcade.user_code import FROM_PYTHON
 
 OnUpdate = Callable[[UpdateStats], object]
+# Stack levels, so that advice from deep inside a run points at the person's own line.
+CALLER_OF_TRAIN = 7
+CALLER_OF_RACE = 9
 
 
 @keeping_threads()
@@ -43,20 +46,17 @@ def train(
         raise UsageError("on_update must be a function, which is given each update's statistics.")
     began_with = clean(options.pop("began_with", {}))
     given = clean({"env": env, **options})
-    for name, value in began_with.items():  # unless the caller has since chosen a new value
-        if any(name in each and each[name] == given.get(name) for each in given.get("changes", ())):
-            given[name] = value
-    training = Training(
-        Job(
-            options=only(RunSpec, given),
-            stops=Stops(**only(Stops, given)),
-            resume=Source.with_code(str(resume), given) if resume else None,
-            out=Path(out) if out else None,
-            trace=Path(trace) if trace else None,
-            overwrite=overwrite,
-            autosave_on_error=True,
-        )
+    given = _from_the_beginning(given, began_with)
+    job = Job(
+        options=only(RunSpec, given),
+        stops=Stops(**only(Stops, given)),
+        resume=Source.with_code(str(resume), given) if resume else None,
+        out=_path_or_none(out),
+        trace=_path_or_none(trace),
+        overwrite=overwrite,
+        autosave_on_error=True,
     )
+    training = Training(job)
     for remark in training.remarks:
         warnings.warn(remark, stacklevel=3)
     try:
@@ -67,6 +67,23 @@ def train(
             error.add_note(_how_to_resume(training.saved_to, training.trainer.spec))
         raise
     return Run(training.snapshot())
+
+
+def _path_or_none(file: File | None) -> Path | None:
+    return Path(file) if file else None
+
+
+def _from_the_beginning(given: dict[str, Any], began_with: dict[str, Any]) -> dict[str, Any]:
+    """Run.settings holds a changed setting's last value, but a repeat must start from its first.
+
+    A value that none of the run's changes set is the caller's own choice, and stays.
+    """
+    settings = dict(given)
+    for name, first_value in began_with.items():
+        changed_to = [change[name] for change in given.get("changes", ()) if name in change]
+        if given.get(name) in changed_to:
+            settings[name] = first_value
+    return settings
 
 
 def _how_to_resume(path: Path, spec: RunSpec) -> str:
@@ -97,12 +114,16 @@ def carry_out(
     def go_on(stats: UpdateStats) -> bool:
         words = f"{count(stats.steps)} steps, average score {number(stats.mean_return)}"
         show(training.share_done, words)
-        answer = on_update(stats) if on_update else None
-        return answer is not False and answer is not np.False_
+        if on_update is None:
+            return True
+        answer = on_update(stats)
+        return answer is not False and answer is not np.False_  # None carries on
 
-    training.run(
-        lambda advice: warnings.warn(runner + advice, stacklevel=9 if runner else 7), go_on
-    )
+    def advise(advice: str) -> None:
+        level = CALLER_OF_RACE if runner else CALLER_OF_TRAIN
+        warnings.warn(runner + advice, stacklevel=level)
+
+    training.run(advise, go_on)
 
 
 def load(
@@ -121,6 +142,8 @@ def load(
     `model` and `prompts` say where a language run's files now are.
     """
     given = clean({"env": env, "advantage": advantage, "network": network, "reward": reward})
-    given |= clean({"model": model and os.fspath(model), "prompts": prompts})
+    if model:
+        model = os.fspath(model)
+    given |= clean({"model": model, "prompts": prompts})
     source = replace(Source.with_code(str(path), given), env_args=env_args or {})
     return Run(opening.open_run(source), library.locate(str(path)))
