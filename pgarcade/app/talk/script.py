@@ -3,7 +3,7 @@
 import contextlib
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from pgarcade.app.modes.commands import commands_of
 from pgarcade.app.modes.game import GameMode
 from pgarcade.app.talk.claims import Claim, read_claim
 from pgarcade.app.talk.slides import read_maths
-from pgarcade.app.talk.staging import STAGING_KEYS, Staging, listed, read_staging
+from pgarcade.app.talk.staging import STAGING_KEYS, Staging, Table, listed, read_staging
 from pgarcade.data.settings.rules import between, one_of, words
 from pgarcade.errors import UsageError, unknown
 from pgarcade.inspector.views import VIEWS
@@ -20,13 +20,18 @@ from pgarcade.runs.store.config import read_toml
 from pgarcade.runs.store.files import check_apart, check_writable, replacing
 from pgarcade.text import label
 
-SHIPPED_SCRIPT, THEOREM_SCRIPT = paths.ASSETS / "talk.toml", paths.ASSETS / "theorem.toml"
+SHIPPED_SCRIPT = paths.ASSETS / "talk.toml"
+THEOREM_SCRIPT = paths.ASSETS / "theorem.toml"
 MAX_SCENES = 200
 MAX_CAPTION = 240
+MAX_NOTES = 1000
 CLAIM_KEYS = ("of", "at_least", "at_most")
 CUE_KEYS = ("caption", "keys", "commands", "set", "view", "notes", "claims", "expect", "chart")
 CHARTS = ("score", "entropy", "kl", "critic", "ratios")
-WORDS_A_MINUTE, CLICK_SECONDS, LIVE_SECONDS = 130, 20, 40
+REPLAY_CHARTS = ("score", "kl")  # the others are measured only while training
+WORDS_A_MINUTE = 130
+CLICK_SECONDS = 20
+LIVE_SECONDS = 40
 
 
 @dataclass(frozen=True)
@@ -48,9 +53,14 @@ class Cue:
     @property
     def minutes(self) -> float:
         """To say its words, to let the room look, and for anything live to play out."""
-        said = " ".join((self.caption, self.notes, *(self.staging.lines if self.staging else ())))
-        is_live = bool(self.staging and self.staging.show in ("train", "race", "play"))
-        return len(said.split()) / WORDS_A_MINUTE + (CLICK_SECONDS + LIVE_SECONDS * is_live) / 60
+        spoken = [self.caption, self.notes]
+        seconds = CLICK_SECONDS
+        if self.staging:
+            spoken += self.staging.lines
+            if self.staging.show in ("train", "race", "play"):
+                seconds += LIVE_SECONDS
+        word_count = len(" ".join(spoken).split())
+        return word_count / WORDS_A_MINUTE + seconds / 60
 
 
 @dataclass(frozen=True)
@@ -73,15 +83,25 @@ def read(path: Path, seed: int = 0) -> list[Scene]:
             raise UsageError("A talk needs a [[scene]]. Start from: pgarcade talk --copy my.toml")
     scenes = []
     for number, table in enumerate(tables, 1):
-        title = next((f" ({label(v)})" for key, v in table.items() if key.lower() == "title"), "")
-        with _at(f"{path}, scene {number}{title}"):
+        with _at(f"{path}, {_name_of_scene(number, table)}"):
             scenes.append(_scene(table, path.parent, seed))
     return scenes
 
 
+def _name_of_scene(number: int, table: Table) -> str:
+    for key, value in table.items():
+        if key.lower() == "title":
+            return f"scene {number} ({label(value)})"
+    return f"scene {number}"
+
+
 def locate(typed: Path | None) -> Path:
-    is_theorem = typed and str(typed).lower() == THEOREM_SCRIPT.stem and not typed.is_file()
-    return THEOREM_SCRIPT if is_theorem else typed or SHIPPED_SCRIPT
+    """The script that a person means. A file of their own named `theorem` comes first."""
+    if typed is None:
+        return SHIPPED_SCRIPT
+    if str(typed).lower() == THEOREM_SCRIPT.stem and not typed.is_file():
+        return THEOREM_SCRIPT
+    return typed
 
 
 def copy_shipped(path: Path, overwrite: bool = False, shipped: Path = SHIPPED_SCRIPT) -> None:
@@ -93,84 +113,140 @@ def copy_shipped(path: Path, overwrite: bool = False, shipped: Path = SHIPPED_SC
         shutil.copyfile(shipped, scratch)
 
 
-def _scene(table: dict[str, Any], folder: Path, seed: int) -> Scene:
+def _scene(table: Table, folder: Path, seed: int) -> Scene:
     table = _tidy(table, ("title", "action", *CUE_KEYS, *STAGING_KEYS))
-    for needed in ("title", "caption", "show"):
-        if needed not in table and (needed, table.get("show")) != ("caption", "slide"):
-            raise UsageError(f"It needs a {needed}.")
-    staging = read_staging(table, folder, seed)
-    cues = [_cue(table, staging, staging, "")]
-    for number, action in enumerate(listed("[[scene.action]]", table.get("action", []), dict), 1):
+    required = ["title", "caption", "show"]
+    if table.get("show") == "slide":
+        required.remove("caption")
+    for key in required:
+        if key not in table:
+            raise UsageError(f"It needs a {key}.")
+    on_stage = read_staging(table, folder, seed)
+    cues = [_cue(table, on_stage, opens=True, last_caption="")]
+    actions = listed("[[scene.action]]", table.get("action", []), dict)
+    for number, action in enumerate(actions, 1):
         with _at(f"action {number}"):
             action = _tidy(action, (*CUE_KEYS, *STAGING_KEYS))
-            opening_keys = {*STAGING_KEYS} - (set() if staging.show == "slide" else {"maths"})
-            fresh = read_staging(action, folder, seed) if action.keys() & opening_keys else None
-            staging = fresh or staging
-            kept = "" if fresh and fresh.show == "slide" else cues[-1].caption
-            cues.append(_cue(action, fresh, staging, kept))
-    return Scene(label(words("title", table["title"]), MAX_CAPTION), tuple(cues))
+            last_caption = cues[-1].caption
+            opens = _puts_something_on_stage(action, on_stage)
+            if opens:
+                on_stage = read_staging(action, folder, seed)
+                if on_stage.show == "slide":  # a slide has words of its own
+                    last_caption = ""
+            cues.append(_cue(action, on_stage, opens=opens, last_caption=last_caption))
+    title = label(words("title", table["title"]), MAX_CAPTION)
+    return Scene(title, tuple(cues))
 
 
-def _cue(table: dict[str, Any], fresh: Staging | None, staging: Staging, caption: str) -> Cue:
-    caption = label(words("caption", table.get("caption", caption)), MAX_CAPTION + 1)
+def _puts_something_on_stage(action: Table, on_stage: Staging) -> bool:
+    staging_keys = action.keys() & set(STAGING_KEYS)
+    if on_stage.show != "slide":
+        staging_keys.discard("maths")  # it goes under the picture that is there
+    return bool(staging_keys)
+
+
+def _cue(table: Table, on_stage: Staging, *, opens: bool, last_caption: str) -> Cue:
+    """`opens` says that this cue is the one that puts `on_stage` there."""
+    caption = _caption(table.get("caption", last_caption))
+    keys = _keys(table, on_stage)
+    orders = listed("commands", table.get("commands", []), str)
+    view = _choice(table, "view", tuple(VIEWS))
+    if view and not issubclass(on_stage.kind, GameMode):
+        raise UsageError(f"A {on_stage.show} scene takes no view.")
+    chart = _choice(table, "chart", CHARTS)
+    expects_collapse = _choice(table, "expect", ("collapse",)) == "collapse"
+    if expects_collapse and not on_stage.trains:
+        raise UsageError("Only a train or a race scene can show that collapse.")
+    if chart:
+        _check_chart(chart, on_stage)
+        if on_stage.trains and not on_stage.is_text:
+            view = "health"  # which has every chart
+    claims = listed("claims", table.get("claims", []), dict)
+    maths: tuple[str, ...] = ()
+    if on_stage.show != "slide":
+        maths = read_maths(table.get("maths", ""))
+    settings = {}
+    if "set" in table:
+        settings = on_stage.checked_change(table["set"])
+    return Cue(
+        caption=caption,
+        staging=on_stage if opens else None,
+        keys=keys,
+        commands=tuple(_order(each, on_stage) for each in orders),
+        view=view,
+        notes=label(words("notes", table.get("notes", "")), MAX_NOTES),
+        claims=tuple(read_claim(_tidy(each, CLAIM_KEYS), on_stage.kind) for each in claims),
+        settings=settings,
+        maths=maths,
+        chart=chart,
+        expects_collapse=expects_collapse,
+    )
+
+
+def _caption(typed: object) -> str:
+    caption = label(words("caption", typed), MAX_CAPTION + 1)
     if len(caption) > MAX_CAPTION:
         raise UsageError(f"A caption of over {MAX_CAPTION} characters cannot be read from afar.")
-    typed = listed("keys", table.get("keys", []), str)
-    keys = tuple(key.lower() if len(key) > 1 else key for key in typed)
-    known = {key for each in commands_of(staging.kind) for key in each.keys.split()}
-    if strange := [key for key in keys if key not in known]:
-        raise unknown(f"key for a {staging.show} scene", strange[0], sorted(known))
-    orders = listed("commands", table.get("commands", []), str)
-    view = one_of(*VIEWS)("view", table["view"]) if "view" in table else ""
-    if view and not issubclass(staging.kind, GameMode):
-        raise UsageError(f"A {staging.show} scene takes no view.")
-    chart = one_of(*CHARTS)("chart", table["chart"]) if "chart" in table else ""
-    expected = one_of("collapse")("expect", table["expect"]) if "expect" in table else ""
-    if (expected or chart not in ("", "score", "kl")) and staging.show not in ("train", "race"):
-        raise UsageError(
-            f"Only a train or a race scene can show that {'collapse' if expected else 'chart'}."
-        )
-    if chart and staging.show not in ("train", "race", "replay"):
-        raise UsageError(f"A {staging.show} scene has no chart to choose from.")
-    if chart and staging.show != "replay" and not (staging.info and staging.info.is_text):
-        view = "health"  # which has them all
-    claims = listed("claims", table.get("claims", []), dict)
-    cue = Cue(
-        caption,
-        fresh,
-        keys,
-        commands=tuple(_order(each, staging) for each in orders),
-        view=view,
-        maths=() if staging.show == "slide" else read_maths(table.get("maths", "")),
-        chart=chart,
-        expects_collapse=bool(expected),
-        notes=label(words("notes", table.get("notes", "")), 1000),
-        claims=tuple(read_claim(_tidy(each, CLAIM_KEYS), staging.kind) for each in claims),
-    )
-    return replace(cue, settings=staging.checked_change(table["set"])) if "set" in table else cue
+    return caption
 
 
-def _order(typed: str, staging: Staging) -> str:
-    name, _, number = " ".join(typed.lower().replace("_", "-").split()).partition(" ")
-    known = {each.name: each for each in commands_of(staging.kind)}
+def _choice(table: Table, key: str, choices: tuple[str, ...]) -> str:
+    """The table's value for that key, or "" if it has none."""
+    if key not in table:
+        return ""
+    return one_of(*choices)(key, table[key])
+
+
+def _check_chart(chart: str, on_stage: Staging) -> None:
+    if on_stage.trains:
+        return
+    if chart not in REPLAY_CHARTS:
+        raise UsageError("Only a train or a race scene can show that chart.")
+    if on_stage.show != "replay":
+        raise UsageError(f"A {on_stage.show} scene has no chart to choose from.")
+
+
+def _keys(table: Table, on_stage: Staging) -> tuple[str, ...]:
+    known = {key for command in commands_of(on_stage.kind) for key in command.keys.split()}
+    keys = []
+    for key in listed("keys", table.get("keys", []), str):
+        if len(key) > 1:  # a name such as Space. A single letter's case matters
+            key = key.lower()
+        if key not in known:
+            raise unknown(f"key for a {on_stage.show} scene", key, sorted(known))
+        keys.append(key)
+    return tuple(keys)
+
+
+def _order(typed: str, on_stage: Staging) -> str:
+    """A command's name and any number after it, as in `go-to 14`."""
+    parts = typed.lower().replace("_", "-").split()
+    name, _, number = " ".join(parts).partition(" ")
+    known = {command.name: command for command in commands_of(on_stage.kind)}
     if name not in known:
-        raise unknown(f"command for a {staging.show} scene", name, known)
-    if number and not known[name].takes_number:
+        raise unknown(f"command for a {on_stage.show} scene", name, known)
+    if not number:
+        return name
+    if not known[name].takes_number:
         raise UsageError(f"The command {name} takes nothing after it.")
-    return f"{name} {between(0, 10**9, int)(name, number)}" if number else name
+    checked = between(0, 10**9, int)(name, number)
+    return f"{name} {checked}"
 
 
-def _tidy(table: dict[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
+def _tidy(table: Table, known: tuple[str, ...]) -> Table:
+    """The table with its keys in lower case. Raises on any key that is not known."""
     tidy = {key.strip().lower(): value for key, value in table.items()}
     if len(tidy) < len(table):
         raise UsageError("A key is given twice, in different letter case.")
-    if strange := [key for key in tidy if key not in known]:
-        raise unknown("key", strange[0], known)
+    for key in tidy:
+        if key not in known:
+            raise unknown("key", key, known)
     return tidy
 
 
 @contextlib.contextmanager
 def _at(place: str) -> Iterator[None]:
+    """Put the place in the script in front of any error from within this block."""
     try:
         yield
     except UsageError as error:

@@ -21,6 +21,7 @@ from pgarcade.text import label, plain
 MAX_PIXELS = 50_000_000
 KEPT_SIZE = (1920, 1080)
 MAX_FORMULAS = 8
+MAX_FORMULA_LENGTH = 1000
 # What TOML makes of \frac, \theta, \rho, \beta or \nabla inside double quotes.
 LOST_BACKSLASH = re.compile(r"[\f\b]|[\t\r][a-z]|\n(abla|eq|otin|u\b|e\b)")
 ESCAPES = "In double quotes, TOML reads the \\n of \\nabla as a new line, and so on."
@@ -29,35 +30,49 @@ ESCAPES = "In double quotes, TOML reads the \\n of \\nabla as a new line, and so
 def read_maths(typed: object) -> tuple[str, ...]:
     from pgarcade.render.maths import typeset  # Matplotlib is slow to load
 
-    texts = [
-        each if isinstance(each, str) else words("maths", each)
-        for each in (typed if isinstance(typed, list) else [typed])
-    ]
-    if any(map(LOST_BACKSLASH.search, texts)):
-        raise UsageError(f"Put maths in single quotes. {ESCAPES}")
-    lines = (line for text in texts for line in words("maths", text).splitlines())
-    maths = tuple(filter(None, (label(line, 1000).strip("$ ") for line in lines)))
+    entries = typed if isinstance(typed, list) else [typed]
+    for entry in entries:
+        if isinstance(entry, str) and LOST_BACKSLASH.search(entry):
+            raise UsageError(f"Put maths in single quotes. {ESCAPES}")
+    maths = []
+    for entry in entries:
+        for line in words("maths", entry).splitlines():
+            formula = label(line, MAX_FORMULA_LENGTH).strip("$ ")
+            if formula:
+                maths.append(formula)
     if len(maths) > MAX_FORMULAS:
         raise UsageError(f"A slide has room for {MAX_FORMULAS} lines of maths.")
-    for line in maths:
-        typeset(line)
-    return maths
+    for formula in maths:
+        typeset(formula)  # refuses what cannot be set
+    return tuple(maths)
 
 
 def read_slide(table: dict[str, Any], folder: Path) -> View:
-    maths, name = read_maths(table.get("maths", "")), words("image", table.get("image", ""))
-    text = table.get("text", "")
-    if isinstance(text, str) and any(map(LOST_BACKSLASH.search, re.findall(r"\$[^$]+\$", text))):
-        raise UsageError(f"Put a text that holds maths in single quotes. {ESCAPES}")
-    blocks = blocks_of(words("text", text.expandtabs(4) if isinstance(text, str) else text))
-    if not (blocks or maths or name):
+    maths = read_maths(table.get("maths", ""))
+    image_name = words("image", table.get("image", ""))
+    blocks = blocks_of(_markdown(table.get("text", "")))
+    if not (blocks or maths or image_name):
         raise UsageError("A slide needs text, maths or an image.")
-    slide = Slide(blocks, maths, _image(paths.typed(name, folder)) if name else None)
-    texts = (
-        " ".join([block.mark, *("".join(text for text, _ in cell) for cell in block.cells)]).strip()
-        for block in blocks
-    )
-    return View("", lines=(*maths, *texts), figure=slide)
+    image = None
+    if image_name:
+        image = _image(paths.typed(image_name, folder))
+    lines = [_as_plain_line(block) for block in blocks]
+    return View("", lines=(*maths, *lines), figure=Slide(blocks, maths, image))
+
+
+def _markdown(typed: object) -> str:
+    if isinstance(typed, str):
+        for formula in re.findall(r"\$[^$]+\$", typed):
+            if LOST_BACKSLASH.search(formula):
+                raise UsageError(f"Put a text that holds maths in single quotes. {ESCAPES}")
+        typed = typed.expandtabs(4)
+    return words("text", typed)
+
+
+def _as_plain_line(block: Block) -> str:
+    """For the terminal."""
+    cells = ["".join(text for text, _ in cell) for cell in block.cells]
+    return " ".join([block.mark, *cells]).strip()
 
 
 def _image(path: Path) -> np.ndarray:
@@ -67,10 +82,12 @@ def _image(path: Path) -> np.ndarray:
                 raise UsageError(f"The image {path} is past the limit of 50 million pixels.")
             upright = ImageOps.exif_transpose(image)
             if upright.mode.startswith("I"):  # 16 bits of grey, which converting would clip
-                upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
+                high_bytes = np.asarray(upright) >> 8
+                upright = Image.fromarray(high_bytes.astype(np.uint8))
             upright.thumbnail(KEPT_SIZE)
             paper = Image.new("RGBA", upright.size, "white")
-            return np.asarray(Image.alpha_composite(paper, upright.convert("RGBA")).convert("RGB"))
+            on_paper = Image.alpha_composite(paper, upright.convert("RGBA"))
+            return np.asarray(on_paper.convert("RGB"))
     except (OSError, ValueError, Image.DecompressionBombError) as error:
         raise UsageError(f"Cannot show the image {path}: {label(error, 200)}") from error
 
@@ -80,37 +97,53 @@ def blocks_of(markdown: str) -> tuple[Block, ...]:
     parser = MarkdownIt("zero").use(dollarmath_plugin, allow_space=False, allow_digits=False)
     parser.enable(["heading", "list", "fence", "table", "emphasis", "backticks", "escape"])
     parser.disable("math_block")
-    return tuple(_blocks(SyntaxTreeNode(parser.parse(plain(markdown))), "", 0))
+    tree = SyntaxTreeNode(parser.parse(plain(markdown)))
+    return tuple(_blocks(tree, depth=0))
 
 
-def _blocks(node: SyntaxTreeNode, mark: str, depth: int) -> Iterator[Block]:
+def _blocks(node: SyntaxTreeNode, depth: int, mark: str = "") -> Iterator[Block]:
+    """The blocks under a node that is `depth` lists deep. `mark` is a list item's bullet."""
     for index, child in enumerate(node.children):
         match child.type:
             case "fence":
-                yield from (
-                    Block("code", (((line, "code"),),), "", depth)
-                    for line in child.content.splitlines()
-                )
-            case "heading" | "paragraph":
-                kind = "heading" if child.type == "heading" else "plain"
-                yield Block(child.type, (tuple(_spans(child, kind)),), "" if index else mark, depth)
+                for line in child.content.splitlines():
+                    spans = ((line, "code"),)
+                    yield Block("code", cells=(spans,), depth=depth)
+            case "heading":
+                yield Block("heading", cells=(_cell(child, "heading"),), mark=mark, depth=depth)
+            case "paragraph":
+                yield Block("paragraph", cells=(_cell(child, "plain"),), mark=mark, depth=depth)
             case "tr":
-                kind = "heading" if node.type == "thead" else "plain"
-                yield Block(
-                    "row", tuple(tuple(_spans(cell, kind)) for cell in child.children), "", depth
-                )
+                style = "heading" if node.type == "thead" else "plain"
+                cells = tuple(_cell(cell, style) for cell in child.children)
+                yield Block("row", cells=cells, depth=depth)
             case "list_item":
-                number = f"{int(node.attrs.get('start', 1)) + index}."
-                yield from _blocks(child, number if node.type == "ordered_list" else "•", depth + 1)
+                yield from _blocks(child, depth + 1, mark=_bullet(node, index))
             case _:
-                yield from _blocks(child, "", depth)
+                yield from _blocks(child, depth)
+        mark = ""  # only an item's first block carries it
 
 
-def _spans(node: SyntaxTreeNode, kind: str) -> Iterator[tuple[str, str]]:
+def _bullet(list_node: SyntaxTreeNode, index: int) -> str:
+    if list_node.type != "ordered_list":
+        return "•"
+    first_number = int(list_node.attrs.get("start", 1))
+    return f"{first_number + index}."
+
+
+def _cell(node: SyntaxTreeNode, style: str) -> tuple[tuple[str, str], ...]:
+    """The node's stretches of text, each with its style."""
+    spans: list[tuple[str, str]] = []
     for child in node.children:
+        text = child.content.replace("\n", " ")
         if child.type == "math_inline":
-            yield from ((tex, "maths") for tex in read_maths(child.content))
-        elif child.type in ("inline", "em", "strong"):
-            yield from _spans(child, kind if child.type == "inline" else "strong")
-        elif child.content:
-            yield child.content.replace("\n", " "), "code" if child.type == "code_inline" else kind
+            spans += [(formula, "maths") for formula in read_maths(child.content)]
+        elif child.type == "inline":
+            spans += _cell(child, style)
+        elif child.type in ("em", "strong"):
+            spans += _cell(child, "strong")
+        elif text and child.type == "code_inline":
+            spans.append((text, "code"))
+        elif text:
+            spans.append((text, style))
+    return tuple(spans)

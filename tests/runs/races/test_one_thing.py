@@ -95,7 +95,9 @@ def test_a_students_function_gets_whole_episodes_however_it_comes_in(recipe):
 
 def test_each_race_in_the_talk_differs_in_one_thing(monkeypatch):
     found = []
-    monkeypatch.setattr(staging, "RaceMode", lambda _, race, info, *more: race.differences(info))
+    monkeypatch.setattr(
+        staging, "RaceMode", lambda _, race, info, *more, labels: race.differences(info)
+    )
     for scene in script.read(script.SHIPPED_SCRIPT):
         races = [cue.staging for cue in scene.cues if cue.staging and cue.staging.show == "race"]
         found += [[*each] for race in races for each in race.open(None, 1).values()]
