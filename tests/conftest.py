@@ -11,7 +11,7 @@ from hypothesis import settings
 from pgarcade import waiting
 from pgarcade.cli import main
 from pgarcade.runs.hub import Hub
-from tests import forking, tiny_model
+from tests import forking, piloting, tiny_model
 from tests.helpers import ROOT
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -62,6 +62,11 @@ def forked_workers(request, forker, monkeypatch):
     if "tiny" in request.fixturenames:
         forker.imports = forking.LANGUAGE_IMPORTS
     monkeypatch.setattr(subprocess, "Popen", forker.popen_class())
+
+
+@pytest.fixture(autouse=True)
+def patient_pilot(monkeypatch):
+    piloting.install(monkeypatch)
 
 
 @pytest.fixture(autouse=True)

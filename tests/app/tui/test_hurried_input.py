@@ -30,9 +30,9 @@ def send(app, *keys):
 
 
 @pytest.mark.parametrize("name", SHOWS)
-async def test_every_command_twice_before_any_data_has_come(arcade, name, monkeypatch):
+async def test_every_command_twice_before_any_data_has_come(arcade, name):
     async with arcade(lambda app: app.pick()) as (app, pilot):
-        monkeypatch.setattr(app.hub, "drain", lambda: False)
+        app.hub.drain = lambda: False
         SHOWS[name](app)
         await pilot.pause()
         for command in commands.commands_of(type(app.stage.mode.front)):
@@ -44,7 +44,7 @@ async def test_every_command_twice_before_any_data_has_come(arcade, name, monkey
                 app.stage.redraw()
             while app.stage.mode.back():
                 pass
-        monkeypatch.undo()
+        del app.hub.drain
         await until(app, lambda: app.stage.mode.front.settled)
         assert not app.stage.mode.failure
 
@@ -88,7 +88,7 @@ async def test_closing_a_dialog_twice_closes_only_the_dialog(arcade, show, openi
         await until(app, lambda: all(each.options for each in app.screen.query("OptionList")))
         send(app, *hurried)
         await until(app, lambda: app.screen is app.stage)
-        await pilot.pause(0.3)
+        await pilot.pause()
         assert app.screen is app.stage
 
 
@@ -102,6 +102,6 @@ async def test_random_input_with_no_pauses(arcade, name, seed=0):
                 key = rng.choice(rng.choice([keys, SCREEN_KEYS]))
                 send(app, *[key] * rng.choice([1, 2]))
             await pilot.pause(0)
-        await pilot.pause(0.2)
+        await pilot.pause()
         stages = [each for each in app.screen_stack if hasattr(each, "mode")]
         assert stages == [app.stage] * bool(app.stage)

@@ -15,7 +15,7 @@ from tests.helpers import until
 def compare(snap_compare, app, size, drive):
     async def before(pilot):
         await drive(pilot)
-        await pilot.pause(0.3)
+        await pilot.pause()
 
     with contextlib.closing(app.hub):
         return snap_compare(app, terminal_size=size, run_before=before)
