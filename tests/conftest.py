@@ -48,35 +48,44 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+def isolate(patch, home):
+    """No test touches the user's data or display, and `tests.toy_envs:Id` always imports."""
+    patch.setenv("PGARCADE_HOME", str(home))
+    patch.setenv("PYTHONPATH", str(ROOT))
+    patch.setattr(waiting, "DELAY_SECONDS", 1e9)  # or a busy machine would print more
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "SDL_VIDEODRIVER"):
+        patch.delenv(name, raising=False)
+
+
 @pytest.fixture(scope="session")
 def forker():
     with contextlib.closing(forking.Forker()) as forker:
         yield forker
 
 
+@pytest.fixture(scope="session", autouse=True)
+def surroundings(tmp_path_factory, forker):
+    """For the whole session, so that it holds for the fixtures that tests share, too."""
+    with pytest.MonkeyPatch.context() as patch:
+        isolate(patch, tmp_path_factory.mktemp("home"))
+        piloting.install(patch)
+        if sys.platform == "linux":  # elsewhere it is not safe to fork once torch is loaded
+            patch.setattr(subprocess, "Popen", forker.popen_class())
+        yield
+
+
 @pytest.fixture(autouse=True)
-def forked_workers(request, forker, monkeypatch):
-    if sys.platform != "linux":  # elsewhere it is not safe to fork once torch is loaded
-        return
-    forker.imports = forking.WORKER_IMPORTS
+def preloaded_language(request, forker):
+    """A test of the tiny language model gets workers that have imported transformers as well."""
     if "tiny" in request.fixturenames:
         forker.imports = forking.LANGUAGE_IMPORTS
-    monkeypatch.setattr(subprocess, "Popen", forker.popen_class())
-
-
-@pytest.fixture(autouse=True)
-def patient_pilot(monkeypatch):
-    piloting.install(monkeypatch)
+    yield
+    forker.imports = forking.WORKER_IMPORTS
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """No test touches the user's data or display, and `tests.toy_envs:Id` always imports."""
-    monkeypatch.setenv("PGARCADE_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    monkeypatch.setattr(waiting, "DELAY_SECONDS", 1e9)  # or a busy machine would print more
-    for name in ("DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "SDL_VIDEODRIVER"):
-        monkeypatch.delenv(name, raising=False)
+    isolate(monkeypatch, tmp_path / "home")
     return tmp_path / "home"
 
 
