@@ -42,7 +42,9 @@ TORCH_INDEXES = {
     ("win32", True): "https://download.pytorch.org/whl/cu130",
 }
 CHECKS = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"])
-TESTS = ["pytest", "--numprocesses", "2", "--quiet", "-rfEs"]  # and say why any was skipped
+# With worksteal, each process takes its tests in order, so that neighbours share their set-up, and
+# one that runs out takes over the end of the other's list. -rfEs says why any test was skipped.
+TESTS = ["pytest", "--numprocesses", "2", "--dist", "worksteal", "--quiet", "-rfEs"]
 
 
 def obstacle(python: tuple[int, ...], build: str, macos: str) -> str:

@@ -1,5 +1,7 @@
 import math
 
+import pytest
+
 from pgarcade.app.talk import script
 from pgarcade.app.tui.draw import steps
 from pgarcade.data.settings.job import Job
@@ -87,6 +89,7 @@ async def test_a_failure_is_shown_and_the_app_stays_usable(arcade):
         await until(app, "Eight fruit fall")
 
 
+@pytest.mark.slow
 async def test_a_very_long_episode_formats_only_the_rows_in_sight(arcade, monkeypatch):
     options = {"env": toy("Toy"), "env_args": {"length": 27_000}, "recipe": "reinforce", "envs": 1}
     async with arcade(lambda app: app.watch_job(Job(options, open_ended=True))) as (app, pilot):
@@ -109,6 +112,7 @@ async def test_the_lab_switches_form_and_says_when_one_is_undefined(arcade):
         await until(app, "episodes 200")
 
 
+@pytest.mark.slow
 async def test_the_clicker_goes_on_and_back_and_one_key_falls_back(arcade, tmp_path):
     text = script.SHIPPED_SCRIPT.read_text("utf-8").replace("180_000", "8000")
     (tmp_path / "talk.toml").write_text(text, "utf-8")
