@@ -22,11 +22,23 @@ def discounted_sum(terms: ArrayLike, discounts: ArrayLike) -> np.ndarray:
 
 def _for_each_step(bootstrap: ArrayLike, rewards: ArrayLike) -> np.ndarray:
     """Give `bootstrap` a row for each step. A scalar or a single row goes in the last row only."""
-    given, each = np.asarray(bootstrap), np.zeros(np.shape(rewards))
-    check_fits("rewards", each.shape, bootstrap=given)
-    has_steps = given.ndim == each.ndim and len(given) == len(each)
-    each[0 if has_steps else -1 :] = given
-    return each
+    given = np.asarray(bootstrap)
+    rows = np.zeros(np.shape(rewards))
+    check_fits("rewards", rows.shape, bootstrap=given)
+    if given.ndim == rows.ndim and len(given) == len(rows):
+        rows[:] = given
+    else:
+        rows[-1:] = given
+    return rows
+
+
+def _check_values(values: np.ndarray, rewards: np.ndarray) -> None:
+    steps, *copies = rewards.shape
+    if values.ndim != rewards.ndim or len(values) != steps + 1 or values[1:].size > rewards.size:
+        raise UsageError(
+            f"values has shape {values.shape} and rewards has {rewards.shape}. It must be "
+            f"{(steps + 1, *copies)}: V at each step, and then V after the last."
+        )
 
 
 def reward_to_go(
@@ -45,7 +57,8 @@ def reward_to_go(
     """
     check_fits("rewards", np.shape(rewards), ended=ended)
     terms = np.asarray(rewards) + gamma * _for_each_step(bootstrap, rewards)
-    return discounted_sum(terms, gamma * np.logical_not(ended))
+    goes_on = np.logical_not(ended)
+    return discounted_sum(terms, gamma * goes_on)
 
 
 def whole_return(rewards: ArrayLike, gamma: float = 1.0, bootstrap: ArrayLike = 0.0) -> np.ndarray:
@@ -73,18 +86,19 @@ def gae(
     the next episode, so `bootstrap` replaces its value. If `bootstrap` is one number, or one for
     each copy, it applies to the last row only, and a 0 leaves an unfinished episode's V as it is.
     """
-    value, shape = np.asarray(values, dtype=np.float64), np.shape(rewards)
-    if value.ndim != len(shape) or len(value) != shape[0] + 1 or value[1:].size > np.size(rewards):
-        raise UsageError(
-            f"values has shape {value.shape} and rewards has {shape}. It must be "
-            f"{(shape[0] + 1, *shape[1:])}: V at each step, and then V after the last."
-        )
-    check_fits("rewards", shape, values=value[1:], ended=ended)
-    after = _for_each_step(bootstrap, rewards)
-    next_value = np.where(ended, after, value[1:])
-    next_value[-1:] = np.where(after[-1:], after[-1:], next_value[-1:])
-    surprises = np.asarray(rewards) + gamma * next_value - value[:-1]
-    return discounted_sum(surprises, gamma * lam * np.logical_not(ended))
+    rewards = np.asarray(rewards)
+    values = np.asarray(values, dtype=np.float64)
+    _check_values(values, rewards)
+    check_fits("rewards", rewards.shape, values=values[1:], ended=ended)
+    bootstrap = _for_each_step(bootstrap, rewards)
+
+    next_values = np.where(ended, bootstrap, values[1:])
+    # After the last step, a bootstrap replaces V even if the episode has not ended.
+    next_values[-1:] = np.where(bootstrap[-1:] != 0, bootstrap[-1:], next_values[-1:])
+
+    td_errors = rewards + gamma * next_values - values[:-1]
+    goes_on = np.logical_not(ended)
+    return discounted_sum(td_errors, gamma * lam * goes_on)
 
 
 def differential_advantage(
