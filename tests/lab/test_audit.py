@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pgarcade
-from pgarcade.credit import discounted_sum
-from pgarcade.lab.audit.credits import scan
+from pgarcade.credit import returns as plain
+from pgarcade.lab.audit import blocks
 
 
 def play(seed=0, lengths=(17, 9, 24), rewards=None):
@@ -252,7 +252,7 @@ def test_bad_input_is_told_what_to_pass(arguments, message):
 
 @pytest.mark.parametrize("kind", ["", *FAULTS])
 def test_a_long_batch_is_judged_on_every_step_and_not_on_the_sample(kind, monkeypatch):
-    monkeypatch.setattr("pgarcade.lab.audit.matching.SAMPLE", 12)
+    monkeypatch.setattr("pgarcade.lab.audit.search.SAMPLE", 12)
     batch = play(lengths=[40, 3, 40])
     r, dones = batch["rewards"], batch["dones"]
     weights = FAULTS[kind](r, dones) if kind else to_go(r, dones, 0.9)
@@ -261,9 +261,16 @@ def test_a_long_batch_is_judged_on_every_step_and_not_on_the_sample(kind, monkey
         assert "unknown" in audit(batch, weights + 5 * (np.arange(83) == step)).kinds
 
 
-def test_the_quick_sum_is_the_plain_one():
-    terms, discounts = np.random.default_rng(0).random((2, 37, 3))
-    assert scan(terms, discounts) == pytest.approx(discounted_sum(terms, discounts))
+@pytest.mark.parametrize("steps", [1, 37, 81, 150])
+def test_sums_in_blocks_are_the_plain_ones(steps):
+    rng = np.random.default_rng(0)
+    rewards, discounts, final_values = rng.random((3, steps, 3))
+    values = rng.random((steps + 1, 3))
+    ended = rng.random((steps, 3)) < 0.05
+    how = {"gamma": 0.99, "lam": 0.97, "ended": ended, "bootstrap": final_values * ended}
+    summed = plain.discounted_sum(rewards, discounts)
+    assert blocks.discounted_sum(rewards, discounts) == pytest.approx(summed)
+    assert blocks.gae(rewards, values, **how) == pytest.approx(plain.gae(rewards, values, **how))
 
 
 @pytest.mark.parametrize("gamma", [0.9, None])

@@ -11,6 +11,9 @@ from pgarcade.errors import UsageError
 from pgarcade.text import label
 
 MAX_STEPS = 1_000_000
+MAX_NUMBERS = 100 * MAX_STEPS  # a continuous action has several log-probabilities to a step
+
+Numbers = Any  # lists, arrays or tensors, of any framework and on any device
 
 
 @dataclass(frozen=True)
@@ -19,45 +22,48 @@ class AuditedBatch:
     ended: np.ndarray
     truncated: np.ndarray
     values: np.ndarray | None  # with one more row, for after the last step
-    final_values: np.ndarray
+    final_values: np.ndarray  # V(last observation) where truncated, else 0
     knows_last_value: bool
     skips_last: bool = False  # the last step has no weight, and only lends its V to the one before
+
+    @property
+    def steps(self) -> int:
+        return self.rewards.shape[0]
+
+    @property
+    def copies(self) -> int:
+        return self.rewards.shape[1]
 
     @cached_property
     def episode(self) -> np.ndarray:
         """Each step's episode, numbered copy by copy."""
         starts = np.vstack([np.ones_like(self.ended[:1]), self.ended[:-1]])
-        return starts.T.cumsum().reshape(starts.T.shape).T - 1
+        starts_so_far = starts.T.cumsum().reshape(self.copies, self.steps)
+        return starts_so_far.T - 1
 
     @cached_property
     def age(self) -> np.ndarray:
         """Each step's place in its episode."""
-        first = np.unique(self.episode.T, return_index=True)[1] % len(self.rewards)
-        return np.arange(len(self.rewards))[:, None] - first[self.episode]
+        _, first_places = np.unique(self.episode.T, return_index=True)
+        first_steps = first_places % self.steps
+        return np.arange(self.steps)[:, None] - first_steps[self.episode]
 
     @cached_property
     def length(self) -> np.ndarray:
+        """The length of each step's episode."""
         return np.bincount(self.episode.ravel())[self.episode]
 
 
-def numbers(name: str, given: Any) -> np.ndarray:
-    """From lists, arrays and tensors of any framework, on any device."""
-
-    def plain(x: Any) -> Any:
-        if isinstance(x, list | tuple | deque):
-            return [plain(each) for each in x]
-        if hasattr(x, "detach"):
-            return x.item() if x.numel() == 1 else x.detach().cpu().double().numpy().squeeze()
-        return np.squeeze(x) if hasattr(x, "__len__") else x
-
+def numbers(name: str, given: Numbers) -> np.ndarray:
+    """Read an argument as an array of finite floats."""
     try:
-        array = np.atleast_1d(np.array(plain(given), dtype=np.float64))
+        array = np.atleast_1d(np.array(_plain(given), dtype=np.float64))
     except (TypeError, ValueError) as error:
         raise UsageError(
             f"{name} must be numbers, time first, as [T] or [T, copies]. Join several episodes "
             f"end to end, and mark their last steps with dones. ({label(error, 80)})"
         ) from error
-    if not 0 < array.size <= MAX_STEPS * 100:
+    if not 0 < array.size <= MAX_NUMBERS:
         limit = f"A batch has 1 to {MAX_STEPS:,} steps."
         raise UsageError(f"{name} has {array.size:,} numbers. {limit}")
     if not np.isfinite(array).all():
@@ -66,51 +72,116 @@ def numbers(name: str, given: Any) -> np.ndarray:
     return array
 
 
-def read_batch(rewards: Any, **given: Any) -> AuditedBatch:
-    """`given` has the other arguments of `audit` that describe the batch, or None for each."""
-    paid = numbers("rewards", rewards)
-    if paid.ndim > 2 or paid.size > MAX_STEPS:
-        raise UsageError(f"rewards must be [T] or [T, copies], of {MAX_STEPS:,} steps at most.")
-    paid = paid.reshape(len(paid), -1)
-    steps, copies = paid.shape
+def _plain(given: Numbers) -> Numbers:
+    """The same numbers with no tensors among them, and no axes of length 1."""
+    if isinstance(given, list | tuple | deque):
+        return [_plain(each) for each in given]
+    if hasattr(given, "detach"):
+        if given.numel() == 1:
+            return given.item()
+        return given.detach().cpu().double().numpy().squeeze()
+    if hasattr(given, "__len__"):
+        return np.squeeze(given)
+    return given
 
-    def read(name: str, *lengths: int) -> np.ndarray | None:
-        if given[name] is None:
+
+@dataclass(frozen=True)
+class _BatchReader:
+    """Reads the arguments that must have the same steps and copies as the rewards."""
+
+    steps: int
+    copies: int
+
+    def read(self, name: str, given: Numbers, *allowed_rows: int) -> np.ndarray | None:
+        if given is None:
             return None
-        array = numbers(name, given[name])
-        has_other_copies = array.ndim == 2 and array.shape[1] != copies
-        if has_other_copies or array.size not in [length * copies for length in lengths]:
+        array = numbers(name, given)
+        has_other_copies = array.ndim == 2 and array.shape[1] != self.copies
+        allowed_sizes = [rows * self.copies for rows in allowed_rows]
+        if has_other_copies or array.size not in allowed_sizes:
             raise UsageError(
-                f"{name} has shape {array.shape}, and rewards has {steps} steps of {copies} "
-                f"copies. Pass {name} as {[lengths[0], copies]}: time first, for the same steps."
+                f"{name} has shape {array.shape}, and rewards has {self.steps} steps of "
+                f"{self.copies} copies. Pass {name} as {[allowed_rows[0], self.copies]}: time "
+                "first, for the same steps."
             )
-        return array.reshape(-1, copies)
+        return array.reshape(-1, self.copies)
 
-    ended, starts, last_done = read("dones", steps), read("starts", steps), read("last_done", 1)
-    if (starts is None) != (last_done is None) or (starts is not None and ended is not None):
-        raise UsageError("Pass either dones, or both starts and last_done.")
-    if starts is not None and last_done is not None:
-        ended = np.vstack([starts[1:], last_done])
-    if ended is None:
-        ended = np.zeros_like(paid)
-        ended[-1] = 1
-    values, last_value = read("values", steps, steps + 1), read("last_value", 1)
-    truncated, final_values = read("truncated", steps), read("final_values", steps)
+    def endings(self, dones: Numbers, starts: Numbers, last_done: Numbers) -> np.ndarray:
+        """Mark each episode's last step, from whichever flags were given."""
+        dones = self.read("dones", dones, self.steps)
+        starts = self.read("starts", starts, self.steps)
+        last_done = self.read("last_done", last_done, 1)
+        if starts is not None and last_done is not None and dones is None:
+            return np.vstack([starts[1:], last_done]) != 0
+        if starts is not None or last_done is not None:
+            raise UsageError("Pass either dones, or both starts and last_done.")
+        if dones is not None:
+            return np.not_equal(dones, 0)
+        one_episode = np.zeros((self.steps, self.copies), dtype=bool)
+        one_episode[-1] = True
+        return one_episode
+
+
+def read_batch(
+    rewards: Numbers,
+    *,
+    dones: Numbers,
+    starts: Numbers,
+    last_done: Numbers,
+    truncated: Numbers,
+    values: Numbers,
+    last_value: Numbers,
+    final_values: Numbers,
+) -> AuditedBatch:
+    """These are the arguments of `audit`. All but `rewards` may be None."""
+    rewards = numbers("rewards", rewards)
+    if rewards.ndim > 2 or rewards.size > MAX_STEPS:
+        raise UsageError(f"rewards must be [T] or [T, copies], of {MAX_STEPS:,} steps at most.")
+    rewards = rewards.reshape(len(rewards), -1)
+    steps, copies = rewards.shape
+
+    reader = _BatchReader(steps, copies)
+    ended = reader.endings(dones, starts, last_done)
+    values = reader.read("values", values, steps, steps + 1)
+    last_value = reader.read("last_value", last_value, 1)
+    truncated = reader.read("truncated", truncated, steps)
+    final_values = reader.read("final_values", final_values, steps)
     if values is None and (last_value is not None or final_values is not None):
         raise UsageError("last_value and final_values need values: the critic's V at each step.")
     if final_values is not None and truncated is None:
         raise UsageError("final_values needs truncated, to say at which steps they count.")
-    knows_last = values is None or len(values) > steps or last_value is not None
-    if values is not None and (len(values) == steps or last_value is not None):
-        values = np.vstack([values[:steps], np.zeros(copies) if last_value is None else last_value])
-    limits = np.zeros(paid.shape, bool) if truncated is None else truncated != 0
-    finals = np.where(limits, 0.0 if final_values is None else final_values, 0.0)
-    return AuditedBatch(paid, (ended != 0) | limits, limits, values, finals, knows_last)
+
+    knows_last_value = True
+    if last_value is not None:
+        values = np.vstack([values[:steps], last_value])
+    elif values is not None and len(values) == steps:
+        values = np.vstack([values, np.zeros(copies)])
+        knows_last_value = False
+
+    if truncated is None:
+        truncated = np.zeros_like(rewards)
+    if final_values is None:
+        final_values = np.zeros_like(rewards)
+    at_time_limit = truncated != 0
+    return AuditedBatch(
+        rewards=rewards,
+        ended=ended | at_time_limit,
+        truncated=at_time_limit,
+        values=values,
+        final_values=np.where(at_time_limit, final_values, 0.0),
+        knows_last_value=knows_last_value,
+    )
 
 
-def for_each_step(name: str, array: np.ndarray, steps: int) -> np.ndarray:
-    """[step, dimension]. A Gaussian's log-probabilities may have several numbers to a step."""
-    if steps not in np.cumprod(array.shape) and steps != 1:
+def has_rows_for(array: np.ndarray, steps: int) -> bool:
+    """Whether the array's first few axes together hold this many steps."""
+    return steps in np.cumprod(array.shape)
+
+
+def for_each_step(name: str, given: Numbers, steps: int) -> np.ndarray:
+    """Read an argument as [step, dimension]. A Gaussian has a log-probability in each dimension."""
+    array = numbers(name, given)
+    if steps != 1 and not has_rows_for(array, steps):
         raise UsageError(
             f"{name} has shape {array.shape}, for {steps:,} steps. Pass one for each reward or, "
             "for a minibatch, pass index: its places in the batch, flattened row by row."
