@@ -9,16 +9,20 @@ import numpy as np
 from pgarcade.data.distributions.choice import Choice
 
 Array = Any  # NumPy's or torch's: the loss and the inspector share each formula
+OneAction = Any  # an index, or an array with a number for each dimension
 
 
 def exp(x: Array) -> Array:
-    return np.exp(x) if isinstance(x, np.ndarray) else x.exp()
+    if isinstance(x, np.ndarray):
+        return np.exp(x)
+    return x.exp()
 
 
 class Distribution(ABC):
-    """It holds no numbers. `parameters` has a row for each state, which sets π(·|s) there.
+    """The formulas of one kind of action. It holds none of a policy's numbers.
 
-    A step keeps only a `record` of them. `kl`, `columns`, `show` and `chances` read records.
+    They are passed in as `parameters`, which has a row for each state and sets π(·|s) there. A step
+    keeps only a `record` of its row. `kl`, `columns`, `show` and `chances` read such records.
     """
 
     measure = "chance"  # what π(a|s) is called
@@ -38,7 +42,7 @@ class Distribution(ABC):
 
     @abstractmethod
     def parameters(self, outputs: Array) -> Array:
-        """From the network's outputs followed by the shared parameters, in torch."""
+        """Make them, in torch, from the network's outputs followed by the shared parameters."""
 
     @abstractmethod
     def at_random(self, rng: np.random.Generator, copies: int) -> np.ndarray:
@@ -71,7 +75,10 @@ class Distribution(ABC):
     def record(
         self, parameters: np.ndarray, actions: np.ndarray, like: np.ndarray | None = None
     ) -> np.ndarray:
-        """What each step keeps: here, all. `like` is an earlier record, to be compared with."""
+        """What each step keeps of its parameters, which is all of them unless they are too many.
+
+        If `like` is an earlier record, the new one covers the same actions, so the two compare.
+        """
         return parameters
 
     def readable(self, name: str) -> str:
@@ -88,7 +95,11 @@ class Distribution(ABC):
 
     @abstractmethod
     def show(
-        self, record: np.ndarray, action: Any, after: np.ndarray | None = None, greedy: bool = False
+        self,
+        record: np.ndarray,
+        action: OneAction,
+        after: np.ndarray | None = None,
+        greedy: bool = False,
     ) -> Choice:
         """One step, for a screen to draw. `after` is its record once the update was made."""
 
@@ -103,14 +114,14 @@ class Distribution(ABC):
 
     @abstractmethod
     def chances(self, records: np.ndarray, greedy: bool = False) -> np.ndarray:
-        """[step, alternative]: what each counts for in V."""
+        """[step, alternative]: each alternative's share in V, the mean of their Q."""
 
     @abstractmethod
     def alternative_actions(self, taken: np.ndarray, fresh: Callable[[], np.ndarray]) -> np.ndarray:
-        """Each alternative at every step, one block after another. `fresh` makes new draws."""
+        """The first alternative at every step, then the second, and so on. `fresh` draws anew."""
 
     @abstractmethod
-    def preference(self, parameters: np.ndarray, action: Any) -> np.ndarray:
+    def preference(self, parameters: np.ndarray, action: OneAction) -> np.ndarray:
         """For saliency: a row of numbers for each state, which move when the choice does."""
 
     @property
@@ -123,18 +134,19 @@ class Distribution(ABC):
         """One of `moves`, as an action in each state."""
 
     @abstractmethod
-    def read_answer(self, answer: Any) -> np.ndarray:
+    def read_answer(self, answer: object) -> np.ndarray:
         """Parameters, from what somebody's own agent returned. ValueError says what was wanted."""
 
 
-def as_numbers(value: Any) -> np.ndarray:
+def as_numbers(value: object) -> np.ndarray:
     """Numbers, an array or a tensor as floats, or NaN if it is none of these."""
     if isinstance(value, bytearray | memoryview):
         return np.array(np.nan)
     try:
-        listed = value.tolist() if hasattr(value, "tolist") else value
-        if np.asarray(listed).dtype.kind in "SU":  # NumPy would read the text "3" as 3
+        if hasattr(value, "tolist"):
+            value = value.tolist()
+        if np.asarray(value).dtype.kind in "SU":  # NumPy would read the text "3" as 3
             return np.array(np.nan)
-        return np.array(listed, dtype=np.float64)
+        return np.array(value, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
         return np.array(np.nan)

@@ -7,11 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from pgarcade.data.distributions.base import Array, Distribution, as_numbers, exp
+from pgarcade.data.distributions.base import Array, Distribution, OneAction, as_numbers, exp
 from pgarcade.data.distributions.choice import Bar, Choice
 
 # Its exponential is exactly 0. Unlike −∞ it keeps 0 · log 0 at 0, so every formula still holds.
 ILLEGAL = -1e30
+
+
+def _is_legal(log_probs: np.ndarray) -> np.ndarray:
+    return log_probs > ILLEGAL / 2  # the softmax shifts ILLEGAL a little
 
 
 def only_legal(outputs: Array, legal: Array) -> Array:
@@ -56,19 +60,37 @@ class Categorical(Distribution):
         return (np.exp(before) * (before - after)).sum(-1)
 
     def breadth(self, entropy: float) -> float:
-        return entropy / math.log(self.outputs) if self.outputs > 1 else 1.0
+        if self.outputs <= 1:
+            return 1.0
+        return entropy / math.log(self.outputs)
 
     def columns(self, records: np.ndarray, actions: np.ndarray) -> dict[str, np.ndarray]:
-        values, names = np.array(self.values), np.array(self.names)
+        values = np.array(self.values)
+        names = np.array(self.names)
         return {"action": values[actions], "action_name": names[actions]}
 
     def show(
-        self, record: np.ndarray, action: Any, after: np.ndarray | None = None, greedy: bool = False
+        self,
+        record: np.ndarray,
+        action: OneAction,
+        after: np.ndarray | None = None,
+        greedy: bool = False,
     ) -> Choice:
-        later = [None] * self.outputs if after is None else np.exp(after).tolist()
-        legal = (record > ILLEGAL / 2) | (not self.masked)
-        chosen = np.arange(self.outputs) == action
-        bars = map(Bar, self.names, np.exp(record).tolist(), chosen.tolist(), later, legal.tolist())
+        chances = np.exp(record).tolist()
+        chances_after = [None] * self.outputs
+        if after is not None:
+            chances_after = np.exp(after).tolist()
+        bars = []
+        for index, name in enumerate(self.names):
+            is_forbidden = self.masked and not _is_legal(record[index])
+            bar = Bar(
+                name=name,
+                chance=chances[index],
+                chosen=bool(index == action),
+                after=chances_after[index],
+                legal=not is_forbidden,
+            )
+            bars.append(bar)
         how = "the likeliest" if greedy else "drawn by chance"
         return Choice(f"{how}: {self.names[action]}", bars=tuple(bars))
 
@@ -80,16 +102,16 @@ class Categorical(Distribution):
         return actions
 
     def chances(self, records: np.ndarray, greedy: bool = False) -> np.ndarray:
-        return (
-            np.eye(self.outputs)[self.greedy(records)] if greedy else np.exp(records.astype(float))
-        )
+        if greedy:
+            return np.eye(self.outputs)[self.greedy(records)]
+        return np.exp(records.astype(float))
 
     def alternative_actions(self, taken: np.ndarray, fresh: Callable[[], np.ndarray]) -> np.ndarray:
         return np.arange(self.outputs).repeat(len(taken))
 
-    def preference(self, parameters: np.ndarray, action: Any) -> np.ndarray:
+    def preference(self, parameters: np.ndarray, action: OneAction) -> np.ndarray:
         """Its logit less the mean logit, since adding a constant to all changes nothing."""
-        mean = parameters.mean(axis=1, where=parameters > ILLEGAL / 2)
+        mean = parameters.mean(axis=1, where=_is_legal(parameters))
         return (parameters[:, action] - mean)[:, None]
 
     @property
@@ -98,10 +120,12 @@ class Categorical(Distribution):
 
     def by_hand(self, move: int, parameters: np.ndarray) -> np.ndarray:
         """An illegal move gives way to the policy's likeliest."""
-        return np.where(parameters[:, move] > ILLEGAL / 2, move, self.greedy(parameters))
+        return np.where(_is_legal(parameters[:, move]), move, self.greedy(parameters))
 
-    def read_answer(self, answer: Any) -> np.ndarray:
-        probs, count = as_numbers(answer).ravel(), self.outputs
-        if len(probs) != count or not ((probs >= 0).all() and abs(probs.sum() - 1) < 1e-3):
-            raise ValueError(f"{count} probabilities that sum to 1")
-        return np.log(probs / probs.sum(), out=np.full(count, ILLEGAL), where=probs > 0)
+    def read_answer(self, answer: object) -> np.ndarray:
+        probs = as_numbers(answer).ravel()
+        sums_to_one = (probs >= 0).all() and abs(probs.sum() - 1) < 1e-3
+        if len(probs) != self.outputs or not sums_to_one:
+            raise ValueError(f"{self.outputs} probabilities that sum to 1")
+        log_probs = np.full(self.outputs, ILLEGAL)
+        return np.log(probs / probs.sum(), out=log_probs, where=probs > 0)

@@ -38,29 +38,35 @@ class Bell:
     @property
     def reach(self) -> tuple[float, float]:
         """A stretch to draw over: a little past the bounds, and always with the sample in it."""
-        (mean, std), low, high = self.curves[0], self.low, self.high
+        mean, std = self.curves[0]
+        low = self.low
+        high = self.high
         if high - low > WIDEST_SHOWN * std:
-            low, high = mean - 3 * std, mean + 3 * std
-        margin = (high - low) / 8 or std
+            low = mean - 3 * std
+            high = mean + 3 * std
+        margin = (high - low) / 8
+        if margin == 0:
+            margin = std
         return min(low, mean, self.sampled) - margin, max(high, mean, self.sampled) + margin
 
     def densities(self, at: np.ndarray) -> list[np.ndarray]:
-        return [
-            np.exp(-0.5 * ((at - mean) / std) ** 2 - LOG_ROOT_TAU) / std
-            for mean, std in self.curves
-        ]
+        """Each curve's height at these points."""
+        heights = []
+        for mean, std in self.curves:
+            z = (at - mean) / std
+            heights.append(np.exp(-0.5 * z**2 - LOG_ROOT_TAU) / std)
+        return heights
 
     @property
     def figures(self) -> tuple[str, str, str]:
         """The sample, μ and σ, in enough digits to show an update in any units."""
-        means, stds = zip(*self.curves, strict=True)
-        least = decimals_for(stds[0])
-
-        def written(sign: str, *values: float) -> str:
-            digits = digits_apart(values[0], values[-1], least, least + 2)
-            return "→".join(f"{value:{sign}.{digits}f}" for value in values).replace("-", "−")
-
-        return written("+", self.sampled), f"μ {written('+', *means)}", f"σ {written('', *stds)}"
+        means = [mean for mean, _ in self.curves]
+        stds = [std for _, std in self.curves]
+        decimals = decimals_for(stds[0])
+        sample = _before_and_after([self.sampled], decimals, sign="+")
+        mean = _before_and_after(means, decimals, sign="+")
+        std = _before_and_after(stds, decimals, sign="")
+        return sample, f"μ {mean}", f"σ {std}"
 
 
 @dataclass(frozen=True)
@@ -73,12 +79,23 @@ class Choice:
         """The bars that there is room for, always with the chosen one, and a row for the others."""
         if len(self.bars) <= rows:
             return list(self.bars), ""
-        order = sorted(self.bars, key=lambda bar: (not bar.chosen, -bar.chance))
-        kept, rest = order[: rows - 1], order[rows - 1 :]
-        shown = [bar for bar in self.bars if any(bar is each for each in kept)]
-        return shown, f"{len(rest)} more: {sum(bar.chance for bar in rest):.2f}"
+        chosen_then_likeliest = sorted(self.bars, key=lambda bar: (not bar.chosen, -bar.chance))
+        kept = chosen_then_likeliest[: rows - 1]
+        rest = chosen_then_likeliest[rows - 1 :]
+        # Two tokens can have equal bars, so this goes by identity.
+        in_order = [bar for bar in self.bars if any(bar is each for each in kept)]
+        chance_of_rest = sum(bar.chance for bar in rest)
+        return in_order, f"{len(rest)} more: {chance_of_rest:.2f}"
 
 
 def decimals_for(scale: float) -> int:
-    """Enough to show a hundredth of it."""
-    return min(max(2 - math.floor(math.log10(scale)), 0), 12)
+    """Enough decimal places to show a hundredth of `scale`."""
+    decimals = 2 - math.floor(math.log10(scale))
+    return min(max(decimals, 0), 12)
+
+
+def _before_and_after(values: list[float], decimals: int, sign: str) -> str:
+    """Write one or two values, with up to two more decimals if that tells them apart."""
+    decimals = digits_apart(values[0], values[-1], decimals, decimals + 2)
+    written = [f"{value:{sign}.{decimals}f}" for value in values]
+    return "→".join(written).replace("-", "−")

@@ -9,11 +9,11 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from pgarcade.data.distributions.base import Array, Distribution, as_numbers, exp
+from pgarcade.data.distributions.base import Array, Distribution, OneAction, as_numbers, exp
 from pgarcade.data.distributions.choice import LOG_ROOT_TAU, Bell, Choice, decimals_for
 from pgarcade.text import number
 
@@ -23,6 +23,13 @@ UNBOUNDED = 1e18  # some environments write infinity as the largest float
 NUDGES = {"stay": (0, 0), "left": (-1, 0), "right": (1, 0), "down": (0, -1), "up": (0, 1)}
 
 
+class _ActionUnits(NamedTuple):
+    """In each dimension, an action in the environment's units is middle + reach × standard."""
+
+    middle: np.ndarray
+    reach: np.ndarray
+
+
 @dataclass(frozen=True)
 class Gaussian(Distribution):
     names: tuple[str, ...]
@@ -30,7 +37,9 @@ class Gaussian(Distribution):
     high: tuple[float, ...]
     first_std: float = 0.0  # in the environment's units. 0 takes it from the bounds
 
-    measure, log_measure, output_name = "density", "log-density", "a bell curve"
+    measure = "density"
+    log_measure = "log-density"
+    output_name = "a bell curve"
     own_columns = ("mean", "std", "sampled")
 
     @property
@@ -49,13 +58,15 @@ class Gaussian(Distribution):
 
     def sample(self, parameters: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         mean, log_std = self._split(parameters)
-        return mean + np.exp(log_std) * rng.standard_normal(mean.shape, np.float32)
+        noise = rng.standard_normal(mean.shape, np.float32)
+        return mean + np.exp(log_std) * noise
 
     def at_random(self, rng: np.random.Generator, copies: int) -> np.ndarray:
         return FIRST_STD * rng.standard_normal((copies, self.outputs), np.float32)
 
     def greedy(self, parameters: np.ndarray) -> np.ndarray:
-        return self._split(parameters)[0]
+        mean, _ = self._split(parameters)
+        return mean
 
     def log_prob(self, parameters: Array, actions: Array) -> Array:
         """The log density of the sample before clipping. Its gradient in μ is (a − μ)/σ²."""
@@ -64,10 +75,12 @@ class Gaussian(Distribution):
         return -(0.5 * z * z + log_std).sum(-1) - self._constant
 
     def entropy(self, parameters: Array) -> Array:
-        return self._split(parameters)[1].sum(-1) + (self._constant + self.outputs / 2)
+        _, log_std = self._split(parameters)
+        return log_std.sum(-1) + (self._constant + self.outputs / 2)
 
     def kl(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
-        (mean, log_std), (new_mean, new_log_std) = self._split(before), self._split(after)
+        mean, log_std = self._split(before)
+        new_mean, new_log_std = self._split(after)
         spread = (np.exp(2 * log_std) + (mean - new_mean) ** 2) * np.exp(-2 * new_log_std)
         return (new_log_std - log_std + (spread - 1) / 2).sum(-1)
 
@@ -79,23 +92,42 @@ class Gaussian(Distribution):
     def columns(self, records: np.ndarray, actions: np.ndarray) -> dict[str, np.ndarray]:
         mean, std = self._bell(records)
         clipped = self.clipped(actions)
-        form = " ".join(f"{{:.{decimals_for(reach)}f}}" for reach in self._units[1])
-        names = [form.format(*row).replace("-", "−") for row in clipped.tolist()]
-        usual = {"action": clipped, "action_name": np.array(names, dtype=str)}
-        return usual | {"mean": mean, "std": std, "sampled": self.in_units(actions)}
+        template = " ".join(f"{{:.{decimals_for(reach)}f}}" for reach in self._units.reach)
+        names = [template.format(*action).replace("-", "−") for action in clipped.tolist()]
+        return {
+            "action": clipped,
+            "action_name": np.array(names, dtype=str),
+            "mean": mean,
+            "std": std,
+            "sampled": self.in_units(actions),
+        }
 
     def show(
-        self, record: np.ndarray, action: Any, after: np.ndarray | None = None, greedy: bool = False
+        self,
+        record: np.ndarray,
+        action: OneAction,
+        after: np.ndarray | None = None,
+        greedy: bool = False,
     ) -> Choice:
-        bells = np.array([self._bell(each) for each in (record, after) if each is not None])
-        curves = [tuple(map(tuple, each)) for each in bells.transpose(2, 0, 1).tolist()]
+        moments = [self._bell(record)]
+        if after is not None:
+            moments.append(self._bell(after))
         sampled = self.in_units(action).tolist()
-        shown = tuple(map(Bell, self.names, sampled, self.low, self.high, curves))
+        bells = []
+        for dimension, name in enumerate(self.names):
+            bell = Bell(
+                name=name,
+                sampled=sampled[dimension],
+                low=self.low[dimension],
+                high=self.high[dimension],
+                curves=tuple(
+                    (float(mean[dimension]), float(std[dimension])) for mean, std in moments
+                ),
+            )
+            bells.append(bell)
         if greedy:
-            return Choice("the likeliest: μ itself, with no noise", bells=shown)
-        sample, mean, std = replace(shown[0], curves=curves[0][:1]).figures
-        noise = number((sampled[0] - curves[0][0][0]) / curves[0][0][1])
-        return Choice(f"μ + σ × noise: {mean[2:]} + {std[2:]} × {noise} = {sample}", bells=shown)
+            return Choice("the likeliest: μ itself, with no noise", bells=tuple(bells))
+        return Choice(_how_it_was_drawn(bells[0]), bells=tuple(bells))
 
     @property
     def alternatives(self) -> tuple[str, ...]:
@@ -111,24 +143,29 @@ class Gaussian(Distribution):
     def alternative_actions(self, taken: np.ndarray, fresh: Callable[[], np.ndarray]) -> np.ndarray:
         return np.concatenate([taken, fresh()])
 
-    def preference(self, parameters: np.ndarray, action: Any) -> np.ndarray:
+    def preference(self, parameters: np.ndarray, action: OneAction) -> np.ndarray:
         return self.greedy(parameters)
 
     @property
     def moves(self) -> tuple[str, ...]:
+        """Staying, and two nudges for each of the first two dimensions."""
         return tuple(NUDGES)[: 1 + 2 * self.outputs]
 
     def by_hand(self, move: int, parameters: np.ndarray) -> np.ndarray:
-        nudge = np.pad(NUDGES[self.moves[move]], (0, self.outputs))[: self.outputs]
-        return np.tile(nudge, (len(parameters), 1)).astype(np.float32)
+        nudge = NUDGES[self.moves[move]][: self.outputs]
+        actions = np.zeros((len(parameters), self.outputs), np.float32)
+        actions[:, : len(nudge)] = nudge
+        return actions
 
-    def read_answer(self, answer: Any) -> np.ndarray:
+    def read_answer(self, answer: object) -> np.ndarray:
         wanted = f"(mean, std) of an action of {self.outputs} numbers, with std above 0"
+        if not isinstance(answer, tuple):
+            raise ValueError(wanted)
         try:
             mean, std = (np.broadcast_to(as_numbers(each).ravel(), self.outputs) for each in answer)
         except (TypeError, ValueError):
             raise ValueError(wanted) from None
-        if not (isinstance(answer, tuple) and np.isfinite([mean, std]).all() and (std > 0).all()):
+        if not (np.isfinite([mean, std]).all() and (std > 0).all()):
             raise ValueError(wanted)
         middle, reach = self._units
         return np.concatenate([(mean - middle) / reach, np.log(std / reach)])
@@ -143,25 +180,43 @@ class Gaussian(Distribution):
         return np.minimum(np.maximum(self.in_units(actions), self.low), self.high)
 
     def _bell(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """μ and σ, in the environment's units."""
         mean, log_std = self._split(parameters)
-        return self.in_units(mean), self._units[1] * np.exp(log_std)
+        return self.in_units(mean), self._units.reach * np.exp(log_std)
 
     @cached_property
-    def _units(self) -> np.ndarray:
+    def _units(self) -> _ActionUnits:
         bounds = zip(self.low, self.high, strict=True)
-        return np.array([_middle_and_reach(*pair, self.first_std) for pair in bounds]).T
+        by_dimension = [_middle_and_reach(low, high, self.first_std) for low, high in bounds]
+        middle, reach = np.array(by_dimension).T
+        return _ActionUnits(middle, reach)
 
     @cached_property
     def _constant(self) -> float:
         """Changing units adds a constant to log π, and leaves ratios and gradients alone."""
-        return float((LOG_ROOT_TAU + np.log(self._units[1])).sum())
+        return float((LOG_ROOT_TAU + np.log(self._units.reach)).sum())
+
+
+def _how_it_was_drawn(bell: Bell) -> str:
+    mean, std = bell.curves[0]
+    noise = number((bell.sampled - mean) / std)
+    sample_words, mean_words, std_words = replace(bell, curves=((mean, std),)).figures
+    mean_words = mean_words.removeprefix("μ ")
+    std_words = std_words.removeprefix("σ ")
+    return f"μ + σ × noise: {mean_words} + {std_words} × {noise} = {sample_words}"
 
 
 def _middle_and_reach(low: float, high: float, first_std: float) -> tuple[float, float]:
-    """With no bound on a side, or a σ chosen by hand, it starts as near 0 as it may."""
-    half = (high - low) / 2
-    if not first_std and max(-low, high) < UNBOUNDED:
-        return (low + high) / 2, half or 1.0
-    reach = first_std / FIRST_STD or 1.0
-    margin = min(reach, half)
-    return min(max(0.0, low + margin), high - margin), reach
+    """The units of one dimension. They follow its bounds, unless σ was chosen by hand."""
+    half_width = (high - low) / 2
+    is_bounded = max(-low, high) < UNBOUNDED
+    if is_bounded and not first_std:
+        if half_width == 0:
+            return (low + high) / 2, 1.0
+        return (low + high) / 2, half_width
+
+    reach = first_std / FIRST_STD if first_std else 1.0
+    # Start as near to 0 as leaves room on each side, within whatever bounds there are.
+    margin = min(reach, half_width)
+    middle = min(max(0.0, low + margin), high - margin)
+    return middle, reach

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pgarcade.data.distributions.base import OneAction
 from pgarcade.data.distributions.categorical import Categorical
 from pgarcade.data.distributions.choice import Bar, Choice
 from pgarcade.text import visible
@@ -46,26 +47,29 @@ class Tokens(Categorical):
 
     def sample(self, parameters: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """From π itself, with no temperature and no top-k, so that log π is true of the sample."""
-        so_far = np.exp(parameters).cumsum(axis=1, dtype=np.float64)
-        return (so_far <= rng.random((len(so_far), 1)) * so_far[:, -1:]).sum(axis=1)
+        cumulative = np.exp(parameters).cumsum(axis=1, dtype=np.float64)
+        thresholds = rng.random((len(cumulative), 1)) * cumulative[:, -1:]
+        return (cumulative <= thresholds).sum(axis=1)
 
     def record(
         self, parameters: np.ndarray, actions: np.ndarray, like: np.ndarray | None = None
     ) -> np.ndarray:
         """A new record has no texts yet: see `with_texts`."""
         if like is None:
-            ranked = -parameters
-            ranked[np.arange(len(actions)), actions] = -np.inf
+            # Sorting by this puts the drawn token first, and then the likeliest of the others.
+            sort_key = -parameters
+            sort_key[np.arange(len(actions)), actions] = -np.inf
             records = np.zeros(len(actions), record_type(text_bytes=1))
-            records["ids"] = np.argpartition(ranked, range(KEPT), axis=1)[:, :KEPT]
+            records["ids"] = np.argpartition(sort_key, range(KEPT), axis=1)[:, :KEPT]
         else:
             records = like.copy()
         records["log_probs"] = np.take_along_axis(parameters, records["ids"], axis=1)
         return records
 
     def kl(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
-        """With all the other tokens as one, so it is never more than the whole vocabulary's."""
-        p, q = (_with_the_rest(each) for each in (before, after))
+        """The tokens that were not kept count as one, so this is at most the true KL."""
+        p = _with_the_rest(before)
+        q = _with_the_rest(after)
         return (p * np.log(p / q)).sum(axis=-1)
 
     def breadth(self, entropy: float) -> float:
@@ -75,24 +79,39 @@ class Tokens(Categorical):
         return {"action": actions, "action_name": texts_of(records)}
 
     def readable(self, name: str) -> str:
-        return visible(name).replace(" ", "␣") or PART_OF_A_CHARACTER
+        shown = visible(name).replace(" ", "␣")
+        if not shown:
+            return PART_OF_A_CHARACTER
+        return shown
 
     def show(
-        self, record: np.ndarray, action: Any, after: np.ndarray | None = None, greedy: bool = False
+        self,
+        record: np.ndarray,
+        action: OneAction,
+        after: np.ndarray | None = None,
+        greedy: bool = False,
     ) -> Choice:
         names = [self.readable(each.decode(errors="replace")) for each in record["texts"]]
         chances = _with_the_rest(record).tolist()
-        later = [None] * len(chances) if after is None else _with_the_rest(after).tolist()
-        *bars, rest = map(Bar, [*names, "the rest"], chances, [True] + [False] * len(names), later)
+        chances_after = [None] * len(chances)
+        if after is not None:
+            chances_after = _with_the_rest(after).tolist()
+        bars = [
+            Bar(name, chances[index], chosen=index == 0, after=chances_after[index])
+            for index, name in enumerate(names)
+        ]
         bars.sort(key=lambda bar: -bar.chance)
-        return Choice(f"drawn by chance: {names[0]}", (*bars, rest))
+        bars.append(Bar("the rest", chances[-1], chosen=False, after=chances_after[-1]))
+        return Choice(f"drawn by chance: {names[0]}", tuple(bars))
 
 
 def texts_of(records: np.ndarray) -> np.ndarray:
-    """Of the tokens that were drawn."""
+    """The text of each token that was drawn."""
     return np.char.decode(records["texts"][:, 0], "utf-8", "replace")
 
 
 def _with_the_rest(records: np.ndarray) -> np.ndarray:
+    """The chance of each kept token, and then of all the others together."""
     chances = np.exp(records["log_probs"].astype(float))
-    return np.append(chances, 1 - chances.sum(axis=-1, keepdims=True), axis=-1).clip(1e-12)
+    rest = 1 - chances.sum(axis=-1, keepdims=True)
+    return np.append(chances, rest, axis=-1).clip(1e-12)
