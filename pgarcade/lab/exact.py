@@ -7,17 +7,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pgarcade.errors import UsageError
 from pgarcade.lab.mdp import MDP
+from pgarcade.lab.reachability import reachable_states
 
 NEARLY_CERTAIN = 21.0  # a logit that leaves 1e-9 for the rest, which keeps the chain connected
+LARGEST_LOGIT = 10  # where gradient ascent stops, so that every action stays possible
+NUDGE = 1e-4  # of a logit, for a finite difference
+ASCENT_STEPS = 300
 
 
 @dataclass(frozen=True)
 class Solution:
     policy: np.ndarray  # π(s, a)
     value: float  # ρ
-    d: np.ndarray
+    d: np.ndarray  # how much play visits each state
     v: np.ndarray
     q: np.ndarray
 
@@ -27,73 +30,22 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return odds / odds.sum(axis=-1, keepdims=True)
 
 
-def _reach(leads_to: np.ndarray) -> np.ndarray:
-    """[s, t]: whether t can follow s, given which states can follow in one step."""
-    reach = leads_to | np.eye(len(leads_to), dtype=bool)
-    for _ in range(len(reach).bit_length()):
-        reach = reach.astype(np.float32) @ reach.astype(np.float32) > 0
-    return reach
-
-
-def _has_paying_loop(mdp: MDP, live: np.ndarray) -> bool:
-    """Whether some policy collects reward without end.
-
-    This is policy iteration for a player who never risks the ending but may stop at any time.
-    Only such a loop can make it better never to stop.
-    """
-    rewards = np.where(live[:, None] & (mdp.ending == 0), mdp.mean_reward, -np.inf)
-    v, paid = np.zeros((2, mdp.states))
-    chain = np.zeros((mdp.states, mdp.states))  # a row of zeros stops
-    while True:
-        q = rewards + mdp.transitions @ v
-        better = q.max(axis=1) > v + 1e-10 * (v.max() + rewards.max(initial=0))
-        if not better.any():
-            return False
-        chosen = (better, q.argmax(axis=1)[better])
-        chain[better], paid[better] = mdp.transitions[chosen], rewards[chosen]
-        if not _reach(chain > 0)[:, ~chain.any(axis=1)].any(axis=1).all():
-            return True
-        v[:] = np.linalg.solve(np.eye(mdp.states) - chain, paid)
-
-
-def restricted(mdp: MDP) -> np.ndarray:
-    """The states that play can come to, once the objective is known to be defined on them."""
-    reach = _reach(mdp.transitions.sum(axis=1) > 0)  # the same under every softmax policy
-    live = np.asarray(reach[mdp.start > 0].any(axis=0))
-    if mdp.is_average:
-        recurrent = live & ~(reach & ~reach.T).any(axis=1)
-        if (classes := len(np.unique(reach[recurrent], axis=0))) > 1:
-            raise UsageError(
-                f"The average-reward form is undefined on {mdp.name}: it has {classes} recurrent "
-                "classes, so the long run depends on the start. Use --form start-state with a "
-                "--gamma below 1."
-            )
-    elif mdp.gamma == 1 and not reach[live][:, mdp.ending.any(axis=1)].any(axis=1).all():
-        raise UsageError(
-            f"The start-state form is undefined on {mdp.name} at γ = 1: play can go on with no "
-            "ending, so the return has no limit. Use a --gamma below 1, or --form average-reward."
-        )
-    elif mdp.gamma == 1 and _has_paying_loop(mdp, live):
-        raise UsageError(
-            f"{mdp.name} has no best policy at γ = 1: play can avoid the ending in a loop that "
-            "pays, so the return has no limit. Use a --gamma below 1, or --form average-reward."
-        )
-    return live
-
-
 class Solver:
     def __init__(self, mdp: MDP) -> None:
         self.mdp = mdp
-        self.live = restricted(mdp)
+        self.live = reachable_states(mdp)  # d, V and Q are 0 at the others
 
     def solve(self, logits: np.ndarray) -> Solution:
-        mdp, live = self.mdp, self.live
+        mdp = self.mdp
+        live = self.live
         policy = softmax(logits)[mdp.observation]
-        chain = np.einsum("sa,sat->st", policy, mdp.transitions)[live][:, live]
+        chain = np.einsum("sa,sat->st", policy, mdp.transitions)[live][:, live]  # P
         rewards = (policy * mdp.mean_reward).sum(axis=1)[live]
-        identity, start = np.eye(len(chain)), mdp.start[live]
-        d, v = np.zeros((2, mdp.states))
+        identity = np.eye(len(chain))
+        start = mdp.start[live]
 
+        d = np.zeros(mdp.states)
+        v = np.zeros(mdp.states)
         if mdp.is_average:
             # d P = d with Σ d = 1, and V = r − ρ + P V with d·V = 0.
             d[live] = np.linalg.solve((identity - chain + start).T, start)
@@ -106,13 +58,15 @@ class Solver:
             v[live] = np.linalg.solve(identity - mdp.gamma * chain, rewards)
             value = float(mdp.start @ v)
             q = mdp.mean_reward + mdp.gamma * mdp.transitions @ v
-        return Solution(policy, value, d, v, q * live[:, None])
+        return Solution(policy=policy, value=value, d=d, v=v, q=q * live[:, None])
 
     def theorem(self, d: np.ndarray, policy: np.ndarray, q: np.ndarray) -> np.ndarray:
         """For a softmax, Σ_a ∂π(s,a)/∂θ_b · Q(s,a) = π(s,b) (Q(s,b) − Σ_a π(s,a) Q(s,a))."""
         advantage = q - (policy * q).sum(axis=1, keepdims=True)
-        gradient = self.mdp.uniform_logits()
-        np.add.at(gradient, self.mdp.observation, d[:, None] * policy * advantage)
+        by_state = d[:, None] * policy * advantage
+        # States that look alike share a row of logits, so their terms add up.
+        gradient = np.zeros(self.mdp.policy_shape)
+        np.add.at(gradient, self.mdp.observation, by_state)
         return gradient
 
     def gradient(self, logits: np.ndarray) -> np.ndarray:
@@ -122,37 +76,52 @@ class Solver:
     def finite_difference(self, logits: np.ndarray, row: int, action: int) -> float:
         """The same slope with no theorem: nudge one logit and solve again."""
         nudge = np.zeros_like(logits)
-        nudge[row, action] = size = 1e-4
-        return (self.solve(logits + nudge).value - self.solve(logits - nudge).value) / (2 * size)
+        nudge[row, action] = NUDGE
+        above = self.solve(logits + nudge).value
+        below = self.solve(logits - nudge).value
+        return (above - below) / (2 * NUDGE)
 
     def optimum(self) -> tuple[float, np.ndarray]:
         """The best value of a policy with these observations, and its logits."""
         logits = self.mdp.uniform_logits()
-        if len(logits) < self.mdp.states:
-            return self._climb(logits)
+        some_states_look_alike = len(logits) < self.mdp.states
+        if some_states_look_alike:
+            return self._gradient_ascent(logits)
+        return self._policy_iteration(logits)
+
+    def _policy_iteration(self, logits: np.ndarray) -> tuple[float, np.ndarray]:
         best = -np.inf
-        # Policy iteration.
-        while (exact := self.solve(logits)).value > best + 1e-13:
+        exact = self.solve(logits)
+        while exact.value > best + 1e-13:
             best = exact.value
-            greedy = exact.q >= exact.q.max(axis=1, keepdims=True) - 1e-12
-            logits = NEARLY_CERTAIN * greedy
+            is_greedy = exact.q >= exact.q.max(axis=1, keepdims=True) - 1e-12
+            logits = np.where(is_greedy, NEARLY_CERTAIN, 0.0)
+            exact = self.solve(logits)
         return best, logits
 
-    def _climb(self, logits: np.ndarray) -> tuple[float, np.ndarray]:
+    def _gradient_ascent(self, logits: np.ndarray) -> tuple[float, np.ndarray]:
         """States that look alike can make a mixed policy the best, which only ascent finds."""
-        best, rate = self.solve(logits).value, 0.1
-        for _ in range(300):
-            trial = (logits + rate * self.gradient(logits)).clip(-10, 10)
-            if (value := self.solve(trial).value) > best:
-                best, logits, rate = value, trial, rate * 2
+        best = self.solve(logits).value
+        rate = 0.1
+        for _ in range(ASCENT_STEPS):
+            trial = (logits + rate * self.gradient(logits)).clip(-LARGEST_LOGIT, LARGEST_LOGIT)
+            value = self.solve(trial).value
+            if value > best:
+                best = value
+                logits = trial
+                rate *= 2
             else:
                 rate /= 4
         return best, logits
 
     def off_policy_errors(self, logits: np.ndarray, old_logits: np.ndarray) -> dict[str, float]:
         """The length of the error from each of off-policy's two approximations, alone."""
-        new, old = self.solve(logits), self.solve(old_logits)
+        new = self.solve(logits)
+        old = self.solve(old_logits)
         true = self.theorem(new.d, new.policy, new.q)
-        state_ratio = np.linalg.norm(self.theorem(old.d, new.policy, new.q) - true)
-        old_advantage = np.linalg.norm(self.theorem(new.d, new.policy, old.q) - true)
-        return {"state_ratio": float(state_ratio), "old_advantage": float(old_advantage)}
+        with_old_states = self.theorem(old.d, new.policy, new.q)
+        with_old_advantage = self.theorem(new.d, new.policy, old.q)
+        return {
+            "state_ratio": float(np.linalg.norm(with_old_states - true)),
+            "old_advantage": float(np.linalg.norm(with_old_advantage - true)),
+        }

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,7 +13,14 @@ FORMS = ("start-state", "average-reward")
 MAX_STATES = 1000
 MAX_OUTCOMES = 2_000_000
 
-Outcome = tuple[float, int, float, bool]  # probability, next state, reward, done
+
+class Transition(NamedTuple):
+    """One thing that may follow an action, in the order of Gymnasium's tables."""
+
+    chance: float
+    next_state: int
+    reward: float
+    done: bool
 
 
 @dataclass(frozen=True)
@@ -37,33 +44,45 @@ class MDP:
     def from_table(
         cls,
         name: str,
-        table: Sequence[Sequence[Sequence[Outcome]]],
+        table: Sequence[Sequence[Sequence[Transition]]],
         start: np.ndarray,
         actions: tuple[str, ...],
         gamma: float,
     ) -> Self:
-        states, widest = len(table), max(len(outcomes) for row in table for outcomes in row)
-        if states > MAX_STATES or states * len(actions) * widest > MAX_OUTCOMES:
+        """`table[state][action]` lists the outcomes. `start` has each state's chance."""
+        states = len(table)
+        most_outcomes = max(len(outcomes) for row in table for outcomes in row)
+        if states > MAX_STATES or states * len(actions) * most_outcomes > MAX_OUTCOMES:
             raise UsageError(f"{name} is past the lab's limit of {MAX_STATES:,} states.")
-        packed = np.zeros((states, len(actions), widest, 4))
+
+        # An action with fewer outcomes than the most is padded with outcomes of chance 0.
+        packed = np.zeros((states, len(actions), most_outcomes, 4))
         for state, row in enumerate(table):
             for action, outcomes in enumerate(row):
                 packed[state, action, : len(outcomes)] = outcomes
         chance, next_state, reward, done = np.moveaxis(packed, -1, 0)
-        if not (
-            np.isfinite(packed).all()
-            and start.shape == (states,)
-            and min(chance.min(), start.min(), next_state.min()) >= 0
-            and next_state.max() < states
-            and np.allclose([*chance.sum(axis=2).flat, start.sum()], 1)
-        ):
+
+        is_finite = np.isfinite(packed).all()
+        states_exist = (
+            start.shape == (states,) and ((next_state >= 0) & (next_state < states)).all()
+        )
+        if not (is_finite and states_exist and _sums_to_one(chance) and _sums_to_one(start)):
             raise UsageError(
                 f"{name}'s table is not an MDP: each action's outcomes, and the start, must have "
                 "probabilities that sum to 1, finite rewards and states that exist."
             )
-        arrays = chance, next_state.astype(int), reward, done.astype(bool)
-        observation, labels = np.arange(states), tuple(map(str, range(states)))
-        return cls(name, actions, *arrays, start, observation, labels, gamma)
+        return cls(
+            name=name,
+            actions=actions,
+            chance=chance,
+            next_state=next_state.astype(int),
+            reward=reward,
+            done=done.astype(bool),
+            start=start,
+            observation=np.arange(states),
+            labels=tuple(str(state) for state in range(states)),
+            gamma=gamma,
+        )
 
     @property
     def states(self) -> int:
@@ -73,8 +92,13 @@ class MDP:
     def is_average(self) -> bool:
         return self.form == "average-reward"
 
+    @cached_property
+    def policy_shape(self) -> tuple[int, int]:
+        """A policy has a row of logits for each observation, and a column for each action."""
+        return int(self.observation.max()) + 1, len(self.actions)
+
     def uniform_logits(self) -> np.ndarray:
-        return np.zeros((self.observation.max() + 1, len(self.actions)))
+        return np.zeros(self.policy_shape)
 
     def logits_for(self, probs: Sequence[float]) -> np.ndarray:
         """The policy that has these probabilities in every state."""
@@ -86,11 +110,15 @@ class MDP:
         return self.uniform_logits() + np.log(probs)
 
     def posed(self, form: str | None, gamma: float | None) -> Self:
-        """The same MDP under another objective."""
-        form = form or ("start-state" if gamma is not None and gamma < 1 else self.form)
+        """The same MDP under another objective. None keeps what it has."""
+        if not form:
+            asks_for_discount = gamma is not None and gamma < 1
+            form = "start-state" if asks_for_discount else self.form
         if form == "average-reward" and gamma not in (None, 1):
             raise UsageError("The average-reward form has no discount: leave --gamma out.")
-        return replace(self, form=form, gamma=self.gamma if gamma is None else gamma)
+        if gamma is None:
+            gamma = self.gamma
+        return replace(self, form=form, gamma=gamma)
 
     @cached_property
     def mean_reward(self) -> np.ndarray:
@@ -108,4 +136,11 @@ class MDP:
         table = np.zeros((self.states, len(self.actions), self.states))
         state, action, _ = np.indices(self.chance.shape)
         np.add.at(table, (state, action, self.next_state), self.chance * ~self.done)
-        return table + self.ending[..., None] * self.start if self.is_average else table
+        if self.is_average:
+            table += self.ending[..., None] * self.start
+        return table
+
+
+def _sums_to_one(chances: np.ndarray) -> bool:
+    """Whether the last axis holds probabilities."""
+    return bool(chances.min() >= 0 and np.allclose(chances.sum(axis=-1), 1))

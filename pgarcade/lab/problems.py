@@ -14,63 +14,91 @@ from pgarcade.envs.outside.actions import action_names, action_values
 from pgarcade.envs.outside.guard import Guard
 from pgarcade.envs.outside.registry import find_spec
 from pgarcade.errors import RunError, UsageError, unknown
-from pgarcade.lab.mdp import MDP, Outcome
+from pgarcade.lab.mdp import MDP, Transition
 
 GYMNASIUM_GAMMA = 0.99
+READING_SECONDS = 60  # that an outside environment may take to give up its table
 
 
 def corridor() -> MDP:
     """Example 13.1. Three states look alike, and in the middle one the actions are swapped."""
-    leads_to = [(0, 1), (2, 0), (1, 3)]
-    table = [[[(1.0, to % 3, -1.0, to == 3)] for to in row] for row in leads_to]
-    mdp = MDP.from_table("corridor", table, np.array([1.0, 0, 0]), ("left", "right"), gamma=1.0)
+    exit_state = 3
+    left_and_right = [(0, 1), (2, 0), (1, exit_state)]  # where they lead from each state
+
+    def move(target: int) -> Transition:
+        if target == exit_state:
+            return Transition(chance=1.0, next_state=0, reward=-1.0, done=True)
+        return Transition(chance=1.0, next_state=target, reward=-1.0, done=False)
+
+    table = [[[move(left)], [move(right)]] for left, right in left_and_right]
+    start = np.array([1.0, 0, 0])
+    mdp = MDP.from_table("corridor", table, start, actions=("left", "right"), gamma=1.0)
     labels = ("start", "swapped", "by the exit")
     return replace(mdp, observation=np.zeros(3, dtype=int), labels=labels, columns=3)
 
 
 def gridworld() -> MDP:
     """Example 3.5. Two cells pay and teleport, and walking off the edge costs 1."""
-    jumps = {(0, 1): ((4, 1), 10.0), (0, 3): ((2, 3), 5.0)}
-    cells = [(row, column) for row in range(5) for column in range(5)]
+    cells = list(itertools.product(range(5), range(5)))  # row and column
+    teleports = {(0, 1): ((4, 1), 10.0), (0, 3): ((2, 3), 5.0)}  # where to, and the reward
+    directions = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
-    def move(cell: tuple[int, int], down: int, right: int) -> Outcome:
-        target, reward = jumps.get(cell, ((cell[0] + down, cell[1] + right), 0.0))
-        if target not in cells:
-            target, reward = cell, -1.0
-        return 1.0, cells.index(target), reward, False
+    def move(cell: tuple[int, int], action: str) -> Transition:
+        row, column = cell
+        down, right = directions[action]
+        target = (row + down, column + right)
+        reward = 0.0
+        if cell in teleports:
+            target, reward = teleports[cell]
+        elif target not in cells:
+            target = cell
+            reward = -1.0
+        return Transition(chance=1.0, next_state=cells.index(target), reward=reward, done=False)
 
-    table = [[[move(cell, *way)] for way in ((-1, 0), (1, 0), (0, -1), (0, 1))] for cell in cells]
-    actions = ("up", "down", "left", "right")
-    mdp = MDP.from_table("gridworld", table, np.full(25, 1 / 25), actions, gamma=0.9)
+    table = [[[move(cell, action)] for action in directions] for cell in cells]
+    start = np.full(len(cells), 1 / len(cells))
+    mdp = MDP.from_table("gridworld", table, start, actions=tuple(directions), gamma=0.9)
     return replace(mdp, labels=tuple(f"{row},{column}" for row, column in cells))
 
 
 def queue() -> MDP:
     """Example 10.2. Give a server to this customer, or keep it for one who pays more?"""
-    servers, freeing, pays = 10, 0.06, (1, 2, 4, 8)
-    states = [(free, pay) for free in range(servers + 1) for pay in pays]
+    servers = 10
+    freeing = 0.06  # the chance that a busy server finishes, at each step
+    pays = (1, 2, 4, 8)  # each is as likely
+    states = list(itertools.product(range(servers + 1), pays))  # free servers, and the offer
 
-    def outcomes(free: int, pay: int, accept: bool) -> list[Outcome]:
-        served = accept and free > 0
-        busy = servers - free + served
+    def outcomes(free: int, pay: int, accept: bool) -> list[Transition]:
+        busy = servers - free
+        reward = 0.0
+        if accept and free > 0:
+            busy += 1
+            reward = float(pay)
         found = []
         for freed, next_pay in itertools.product(range(busy + 1), pays):
-            chance = math.comb(busy, freed) * freeing**freed * (1 - freeing) ** (busy - freed) / 4
-            following = states.index((servers - busy + freed, next_pay))
-            found.append((chance, following, float(pay * served), False))
+            chance = math.comb(busy, freed) * freeing**freed * (1 - freeing) ** (busy - freed)
+            next_state = states.index((servers - busy + freed, next_pay))
+            found.append(Transition(chance / len(pays), next_state, reward, done=False))
         return found
 
-    table = [[outcomes(*state, accept) for accept in (False, True)] for state in states]
-    start = np.array([(free == servers) / 4 for free, _ in states])
-    mdp = MDP.from_table("queue", table, start, ("reject", "accept"), gamma=1.0)
+    table = [[outcomes(free, pay, accept) for accept in (False, True)] for free, pay in states]
+    all_free = np.array([free == servers for free, _ in states])
+    start = all_free / len(pays)
+    mdp = MDP.from_table("queue", table, start, actions=("reject", "accept"), gamma=1.0)
     labels = tuple(f"{free} free,${pay}" for free, pay in states)
-    return replace(mdp, labels=labels, form="average-reward", columns=4)
+    return replace(mdp, labels=labels, form="average-reward", columns=len(pays))
 
 
 def bandit() -> MDP:
     """The smallest problem: one choice. The left arm pays 1 one time in five, the right four."""
-    arms = [[(p, 0, 1.0, True), (1 - p, 0, 0.0, True)] for p in (0.2, 0.8)]
-    mdp = MDP.from_table("bandit", [arms], np.ones(1), ("left", "right"), gamma=1.0)
+
+    def arm(chance: float) -> list[Transition]:
+        wins = Transition(chance, next_state=0, reward=1.0, done=True)
+        loses = Transition(1 - chance, next_state=0, reward=0.0, done=True)
+        return [wins, loses]
+
+    table = [[arm(0.2), arm(0.8)]]
+    mdp = MDP.from_table("bandit", table, np.ones(1), actions=("left", "right"), gamma=1.0)
     return replace(mdp, labels=("choose an arm",))
 
 
@@ -82,9 +110,10 @@ def load(name: str, env_args: dict[str, Any] | None = None) -> MDP:
         return PROBLEMS[name.lower()]()
     if builtin(name):
         raise _has_no_table(name)
-    if ":" not in name and "-" not in name and f"{name}-v1" not in gymnasium.registry:
+    may_be_gymnasiums = ":" in name or "-" in name or f"{name}-v1" in gymnasium.registry
+    if not may_be_gymnasiums:
         raise unknown("MDP", name, [*PROBLEMS, "FrozenLake-v1", "CliffWalking-v1"])
-    guard = Guard(name, timeout=60)
+    guard = Guard(name, timeout=READING_SECONDS)
     guard.doing("reading its table")
     try:
         return guard.call(lambda: _from_gymnasium(name, env_args or {}))
@@ -96,14 +125,23 @@ def load(name: str, env_args: dict[str, Any] | None = None) -> MDP:
 
 def _from_gymnasium(name: str, env_args: dict[str, Any]) -> MDP:
     with contextlib.closing(gymnasium.make(find_spec(name), **env_args)) as env:
-        inner: Any = env.unwrapped
+        inner = env.unwrapped
         if not (hasattr(inner, "P") and hasattr(inner, "initial_state_distrib")):
             raise _has_no_table(name)
         values = action_values(name, env.action_space)
         table = [[inner.P[state][action] for action in values] for state in range(len(inner.P))]
         start = np.asarray(inner.initial_state_distrib, dtype=np.float64)
-        mdp = MDP.from_table(name, table, start, action_names(env, values), GYMNASIUM_GAMMA)
-        return replace(mdp, columns=int(getattr(inner, "ncol", getattr(inner, "shape", [0])[-1])))
+        mdp = MDP.from_table(name, table, start, action_names(env, values), gamma=GYMNASIUM_GAMMA)
+        return replace(mdp, columns=_grid_width(inner))
+
+
+def _grid_width(env: object) -> int:
+    """FrozenLake has `ncol`, and CliffWalking has `shape`. It is 0 where there is no grid."""
+    if hasattr(env, "ncol"):
+        return int(env.ncol)
+    if hasattr(env, "shape"):
+        return int(env.shape[-1])
+    return 0
 
 
 def _has_no_table(name: str) -> UsageError:

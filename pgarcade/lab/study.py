@@ -1,7 +1,7 @@
-"""Every estimator's sampled gradients, held against the exact one."""
+"""Every estimator's sampled gradients on one MDP, beside the exact gradient."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from pgarcade.lab import sample
 from pgarcade.lab.exact import Solver, softmax
 from pgarcade.lab.mdp import MDP
 from pgarcade.lab.natural import compatible_critic, natural_gradient
+from pgarcade.lab.tally import Tally, drawing_axes
 from pgarcade.text import label
 
 EPISODES = 10_000
@@ -19,10 +20,7 @@ SHORT_GAMMA = 0.9  # what `discounted` uses where the objective itself has no di
 OLD_POLICY_SHIFT = 0.5  # the older policy's first logit is this much higher
 CLIP = 0.2
 ROUND_CELLS = 2_000_000  # the numbers held at once
-CLOUD_POINTS = 2000
-CHANCE = 2  # standard errors that sampling alone may account for
-FEWEST_EPISODES = 100  # with fewer, the standard error is itself a guess
-ROUNDING = 1e-10  # a gradient this much shorter than its samples is 0
+HEADINGS = ("estimator", "bias", "std error", "angle", "length", "variance", "")
 LEGEND = (
     "Angle and length compare the mean with the true gradient. "
     "± is what chance may add, and ? means that the mean is still lost in noise."
@@ -37,173 +35,120 @@ BACKWARDS = (
 class Trial:
     estimator: Estimator
     note: str
-    outer_discount: bool = False
-    reuses: bool = False
+    outer_discount: bool = False  # it multiplies step t's weight by γᵗ
+    reuses: bool = False  # it learns from episodes that an older policy played
     clip: float = 0.0
 
 
+SHORT_SIGHTED = Trial(Estimator("to-go", "mean", SHORT_GAMMA), f"γ = {SHORT_GAMMA}: biased")
+
+
 def trials(mdp: MDP) -> dict[str, Trial]:
-    biased = f"γ = {SHORT_GAMMA}: biased"
-    short_sighted = Trial(Estimator("to-go", "mean", SHORT_GAMMA), biased)
     if mdp.is_average:
-        critic = Estimator("differential", "critic", 1.0, LAMBDA)
-        return {
-            "reinforce": Trial(Estimator("episode", "none"), "each rollout taken as an episode"),
-            "baseline": Trial(Estimator("episode", "mean"), "the same, less a baseline"),
-            "to-go": Trial(Estimator("to-go", "mean"), "the rollout's end cuts rewards off"),
-            "discounted": short_sighted,
-            "advantage": Trial(Estimator("gae", "critic", SHORT_GAMMA, LAMBDA), biased),
-            "off-policy": Trial(critic, "drops the state ratio: biased", reuses=True),
-            "ppo": Trial(critic, "the same, and clipped", reuses=True, clip=CLIP),
-            "average-reward": Trial(critic, "unbiased, given the exact V and ρ"),
-        }
-    gamma = mdp.gamma
-    critic = Estimator("gae", "critic", gamma, LAMBDA)
-    dropped = "drops the outer γᵗ: biased"
+        return _average_reward_trials()
+    return _start_state_trials(mdp.gamma)
+
+
+def _average_reward_trials() -> dict[str, Trial]:
+    differential = Estimator("differential", "critic", gamma=1.0, lam=LAMBDA)
+    unbiased = Trial(differential, "unbiased, given the exact V and ρ")
+    discounted_gae = Estimator("gae", "critic", gamma=SHORT_GAMMA, lam=LAMBDA)
+    return {
+        "reinforce": Trial(Estimator("episode", "none"), "each rollout taken as an episode"),
+        "baseline": Trial(Estimator("episode", "mean"), "the same, less a baseline"),
+        "to-go": Trial(Estimator("to-go", "mean"), "the rollout's end cuts rewards off"),
+        "discounted": SHORT_SIGHTED,
+        "advantage": Trial(discounted_gae, SHORT_SIGHTED.note),
+        **_reusing(unbiased),
+        "average-reward": unbiased,
+    }
+
+
+def _start_state_trials(gamma: float) -> dict[str, Trial]:
+    to_go = Estimator("to-go", "mean", gamma)
+    gae = Estimator("gae", "critic", gamma, LAMBDA)
+    advantage = Trial(gae, "exact V; keeps the outer γᵗ", outer_discount=True)
     found = {
         "reinforce": Trial(Estimator("episode", "none", gamma), "unbiased"),
         "baseline": Trial(Estimator("episode", "mean", gamma), "unbiased"),
-        "to-go": Trial(Estimator("to-go", "mean", gamma), "unbiased: keeps the outer γᵗ", True),
-        "discounted": Trial(Estimator("to-go", "mean", gamma), dropped),
-        "advantage": Trial(critic, "exact V; keeps the outer γᵗ", True),
-        "off-policy": Trial(critic, "drops the state ratio: biased", True, reuses=True),
-        "ppo": Trial(critic, "the same, and clipped", True, reuses=True, clip=CLIP),
+        "to-go": Trial(to_go, "unbiased: keeps the outer γᵗ", outer_discount=True),
+        "discounted": Trial(to_go, "drops the outer γᵗ: biased"),
+        "advantage": advantage,
+        **_reusing(advantage),
     }
-    if gamma == 1:
-        found["to-go"] = Trial(found["to-go"].estimator, "unbiased")
-        found["advantage"] = Trial(critic, "unbiased, given the exact V")
-        found["discounted"] = short_sighted
+    if gamma == 1:  # there is no outer γᵗ to keep or to drop
+        found["to-go"] = Trial(to_go, "unbiased")
+        found["discounted"] = SHORT_SIGHTED
+        found["advantage"] = Trial(gae, "unbiased, given the exact V")
     return found
 
 
-class Tally:
-    """Running moments of one estimator's gradients, and a cloud of them in two dimensions."""
-
-    def __init__(self, exact: np.ndarray, axes: np.ndarray) -> None:
-        self.exact, self._axes = exact, axes
-        self.count, self._total, self._squares = 0, np.zeros_like(exact), 0.0
-        self._squares_along = 0.0
-        self.cloud = np.zeros((0, 2))
-        self.last_logit = np.zeros(0)  # of the same episodes
-
-    def add(self, gradients: np.ndarray) -> None:
-        self.count += len(gradients)
-        self._total += gradients.sum(axis=0)
-        self._squares += float(np.square(gradients).sum())
-        points = self.project(gradients)
-        self._squares_along += float(np.square(points[:, 0]).sum())
-        self.cloud = np.vstack([self.cloud, points])[:CLOUD_POINTS]
-        lasts = gradients.reshape(len(gradients), -1)[:, -1]
-        self.last_logit = np.append(self.last_logit, lasts)[:CLOUD_POINTS]
-
-    def project(self, gradients: np.ndarray) -> np.ndarray:
-        return gradients.reshape(-1, self.exact.size) @ self._axes.T
-
-    @property
-    def mean(self) -> np.ndarray:
-        return self._total / self.count
-
-    @property
-    def bias(self) -> float:
-        return float(np.linalg.norm(self.mean - self.exact))
-
-    @property
-    def variance(self) -> float:
-        """The trace of the covariance, for one episode."""
-        spread = self._squares - self.count * float(np.square(self.mean).sum())
-        return max(0.0, spread) / (self.count - 1)
-
-    @property
-    def standard_error(self) -> float:
-        """The length of mean − gradient that chance alone would give."""
-        return float(np.sqrt(self.variance / self.count))
-
-    @property
-    def _stands_out(self) -> bool:
-        """There is a gradient to compare with, and the mean is more than noise."""
-        return bool(
-            self.count >= FEWEST_EPISODES
-            and np.linalg.norm(self.exact) > ROUNDING * np.sqrt(self._squares / self.count)
-            and np.linalg.norm(self.mean) > CHANCE * self.standard_error
-        )
-
-    @property
-    def length_ratio(self) -> float | None:
-        """|mean| / |gradient|. A wrong length alone only changes the learning rate."""
-        if not self._stands_out:
-            return None
-        return float(np.linalg.norm(self.mean) / np.linalg.norm(self.exact))
-
-    @property
-    def angle(self) -> float | None:
-        """Degrees between the mean and the gradient. Past 90, following it makes play worse."""
-        if not self._stands_out:
-            return None
-        cosine = self.project(self.mean)[0, 0] / np.linalg.norm(self.mean)
-        return float(np.degrees(np.arccos(np.clip(cosine, -1, 1))))
-
-    @property
-    def angle_margin(self) -> float | None:
-        """The degrees by which chance alone may have turned the mean."""
-        if (angle := self.angle) is None:
-            return None
-        squared_mean = self.count * self.project(self.mean)[0, 0] ** 2
-        along = (self._squares_along - squared_mean) / (self.count - 1)
-        # Noise along the gradient turns the mean only as far as the two point apart.
-        turning = max(0.0, self.variance - along * np.cos(np.radians(angle)) ** 2)
-        sine = CHANCE * np.sqrt(turning / self.count) / np.linalg.norm(self.mean)
-        return float(np.degrees(np.arcsin(min(sine, 1))))
-
-    def cells(self) -> tuple[str, ...]:
-        """Its row of the table. A question mark stands for what sampling has not settled."""
-        sizes = (self.bias, self.standard_error, self.variance)
-        bias, error, variance = (f"{x:.3g}" if x < 999 else f"{x:,.0f}" for x in sizes)
-        if self.angle is None:
-            return bias, error, "?", "?", variance
-        angle = f"{self.angle:.0f}°±{self.angle_margin:.0f}"
-        margin = CHANCE * self.standard_error / np.linalg.norm(self.exact)
-        return bias, error, angle, f"×{self.length_ratio:.2f}±{margin:.2f}", variance
+def _reusing(trial: Trial) -> dict[str, Trial]:
+    """The same estimator on an older policy's episodes, without PPO's clip and with it."""
+    return {
+        "off-policy": replace(trial, note="drops the state ratio: biased", reuses=True),
+        "ppo": replace(trial, note="the same, and clipped", reuses=True, clip=CLIP),
+    }
 
 
 class Study:
+    """One policy on one MDP: all that is exact about it, and a tally for each estimator."""
+
     def __init__(self, mdp: MDP, seed: int = 0, probs: Sequence[float] = ()) -> None:
-        self.mdp, self.solver, self.probs = mdp, Solver(mdp), tuple(probs)
+        self.mdp = mdp
+        self.solver = Solver(mdp)
+        self.probs = tuple(probs)
         self.logits = mdp.logits_for(probs) if probs else mdp.uniform_logits()
-        self.old_logits = self.logits + OLD_POLICY_SHIFT * (np.arange(len(mdp.actions)) == 0)
-        self.exact, self._old = map(self.solver.solve, (self.logits, self.old_logits))
+        self.exact = self.solver.solve(self.logits)
         self.gradient = self.solver.gradient(self.logits)
-        self.natural_gradient = natural_gradient(mdp, self.exact, self.gradient)
-        self.critic_weights, fitted = compatible_critic(mdp, self.exact)
-        with_critic = self.solver.theorem(self.exact.d, self.exact.policy, fitted)
-        self.critic_error = float(np.abs(with_critic - self.gradient).max())
         self.optimum, best_logits = self.solver.optimum()
         self.best_policy = softmax(best_logits)
+
+        self.natural_gradient = natural_gradient(mdp, self.exact, self.gradient)
+        self.critic_weights, fitted_q = compatible_critic(mdp, self.exact)
+        gradient_by_critic = self.solver.theorem(self.exact.d, self.exact.policy, fitted_q)
+        self.critic_error = float(np.abs(gradient_by_critic - self.gradient).max())
+
+        self.old_logits = self.logits.copy()
+        self.old_logits[:, 0] += OLD_POLICY_SHIFT
+        self._old = self.solver.solve(self.old_logits)
         self.off_policy_errors = self.solver.off_policy_errors(self.logits, self.old_logits)
+
         self.trials = trials(mdp)
-        axes = _axes(self.gradient)
+        axes = drawing_axes(self.gradient)
         self.tallies = {name: Tally(self.gradient, axes) for name in self.trials}
         self._rng = np.random.default_rng(seed)
-        self._longest = sample.horizon(mdp)
+        self._longest = sample.horizon(mdp)  # a guess at the next round's longest episode
 
     @property
     def episodes(self) -> int:
         return self.tallies["reinforce"].count
 
     def sample_more(self, most: int) -> None:
-        """One round, in which every estimator is given the same episodes."""
-        count = max(2, min(most, ROUND_CELLS // max(self._longest, self.gradient.size)))
-        fresh = sample.play(self.mdp, self.exact, count, self._rng)
-        old = sample.play(self.mdp, self._old, count, self._rng)
-        self._longest = min(2 * max(len(fresh.states), len(old.states)), sample.horizon(self.mdp))
+        """Play one round, in which every estimator is given the same episodes."""
+        room = ROUND_CELLS // max(self._longest, self.gradient.size)
+        episodes = max(2, min(most, room))
+        fresh = sample.play(self.mdp, self.exact, episodes, self._rng)
+        old = sample.play(self.mdp, self._old, episodes, self._rng)
+        longest_played = max(len(fresh.states), len(old.states))
+        self._longest = min(2 * longest_played, sample.horizon(self.mdp))
         for name, trial in self.trials.items():
-            played = old if trial.reuses else fresh
-            how = trial.estimator, trial.outer_discount, trial.clip
-            self.tallies[name].add(sample.gradients(self.mdp, played, self.exact.policy, *how))
+            gradients = sample.gradients(
+                self.mdp,
+                sample=old if trial.reuses else fresh,
+                policy=self.exact.policy,
+                estimator=trial.estimator,
+                outer_discount=trial.outer_discount,
+                clip=trial.clip,
+            )
+            self.tallies[name].add(gradients)
 
     @property
     def title(self) -> str:
-        discount = "" if self.mdp.is_average else f", γ = {self.mdp.gamma:g}"
-        return f"{label(self.mdp.name)} · {self.mdp.form} form{discount}"
+        title = f"{label(self.mdp.name)} · {self.mdp.form} form"
+        if self.mdp.is_average:
+            return title
+        return f"{title}, γ = {self.mdp.gamma:g}"
 
     @property
     def headline(self) -> str:
@@ -212,17 +157,14 @@ class Study:
 
     def table(self) -> list[tuple[str, ...]]:
         """The estimators in words, after a row of headings."""
-        sampled = ((name, tally) for name, tally in self.tallies.items() if tally.count)
-        rows = [(name, *tally.cells(), self.trials[name].note) for name, tally in sampled]
-        return [("estimator", "bias", "std error", "angle", "length", "variance", ""), *rows]
+        rows: list[tuple[str, ...]] = [HEADINGS]
+        for name, tally in self.tallies.items():
+            if tally.count:
+                rows.append((name, *tally.cells(), self.trials[name].note))
+        return rows
 
     def report(self) -> dict[str, Any]:
         """The fields of `lab --json`."""
-        figures = ("bias", "angle", "angle_margin", "length_ratio", "variance", "standard_error")
-        estimators = {}
-        for name, tally in self.tallies.items():
-            fields = {"mean": tally.mean.tolist()} | {key: getattr(tally, key) for key in figures}
-            estimators[name] = fields | {"note": self.trials[name].note}
         return {
             "mdp": self.mdp.name,
             "objective": self.mdp.form,
@@ -236,14 +178,19 @@ class Study:
             "v": self.exact.v.tolist(),
             "q": self.exact.q.tolist(),
             "episodes": self.episodes,
-            "estimators": estimators,
+            "estimators": {name: self._estimator_report(name) for name in self.tallies},
             "off_policy_errors": self.off_policy_errors,
         }
 
-
-def _axes(gradient: np.ndarray) -> np.ndarray:
-    """Two unit directions to draw along: the true gradient's, and one across it."""
-    along = gradient.ravel() if gradient.any() else np.eye(gradient.size)[0]
-    other = np.random.default_rng(0).normal(size=gradient.size)
-    first, second = np.linalg.qr(np.column_stack([along, other]))[0].T[[0, -1]]
-    return np.stack([first * np.sign(first @ along), second])
+    def _estimator_report(self, name: str) -> dict[str, object]:
+        tally = self.tallies[name]
+        return {
+            "mean": tally.mean.tolist(),
+            "bias": tally.bias,
+            "angle": tally.angle,
+            "angle_margin": tally.angle_margin,
+            "length_ratio": tally.length_ratio,
+            "variance": tally.variance,
+            "standard_error": tally.standard_error,
+            "note": self.trials[name].note,
+        }

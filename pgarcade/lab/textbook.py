@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from pgarcade.errors import UsageError
 from pgarcade.lab.exact import softmax
 from pgarcade.lab.mdp import MDP
 from pgarcade.lab.problems import load
-from pgarcade.lab.sample import draw, horizon
+from pgarcade.lab.sample import draw, draw_many, horizon
 
-MOST_RUNS, MOST_EPISODES = 1000, 100_000
+MOST_RUNS = 1000
+MOST_EPISODES = 100_000
 LONGEST = 1000  # a run whose policy has become certain might never end an episode
 
 
@@ -22,6 +24,20 @@ class Lessons:
     returns: np.ndarray  # [run, episode]: each episode's discounted return
     probs: np.ndarray  # [run, observation, action]: the policies at the end
     cut_off: int  # episodes that were stopped at LONGEST steps
+
+
+class _StepOfRuns(NamedTuple):
+    """One step, with an entry for each run that is still playing."""
+
+    run: np.ndarray
+    observation: np.ndarray
+    action: np.ndarray
+
+
+class _EpisodeOfRuns(NamedTuple):
+    steps: list[_StepOfRuns]
+    rewards: np.ndarray  # [step, run], with 0 after a run's episode has ended
+    cut_off: int
 
 
 def reinforce(
@@ -41,42 +57,53 @@ def reinforce(
     problem = load(words("mdp", mdp))
     if problem.is_average:
         raise UsageError(f"{mdp} has no episodes, and REINFORCE waits for the end of one.")
-    alpha = between(0, 10**6)("step_size", step_size)
-    beta = between(0, 1)("baseline_step_size", baseline_step_size)
+    step_size = between(0, 10**6)("step_size", step_size)
+    baseline_step_size = between(0, 1)("baseline_step_size", baseline_step_size)
     runs = between(1, MOST_RUNS, int)("runs", runs)
-    returns = np.zeros((runs, between(1, MOST_EPISODES, int)("episodes", episodes)))
+    episodes = between(1, MOST_EPISODES, int)("episodes", episodes)
     rng = np.random.default_rng(between(0, 2**32 - 1, int)("seed", seed))
-    start = problem.uniform_logits() if probs is None else problem.logits_for(probs)
-    theta, v = np.tile(start, (runs, 1, 1)), np.zeros((runs, len(start)))
-    taken, cut_off = np.eye(start.shape[1]), 0
+    first_logits = problem.uniform_logits() if probs is None else problem.logits_for(probs)
 
-    for episode in range(returns.shape[1]):
-        steps, rewards, unfinished = _play(problem, softmax(theta), rng)
-        to_go = reward_to_go(rewards, problem.gamma)
-        for t, (run, seen, action) in enumerate(steps):
-            delta = to_go[t, run] - v[run, seen]
-            v[run, seen] += beta * delta
-            slope = taken[action] - softmax(theta[run, seen])
-            theta[run, seen] += (alpha * problem.gamma**t * delta)[:, None] * slope
-        returns[:, episode], cut_off = to_go[0], cut_off + unfinished
+    observations, actions = problem.policy_shape
+    theta = np.tile(first_logits, (runs, 1, 1))
+    v = np.zeros((runs, observations))
+    one_hot = np.eye(actions)
+    returns = np.zeros((runs, episodes))
+    cut_off = 0
+
+    for episode in range(episodes):
+        played = _play(problem, softmax(theta), rng)
+        to_go = reward_to_go(played.rewards, problem.gamma)
+        for t, (run, observation, action) in enumerate(played.steps):
+            delta = to_go[t, run] - v[run, observation]
+            v[run, observation] += baseline_step_size * delta
+            grad_log_prob = one_hot[action] - softmax(theta[run, observation])
+            weight = step_size * problem.gamma**t * delta
+            theta[run, observation] += weight[:, None] * grad_log_prob
+        returns[:, episode] = to_go[0]
+        cut_off += played.cut_off
     return Lessons(returns, softmax(theta), cut_off)
 
 
-def _play(
-    mdp: MDP, policies: np.ndarray, rng: np.random.Generator
-) -> tuple[list[tuple[np.ndarray, ...]], np.ndarray, int]:
-    """At each step: the runs still playing, what each saw, and what it did."""
-    run, longest = np.arange(len(policies)), min(LONGEST, horizon(mdp))
-    state = draw(np.tile(mdp.start, (len(run), 1)), rng)
-    steps: list[tuple[np.ndarray, ...]] = []
-    rewards = np.zeros((longest, len(run)))
+def _play(mdp: MDP, policies: np.ndarray, rng: np.random.Generator) -> _EpisodeOfRuns:
+    """Play one episode of each run, under that run's own policy."""
+    runs = len(policies)
+    longest = min(LONGEST, horizon(mdp))
+    run = np.arange(runs)
+    state = draw_many(mdp.start, runs, rng)
+    steps = []
+    rewards = np.zeros((longest, runs))
     for t in range(longest):
-        seen = mdp.observation[state]
-        action = draw(policies[run, seen], rng)
+        observation = mdp.observation[state]
+        action = draw(policies[run, observation], rng)
         outcome = (state, action, draw(mdp.chance[state, action], rng))
-        steps.append((run, seen, action))
-        rewards[t, run], playing = mdp.reward[outcome], ~mdp.done[outcome]
-        run, state = run[playing], mdp.next_state[outcome][playing]
-        if not len(run):
+        steps.append(_StepOfRuns(run, observation, action))
+        rewards[t, run] = mdp.reward[outcome]
+        goes_on = ~mdp.done[outcome]
+        run = run[goes_on]
+        state = mdp.next_state[outcome][goes_on]
+        if len(run) == 0:
             break
-    return steps, rewards[: len(steps)], (len(run) if longest == LONGEST else 0)
+    # An episode that stops sooner, where γᵗ is negligible, has lost nothing.
+    cut_off = len(run) if longest == LONGEST else 0
+    return _EpisodeOfRuns(steps, rewards[: len(steps)], cut_off)

@@ -7,7 +7,8 @@ from pgarcade.lab.exact import Solver
 from pgarcade.lab.learners import Learners
 from pgarcade.lab.mdp import MDP
 from pgarcade.lab.problems import load
-from pgarcade.lab.study import Study, Tally
+from pgarcade.lab.study import Study
+from pgarcade.lab.tally import Tally
 
 
 @pytest.mark.parametrize(("p", "value"), [(0.5, -12), (0.95, -44.2105), (0.05, -82.1053)])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from pgarcade.data.records import questions as q
+from pgarcade.data.records import questions
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.lab.truth.episode import EpisodeTruth, PolicyAt
@@ -14,29 +14,38 @@ from pgarcade.learn.saliency import overlaid, saliency
 
 class Answerer:
     def __init__(self, info: EnvInfo, policy_at: PolicyAt, saved: Callable[[], Snapshot]) -> None:
-        self._info, self._policy_at, self._saved = info, policy_at, saved
-        self._episode: tuple[object, EpisodeTruth] | None = None
+        self._info = info
+        self._policy_at = policy_at
+        self._saved = saved
+        self._episode: EpisodeTruth | None = None
 
     def answers(self, asked: object) -> Iterator[object]:
         """None means only that the work can be left here for a moment."""
         match asked:
-            case q.AskFutures():
+            case questions.AskFutures():
                 yield from self._truth_of(asked).futures(asked.row)
-            case q.AskTruth():
+            case questions.AskTruth():
                 yield from self._truth_of(asked).refine(asked.row)
-            case q.AskSaliency(update, inputs, picture, action):
+            case questions.AskSaliency(update, inputs, picture, action):
                 policy, used = self._policy_at(update)
-                yield q.Saliency(used, overlaid(picture, saliency(policy, inputs, action)))
-            case q.AskActivity(update, inputs):
-                yield activity(*self._policy_at(update), inputs)
-            case q.AskPushes(milestone, seed):
+                importance = saliency(policy, inputs, action)
+                yield questions.Saliency(used, overlaid(picture, importance))
+            case questions.AskActivity(update, inputs):
+                policy, used = self._policy_at(update)
+                yield activity(policy, used, inputs)
+            case questions.AskPushes(milestone, seed):
                 saved = self._saved()
                 yield fresh_pushes(saved, milestone, seed, saved_policy(saved, milestone))
-            case q.AskScores():
+            case questions.AskScores():
                 yield from scores(self._saved(), asked)
 
-    def _truth_of(self, asked: q.AskTruth) -> EpisodeTruth:
-        subject = (asked.episode, asked.gamma, [(s.update, s.rows) for s in asked.stretches])
-        if not self._episode or self._episode[0] != subject:
-            self._episode = subject, EpisodeTruth(asked, self._info, self._policy_at)
-        return self._episode[1]
+    def _truth_of(self, asked: questions.AskTruth) -> EpisodeTruth:
+        """Keep the futures played so far, for as long as the questions are about one episode."""
+        if self._episode is None or _subject(self._episode.asked) != _subject(asked):
+            self._episode = EpisodeTruth(asked, self._info, self._policy_at)
+        return self._episode
+
+
+def _subject(asked: questions.AskTruth) -> tuple[object, ...]:
+    stretches = [(stretch.update, stretch.rows) for stretch in asked.stretches]
+    return asked.episode, asked.gamma, stretches

@@ -1,7 +1,7 @@
 """Looking inside a network, and at what an update did to it."""
 
 import contextlib
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -17,6 +17,7 @@ from pgarcade.learn.trainer import Trainer, Update
 SHOWN_PUSHES = 4
 UNMOVED = 1e-6  # two passes of one network can differ by this much in log π
 STRIDE = 4  # a fresh step is this many learning rates long
+HUGE_RATE = 1e3  # so that the clip on the gradient, and not its size, sets that length
 
 
 @torch.inference_mode()
@@ -25,49 +26,126 @@ def activity(policy: Policy, update: int, inputs: np.ndarray) -> Activity:
     maps = None
     if isinstance(policy, ConvPolicy) and policy.shapes:
         maps = policy.first_maps(batch.seen)[0].numpy(force=True)
-    hidden = policy.features(batch)[0][0] if policy.has_hidden_units else torch.zeros(0)
+    hidden = torch.zeros(0)
+    if policy.has_hidden_units:
+        hidden = policy.features(batch)[0][0]
     return Activity(update, maps, hidden.numpy(force=True))
 
 
+@dataclass(frozen=True)
+class _PushedSteps:
+    """The valid steps of an update's batch, with log π before the update and after it."""
+
+    copy: np.ndarray
+    observation: np.ndarray
+    action: np.ndarray
+    record: np.ndarray
+    weight: np.ndarray
+    old_log_prob: np.ndarray
+    new_log_prob: np.ndarray
+
+    @property
+    def change(self) -> np.ndarray:
+        return self.new_log_prob - self.old_log_prob
+
+    @property
+    def progress(self) -> np.ndarray:
+        """How far log π moved in the direction in which its weight pushed it."""
+        return np.sign(self.weight) * self.change
+
+
 def pushes(trainer: Trainer, last: Update, before: Policy | None) -> Pushes:
-    """Of the trainer's latest update, over every copy's steps."""
-    batch, _, rollout = last
-    pi, valid, steps = trainer.policy.distribution, rollout.valid, batch.steps
-    action, weight, old = steps.action[valid], steps.weight[valid], steps.log_prob[valid]
-    observations, copy = rollout.observations[rollout.rows[valid]], valid.nonzero()[1]
-    records, new = trainer.policy.reconsider(observations, action, steps.record[valid])
+    """What the trainer's latest update did to the chances of its own batch's actions."""
+    steps = _pushed_steps(trainer.policy, last)
+    upward = np.maximum(steps.weight, 0)
+    downward = np.maximum(-steps.weight, 0)
+    exact_returns = None
+    if before is not None and trainer.info.solvable:
+        exact_returns = (exact_return(before), exact_return(trainer.policy))
+    return Pushes(
+        update=last.stats.updates,
+        on_a_copy=False,
+        steps=len(steps.weight),
+        up=_hardest_pushes(trainer, steps, upward),
+        down=_hardest_pushes(trainer, steps, downward),
+        rise=_mean_change(steps, upward),
+        fall=_mean_change(steps, downward),
+        lost=float((steps.progress < -UNMOVED).mean()),
+        exact=exact_returns,
+        measure=trainer.policy.distribution.measure,
+    )
 
-    moved = np.sign(weight) * (new - old)
-    won, opposed = moved > UNMOVED, moved < -UNMOVED
 
-    def side(sign: int) -> tuple[tuple[Push, ...], float]:
-        """Neighbouring steps look alike, so each copy gives only its hardest push."""
-        push = np.maximum(sign * weight, 0)
-        order = np.argsort(-push * won, kind="stable")[: np.count_nonzero(push * won)]
-        rows = order[np.sort(np.unique(copy[order], return_index=True)[1])][:SHOWN_PUSHES]
-        pictures = trainer.collectors[0].env.view(observations[rows]) if len(rows) else ()
-        names = pi.columns(records[rows], action[rows])["action_name"].tolist()
-        columns = (weight[rows].tolist(), np.exp(old[rows]).tolist(), np.exp(new[rows]).tolist())
-        change = float(push @ (new - old) / (push.sum() or 1))
-        return tuple(map(Push, pictures, names, *columns)), change
+def _pushed_steps(policy: Policy, last: Update) -> _PushedSteps:
+    rollout = last.rollout
+    steps = last.batch.steps
+    valid = rollout.valid
+    _, copy = valid.nonzero()
+    observation = rollout.observations[rollout.rows[valid]]
+    action = steps.action[valid]
+    record, new_log_prob = policy.reconsider(observation, action, steps.record[valid])
+    return _PushedSteps(
+        copy=copy,
+        observation=observation,
+        action=action,
+        record=record,
+        weight=steps.weight[valid],
+        old_log_prob=steps.log_prob[valid],
+        new_log_prob=new_log_prob,
+    )
 
-    (up, rise), (down, fall) = side(1), side(-1)
-    solved = None
-    if before and trainer.info.solvable:
-        solved = exact_return(before), exact_return(trainer.policy)
-    updates, lost = last.stats.updates, float(opposed.mean())
-    return Pushes(updates, False, len(weight), up, down, rise, fall, lost, solved, pi.measure)
+
+def _mean_change(steps: _PushedSteps, push: np.ndarray) -> float:
+    """The mean change in log π, in which each step counts as much as it was pushed."""
+    if push.sum() == 0:
+        return 0.0
+    return float(push @ steps.change / push.sum())
+
+
+def _hardest_pushes(trainer: Trainer, steps: _PushedSteps, push: np.ndarray) -> tuple[Push, ...]:
+    """The steps that were pushed hardest, among those that did move that way."""
+    moved = np.flatnonzero((push > 0) & (steps.progress > UNMOVED))
+    if len(moved) == 0:
+        return ()
+    hardest_first = moved[np.argsort(-push[moved], kind="stable")]
+    # Neighbouring steps look alike, so each copy gives only its hardest push.
+    _, first_of_each_copy = np.unique(steps.copy[hardest_first], return_index=True)
+    rows = hardest_first[np.sort(first_of_each_copy)][:SHOWN_PUSHES]
+
+    pictures = trainer.collectors[0].env.view(steps.observation[rows])
+    columns = trainer.policy.distribution.columns(steps.record[rows], steps.action[rows])
+    before = np.exp(steps.old_log_prob[rows])
+    after = np.exp(steps.new_log_prob[rows])
+    return tuple(
+        Push(
+            picture=pictures[place],
+            action=str(columns["action_name"][place]),
+            weight=float(steps.weight[row]),
+            before=float(before[place]),
+            after=float(after[place]),
+        )
+        for place, row in enumerate(rows)
+    )
 
 
 def fresh_pushes(saved: Snapshot, milestone: int, seed: int, before: Policy) -> Pushes:
-    """One short, plain gradient step on a copy of a milestone. Adam's averages are not kept."""
-    there = saved.rewound(milestone)
-    spec = there.spec.at(there.progress.updates)
-    plain = {"optimizer": "sgd", "lr": 1e3, "max_grad_norm": STRIDE * spec.lr / 1e3, "entropy": 0}
-    spec = replace(spec, **plain, reuse=1, minibatches=1, device="cpu", precision="float32")  # type: ignore[arg-type]
-    there = replace(there, spec=spec, state={})
-    with contextlib.closing(resumed(there)) as trainer:
-        for index, collector in enumerate(trainer.collectors):
-            collector.reseed([seed, 1 + index])
+    """Take one short, plain gradient step on a copy of a milestone, which has no Adam averages."""
+    rewound = saved.rewound(milestone)
+    spec = rewound.spec.at(rewound.progress.updates)
+    plain = replace(
+        spec,
+        optimizer="sgd",
+        lr=HUGE_RATE,
+        max_grad_norm=STRIDE * spec.lr / HUGE_RATE,
+        entropy=0,
+        reuse=1,
+        minibatches=1,
+        device="cpu",
+        precision="float32",
+    )
+    with contextlib.closing(resumed(replace(rewound, spec=plain, state={}))) as trainer:
+        for lane, collector in enumerate(trainer.collectors):
+            collector.reseed([seed, 1 + lane])
         trainer.log.ledger.abandon()
-        return replace(pushes(trainer, trainer.update(), before), on_a_copy=True)
+        found = pushes(trainer, trainer.update(), before)
+    return replace(found, on_a_copy=True)

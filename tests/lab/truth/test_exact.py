@@ -33,7 +33,7 @@ def test_the_rules_are_the_games_own_on_every_step_of_real_play():
         assert (rules.pictures.reshape(*exact.SHAPE, 16, 16, 3)[t % 15, *at] == pictures).all()
         pictures, rewards, ended, *_ = game.step(actions)
         assert (rules.reward[t % 15, *at, actions] == rewards).all()
-        assert ended.all() or (rules.paddle[t % 15, *at, actions] == game.paddle - 1).all()
+        assert ended.all() or (rules.next_paddle[t % 15, *at, actions] == game.paddle - 1).all()
     assert ended.all()
 
 

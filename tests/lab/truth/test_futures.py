@@ -25,7 +25,7 @@ def test_rollouts_agree_with_the_exact_solver_within_their_own_errors(greedy):
     """Step 14 is the last before a new fruit, which a future that kept its luck would know."""
     episode = replayed("catch", greedy)
     true, work, rows = episode.truth(), work_on(episode, solvable=False), np.array([8, 14, 42, 116])
-    *_, found = work._add(rows, 400)
+    *_, found = work.add_futures(rows, 400)
     for name, error in (("q", found.q_error), ("advantage", found.error)):
         gap = np.abs(getattr(found, name) - getattr(true, name))[rows]
         assert (gap <= 4 * error[rows] + 3e-3).all()
@@ -38,7 +38,15 @@ def test_every_action_meets_the_same_luck():
     states = states_of("catch", deserved.question(episode.reading, 0).stretches[0])
     before_new_fruit = {name: each[[14]] for name, each in states.items()}
     rng = np.random.default_rng(0)
-    playing = play_out(episode.policy, before_new_fruit, np.zeros(1, int), 4, 0.9, False, rng)
+    playing = play_out(
+        episode.policy,
+        before_new_fruit,
+        np.zeros(1, int),
+        futures=4,
+        gamma=0.9,
+        greedy=False,
+        rng=rng,
+    )
     next(playing)
     fruit = next(playing).pictures[:, 0].any(axis=-1).argmax(axis=-1).reshape(3, 4)
     assert (fruit == fruit[0]).all() and len(set(fruit[0])) > 1
@@ -84,7 +92,7 @@ def test_a_verdict_needs_a_known_sign(weight, advantage, error, words):
 
 
 def test_a_continuous_actions_advantage_is_its_q_less_that_of_a_fresh_draw():
-    *_, found = work_on(replayed("slalom"))._add(rows := np.arange(4, 24), 64)
+    *_, found = work_on(replayed("slalom")).add_futures(rows := np.arange(4, 24), 64)
     taken, fresh = found.q[rows].T
     assert found.advantage[rows, 0] == pytest.approx(taken - fresh)
     assert np.abs(taken - fresh).max() > 0.01
