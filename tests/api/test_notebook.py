@@ -34,6 +34,7 @@ def cell():
     manager.shutdown_kernel(now=True)
 
 
+@pytest.mark.slow
 def test_training_shows_progress_is_kept_on_an_interrupt_and_displays_itself(cell):
     endless = "import pgarcade\nrun = pgarcade.train('CartPole-v1', steps=10**9)"
     outputs = cell(endless, interrupt_at="average score")

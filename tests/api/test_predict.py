@@ -135,6 +135,7 @@ def test_a_stored_run_plays_as_it_evaluates(tmp_path, name, options):
         ("Freeway", {"frame_stack": 1}, "grayscale"),  # it has no FIRE
     ],
 )
+@pytest.mark.slow
 def test_on_atari_the_policy_is_shown_what_training_would_show_it(game, options, obs_type):
     name = f"{game}NoFrameskip-v4"
     run = stirred(name, env_args={"noop_max": 0}, envs=2, **options)
@@ -149,6 +150,7 @@ def test_on_atari_the_policy_is_shown_what_training_would_show_it(game, options,
 
 
 @pytest.mark.parametrize("how", ["its own id", "an id that skips", "the usual wrapper"])
+@pytest.mark.slow
 def test_the_shipped_atari_run_wins_points(how):
     env_args = {"frameskip": 4} if how == "an id that skips" else {}
     run = pgarcade.load("atari-pong", env_args=env_args)
@@ -197,10 +199,23 @@ def test_a_mask_is_obeyed_and_missed():
         run.predict(0)
 
 
+@pytest.fixture(scope="module")
+def cartpole():
+    return pgarcade.train("CartPole-v1", steps=0)
+
+
 @pytest.mark.parametrize("wrong", [np.zeros(5), np.zeros((2, 2, 4)), "left", {"a": 1}])
-def test_another_games_observation_is_refused(wrong):
+def test_another_games_observation_is_refused(cartpole, wrong):
     with pytest.raises(PgarcadeError, match="needs its own observation"):
-        pgarcade.train("CartPole-v1", steps=0).predict(wrong)
+        cartpole.predict(wrong)
+
+
+def test_a_state_or_starts_for_other_copies_is_refused(cartpole):
+    two = np.zeros((2, 4))
+    with pytest.raises(PgarcadeError, match="as many copies"):
+        cartpole.predict(two, episode_start=np.array([True]))
+    with pytest.raises(PgarcadeError, match="as many copies"):
+        cartpole.predict(two, state=(np.zeros((3, 4)),))
 
 
 def test_the_policy_is_a_plain_module_that_predict_uses():

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+import pgarcade
 from pgarcade.runs.store.config import read_config
 from tests.helpers import read_csv, toy
 
@@ -52,6 +53,7 @@ def test_lab(cli):
     assert "std error" in cli("lab", "queue", "--episodes", 20)[1]
 
 
+@pytest.mark.slow
 def test_doctor_gives_the_remedy_for_a_fault(cli, monkeypatch, tmp_path):
     (tmp_path / "file").touch()
     monkeypatch.setenv("PGARCADE_HOME", str(tmp_path / "file" / "home"))
@@ -148,9 +150,9 @@ def test_flags_override_the_settings_file(cli, tmp_path):
 
 
 def test_a_files_changes_yield_to_flags_and_survive_a_resume(cli):
-    cli("train", "catch", "--steps", 1, "--out", "a.safetensors")
-    cli("train", "--resume", "a.safetensors", "--steps", 3000, "--recipe", "ppo")
-    cli("export", "a.safetensors", "a.toml")
+    pgarcade.train("catch", steps=1, out="a.safetensors")
+    run = pgarcade.train(resume="a.safetensors", steps=3000, recipe="ppo")
+    run.export("a.toml")
     resumed = json_of(
         cli, "train", "--resume", "a.safetensors", "--config", "a.toml", "--steps", 4000
     )

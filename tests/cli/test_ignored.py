@@ -1,10 +1,18 @@
 """No option is ignored in silence."""
 
+import functools
+
 import pytest
 
 import pgarcade
 from pgarcade.runs.store.config import read_config
 from tests.helpers import same_weights, toy
+
+
+@functools.cache
+def weights_after(**options):
+    """Several tests compare with the same run."""
+    return pgarcade.train(**options).weights
 
 
 @pytest.mark.parametrize(
@@ -24,7 +32,7 @@ def test_an_option_that_is_named_as_idle_really_is(options, idle, other):
     options = {"env": "catch", "envs": 2, "steps": 400, **options}
     with pytest.warns(UserWarning, match=f"--{idle.replace('_', '-')} has no effect"):
         run = pgarcade.train(**options, **{idle: other})
-    assert same_weights(run.weights, pgarcade.train(**options).weights)
+    assert same_weights(run.weights, weights_after(**options))
 
 
 @pytest.mark.filterwarnings("error")
@@ -64,7 +72,7 @@ def test_a_change_on_resuming_shows_in_the_settings_and_leaves_the_past_alone(tm
     assert same_weights(pgarcade.train(**exported).weights, run.weights)
     assert same_weights(pgarcade.train(**run.settings, steps=960).weights, run.weights)
     if name != "threads":
-        assert not same_weights(pgarcade.train("catch", envs=2, steps=960).weights, run.weights)
+        assert not same_weights(weights_after(env="catch", envs=2, steps=960), run.weights)
 
 
 def test_a_default_that_an_option_moves_is_told_in_python_and_on_stderr(cli):

@@ -29,6 +29,7 @@ def read(tmp_path, text):
     return script.read(tmp_path / "talk.toml")
 
 
+@pytest.mark.slow
 def test_the_shipped_talk_plays_through_with_its_work_cut_short(cli, tmp_path, monkeypatch):
     """Its claims need the whole of each run: `talk --rehearse` checks those."""
     monkeypatch.setattr(staging, "SCORING_BATCHES", 2)
@@ -76,6 +77,15 @@ def test_a_false_claim_fails_the_rehearsal_and_is_named(cli, tmp_path):
     assert [(c["value"], c["holds"]) for c in first["claims"]] == [(5, True), (0, False)]
     assert (status, second["claims"]) == (1, [])
     assert "weight.0 - weight.1 is 0, not at least 1" in err
+
+
+@pytest.mark.parametrize("of", ["weight.9", "weight.first", "weight.0 - weight.9"])
+def test_a_claim_about_a_number_that_does_not_exist_is_false(tmp_path, of):
+    (scene,) = read(tmp_path, FIRST + f'claims = [{{ of = "{of}", at_least = -1e9 }}]')
+    (cue,) = scene.cues
+    checked = cue.claims[0].check(cue.staging.open(None, 1))
+    assert checked["value"] is None
+    assert checked["holds"] is False
 
 
 def test_the_seed_reaches_every_scene(tmp_path):
@@ -179,6 +189,7 @@ def rehearse(tmp_path, text):
     return rehearsal.rehearse_all(read(tmp_path, text), 0, lambda timing: None)
 
 
+@pytest.mark.slow
 def test_a_collapse_that_is_the_lesson_is_no_failure_and_its_absence_is_one(tmp_path):
     train = SCENE + 'show = "train"\nenv = "catch"\noptions = {{ steps = 20_000, lr = {} }}\n'
     expected, later = 'expect = "collapse"\n', "[[scene.action]]\nset = { lr = 0.9 }\n"
@@ -210,6 +221,7 @@ def test_with_no_model_a_text_scene_replays_and_says_so(tmp_path, monkeypatch):
     assert still.panels[0].answers and "replays the shipped sums" in still.note
 
 
+@pytest.mark.slow
 def test_a_talks_dial_never_shows_an_angle_that_it_takes_back(tmp_path, monkeypatch):
     monkeypatch.setattr(staging, "SCORING_BATCHES", 30)
     scenes = read(tmp_path, SCENE + 'show = "lab"\nmdp = "catch"\nestimators = ["to-go"]\n')
