@@ -4,9 +4,8 @@ import base64
 import contextlib
 import html
 import io
-import time
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,16 +15,16 @@ from pgarcade.api.run import Code, File, Run
 from pgarcade.api.training import OnUpdate, carry_out
 from pgarcade.data.records.curves import AXES
 from pgarcade.data.records.snapshot import Snapshot
-from pgarcade.data.settings.cores import usable_cores
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.rules import one_of
 from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, clean, only
 from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import RunError, UsageError
-from pgarcade.export.standings import SeedResult, Standings, check_suffix
+from pgarcade.export.standings import NUMBER_COLUMNS, SeedResult, Standings, check_suffix
 from pgarcade.learn.device import keeping_threads
-from pgarcade.runs.races.helpers import Helpers
+from pgarcade.runs.races import executors
 from pgarcade.runs.races.plan import Entrant, Race
+from pgarcade.runs.races.tasks import WholeRun, train_and_return
 from pgarcade.runs.store.files import check_writable
 from pgarcade.runs.store.saver import Saver
 from pgarcade.runs.training import Training, add_to_message
@@ -58,21 +57,31 @@ class Results:
         check_writable(Path(path), overwrite)
         self._against(x_axis).write(Path(path))
 
-    def _against(self, axis: str | None) -> Standings:
-        return replace(self._standings, axis=one_of(*AXES)("x_axis", axis or self._standings.axis))
+    def _against(self, x_axis: str | None) -> Standings:
+        check_axis = one_of(*AXES)
+        axis = check_axis("x_axis", x_axis or self._standings.axis)
+        return replace(self._standings, axis=axis)
 
     def __repr__(self) -> str:
-        return "\n".join(in_columns(self._standings.full_table(), right=(1, 2, 3, 4)))
+        lines = in_columns(self._standings.full_table(), right=NUMBER_COLUMNS)
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        self.plot().savefig(picture := io.BytesIO(), format="png")
-        address = f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
-        rows = "".join(
-            f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in row)}</tr>"
-            for index, row in enumerate(self._standings.full_table())
-            for tag in ["td" if index else "th"]
-        )
-        return f'<img src="{address}" alt="Learning curves" width="720"><table>{rows}</table>'
+        picture = io.BytesIO()
+        self.plot().savefig(picture, format="png")
+        encoded = base64.b64encode(picture.getvalue()).decode()
+        image = f'<img src="data:image/png;base64,{encoded}" alt="Learning curves" width="720">'
+
+        headings, *rows = self._standings.full_table()
+        table = _html_row(headings, tag="th")
+        for row in rows:
+            table += _html_row(row, tag="td")
+        return f"{image}<table>{table}</table>"
+
+
+def _html_row(cells: Sequence[str], tag: str) -> str:
+    tagged = "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells)
+    return f"<tr>{tagged}</tr>"
 
 
 @keeping_threads()
@@ -91,64 +100,118 @@ def race(
     With `on_update`, the runs take turns in this process, so that it can stop each one exactly.
     """
     given = clean({"env": env, **options})
-    named = [recipes] if isinstance(recipes, str) else recipes
-    grid = {name: _values(name, values) for name, values in (vary or {}).items()}
-    stops = Stops(**only(Stops, given))
-    plan = Race(only(RunSpec, given), tuple(named), seeds, grid, stops, tuned=tuned)
+    if isinstance(recipes, str):
+        recipes = [recipes]
+    if vary is None:
+        vary = {}
+    plan = Race(
+        options=only(RunSpec, given),
+        recipes=tuple(recipes),
+        seeds=seeds,
+        vary={name: _values(name, values) for name, values in vary.items()},
+        stops=Stops(**only(Stops, given)),
+        tuned=tuned,
+    )
     info = describe_env(EnvSettings(**only(EnvSettings, given)))
     entrants = plan.entrants(info)
     for remark in plan.remarks(info):
         warnings.warn(remark, stacklevel=3)
 
-    if not (done := _train_all(entrants, info, on_update)):
+    finished = _train_all(entrants, _count_workers(entrants, info, on_update), on_update)
+    if not finished:  # a notebook's cell was interrupted, with nothing to show for it
         raise KeyboardInterrupt
+    runs = []
     runners = []
-    for each, run in done:
-        figures = run.curves, run.progress.steps, run.progress.steps_to_goal
-        runners.append(SeedResult(each.variant, each.spec.seed, *figures))
-    standings = Standings(info, runners, plan.steps(info), True, plan.differences(info), plan.axis)
-    return Results([Run(run) for _, run in done], standings)
+    for index, run in sorted(finished.items()):
+        entrant = entrants[index]
+        for advice in run.advice:
+            warnings.warn(f"{entrant.name}: {advice}", stacklevel=3)
+        runs.append(Run(run.snapshot))
+        runners.append(_seed_result(entrant, run.snapshot))
+    return Results(runs, Standings.at_the_end(plan, info, runners))
+
+
+def _seed_result(entrant: Entrant, run: Snapshot) -> SeedResult:
+    return SeedResult(
+        variant=entrant.variant,
+        seed=entrant.spec.seed,
+        curves=run.curves,
+        steps=run.progress.steps,
+        steps_to_goal=run.progress.steps_to_goal,
+    )
+
+
+def _count_workers(entrants: list[Entrant], info: EnvInfo, on_update: OnUpdate | None) -> int:
+    """With 1, the runs take turns in this process, where they share one language model."""
+    if on_update or info.is_text:
+        return 1
+    threads_each = max(entrant.spec.threads for entrant in entrants)
+    return executors.count_workers(len(entrants), threads_each)
+
+
+class FinishedRuns:
+    """The runs that have finished so far, by their entrant's index, and a line that counts them."""
+
+    def __init__(self, total: int) -> None:
+        self.runs: dict[int, WholeRun] = {}
+        self.line = notebook.ProgressLine()
+        self._total = total
+
+    def show(self, share: float = 0.0, words: str = "") -> None:
+        """`share` and `words` are about the run that this process is training, if any."""
+        done = len(self.runs)
+        self.line.show((done + share) / self._total, f"{done} of {self._total} runs done. {words}")
 
 
 def _train_all(
-    entrants: list[Entrant], info: EnvInfo, on_update: OnUpdate | None
-) -> list[tuple[Entrant, Snapshot]]:
-    """All of them, unless a notebook's cell is interrupted."""
-    cores = min(usable_cores() // max(each.spec.threads for each in entrants), len(entrants))
-    helpers = Helpers(
-        [each.job for each in entrants], 0 if on_update or info.is_text else cores - 1
-    )
+    entrants: list[Entrant], workers: int, on_update: OnUpdate | None
+) -> dict[int, WholeRun]:
+    """Every entrant's run by its index, unless a notebook's cell is interrupted."""
+    finished = FinishedRuns(total=len(entrants))
+    left_over = _left_by_workers(entrants, workers, finished)
     try:
-        _take_turns(entrants, helpers, on_update)
+        with finished.line, contextlib.closing(left_over):
+            for index in left_over:
+                finished.runs[index] = _train_here(entrants[index], finished, on_update)
+            finished.line.show(1, f"{len(entrants)} runs done")
     except BaseException as error:
-        for index, (run, _) in sorted(helpers.done.items()):
-            add_to_message(error, _keep_finished(entrants[index].name, run))
+        for index, run in sorted(finished.runs.items()):
+            add_to_message(error, _keep_finished(entrants[index].name, run.snapshot))
         raise
-    done = sorted(helpers.done.items())
-    for index, (_, advice) in done:
-        for each in advice:
-            warnings.warn(f"{entrants[index].name}: {each}", stacklevel=4)
-    return [(entrants[index], run) for index, (run, _) in done]
+    return finished.runs
 
 
-def _take_turns(entrants: list[Entrant], helpers: Helpers, on_update: OnUpdate | None) -> None:
-    """Train whichever runs the helpers have not taken, until all are done."""
-    done, whole = helpers.done, len(entrants)
-    with notebook.ProgressLine() as progress, contextlib.closing(helpers):
+def _left_by_workers(
+    entrants: list[Entrant], workers: int, finished: FinishedRuns
+) -> Generator[int, None, None]:
+    """Share the runs among workers, and yield the index of each one that they cannot finish.
 
-        def show(share: float, words: str) -> None:
-            progress.show((len(done) + share) / whole, f"{len(done)} of {whole} runs done. {words}")
+    This process then trains it, since only this process may know the environment. If the run
+    fails here too, the caller gets the error itself, with its own type and traceback.
+    """
+    if workers == 1:
+        yield from range(len(entrants))
+        return
+    jobs = {index: entrant.job for index, entrant in enumerate(entrants)}
+    with executors.local_executor(workers, silent=False) as executor:
+        futures = executors.submit_all(executor, train_and_return, jobs)
+        try:
+            for index in executors.as_finished(futures):
+                if futures[index].exception():
+                    yield index
+                else:
+                    finished.runs[index] = futures[index].result()
+                finished.show()
+        finally:  # if the race ends early, workers may have finished more runs meanwhile
+            for index, future in futures.items():
+                if future.done() and not future.exception():
+                    finished.runs[index] = future.result()
 
-        while len(done) < whole:
-            try:
-                index = helpers.waiting.popleft()
-            except IndexError:
-                time.sleep(0.02)
-                continue
-            training = Training(replace(entrants[index].job, autosave_on_error=True))
-            carry_out(training, show, on_update, f"{entrants[index].name}: ")
-            done[index] = training.snapshot(), []
-        progress.show(1, f"{whole} runs done")
+
+def _train_here(entrant: Entrant, finished: FinishedRuns, on_update: OnUpdate | None) -> WholeRun:
+    training = Training(replace(entrant.job, autosave_on_error=True))
+    carry_out(training, finished.show, on_update, f"{entrant.name}: ")
+    return WholeRun(training.snapshot(), advice=[])  # it has given its advice already
 
 
 def _keep_finished(name: str, run: Snapshot) -> str:
@@ -157,14 +220,21 @@ def _keep_finished(name: str, run: Snapshot) -> str:
         path = Saver(named=None, overwrite=False, autosave=True).keep(run)
     except RunError as error:
         return f"{name} had finished. {error}"
-    return f"{name} had finished, and is kept in {path}" if path else ""
+    if path is None:
+        return ""
+    return f"{name} had finished, and is kept in {path}"
 
 
 def _values(name: str, values: Iterable[Any]) -> list[Any]:
-    listed = [] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
-    if not listed or any(each is None for each in listed):
+    """One setting's values in `vary`, checked so that no variant is lost."""
+    listed = []
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        listed = list(values)
+    if not listed or any(value is None for value in listed):
         raise UsageError(f'vary takes a list of values, as in {{"{name}": [a, b]}}, with no None.')
-    functions = list(filter(callable, listed))
-    if len(set(map(Given, functions))) < len(set(map(id, functions))):
+
+    functions = {id(value): value for value in listed if callable(value)}
+    function_names = {Given(function) for function in functions.values()}
+    if len(function_names) < len(functions):
         raise UsageError(f"The functions for {name} label the curves: give each its own name.")
     return listed

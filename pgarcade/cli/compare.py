@@ -1,31 +1,40 @@
-"""race, and the two commands that compare."""
+"""The `race` command."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
 from pgarcade.cli import options, output
 from pgarcade.cli.lab import lab
+from pgarcade.data.messages import Finished
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.job import files_named
 from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, only
 from pgarcade.envs.catalog import describe_env
 from pgarcade.errors import UsageError
-from pgarcade.export.standings import SeedResult, Standings, check_suffix
-from pgarcade.runs.races.plan import Race
+from pgarcade.export.standings import NUMBER_COLUMNS, SeedResult, Standings, check_suffix
+from pgarcade.runs.races.plan import Entrant, Race
 from pgarcade.runs.store.files import check_apart, check_writable
 
 
 def _listed(text: str | None) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, (text or "").split(","))))
+    """The items between a text's commas."""
+    if text is None:
+        return ()
+    items = [item.strip() for item in text.split(",")]
+    return tuple(item for item in items if item)
 
 
 def _varied(texts: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    """The values of each setting that a --vary names."""
     varied: dict[str, tuple[str, ...]] = {}
     for text in texts:
-        name, _, values = text.partition("=")
-        if not _listed(values):
+        name, _, listed = text.partition("=")
+        values = _listed(listed)
+        if not values:
             raise UsageError("--vary takes a setting and its values, as in gamma=0.5,0.9,0.99.")
-        varied[name] = varied.get(name, ()) + _listed(values)
+        varied[name] = varied.get(name, ()) + values
     return varied
 
 
@@ -50,58 +59,105 @@ def _varied(texts: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
 @options.as_json
 def race(**flags: Any) -> None:
     """Compare recipes over several seeds: live on a terminal, or else as a table."""
-    given = options.gather(flags, rivals=_listed(flags["recipes"]))
+    recipes = _listed(flags["recipes"])
+    given = options.gather(flags, rivals=recipes)
     if "env" not in given:
         raise UsageError("Name a game, as in `pgarcade race catch`.")
-    recipes, vary = _listed(flags["recipes"]), _varied(flags["vary"])
-    stops = Stops(**only(Stops, given))
-    as_typed = {name: flags[name] for name in ("seeds", "fresh", "tuned", "x_axis")}
-    plan = Race(options=only(RunSpec, given), recipes=recipes, vary=vary, stops=stops, **as_typed)
-    estimators = [{"advantage": each} for each in vary.get("advantage", ())]
-    inputs = [*options.inputs_of(flags, given), *files_named({"changes": estimators})]
-    check_apart(flags["out"], inputs)
-    for path in flags["out"]:
-        check_suffix(path)
-        check_writable(path, flags["force"])
+    plan = Race(
+        options=only(RunSpec, given),
+        recipes=recipes,
+        seeds=flags["seeds"],
+        vary=_varied(flags["vary"]),
+        stops=Stops(**only(Stops, given)),
+        fresh=flags["fresh"],
+        tuned=flags["tuned"],
+        x_axis=flags["x_axis"],
+    )
+    inputs = [*options.inputs_of(flags, given), *_estimator_files(plan)]
+    _check_outputs(flags["out"], inputs, overwrite=flags["force"])
+
     with output.quarantine():
         info = describe_env(EnvSettings(**only(EnvSettings, given)))
     entrants = plan.entrants(info)
-    live = output.on_a_terminal() and not flags["as_json"] and not flags["scheduler"]
     for remark in plan.remarks(info):
         output.say(remark)
-    if live:
+
+    is_live = output.on_a_terminal() and not flags["as_json"] and not flags["scheduler"]
+    if is_live:
         output.open_app(lambda app: app.race(plan, info, flags["pace"], flags["out"]), flags)
         return
 
     options.disregard("this race is not shown live", "pace", "no_window", "light")
     if not flags["out"]:
         options.disregard("no curve is drawn without --out", "x_axis")
-    from pgarcade.runs.races.headless import run_all
-
-    recalled = []
-    with output.progress_bar() as bar:
-        task = bar.add_task(f"{len(entrants)} runs", total=len(entrants))
-
-        def on_done(was_kept: bool) -> None:
-            recalled.append(was_kept)
-            bar.advance(task)
-
-        runs = run_all(entrants, flags["scheduler"], plan.fresh, on_done, output.say)
-    if any(recalled):
-        output.say(f"{sum(recalled)} runs were kept from an earlier race. --fresh runs them again.")
-    runners, results = [], []
-    for each, run in zip(entrants, runs, strict=True):
-        steps, to_goal = run.result["steps"], run.result["steps_to_goal"]
-        runners.append(SeedResult(each.variant, each.spec.seed, run.curves, steps, to_goal))
-        results.append({**run.result, "variant": each.variant})
-    standings = Standings(info, runners, plan.steps(info), True, plan.differences(info), plan.axis)
+    runs = _train_all(entrants, flags["scheduler"], plan.fresh)
+    standings = _standings(plan, info, entrants, runs)
     for path in flags["out"]:
         standings.write(path)
     if flags["as_json"]:
-        summary, differences = standings.summary(), standings.differences
-        output.print_json({"runs": results, "summary": summary, "differences": differences})
+        _print_json(standings, entrants, runs)
     else:
-        output.print_table(standings.full_table(), right=(1, 2, 3, 4))
+        output.print_table(standings.full_table(), right=NUMBER_COLUMNS)
+
+
+def _estimator_files(plan: Race) -> list[Path]:
+    """The files of the functions that --vary advantage=… names."""
+    files = []
+    for function in plan.vary.get("advantage", ()):
+        files += files_named({"advantage": function})
+    return files
+
+
+def _check_outputs(outputs: tuple[Path, ...], inputs: list[Path], overwrite: bool) -> None:
+    check_apart(outputs, inputs)
+    for path in outputs:
+        check_suffix(path)
+        check_writable(path, overwrite)
+
+
+def _train_all(entrants: list[Entrant], scheduler: str | None, fresh: bool) -> list[Finished]:
+    from pgarcade.runs.races import headless  # slow to import, and no other command needs it
+
+    recalled = {}
+    if not fresh:
+        recalled = headless.recall_all(entrants)
+    with output.progress_bar() as bar:
+        task = bar.add_task(f"{len(entrants)} runs", total=len(entrants), completed=len(recalled))
+        runs = headless.run_the_rest(
+            entrants,
+            recalled,
+            scheduler=scheduler,
+            on_done=lambda: bar.advance(task),
+            tell=output.say,
+        )
+    if recalled:
+        output.say(f"{len(recalled)} runs were kept from an earlier race. --fresh runs them again.")
+    return runs
+
+
+def _standings(
+    plan: Race, info: EnvInfo, entrants: list[Entrant], runs: list[Finished]
+) -> Standings:
+    runners = []
+    for entrant, run in zip(entrants, runs, strict=True):
+        runner = SeedResult(
+            variant=entrant.variant,
+            seed=entrant.spec.seed,
+            curves=run.curves,
+            steps=run.result["steps"],
+            steps_to_goal=run.result["steps_to_goal"],
+        )
+        runners.append(runner)
+    return Standings.at_the_end(plan, info, runners)
+
+
+def _print_json(standings: Standings, entrants: list[Entrant], runs: list[Finished]) -> None:
+    results = []
+    for entrant, run in zip(entrants, runs, strict=True):
+        results.append(run.result | {"variant": entrant.variant})
+    output.print_json(
+        {"runs": results, "summary": standings.summary(), "differences": standings.differences}
+    )
 
 
 COMMANDS = (race, lab)

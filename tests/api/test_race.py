@@ -1,20 +1,28 @@
-import contextlib
 import json
 import os
 import threading
-from collections import deque
+import time
 from functools import partial
 
+import gymnasium
+import loky
 import pytest
 
 import pgarcade
 from pgarcade import PgarcadeError
-from pgarcade.api import racing
-from pgarcade.data.settings.job import Job
-from pgarcade.runs.races.helpers import Helpers
-from pgarcade.user_code import Given
-from tests.helpers import same_weights, wait
+from tests.helpers import same_weights
 from tests.toy_envs import Fork
+
+
+@pytest.fixture(autouse=True)
+def one_core(monkeypatch):
+    """The runs take turns in this process, which saves starting others."""
+    monkeypatch.setattr(loky, "cpu_count", lambda: 1)
+
+
+@pytest.fixture
+def two_cores(one_core, monkeypatch):
+    monkeypatch.setattr(loky, "cpu_count", lambda: 2)
 
 
 def test_a_grid_gives_the_runs_and_the_table_of_the_command(cli):
@@ -72,38 +80,74 @@ def test_the_legend_stays_off_the_curves_and_the_goal(rates):
     assert figure.bbox.count_contains(legend.corners()) == 4
 
 
-def test_advice_in_a_race_names_the_run_that_it_is_about():
+@pytest.mark.parametrize("cores", ["one_core", "two_cores"])
+def test_advice_in_a_race_names_the_run_that_it_is_about(cores, request):
+    request.getfixturevalue(cores)
     with pytest.warns(match=", seed 0: Every episode") as said:
         pgarcade.race("tests.toy_envs:Toy", ["to-go", "reinforce"], seeds=1, steps=21_000, envs=256)
     assert [str(each.message).split(",")[0] for each in said] == ["to-go", "reinforce"]
+    assert {each.filename for each in said} == {__file__}
 
 
-def test_a_race_shares_its_runs_among_processes_and_changes_no_result(tmp_path, monkeypatch):
-    caller = os.getpid()
-
+def test_a_race_shares_its_runs_among_processes_and_changes_no_result(tmp_path, two_cores):
     def noted(episode):
-        """The caller holds its first run until a helper has shown itself."""
         (tmp_path / f"pid{os.getpid()}").touch()
-        wait(lambda: os.getpid() != caller or len(list(tmp_path.glob("pid*"))) > 1)
         return episode.rewards
 
-    monkeypatch.setattr(racing, "usable_cores", lambda: 2)
-    race, heard = partial(pgarcade.race, "catch", advantage=noted, seeds=3, steps=4000), []
-    shared = race(recipes="to-go")
-    alone = race(recipes="to-go", on_update=lambda stats: heard.append(os.getpid()))
-    assert all(map(same_weights, *([run.weights for run in r.runs] for r in (shared, alone))))
-    assert set(heard) == {caller}
-    assert [run.steps for run in race(recipes="to-go", on_update=lambda _: False).runs] == [
-        3840
-    ] * 3
+    race = partial(pgarcade.race, "catch", "to-go", advantage=noted, seeds=3, steps=4000)
+    shared = race()
+    processes = {path.name for path in tmp_path.glob("pid*")}
+    assert processes
+    assert f"pid{os.getpid()}" not in processes
+
+    heard = []
+    alone = race(on_update=lambda stats: heard.append(os.getpid()))
+    for one, other in zip(shared.runs, alone.runs, strict=True):
+        assert same_weights(one.weights, other.weights)
+    assert set(heard) == {os.getpid()}
+    stopped = race(on_update=lambda stats: False)
+    assert [run.steps for run in stopped.runs] == [3840] * 3
 
 
-def test_a_run_that_a_helper_cannot_do_is_taken_back():
+def test_a_run_that_no_worker_can_do_is_trained_here(two_cores, monkeypatch):
     lock = threading.Lock()  # which cannot be pickled
-    jobs = [Job({"env": "catch", "advantage": Given(lambda _: lock)}), Job({"env": "Unknown-v0"})]
-    for job in jobs:
-        with contextlib.closing(Helpers([job], 1)) as helpers:
-            taken = []
-            helpers.waiting = type("Noting", (deque,), {"extendleft": taken.extend})([0])
-            wait(taken.__len__)
-            assert (taken, helpers.done) == ([0], {})
+    caller = os.getpid()
+
+    def locked(episode):
+        with lock:
+            return episode.rewards
+
+    def plain(episode):
+        return episode.rewards
+
+    def deadly(episode):
+        if os.getpid() != caller:
+            os._exit(3)
+        return episode.rewards
+
+    only_here = gymnasium.envs.registration.EnvSpec("OnlyHere-v0", entry_point=Fork)
+    monkeypatch.setitem(gymnasium.registry, only_here.id, only_here)
+    race = pgarcade.race(only_here.id, vary={"advantage": [locked, plain]}, seeds=1, updates=1)
+    assert [len(run.batch_curve) for run in race.runs] == [1, 1]
+    race = pgarcade.race("catch", "to-go", advantage=deadly, envs=2, seeds=2, updates=1)
+    assert [len(run.batch_curve) for run in race.runs] == [1, 1]
+
+
+def test_a_run_that_fails_in_a_worker_raises_here_and_the_finished_ones_are_kept(two_cores, home):
+    done = home.with_name("done")
+
+    def good(episode):
+        return episode.rewards
+
+    def last(episode):
+        done.touch()  # the worker that finished `good` has moved on to this
+        return episode.rewards
+
+    def bad(episode):
+        while not done.exists():
+            time.sleep(0.01)
+        raise KeyError("mine")
+
+    with pytest.raises(PgarcadeError, match="KeyError") as caught:
+        pgarcade.race("catch", vary={"advantage": [bad, good, last]}, envs=2, seeds=1, updates=1)
+    assert "advantage good, seed 0 had finished, and is kept in" in str(caught.value)

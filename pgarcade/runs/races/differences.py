@@ -14,8 +14,15 @@ def differences(specs: Mapping[str, RunSpec]) -> Differences:
     """Each variant's value of every setting that is not the same in all."""
     settings = {variant: spec.to_dict() for variant, spec in specs.items()}
     first, *others = settings.values()
-    names = [name for name in first if any(other[name] != first[name] for other in others)]
-    return {variant: {name: its[name] for name in names} for variant, its in settings.items()}
+    differing = []
+    for name, value in first.items():
+        if any(other[name] != value for other in others):
+            differing.append(name)
+
+    by_variant = {}
+    for variant, values in settings.items():
+        by_variant[variant] = {name: values[name] for name in differing}
+    return by_variant
 
 
 def value_in_words(value: object) -> str:
@@ -24,7 +31,7 @@ def value_in_words(value: object) -> str:
     if value is False or value == "":
         return "off"
     if isinstance(value, tuple) and all(isinstance(each, int) for each in value):
-        return "×".join(map(str, value))
+        return "×".join(str(each) for each in value)
     if isinstance(value, float):
         return f"{value:.12g}"
     return label(value, 200)

@@ -1,78 +1,68 @@
-"""Running a race with no UI: on this machine's cores, or on a Dask cluster."""
+"""The command's race with no screen: on this machine's cores, or on a Dask cluster."""
 
 import contextlib
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Mapping
 
-from pgarcade.data import messages as m
-from pgarcade.data.settings.cores import spare_cores
+import loky
+
+from pgarcade.data.messages import Finished
 from pgarcade.data.settings.job import Job
-from pgarcade.errors import RunError, UsageError
-from pgarcade.runs.hub import Handle, Hub
-from pgarcade.runs.races import kept
-from pgarcade.runs.races.cluster import Finishing, on_cluster
+from pgarcade.errors import RunError
+from pgarcade.runs.races import executors, kept
+from pgarcade.runs.races.cluster import on_cluster
 from pgarcade.runs.races.plan import Entrant
+from pgarcade.runs.races.tasks import ReportedRun, train_and_report
 
 
-def run_all(
+def recall_all(entrants: list[Entrant]) -> dict[int, Finished]:
+    """The runs that earlier races have kept, by their entrant's index."""
+    recalled = {}
+    for index, entrant in enumerate(entrants):
+        run = kept.recall(entrant)
+        if run:
+            recalled[index] = run
+    return recalled
+
+
+def run_the_rest(
     entrants: list[Entrant],
+    recalled: Mapping[int, Finished],
     scheduler: str | None,
-    fresh: bool,
-    on_done: Callable[[bool], None],
-    tell: Callable[[str], None] = lambda text: None,
-) -> list[m.Finished]:
-    """`on_done` hears of each run, and whether it was kept from an earlier race."""
-    results = {
-        i: run for i, each in enumerate(entrants) if not fresh and (run := kept.recall(each))
-    }
-    for _ in results:
-        on_done(True)
-    jobs = {i: each.job for i, each in enumerate(entrants) if i not in results}
-    threads = max(each.spec.threads for each in entrants)
+    on_done: Callable[[], None],
+    tell: Callable[[str], None],
+) -> list[Finished]:
+    """Train each run that was not recalled, and keep it. Returns every entrant's run, in order."""
+    runs = dict(recalled)
+    jobs = {index: entrant.job for index, entrant in enumerate(entrants) if index not in runs}
+    own_fingerprint = kept.fingerprint()
     if scheduler:
-        finishing = on_cluster(jobs, scheduler, tell)
+        reports = on_cluster(jobs, scheduler, tell)
     else:
-        finishing = _on_local_cores(
-            jobs, threads, lambda i, note: tell(f"{entrants[i].name}: {note}")
-        )
-    with contextlib.closing(finishing):
-        for index, run, code in finishing:
-            kept.keep(entrants[index], run, code)
-            results[index] = run
-            on_done(False)
-    return [results[index] for index in range(len(entrants))]
+        threads_each = max(entrant.spec.threads for entrant in entrants)
+        reports = _on_this_machine(jobs, threads_each)
+
+    with contextlib.closing(reports):
+        for index, report in reports:
+            entrant = entrants[index]
+            kept.keep(entrant, report.figures, report.fingerprint or own_fingerprint)
+            for note in report.notes:
+                tell(f"{entrant.name}: {note}")
+            runs[index] = report.figures
+            on_done()
+    return [runs[index] for index in range(len(entrants))]
 
 
-def _on_local_cores(
-    jobs: dict[int, Job], threads: int, warn: Callable[[int, str], None]
-) -> Finishing:
-    """The app's own workers serve here too: they cannot outlive us, however we end."""
-    waiting, hub, code = list(jobs), Hub(), kept.fingerprint()
-    running: dict[int, tuple[int, Handle]] = {}  # by worker
-    events: list[tuple[int, object]] = []
-
-    def start(slot: int) -> None:
-        index = waiting.pop(0)
-        command = m.Train(jobs[index], watched=False)
-        running[slot] = index, hub.open(command, lambda event: events.append((slot, event)), slot)
-        running[slot][1].send(m.Allow(float("inf")))
-
-    with contextlib.closing(hub):
-        # With no screen to draw, the core that is kept for it can train too.
-        for slot in range(min(len(waiting), max(1, (spare_cores() + 1) // threads))):
-            start(slot)
-        while running:
-            time.sleep(0.02)
-            hub.drain()
-            while events:
-                slot, event = events.pop(0)
-                if isinstance(event, m.Failed):
-                    raise (UsageError if event.exit_status == 2 else RunError)(event.text)
-                if isinstance(event, m.Notice) and event.warning and slot in running:
-                    warn(running[slot][0], event.text)
-                if isinstance(event, m.Finished):
-                    index, handle = running.pop(slot)
-                    handle.send(m.Close())
-                    if waiting:
-                        start(slot)
-                    yield index, event, code
+def _on_this_machine(
+    jobs: Mapping[int, Job], threads_each: int
+) -> Generator[tuple[int, ReportedRun], None, None]:
+    workers = executors.count_workers(len(jobs), threads_each)
+    with executors.local_executor(workers, silent=True) as executor:
+        try:
+            futures = executors.submit_all(executor, train_and_report, jobs)
+            for index in executors.as_finished(futures):
+                yield index, futures[index].result()
+        except loky.BrokenProcessPool as error:
+            raise RunError(
+                "A run's process died, as when an environment crashes or memory runs out. "
+                "To see why, train one of the runs alone with `pgarcade train`."
+            ) from error

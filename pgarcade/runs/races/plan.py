@@ -27,11 +27,14 @@ ENDLESS_LADDER = ("advantage", "ppo", "average-reward")
 TEXT_LADDER = ("group", "grpo")
 BUILTIN_STEPS = 400_000  # enough to tell the ladder apart on Catch
 OUTSIDE_STEPS = 200_000
-VARIABLE = vars(RunSpec()).keys() - {*vars(EnvSettings()), "seed", "recipe", "changes"}
+SAME_FOR_ALL = {*vars(EnvSettings()), "seed", "recipe", "changes"}  # no --vary may name these
+VARIABLE = vars(RunSpec()).keys() - SAME_FOR_ALL
 
 
 @dataclass(frozen=True)
 class Entrant:
+    """One seed of one variant."""
+
     variant: str
     spec: RunSpec
     job: Job
@@ -43,6 +46,8 @@ class Entrant:
 
 @dataclass(frozen=True)
 class Race:
+    """Every recipe with every value in `vary` is a variant, which runs once for each seed."""
+
     options: dict[str, Any]
     recipes: tuple[str, ...] = ()
     seeds: int = 5
@@ -84,7 +89,8 @@ class Race:
 
     def _axes(self, info: EnvInfo) -> dict[str, list[Any]]:
         """The recipes and each varied setting, with their values as listed."""
-        axes = {"recipe": [clean({"recipe": name})["recipe"] for name in self._recipes(info)]}
+        recipes = [clean({"recipe": name})["recipe"] for name in self._recipes(info)]
+        axes = {"recipe": recipes}
         for typed, values in self.vary.items():
             for each in values:
                 name, value = clean({typed: each}).popitem()
@@ -97,13 +103,16 @@ class Race:
 
     def variants(self, info: EnvInfo) -> dict[str, dict[str, Any]]:
         """What each variant names, by its label."""
-        axes = {name: list(dict.fromkeys(values)) for name, values in self._axes(info).items()}
+        axes = {name: _without_repeats(values) for name, values in self._axes(info).items()}
         count = math.prod(len(values) for values in axes.values())
-        between(1, MAX_VARIANTS, int)("The number of variants", count)
+        check_count = between(1, MAX_VARIANTS, int)
+        check_count("The number of variants", count)
+
+        several_recipes = len(axes["recipe"]) > 1
         variants = {}
         for values in itertools.product(*axes.values()):
             variant = dict(zip(axes, values, strict=True))
-            variants[_label(variant, several_recipes=len(axes["recipe"]) > 1)] = variant
+            variants[_label(variant, several_recipes)] = variant
         return variants
 
     def _rivals(self, info: EnvInfo) -> set[str]:
@@ -116,7 +125,8 @@ class Race:
         """Each variant's options, with the shared value wherever a recipe would take its own."""
         rivals = self._rivals(info)
         contested = _contested(info, rivals)
-        if len(rivals) > 1 or self._axes(info).keys() & SCHEDULE_ASSUMES:
+        varies_what_schedule_assumes = bool(self._axes(info).keys() & SCHEDULE_ASSUMES)
+        if len(rivals) > 1 or varies_what_schedule_assumes:
             # The runner with the default recipe or value must not be alone in the schedule.
             common = {"changes": ()} | self.options
         else:
@@ -148,7 +158,7 @@ class Race:
         axes = self._axes(info)
         notes = []
         for name, values in axes.items():
-            for value in dict.fromkeys(values):
+            for value in _without_repeats(values):
                 if values.count(value) > 1:
                     notes.append(f"{name} {value} is listed more than once. It runs once.")
             if name in self.options and values != [self.options[name]]:
@@ -193,7 +203,8 @@ class Race:
         if stops.episodes is None and stops.updates is None:
             stops = replace(stops, steps=self.steps(info))
         first_seed = self.options.get("seed", 0)
-        seeds = between(1, MAX_SEEDS, int)("seeds", self.seeds)
+        check_count = between(1, MAX_SEEDS, int)
+        seeds = check_count("seeds", self.seeds)
 
         entrants = []
         for seed in range(first_seed, first_seed + seeds):
@@ -211,12 +222,16 @@ class Race:
         return entrants
 
 
+def _without_repeats(values: list[Any]) -> list[Any]:
+    return list(dict.fromkeys(values))
+
+
 def _label(variant: Mapping[str, Any], several_recipes: bool) -> str:
-    words = [
-        f"{name} {str(value).removeprefix(FROM_PYTHON)}"
-        for name, value in variant.items()
-        if name != "recipe"
-    ]
+    words = []
+    for name, value in variant.items():
+        if name != "recipe":
+            shown = str(value).removeprefix(FROM_PYTHON)
+            words.append(f"{name} {shown}")
     if several_recipes or not words:
         words.insert(0, variant["recipe"])
     return ", ".join(words)

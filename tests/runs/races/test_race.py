@@ -1,16 +1,30 @@
 import json
 import math
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import distributed
+import loky
 import psutil
 import pytest
 
 from pgarcade.data.records.intervals import median_interval
-from pgarcade.runs.races import headless
+from pgarcade.runs.races import executors, headless
 from tests.helpers import read_csv
 
 RACE = ("race", "catch", "--recipes", "to-go,ppo", "--seeds", 2, "--steps", 5760, "--json")
+
+
+@pytest.fixture(autouse=True)
+def one_worker(monkeypatch):
+    """These runs are so short that a second worker would only load torch again."""
+    monkeypatch.setattr(loky, "cpu_count", lambda: 1)
+
+
+@pytest.fixture
+def no_processes(monkeypatch):
+    """For tests of what a race prints: its runs take turns in this process, which has torch."""
+    monkeypatch.setattr(executors, "local_executor", lambda *_, **__: ThreadPoolExecutor(1))
 
 
 def outcomes(out):
@@ -31,7 +45,7 @@ def test_a_tuned_race_is_the_same_runs_as_train_and_goes_on_where_it_stopped(cli
     assert "3 runs were kept" in err
 
 
-def test_it_can_vary_one_setting(cli):
+def test_it_can_vary_one_setting(cli, no_processes):
     out = cli("race", "catch", "--vary", "gamma=0.5,0.9", "--seeds", 1, "--steps", 1)[1]
     assert [line.split()[:2] for line in out.splitlines()[1:]] == [
         ["gamma", "0.5"],
@@ -39,7 +53,7 @@ def test_it_can_vary_one_setting(cli):
     ]
 
 
-def test_a_race_runs_and_reports_only_the_differences_that_it_names(cli):
+def test_a_race_runs_and_reports_only_the_differences_that_it_names(cli, no_processes):
     race = ("race", "catch", "--recipes", "to-go,discounted", "--seeds", 1, "--steps", 5000)
     assert json.loads(cli(*race, "--json")[1])["differences"] == {
         "to-go": {"recipe": "to-go", "gamma": 1},
@@ -56,7 +70,7 @@ def test_a_race_runs_and_reports_only_the_differences_that_it_names(cli):
     assert "to-go and discounted are the same run" in err
 
 
-def test_a_second_vary_makes_a_grid_and_nothing_is_ignored_in_silence(cli):
+def test_a_second_vary_makes_a_grid_and_nothing_is_ignored_in_silence(cli, no_processes):
     grid = ("--vary", "gamma=0.5,0.9,0.50", "--vary", "lr=0,0.1", "--lr", 3, "--pace", 1, "--light")
     _, out, err = cli("race", "catch", *grid, "--seeds", 1, "--steps", 0, "--json")
     assert list(json.loads(out)["differences"].values()) == [
@@ -67,7 +81,7 @@ def test_a_second_vary_makes_a_grid_and_nothing_is_ignored_in_silence(cli):
     assert "--no-window" not in err
 
 
-def test_an_option_is_named_only_if_it_is_idle_under_every_variant(cli):
+def test_an_option_is_named_only_if_it_is_idle_under_every_variant(cli, no_processes):
     race = ("race", "catch", "--rollout", 8, "--vary", "lam=0,1", "--seeds", 1, "--steps", 0)
     err = cli(*race, "--recipes", "to-go,discounted")[2]
     assert "--rollout has no effect" in err
@@ -83,7 +97,7 @@ def test_no_output_may_be_an_input_or_another_output(cli):
     assert cli(*race, "--out", "b.csv", "--out", "./b.csv")[0] == 2
 
 
-def test_a_settings_files_recipe_gives_way_to_the_recipes_raced(cli):
+def test_a_settings_files_recipe_gives_way_to_the_recipes_raced(cli, no_processes):
     Path("run.toml").write_text('recipe = "to-go"\ncredit = "to-go"\nbaseline = "mean"')
     flags = ("--config", "run.toml", "--recipes", "to-go,baseline", "--seeds", 1, "--steps", 0)
     found = json.loads(cli("race", "catch", *flags, "--json")[1])["differences"]
