@@ -25,9 +25,10 @@ from pgarcade.learn.device import keeping_threads
 from pgarcade.runs.races import executors
 from pgarcade.runs.races.plan import Entrant, Race
 from pgarcade.runs.races.tasks import WholeRun, train_and_return
+from pgarcade.runs.reporting import add_to_message
 from pgarcade.runs.store.files import check_writable
 from pgarcade.runs.store.saver import Saver
-from pgarcade.runs.training import Training, add_to_message
+from pgarcade.runs.training import Training
 from pgarcade.text import in_columns
 from pgarcade.user_code import Given
 

@@ -1,6 +1,7 @@
 """What to tell a person whose run is going nowhere: what was seen, and what to try."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,10 @@ from pgarcade.learn.trainer import Trainer, Update
 
 PATIENCE = 20_000  # the steps within which a run should have seen a reward and an ending
 FLAT_AFTER = 100_000
+HEAVY_PATIENCE = 3  # a heavy network gets this many times as long before its score is called flat
 SURE = 3  # standard errors
+FLAT_RISE = 2  # a score that has risen by no more standard errors than this is flat
+FIRST_POINTS = 3  # of the curve, whose mean is the score at the start
 WIDE_STD = 25
 NARROW = 0.05  # of the entropy that the policy began with
 
@@ -58,82 +62,149 @@ WIDE_BOUNDS = (
 )
 
 
+class Symptom:
+    """One of the messages above, and the figures that fill it in."""
+
+    def __init__(self, message: str, *figures: object) -> None:
+        self.message = message
+        self.text = message.format(*figures)
+
+
+class ScoreRise(NamedTuple):
+    first_score: float
+    standard_errors: float  # by which the score has risen since
+
+
+class WideAction(NamedTuple):
+    name: str
+    low: float
+    high: float
+    first_std: float
+
+
 class Adviser:
     """It only reads, and says each thing once."""
 
     def __init__(self) -> None:
         self._said: set[str] = set()
         self._steps = 0  # that it has seen: a resumed run has had more
-        self._first: np.ndarray | None = None
-        self._changed = self._paid = False
-        self._scores: set[float] = set()
+        self._first_observation: np.ndarray | None = None
+        self._observation_changed = False
+        self._was_paid = False
+        self._scores: set[float] = set()  # it stops collecting once two differ
 
     def advice(self, trainer: Trainer, update: Update) -> list[str]:
-        if trainer.info.is_text or (trainer.info.cheap and not trainer.custom):  # known to learn
+        if _is_known_to_learn(trainer):
             return []
         self._observe(trainer, update)
-        news = [each for each in self._symptoms(trainer, update) if each[0] not in self._said]
-        self._said.update(text for text, *_ in news)
-        return [text.format(*figures) for text, *figures in news]
+        news = []
+        for symptom in self._symptoms(trainer, update):
+            if symptom.message not in self._said:
+                self._said.add(symptom.message)
+                news.append(symptom.text)
+        return news
 
     def _observe(self, trainer: Trainer, update: Update) -> None:
-        self._steps += len(update.rollout.observations)
-        self._paid |= bool(update.rollout.rewards.any())
+        rollout = update.rollout
+        self._steps += len(rollout.observations)
+        if rollout.rewards.any():
+            self._was_paid = True
         if len(self._scores) < 2:
-            self._scores.update(float(f"{each:.9g}") for each in trainer.progress.recent)
-        if not self._changed:
-            seen = observations.seen(update.rollout.observations)
-            self._first = seen[0].copy() if self._first is None else self._first
-            self._changed = bool((seen != self._first).any())
+            for score in trainer.progress.recent:
+                self._scores.add(float(f"{score:.9g}"))  # rounding errors are no difference
+        if not self._observation_changed:
+            seen = observations.seen(rollout.observations)
+            if self._first_observation is None:
+                self._first_observation = seen[0].copy()
+            self._observation_changed = bool((seen != self._first_observation).any())
 
-    def _symptoms(self, trainer: Trainer, update: Update) -> Iterator[tuple]:
-        info, steps = trainer.info, self._steps
+    def _symptoms(self, trainer: Trainer, update: Update) -> Iterator[Symptom]:
+        info = trainer.info
         if info.isolated:
-            yield ISOLATED, info.title
+            yield Symptom(ISOLATED, info.title)
         custom = trainer.custom
         if custom and custom.reads_values and not trainer.settings.estimator.uses_critic:
-            yield (NO_CRITIC,)
-        if blank := info.sees_pixels and not self._changed and self._is_blank():
-            yield (BLANK,)
-        if steps + len(update.rollout.observations) <= PATIENCE:
+            yield Symptom(NO_CRITIC)
+        is_blank = info.sees_pixels and self._has_seen_one_colour()
+        if is_blank:
+            yield Symptom(BLANK)
+
+        steps_after_next_batch = self._steps + len(update.rollout.observations)
+        if steps_after_next_batch <= PATIENCE:
             return
-        if not self._changed and not blank:
-            yield STILL, "picture" if info.sees_pixels else "state"
+        if not self._observation_changed and not is_blank:
+            yield Symptom(STILL, "picture" if info.sees_pixels else "state")
         if not trainer.progress.episodes:
-            yield NO_END, steps
-        start, rise = _rise(trainer)
-        if custom and rise < -SURE:
-            yield WORSE, steps, trainer.progress.mean_return, start
-        elif (wide := _wide_action(trainer)) and rise <= SURE:
-            yield WIDE_BOUNDS, steps, *wide
-        elif not self._paid and not any(self._scores):
-            yield NO_REWARD, steps
-        elif len(self._scores) == 1 and len(trainer.log.curves.mean) > 1:
-            if not trainer.progress.has_reached(info.goal) and steps == trainer.progress.steps:
-                yield ALL_ALIKE, steps, *self._scores
-        elif steps >= FLAT_AFTER * (1 + 2 * info.heavy) and rise <= 2:
+            yield Symptom(NO_END, self._steps)
+        cause = self._why_not_learning(trainer, update)
+        if cause:
+            yield cause
+
+    def _why_not_learning(self, trainer: Trainer, update: Update) -> Symptom | None:
+        """The first cause that fits, if the score is not rising."""
+        info = trainer.info
+        steps = self._steps
+        rise = _rise(trainer)
+        if trainer.custom and rise.standard_errors < -SURE:
+            return Symptom(WORSE, steps, trainer.progress.mean_return, rise.first_score)
+
+        wide = _wide_action(trainer)
+        if wide and rise.standard_errors <= SURE:
+            return Symptom(WIDE_BOUNDS, steps, *wide)
+
+        if not self._was_paid and not any(self._scores):
+            return Symptom(NO_REWARD, steps)
+
+        if len(self._scores) == 1 and len(trainer.log.curves.mean) > 1:
+            saw_whole_run = steps == trainer.progress.steps
+            if saw_whole_run and not trainer.progress.has_reached(info.goal):
+                (score,) = self._scores
+                return Symptom(ALL_ALIKE, steps, score)
+            return None
+
+        flat_after = FLAT_AFTER
+        if info.heavy:
+            flat_after *= HEAVY_PATIENCE
+        if steps >= flat_after and rise.standard_errors <= FLAT_RISE:
             entropy = update.stats.entropy
-            narrow = info.distribution.breadth(entropy) < NARROW
-            yield (NO_ENTROPY, steps, entropy) if narrow else (FLAT, steps)
+            if info.distribution.breadth(entropy) < NARROW:
+                return Symptom(NO_ENTROPY, steps, entropy)
+            return Symptom(FLAT, steps)
+        return None
 
-    def _is_blank(self) -> bool:
-        return self._first is not None and bool((self._first == self._first[0, 0]).all())
+    def _has_seen_one_colour(self) -> bool:
+        picture = self._first_observation
+        if picture is None or self._observation_changed:
+            return False
+        return bool((picture == picture[0, 0]).all())
 
 
-def _rise(trainer: Trainer) -> tuple[float, float]:
-    """The score at the start, and how many standard errors it has risen by since."""
-    progress, curve = trainer.progress, trainer.log.curves.mean
+def _is_known_to_learn(trainer: Trainer) -> bool:
+    if trainer.info.is_text:
+        return True
+    return trainer.info.cheap and not trainer.custom
+
+
+def _rise(trainer: Trainer) -> ScoreRise:
+    """A run that is at its goal, or too young to judge, counts as rising."""
+    progress = trainer.progress
+    curve = trainer.log.curves.mean
     if len(curve) < 2 or progress.has_reached(trainer.info.goal):
-        return np.nan, np.inf
-    start, now = curve.points[:3, 1].mean(), curve.points[-1, 1]
-    error = np.std(progress.recent) / np.sqrt(len(progress.recent))
-    return float(start), float((now - start) / max(error, 1e-12))
+        return ScoreRise(first_score=np.nan, standard_errors=np.inf)
+    _, scores = curve.points.T
+    first_score = scores[:FIRST_POINTS].mean()
+    standard_error = np.std(progress.recent) / np.sqrt(len(progress.recent))
+    standard_errors = (scores[-1] - first_score) / max(standard_error, 1e-12)
+    return ScoreRise(float(first_score), float(standard_errors))
 
 
-def _wide_action(trainer: Trainer) -> tuple[str, float, float, float] | None:
+def _wide_action(trainer: Trainer) -> WideAction | None:
     """A dimension whose first σ is so large that its bounds may not be meant as a range."""
     info = trainer.info
+    if info.first_std:  # the person has chosen it
+        return None
     for name, (low, high) in zip(info.actions, info.bounds, strict=False):
-        if not info.first_std and WIDE_STD <= (std := FIRST_STD * (high - low) / 2) < UNBOUNDED / 2:
-            return name, low, high, std
+        first_std = FIRST_STD * (high - low) / 2
+        if WIDE_STD <= first_std < UNBOUNDED / 2:
+            return WideAction(name, low, high, first_std)
     return None

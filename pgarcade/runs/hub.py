@@ -7,7 +7,7 @@ import queue
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pgarcade.data import messages as m
 from pgarcade.data.settings.job import Job
@@ -15,6 +15,8 @@ from pgarcade.processes import Child, Exited
 
 QUIET_SECONDS = 1.5  # of waiting for a worker to end, before saying so
 DRAIN_SECONDS = 0.02  # of each tick, so that a flood of events cannot hold up the keys
+INBOX_SIZE = 64  # events, past which a child waits for the app to catch up
+WAKE_SECONDS = 0.2  # Windows cannot interrupt an endless wait
 
 Listener = Callable[[Any], None]
 
@@ -30,17 +32,30 @@ class Handle:
         self.worker.outbox.send((self.number, command))
 
 
+class OpenRun(NamedTuple):
+    worker: Child
+    listener: Listener
+
+
+class LastKept(NamedTuple):
+    """What a worker last said about how much of a run is on disk."""
+
+    worker: Child
+    text: str
+
+
 class Hub:
     def __init__(self, echo: Callable[[str], None] = lambda line: None) -> None:
         """`echo` is given each line that a child prints, on a thread."""
         self._echo = echo
         self._inbox: queue.Queue[tuple[Child, Any]] = queue.Queue(maxsize=64)
-        self._workers: dict[int, Child] = {}
-        self._children: dict[Child, Listener | None] = {}
-        self._hosted: dict[int, tuple[Child, Listener]] = {}
+        self._workers: dict[int, Child] = {}  # by slot
+        self._children: dict[Child, Listener | None] = {}  # a worker's runs have its listeners
+        self._hosted: dict[int, OpenRun] = {}  # by the run's number
+        self._kept: dict[int, LastKept] = {}  # of each run that is yet to be closed
         self._numbers = itertools.count()
-        self._opened = self._hung_up = False
-        self._kept: dict[int, tuple[Child, str]] = {}  # of each run that is yet to be closed
+        self._has_opened_a_run = False
+        self._hung_up = False
         self.farewells: list[m.Closed] = []
 
     def spawn(self, module: str, listener: Listener | None = None) -> Child:
@@ -52,10 +67,11 @@ class Hub:
         """On the child's own thread, so that news of a save never waits for the screen."""
         match message:
             case (number, m.Kept(text)):
-                self._kept[number] = (child, text)
+                self._kept[number] = LastKept(child, text)
             case (number, m.Closed() as closed):
                 self._kept.pop(number, None)
-                self.farewells += [closed] if closed.text else []
+                if closed.text:
+                    self.farewells.append(closed)
             case _ if not self._hung_up:
                 self._inbox.put((child, message))
 
@@ -72,18 +88,20 @@ class Hub:
 
     def open(self, command: m.Train | m.Load, listener: Listener, slot: int = 0) -> Handle:
         handle = Handle(self.worker(slot), next(self._numbers))
-        self._hosted[handle.number] = (handle.worker, listener)
-        self._opened = True
+        self._hosted[handle.number] = OpenRun(handle.worker, listener)
+        self._has_opened_a_run = True
         handle.send(command)
         return handle
 
     def train(self, job: Job) -> Iterator[Any]:
         """Train a job at top pace with nobody watching, and yield each event as it comes."""
         events: list[Any] = []
-        self.open(m.Train(job, watched=False), events.append).send(m.Allow(math.inf))
+        handle = self.open(m.Train(job, watched=False), events.append)
+        handle.send(m.Allow(math.inf))
         while True:
-            with contextlib.suppress(queue.Empty):  # Windows cannot interrupt an endless wait
-                self._dispatch(*self._inbox.get(timeout=0.2))
+            with contextlib.suppress(queue.Empty):
+                child, message = self._inbox.get(timeout=WAKE_SECONDS)
+                self._dispatch(child, message)
             while events:
                 yield events.pop(0)
 
@@ -94,15 +112,18 @@ class Hub:
             handle.send(m.Close())
         used = {handle.worker for handle in handles}
         for slot, worker in list(self._workers.items()):
-            if worker in used and (slot or not reusable):
+            stays_warm = slot == 0 and reusable
+            if worker in used and not stays_warm:
                 self._workers.pop(slot).close()
 
     def drain(self) -> bool:
         """Pass on what the children have said. Returns whether there was anything."""
-        deadline, heard = time.monotonic() + DRAIN_SECONDS, False
+        deadline = time.monotonic() + DRAIN_SECONDS
+        heard = False
         with contextlib.suppress(queue.Empty):
             while time.monotonic() < deadline:
-                self._dispatch(*self._inbox.get_nowait())
+                child, message = self._inbox.get_nowait()
+                self._dispatch(child, message)
                 heard = True
         return heard
 
@@ -117,21 +138,34 @@ class Hub:
         if listener:
             listener(message)
         elif isinstance(message, Exited):
-            for number, (worker, tell) in list(self._hosted.items()):
-                if worker is child:
-                    kept = self._kept.pop(number, (child, ""))[1]
-                    tell(m.Failed(f"The trainer {message.text}. {kept}".strip()))
-        elif message[0] in self._hosted:
-            self._hosted[message[0]][1](message[1])
+            self._fail_runs_of(child, message)
+        else:
+            number, event = message
+            if number in self._hosted:
+                _, run_listener = self._hosted[number]
+                run_listener(event)
+
+    def _fail_runs_of(self, dead_worker: Child, exited: Exited) -> None:
+        for number, (worker, listener) in list(self._hosted.items()):
+            if worker is dead_worker:
+                text = f"The trainer {exited.text}."
+                kept = self._kept.pop(number, None)
+                if kept:
+                    text += f" {kept.text}"
+                listener(m.Failed(text))
 
     def hang_up(self) -> None:
         """Tell every child to end, which a worker does by saving. This never blocks."""
         self._hung_up = True
         with contextlib.suppress(queue.Empty):
-            while self._inbox.get_nowait():
-                pass
+            while True:
+                self._inbox.get_nowait()
         for child, listener in list(self._children.items()):
-            child.close() if self._opened and not listener else child.kill()
+            may_have_a_run = self._has_opened_a_run and listener is None
+            if may_have_a_run:
+                child.close()
+            else:
+                child.kill()
 
     def close(self, tell: Callable[[str], None] = lambda text: None) -> None:
         """Hang up, and wait. Any thread may call it."""
@@ -139,12 +173,17 @@ class Hub:
         for child in list(self._children):
             if not child.wait(QUIET_SECONDS):
                 tell("Waiting for the trainer to stop and save its last finished update…")
-                # A runaway regular expression holds up the thread that would see the pipe close.
-                if any(worker is child for worker, _ in list(self._kept.values())):
-                    child.interrupt()
-                if not child.wait(m.SAVING_SECONDS):
-                    child.kill()
-                    child.process.wait()
+                self._insist(child)
         while self._kept:
-            text = f"The trainer ended before its last save. {self._kept.popitem()[1][1]}"
+            _, kept = self._kept.popitem()
+            text = f"The trainer ended before its last save. {kept.text}"
             self.farewells.append(m.Closed(text, failed=True))
+
+    def _insist(self, child: Child) -> None:
+        """Interrupt a child that is slow to end, and kill it if it still has not saved in time."""
+        # A runaway regular expression holds up the thread that would see the pipe close.
+        if any(kept.worker is child for kept in list(self._kept.values())):
+            child.interrupt()
+        if not child.wait(m.SAVING_SECONDS):
+            child.kill()
+            child.process.wait()
