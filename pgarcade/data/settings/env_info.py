@@ -77,8 +77,12 @@ class EnvInfo:
     @property
     def levels(self) -> tuple[tuple[float, str], ...]:
         """The scores to mark on a curve."""
-        named = ((self.random_return, "random"), (self.goal, "goal"))
-        return tuple((value, name) for value, name in named if value is not None)
+        levels = []
+        if self.random_return is not None:
+            levels.append((self.random_return, "random"))
+        if self.goal is not None:
+            levels.append((self.goal, "goal"))
+        return tuple(levels)
 
     def check_solvable(self) -> None:
         if not self.solvable:
@@ -90,8 +94,12 @@ class EnvInfo:
         known = {index: mean for index, mean in enumerate(means) if mean is not None}
         if not known:
             return 0
-        low = min(known.values()) if self.random_return is None else self.random_return
-        high = max(known.values()) if self.goal is None else self.goal
+        low = self.random_return
+        if low is None:
+            low = min(known.values())
+        high = self.goal
+        if high is None:
+            high = max(known.values())
         middle = (low + high) / 2
         return min(known, key=lambda index: abs(known[index] - middle))
 

@@ -7,7 +7,9 @@ CREDIT_SYMBOLS = {"episode": "R", "to-go": "Σ r", "gae": "Gλ", "differential":
 
 
 def function_name(spec: RunSpec) -> str:
-    return spec.advantage.rpartition(":")[2]
+    """The name of the person's own advantage function, if the run has one."""
+    _, _, name = spec.advantage.rpartition(":")
+    return name
 
 
 def estimator_name(spec: RunSpec) -> str:
@@ -20,13 +22,17 @@ def credit_symbol(spec: RunSpec) -> str:
         return f"{function_name(spec)}(episode)"
     if spec.credit == "gae" and not spec.lam:
         return "r + γV′"
-    return "Σ γᵏr" if spec.credit == "to-go" and spec.gamma < 1 else CREDIT_SYMBOLS[spec.credit]
+    if spec.credit == "to-go" and spec.gamma < 1:
+        return "Σ γᵏr"
+    return CREDIT_SYMBOLS[spec.credit]
 
 
 def baseline_symbol(spec: RunSpec) -> str:
     if spec.advantage or spec.baseline == "none":
         return ""
-    return "V" if spec.baseline == "critic" else "b"
+    if spec.baseline == "critic":
+        return "V"
+    return "b"
 
 
 def has_leash_term(spec: RunSpec) -> bool:
@@ -34,13 +40,18 @@ def has_leash_term(spec: RunSpec) -> bool:
 
 
 def weight_symbols(spec: RunSpec, credit: str = "") -> str:
-    """The right-hand side of w = …"""
-    parts = [credit or credit_symbol(spec), baseline_symbol(spec)]
-    if spec.normalize and not spec.estimator.in_groups:
-        parts.append("μ")
-    difference = " − ".join(filter(None, parts))
-    symbols = f"({difference})/σ" if spec.normalize else difference
-    return f"{symbols} + leash" if has_leash_term(spec) else symbols
+    """The right-hand side of w = …, with `credit` in place of the credit's symbol if given."""
+    symbols = credit or credit_symbol(spec)
+    baseline = baseline_symbol(spec)
+    if baseline:
+        symbols += f" − {baseline}"
+    if spec.normalize:
+        if not spec.estimator.in_groups:  # a group's baseline has centred it already
+            symbols += " − μ"
+        symbols = f"({symbols})/σ"
+    if has_leash_term(spec):
+        symbols += " + leash"
+    return symbols
 
 
 def formula(spec: RunSpec) -> str:
@@ -48,7 +59,9 @@ def formula(spec: RunSpec) -> str:
     weight = f"w = {weight_symbols(spec)}"
     if spec.on_policy:
         return weight
-    reused = "times π/π′, or 0 if clipped" if spec.clip else "times π/π′"
+    reused = "times π/π′"
+    if spec.clip:
+        reused += ", or 0 if clipped"
     if has_leash_term(spec):
         return f"{weight}. Its first term is {reused}"
     return f"{weight}, {reused}"
@@ -57,7 +70,11 @@ def formula(spec: RunSpec) -> str:
 def lesson(spec: RunSpec) -> str:
     """The recipe's lesson, unless other settings have made it into something else."""
     recipe = RECIPES[spec.recipe]
-    same = all(getattr(spec, name) == recipe.parts[name] for name in ("credit", "baseline"))
-    its_own = recipe.parts["clip"] and recipe.parts["reuse"] > 1
-    clips = bool(spec.clip and not spec.on_policy) == bool(its_own)
-    return recipe.lesson if same and clips and not spec.advantage else ""
+    parts = recipe.parts
+    if spec.advantage or spec.credit != parts["credit"] or spec.baseline != parts["baseline"]:
+        return ""
+    recipe_clips = parts["clip"] > 0 and parts["reuse"] > 1
+    run_clips = spec.clip > 0 and not spec.on_policy
+    if run_clips != recipe_clips:
+        return ""
+    return recipe.lesson

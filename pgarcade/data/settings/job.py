@@ -56,30 +56,58 @@ class Job:
 
 def files_named(options: Mapping[str, Any]) -> list[Path]:
     """The files that a run may read: its functions, its module, and any argument's value."""
-    named = [value for value in options.get("env_args", {}).values() if isinstance(value, str)]
+    names = [value for value in options.get("env_args", {}).values() if isinstance(value, str)]
     for settings in (options, *options.get("changes", ())):
-        functions = (settings.get(key) or "" for key in ("advantage", "network", "reward"))
-        named += [function.rpartition(":")[0] for function in functions]
-    named += [options["prompts"]] if isinstance(options.get("prompts"), str) else []
+        names += _files_of_functions(settings)
+    if isinstance(options.get("prompts"), str):
+        names.append(options["prompts"])
+    if options.get("env"):
+        names += _files_of_module(options["env"])
+    return [paths.typed(name) for name in names if name and name.isprintable()]
+
+
+def _files_of_functions(settings: Mapping[str, Any]) -> list[str]:
+    """The FILE.py of each setting that is FILE.py:FUNCTION."""
+    files = []
+    for setting in ("advantage", "network", "reward"):
+        if settings.get(setting):
+            file, _, _ = settings[setting].rpartition(":")
+            files.append(file)
+    return files
+
+
+def _files_of_module(env: str) -> list[str]:
+    """The files that importing the module of a `module:Id` would run. This imports nothing."""
+    module_name, _, _ = env.rpartition(":")
     folders = [str(Path.cwd()), *sys.path]
-    for part in (options.get("env") or "").rpartition(":")[0].removesuffix(".py").split("."):
-        if module := importlib.machinery.PathFinder.find_spec(part, folders):  # imports nothing
-            named.append(module.origin or "")
-            folders = list(module.submodule_search_locations or ())
-    return [paths.typed(name) for name in named if name.isprintable() and name]
+    files = []
+    for part in module_name.removesuffix(".py").split("."):
+        module = importlib.machinery.PathFinder.find_spec(part, folders)
+        if module is None:
+            continue
+        if module.origin:
+            files.append(module.origin)
+        folders = list(module.submodule_search_locations or ())
+    return files
 
 
 def target_return(stops: Stops, info: EnvInfo) -> float | None:
     """The mean return that counts as reached."""
     if stops.until == "goal" and info.goal is None:
         raise UsageError(f"{info.title} has no known goal. Give --until a number.")
-    return stops.until if isinstance(stops.until, float | int) else info.goal
+    if isinstance(stops.until, float | int):
+        return stops.until
+    return info.goal
 
 
 def bounded(stops: Stops, info: EnvInfo) -> Stops:
     """Stops that are sure to end the run. With none given, it trains until the goal."""
-    if {stops.steps, stops.seconds, stops.episodes, stops.updates} != {None}:
+    limits = (stops.steps, stops.seconds, stops.episodes, stops.updates)
+    if any(limit is not None for limit in limits):
         return stops
-    until = info.goal if stops.until is None else stops.until
-    steps = info.budget if info.is_text else max(info.budget, LEAST_STEP_CAP)
-    return Stops(steps=steps, until=until)
+    until = stops.until
+    if until is None:
+        until = info.goal
+    if info.is_text:  # a language model's steps are too slow for the least cap
+        return Stops(steps=info.budget, until=until)
+    return Stops(steps=max(info.budget, LEAST_STEP_CAP), until=until)

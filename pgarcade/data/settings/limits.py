@@ -12,6 +12,7 @@ MAX_BATCH_BYTES = 2 * 2**30
 MAX_PARAMETERS = 10_000_000
 MAX_ACTIVATIONS = 2_000_000  # numbers that one convolution unfolds from one picture
 MAX_EPISODE_STEPS = 30_000  # for whatever has to wait for an episode's end
+FLOAT_BYTES = 4
 ROW_BYTES = 200  # what a step holds beside its observation and its action probabilities
 
 
@@ -29,24 +30,36 @@ def conv_layers(conv: str, shape: tuple[int, ...]) -> list[ConvLayer]:
     height, width, planes = shape
     layers = []
     for text in conv.split(","):
-        channels, kernel, stride = map(int, text.split(":"))
+        channels, kernel, stride = (int(number) for number in text.split(":"))
         height = max(0, math.ceil((height - kernel) / stride)) + 1
         width = max(0, math.ceil((width - kernel) / stride)) + 1
-        layers.append(ConvLayer(planes, channels, kernel, stride, height, width))
+        layer = ConvLayer(
+            planes=planes,
+            channels=channels,
+            kernel=kernel,
+            stride=stride,
+            height=height,
+            width=width,
+        )
+        layers.append(layer)
         planes = channels
     return layers
 
 
 def step_bytes(info: EnvInfo) -> int:
-    bytes_each = 1 if info.sees_pixels else 4
-    observation = math.prod(info.shape) * bytes_each
+    """The memory that one step takes in a batch. A pixel, or a mask's entry, is one byte."""
+    observation = math.prod(info.shape)
+    if not info.sees_pixels:
+        observation *= FLOAT_BYTES
     mask = len(info.actions) if info.masked else 0
     floats = len(info.actions) + 2 * len(info.bounds) + info.beside
-    return observation + mask + 4 * floats + ROW_BYTES
+    return observation + mask + FLOAT_BYTES * floats + ROW_BYTES
 
 
 def check_limits(spec: RunSpec, info: EnvInfo) -> None:
-    steps = spec.batch_steps or spec.envs * spec.rollout
+    steps = spec.envs * spec.rollout
+    if spec.batch_steps:
+        steps = spec.batch_steps
     batch_bytes = steps * step_bytes(info)
     if batch_bytes > MAX_BATCH_BYTES:
         raise UsageError(
@@ -93,7 +106,7 @@ def parameters(spec: RunSpec, info: EnvInfo) -> int:
     inputs, *hidden = widths(spec, info)
     sizes = [inputs + info.beside, *hidden]
     body = sum((before + 1) * after for before, after in itertools.pairwise(sizes))
-    bias = 0 if info.builtin else 1
+    bias = 0 if info.builtin else 1  # a built-in game's convolutions have none
     for layer in _convolutions(spec, info):
         body += (layer.planes * layer.kernel**2 + bias) * layer.channels
 

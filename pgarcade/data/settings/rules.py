@@ -14,6 +14,9 @@ from pgarcade.user_code import Given
 MAX_WIDTH = 4096
 MAX_DEPTH = 100
 MAX_PROMPTS_LENGTH = 200_000
+MAX_TEXT_LENGTH = 1000
+MAX_ARGUMENTS_LENGTH = 10_000
+QUOTED_LENGTH = 40  # of a bad value, in its error
 
 # A rule takes a setting's name and a value, typed or as text, and returns the clean value.
 Rule = Callable[[str, Any], Any]
@@ -24,9 +27,10 @@ def between(low: float, high: float, kind: type = float) -> Rule:
 
     def rule(name: str, value: Any) -> Any:
         number = _number_or_nan(value)
-        is_of_kind = kind is not int or number.is_integer()
-        if not (low <= number <= high and is_of_kind):
-            given = str(value)[:40]
+        is_in_range = low <= number <= high
+        has_stray_fraction = kind is int and not number.is_integer()
+        if not is_in_range or has_stray_fraction:
+            given = str(value)[:QUOTED_LENGTH]
             raise UsageError(f"{name} must be {noun} from {low:,} to {high:,}, not {given!r}.")
         return kind(number)
 
@@ -53,30 +57,36 @@ def one_of(*choices: str) -> Rule:
 
 
 def word_or_number(*words: str) -> Rule:
+    as_word = one_of(*words)
+    as_number = between(-(10**9), 10**9)
+
     def rule(name: str, value: Any) -> str | float:
         try:
             float(value)
         except (TypeError, ValueError, OverflowError):
-            return one_of(*words)(f"{name} (which may also be a number)", value)
-        return between(-(10**9), 10**9)(name, value)
+            return as_word(f"{name} (which may also be a number)", value)
+        return as_number(name, value)
 
     return rule
 
 
 def pace(name: str, value: Any) -> float:
-    speed = word_or_number("max")(name, value)
+    as_max_or_number = word_or_number("max")
+    speed = as_max_or_number(name, value)
     if speed == "max":
         return math.inf
-    return between(0.01, 100)(name, speed)
+    as_speed = between(0.01, 100)
+    return as_speed(name, speed)
 
 
 def switch(name: str, value: Any) -> bool:
-    return one_of("true", "false")(name, value) == "true"
+    as_word = one_of("true", "false")
+    return as_word(name, value) == "true"
 
 
 def words(name: str, value: Any) -> str:
-    if not isinstance(value, str) or len(value) > 1000:
-        raise UsageError(f"{name} must be text, of 1,000 characters at most.")
+    if not isinstance(value, str) or len(value) > MAX_TEXT_LENGTH:
+        raise UsageError(f"{name} must be text, of {MAX_TEXT_LENGTH:,} characters at most.")
     if re.search("[\0\ud800-\udfff]", value):  # no file could hold it, or be named by it
         raise UsageError(f"{name} holds a character that is not text.")
     return value.strip()
@@ -100,7 +110,7 @@ def code(name: str, value: Any) -> str:
 
 def convolutions(name: str, value: Any) -> str:
     text = str(value).replace(" ", "").lower()
-    layer = r"[1-9]\d{0,2}:[1-9]\d?:[1-9]\d?"
+    layer = r"[1-9]\d{0,2}:[1-9]\d?:[1-9]\d?"  # channels:kernel:stride
     if not re.fullmatch(rf"({layer}(,{layer}){{0,3}})?", text):
         raise UsageError(f"{name} must be up to 4 of channels:kernel:stride, as in 16:8:4,32:4:2.")
     return text
@@ -111,11 +121,14 @@ def widths(name: str, value: Any) -> int | tuple[int, ...]:
     if isinstance(value, str) and "," in value:
         value = value.strip(" [](),").split(",")
     if not isinstance(value, list | tuple):
-        return between(0, MAX_WIDTH, int)(name, value)
+        as_lone_width = between(0, MAX_WIDTH, int)
+        return as_lone_width(name, value)
     if not value:
         return 0
-    between(0, MAX_DEPTH, int)(f"The number of {name} layers", len(value))
-    return tuple(between(1, MAX_WIDTH, int)(f"Each of {name}", each) for each in value)
+    check_depth = between(0, MAX_DEPTH, int)
+    check_depth(f"The number of {name} layers", len(value))
+    as_width = between(1, MAX_WIDTH, int)
+    return tuple(as_width(f"Each of {name}", each) for each in value)
 
 
 def prompts(name: str, value: Any) -> str | tuple[str, ...]:
@@ -125,7 +138,7 @@ def prompts(name: str, value: Any) -> str | tuple[str, ...]:
     if not isinstance(value, list | tuple):
         return words(name, value)
     all_texts = all(isinstance(each, str) for each in value)
-    if not all_texts or sum(map(len, value)) > MAX_PROMPTS_LENGTH:
+    if not all_texts or sum(len(each) for each in value) > MAX_PROMPTS_LENGTH:
         problem = f"{name} must be texts, of {MAX_PROMPTS_LENGTH:,} characters in all."
         raise UsageError(f"{problem} Put more in a file.")
     return tuple(value)
@@ -142,12 +155,15 @@ def arguments(name: str, value: Any) -> dict[str, Any]:
     for key, each in value.items():
         try:
             length += len(f"{key}{each!r}")
-            if length > 10_000:
-                raise UsageError(f"{name} must be a small table, of 10,000 characters at most.")
-            kept[tagged.pack(str(key))] = tagged.unpack(tagged.pack(each))
+            if length > MAX_ARGUMENTS_LENGTH:
+                limit = f"{MAX_ARGUMENTS_LENGTH:,} characters at most"
+                raise UsageError(f"{name} must be a small table, of {limit}.")
+            # The run gets each argument just as a checkpoint would give it back.
+            saved_key = tagged.pack(str(key))
+            kept[saved_key] = tagged.unpack(tagged.pack(each))
         except (ValueError, RecursionError) as error:
             raise UsageError(
-                f"{key[:40]!r} in {name} could not be saved with the run: {error}. Use numbers, "
+                f"{key[:QUOTED_LENGTH]!r} in {name} could not be saved with the run: {error}. Use numbers, "
                 "text, paths, dates, times or None, alone or in lists, tuples and tables."
             ) from error
     return kept

@@ -12,8 +12,23 @@ import numpy as np
 
 MAX_DEPTH = 32
 
-_INTEGER_CODES = ("i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8")
-_NUMPY = [np.dtype(code).type for code in ("bool", *_INTEGER_CODES, "f2", "f4", "f8", "str")]
+_NUMPY_NAMES = (
+    "bool",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "float16",
+    "float32",
+    "float64",
+    "str",
+)
+_NUMPY = [np.dtype(name).type for name in _NUMPY_NAMES]
+# What makes a value from each tag's contents.
 _BUILDERS: dict[str, Callable[[Any], Any]] = {
     "none": lambda _: None,
     "tuple": tuple,
@@ -49,7 +64,8 @@ def pack(value: Any, depth: int = 0) -> Any:
     if kind in _NUMPY:
         return {f"numpy.{kind.__name__}": pack(value.item())}
     if kind in (datetime.date, datetime.time, datetime.datetime):
-        if not isinstance(getattr(value, "tzinfo", None), datetime.timezone | None):
+        time_zone = getattr(value, "tzinfo", None)
+        if time_zone is not None and not isinstance(time_zone, datetime.timezone):
             raise ValueError("its time zone is not a fixed offset")
         return {kind.__name__: value.isoformat()}
     raise ValueError(f"it holds a value of the type {kind.__name__}")
@@ -62,13 +78,15 @@ def unpack(packed: Any) -> Any:
     if not isinstance(packed, dict):
         return packed
     try:
-        ((tag, contents),) = packed.items()
-        return _BUILDERS[tag](unpack(contents))
+        (tag,) = packed
+        build = _BUILDERS[tag]
+        return build(unpack(packed[tag]))
     except (KeyError, TypeError, OverflowError) as error:
         raise ValueError("not a tagged value") from error
 
 
 def texts_in(value: Any) -> Iterator[str]:
+    """Every text and path inside the value, a table's keys included."""
     if isinstance(value, str | Path):
         yield str(value)
     elif isinstance(value, dict):

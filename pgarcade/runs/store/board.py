@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pgarcade.data.records.steps import UpdateStats
 from pgarcade.errors import UsageError, missing_extra
-from pgarcade.runs.store.table import reporting
+from pgarcade.runs.store.files import reporting
 
 
 class Board:
@@ -34,7 +34,9 @@ class Board:
         from tensorboard.compat.proto.event_pb2 import Event
 
         figures = asdict(stats)
-        figures |= {f"reuse/{name}": value for name, value in (figures["reuse"] or {}).items()}
+        if stats.reuse:
+            for name, value in figures.pop("reuse").items():
+                figures[f"reuse/{name}"] = value
         event = Event(wall_time=time.time(), step=stats.steps)
         for name, value in figures.items():
             if isinstance(value, float) and not math.isnan(value):

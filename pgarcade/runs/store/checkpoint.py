@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -24,7 +25,7 @@ from pgarcade.runs.store import path_notes, sharing
 from pgarcade.runs.store.config import from_stored, to_stored
 from pgarcade.runs.store.files import replacing
 from pgarcade.runs.store.migration import migrated_arrays, migrated_settings
-from pgarcade.runs.store.schema import MAX_COUNT, MAX_REAL, SavedEnv, SavedRun
+from pgarcade.runs.store.schema import MAX_COUNT, MAX_REAL, SavedEnv, SavedMilestone, SavedRun
 from pgarcade.text import label
 
 FORMAT = "pgarcade"
@@ -32,38 +33,75 @@ FORMAT_VERSION = 4
 SUFFIX = ".safetensors"
 MAX_FILE_BYTES = 2**30
 MAX_HEADER_BYTES = 2**21
+LENGTH_BYTES = 8  # a safetensors file starts with the length of its JSON header
+# The array that holds each field of Curves.
 CURVE_ARRAYS = {
-    "mean": "curve", "batch": "batch_curve", "evaluation": "eval_curve", "kl": "kl_curve",
-}  # fmt: skip
+    "mean": "curve",
+    "batch": "batch_curve",
+    "evaluation": "eval_curve",
+    "kl": "kl_curve",
+}
+CURVE_WIDTHS = (2, 3, 4)  # older formats kept fewer columns
+# A batch in which no episode ended has NaN for its return, and a group for what is unknown.
+MAY_HOLD_NAN = ("batch_curve", "group")
+
+LFS_POINTER_START = b"version https://git-lfs"
+ZIP_START = b"PK\x03\x04"
+PICKLE_START = b"\x80"
+TRUNCATED = "the file is truncated. Copy or download it again."
+
+
+class FileContents(NamedTuple):
+    version: int  # of the format
+    text: str  # the run's JSON
+    arrays: dict[str, np.ndarray]
 
 
 def write(path: Path, run: Snapshot) -> None:
+    arrays = _arrays_of(run)
+    text = json.dumps(_description_of(run))
+    metadata = {
+        "format": FORMAT,
+        "format_version": str(FORMAT_VERSION),
+        "run": text,
+        "checksum": checksum(text, arrays),
+    }
+    with replacing(path) as scratch:
+        scratch.write_bytes(safetensors.numpy.save(arrays, metadata))
+
+
+def _arrays_of(run: Snapshot) -> dict[str, np.ndarray]:
     arrays = {name: getattr(run.curves, field).rows for field, name in CURVE_ARRAYS.items()}
     arrays |= prefixed("state", run.state)
     for index, milestone in enumerate(run.milestones):
         arrays |= prefixed(f"milestone{index}", milestone.weights)
-        arrays |= prefixed(f"group{index}", milestone.group.arrays() if milestone.group else {})
+        if milestone.group:
+            arrays |= prefixed(f"group{index}", milestone.group.arrays())
     # safetensors silently writes wrong values for an array that is not contiguous.
-    arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
-    in_arrays = ("weights", "group")
-    marks = [{k: v for k, v in vars(m).items() if k not in in_arrays} for m in run.milestones]
-    settings = to_stored(run.spec, lambda table: json.loads(json.dumps(table)))
-    shared = sharing.without_folders(settings)
-    env = asdict(run.info) | {"kind": run.info.family}
-    about = {
-        "spec": shared,
-        "env": env | {"name": sharing.without_folder(run.info.name)},
+    return {name: np.asarray(array, order="C") for name, array in arrays.items()}
+
+
+def _description_of(run: Snapshot) -> dict[str, Any]:
+    """All that is not an array, in the shape that schema.py checks."""
+    settings = to_stored(run.spec, round_trip=lambda table: json.loads(json.dumps(table)))
+    shared_settings = sharing.without_folders(settings)
+    env = asdict(run.info)
+    env["kind"] = run.info.family
+    env["name"] = sharing.without_folder(run.info.name)
+    return {
+        "spec": shared_settings,
+        "env": env,
         "progress": asdict(run.progress),
-        "milestones": marks,
+        "milestones": [_figures_of(milestone) for milestone in run.milestones],
         "generators": run.generators,
         "fingerprints": asdict(run.fingerprints),
-        "path_note": path_notes.remember(settings, shared),
+        "path_note": path_notes.remember(settings, shared_settings),
     }
-    text = json.dumps(about)
-    metadata = {"format": FORMAT, "format_version": str(FORMAT_VERSION)}
-    metadata |= {"run": text, "checksum": checksum(text, arrays)}
-    with replacing(path) as scratch:
-        scratch.write_bytes(safetensors.numpy.save(arrays, metadata))
+
+
+def _figures_of(milestone: Milestone) -> dict[str, Any]:
+    in_arrays = ("weights", "group")
+    return {name: value for name, value in vars(milestone).items() if name not in in_arrays}
 
 
 def checksum(text: str, arrays: dict[str, np.ndarray]) -> str:
@@ -77,10 +115,12 @@ def checksum(text: str, arrays: dict[str, np.ndarray]) -> str:
 def read(path: Path) -> Snapshot:
     try:
         _check_outline(path)
-        version, text, arrays = _verified_contents(path)
-        saved = msgspec.convert(json.loads(text), SavedRun)
-        saved.spec = migrated_settings(path_notes.recall(saved.path_note, saved.spec), version)
-        return _snapshot(saved, migrated_arrays(arrays, version))
+        contents = _verified_contents(path)
+        saved = msgspec.convert(json.loads(contents.text), SavedRun)
+        settings = path_notes.recall(saved.path_note, saved.spec)
+        saved.spec = migrated_settings(settings, contents.version)
+        arrays = migrated_arrays(contents.arrays, contents.version)
+        return _snapshot(saved, arrays)
     except UsageError as error:
         raise UsageError(f"Cannot open {path}: {error}") from error
     except OSError as error:
@@ -98,92 +138,156 @@ def _check_outline(path: Path) -> None:
         start = file.read(64)
     if not size:
         raise UsageError("the file is empty.")
-    if start.startswith(b"version https://git-lfs"):
+    if start.startswith(LFS_POINTER_START):
         raise UsageError("it is a Git LFS pointer. Run `git lfs pull` to fetch the real file.")
-    is_safetensors = start[8:9] == b"{"
-    if not is_safetensors and start.startswith((b"PK\x03\x04", b"\x80")):
+    is_safetensors = start[LENGTH_BYTES:].startswith(b"{")
+    if not is_safetensors and start.startswith((ZIP_START, PICKLE_START)):
         raise UsageError("it is a torch pickle or a zip. pgarcade never opens pickles.")
-    if size > 8 and not is_safetensors:
+    if size > LENGTH_BYTES and not is_safetensors:
         raise UsageError("it is not a safetensors file, or its start is damaged.")
-    header = int.from_bytes(start[:8], "little")
-    if size > MAX_FILE_BYTES or header > MAX_HEADER_BYTES:
+    header_bytes = int.from_bytes(start[:LENGTH_BYTES], "little")
+    if size > MAX_FILE_BYTES or header_bytes > MAX_HEADER_BYTES:
         raise UsageError("its size is past the limit (1 GB, with a header of 2 MB).")
-    if size < 8 + header:
-        raise UsageError(_TRUNCATED)
+    if size < LENGTH_BYTES + header_bytes:
+        raise UsageError(TRUNCATED)
 
 
-_TRUNCATED = "the file is truncated. Copy or download it again."
-_DAMAGED = "the file is damaged: {}. Use another copy."
+def _damaged(problem: str) -> UsageError:
+    return UsageError(f"the file is damaged: {problem}. Use another copy.")
 
 
-def _verified_contents(path: Path) -> tuple[int, str, dict[str, np.ndarray]]:
-    """The format's version, the JSON and the arrays."""
+def _verified_contents(path: Path) -> FileContents:
     try:
         with safetensors.safe_open(path, "np") as file:
             metadata = file.metadata() or {}
-            if metadata.get("format") != FORMAT:
-                raise UsageError("it is a safetensors file of another project, not a pgarcade run.")
-            if (version := int(metadata["format_version"])) > FORMAT_VERSION:
-                limit = f"this pgarcade reads up to {FORMAT_VERSION}. Upgrade pgarcade."
-                raise UsageError(f"it has the newer format {version}, and {limit}")
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            version = _readable_version(metadata)
+            names = file.keys()
+            arrays = {name: file.get_tensor(name) for name in names}
     except safetensors.SafetensorError as error:
-        cut_short = "not fully covered" in str(error)
-        raise UsageError(_TRUNCATED if cut_short else _DAMAGED.format("a bad header")) from error
+        if "not fully covered" in str(error):
+            raise UsageError(TRUNCATED) from error
+        raise _damaged("a bad header") from error
     if version < 1 or checksum(metadata["run"], arrays) != metadata["checksum"]:
-        raise UsageError(_DAMAGED.format("its checksum does not match"))
-    return version, metadata["run"], arrays
+        raise _damaged("its checksum does not match")
+    return FileContents(version, metadata["run"], arrays)
+
+
+def _readable_version(metadata: dict[str, str]) -> int:
+    if metadata.get("format") != FORMAT:
+        raise UsageError("it is a safetensors file of another project, not a pgarcade run.")
+    version = int(metadata["format_version"])
+    if version > FORMAT_VERSION:
+        raise UsageError(
+            f"it has the newer format {version}, and this pgarcade reads up to {FORMAT_VERSION}. "
+            "Upgrade pgarcade."
+        )
+    return version
 
 
 def _snapshot(saved: SavedRun, arrays: dict[str, np.ndarray]) -> Snapshot:
-    settings = from_stored(saved.spec)
-    spec = msgspec.convert(settings, RunSpec)
-    if strange := settings.keys() - vars(spec).keys():
-        raise unknown("setting", min(strange), vars(spec))
+    spec = _spec(saved.spec)
     info = _env_info(saved.env, spec)
-    for update in {0, *(entry["update"] for entry in spec.changes)}:
+    updates_with_new_settings = {0, *(change["update"] for change in spec.changes)}
+    for update in updates_with_new_settings:
         check_limits(spec.at(update), info)
-    # A batch in which no episode ended has NaN for its return, and a group for what is unknown.
-    known = (x for name, x in arrays.items() if not name.startswith(("batch_curve", "group")))
-    if not all(np.isfinite(x).all() for x in known):
-        raise UsageError(_DAMAGED.format("it holds NaN or infinity"))
-    milestones = []
-    for index, each in enumerate(saved.milestones):
-        weights, answers = under(f"milestone{index}", arrays), under(f"group{index}", arrays)
-        group = Group.from_arrays(answers) if answers else None
-        milestones.append(Milestone(**msgspec.structs.asdict(each), weights=weights, group=group))
-    progress = Progress(**msgspec.structs.asdict(saved.progress))
-    state = under("state", arrays)
-    curves = Curves(*(_curve(arrays.get(name, np.zeros(0))) for name in CURVE_ARRAYS.values()))
-    fingerprints = Fingerprints(**msgspec.structs.asdict(saved.fingerprints))
-    return Snapshot(spec, info, progress, curves, milestones, state, saved.generators, fingerprints)
+    _check_finite(arrays)
+
+    milestones = [_milestone(index, each, arrays) for index, each in enumerate(saved.milestones)]
+    curves = {field: _curve(arrays.get(name)) for field, name in CURVE_ARRAYS.items()}
+    return Snapshot(
+        spec=spec,
+        info=info,
+        progress=Progress(**msgspec.structs.asdict(saved.progress)),
+        curves=Curves(**curves),
+        milestones=milestones,
+        state=under("state", arrays),
+        generators=saved.generators,
+        fingerprints=Fingerprints(**msgspec.structs.asdict(saved.fingerprints)),
+    )
 
 
-def _curve(points: np.ndarray) -> Curve:
-    misshapen = points.shape[1:] not in ((2,), (3,), (4,)) or len(points) > MAX_CURVE_POINTS
-    if points.dtype != float or misshapen:
-        raise UsageError(_DAMAGED.format("its curve is missing or misshapen"))
+def _spec(stored: dict[str, Any]) -> RunSpec:
+    settings = from_stored(stored)
+    spec = msgspec.convert(settings, RunSpec)
+    unknown_names = settings.keys() - vars(spec).keys()
+    if unknown_names:
+        raise unknown("setting", min(unknown_names), vars(spec))
+    return spec
+
+
+def _check_finite(arrays: dict[str, np.ndarray]) -> None:
+    for name, array in arrays.items():
+        if not name.startswith(MAY_HOLD_NAN) and not np.isfinite(array).all():
+            raise _damaged("it holds NaN or infinity")
+
+
+def _milestone(index: int, saved: SavedMilestone, arrays: dict[str, np.ndarray]) -> Milestone:
+    weights = under(f"milestone{index}", arrays)
+    answers = under(f"group{index}", arrays)
+    group = None
+    if answers:
+        group = Group.from_arrays(answers)
+    return Milestone(**msgspec.structs.asdict(saved), weights=weights, group=group)
+
+
+def _curve(points: np.ndarray | None) -> Curve:
+    if points is None or not _is_shaped_as_a_curve(points):
+        raise _damaged("its curve is missing or misshapen")
+    # With these at its ends, steps that are in order are in range too.
     steps = np.concatenate([[0], points[:, 0], [MAX_COUNT]])
-    if not (steps[1:] >= steps[:-1]).all() or (abs(points) > MAX_REAL).any():
-        raise UsageError(_DAMAGED.format("its curve is out of order or out of range"))
+    is_in_order = (steps[1:] >= steps[:-1]).all()
+    if not is_in_order or (abs(points) > MAX_REAL).any():
+        raise _damaged("its curve is out of order or out of range")
     return Curve(points)
 
 
+def _is_shaped_as_a_curve(points: np.ndarray) -> bool:
+    if points.dtype != float or points.ndim != 2:
+        return False
+    rows, columns = points.shape
+    return rows <= MAX_CURVE_POINTS and columns in CURVE_WIDTHS
+
+
 def _env_info(saved: SavedEnv, spec: RunSpec) -> EnvInfo:
+    """pgarcade describes its own environments. Only an outside one is described by the file."""
     if spec.env in TASKS:
         return TASKS[spec.env]
-    if game := builtin(spec.env):
-        if saved.rules != game.info.rules:
-            problem = f"it was trained on rule version {saved.rules} of {game.info.title}"
-            raise UsageError(f"{problem}, which this pgarcade does not know. Upgrade pgarcade.")
-        goal = game.info.goal if spec.endless == game.info.endless else None
-        return replace(game.info, endless=spec.endless, goal=goal)
-    about = msgspec.structs.asdict(saved)
-    about |= {name: label(text, 200) for name, text in about.items() if isinstance(text, str)}
-    about["actions"] = tuple(label(name, 24) for name in saved.actions)
-    about |= {"family": about.pop("kind"), "heavy": saved.kind == "atari"}
-    in_order = all(low <= high for low, high in saved.bounds)
-    if saved.bounds and (len(saved.bounds) != len(saved.actions) or not in_order):
-        raise UsageError(_DAMAGED.format("its actions' bounds do not fit them"))
-    values = () if saved.bounds else tuple(range(len(saved.actions)))
-    return EnvInfo(**about, action_values=values, endless=spec.endless, first_std=spec.first_std)
+    game = builtin(spec.env)
+    if game:
+        return _builtin_info(game.info, saved, spec)
+    return _outside_info(saved, spec)
+
+
+def _builtin_info(info: EnvInfo, saved: SavedEnv, spec: RunSpec) -> EnvInfo:
+    if saved.rules != info.rules:
+        problem = f"it was trained on rule version {saved.rules} of {info.title}"
+        raise UsageError(f"{problem}, which this pgarcade does not know. Upgrade pgarcade.")
+    if spec.endless == info.endless:
+        return info
+    return replace(info, endless=spec.endless, goal=None)  # the goal was for another way to score
+
+
+def _outside_info(saved: SavedEnv, spec: RunSpec) -> EnvInfo:
+    if saved.bounds:
+        are_in_order = all(low <= high for low, high in saved.bounds)
+        if len(saved.bounds) != len(saved.actions) or not are_in_order:
+            raise _damaged("its actions' bounds do not fit them")
+        action_values: tuple[int, ...] = ()
+    else:
+        action_values = tuple(range(len(saved.actions)))
+
+    # The file's texts will be shown, so each is cut short and loses its control characters.
+    fields = msgspec.structs.asdict(saved)
+    for name, value in fields.items():
+        if isinstance(value, str):
+            fields[name] = label(value, 200)
+    fields["actions"] = tuple(label(name, 24) for name in saved.actions)
+    family = fields.pop("kind")
+    return EnvInfo(
+        **fields,
+        family=family,
+        heavy=family == "atari",
+        action_values=action_values,
+        endless=spec.endless,
+        first_std=spec.first_std,
+    )

@@ -55,9 +55,10 @@ def write_config(path: Path, run: Snapshot) -> None:
     """
     settings = to_stored(run.spec, lambda table: tomllib.loads(tomli_w.dumps(table)))
     # In TOML, every plain key must come before the first table.
-    tables = {
-        name: settings.pop(name) for name in ("changes", "env_args", TAGGED) if name in settings
-    }
+    tables = {}
+    for name in ("changes", "env_args", TAGGED):
+        if name in settings:
+            tables[name] = settings.pop(name)
     source_of = sources(run.spec, run.info)
 
     sections: dict[str, dict[str, Any]] = {CHOSEN: {"steps": run.progress.steps}}
@@ -81,8 +82,13 @@ def to_stored(spec: RunSpec, round_trip: Callable[[dict[str, Any]], Any]) -> dic
         except (TypeError, ValueError):
             return False
 
-    plain = {key: value for key, value in spec.env_args.items() if survives({key: value})}
-    apart = {key: tagged.pack(value) for key, value in spec.env_args.items() if key not in plain}
+    plain = {}
+    apart = {}
+    for key, value in spec.env_args.items():
+        if survives({key: value}):
+            plain[key] = value
+        else:
+            apart[key] = tagged.pack(value)
     stored = spec.to_dict() | {"env_args": plain}
     if apart:
         stored[TAGGED] = apart
@@ -90,14 +96,16 @@ def to_stored(spec: RunSpec, round_trip: Callable[[dict[str, Any]], Any]) -> dic
 
 
 def from_stored(stored: dict[str, Any]) -> dict[str, Any]:
+    """The settings, with each tagged argument back among the others."""
     if TAGGED not in stored:
         return stored
     settings = dict(stored)
     try:
         apart = {key: tagged.unpack(value) for key, value in settings.pop(TAGGED).items()}
-        return settings | {"env_args": apart | settings.get("env_args", {})}
+        settings["env_args"] = apart | settings.get("env_args", {})
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise UsageError(f"{TAGGED} or env_args is not as pgarcade writes it.") from error
+    return settings
 
 
 def parse_value(text: str) -> Any:

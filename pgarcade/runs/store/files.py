@@ -18,6 +18,7 @@ if sys.platform != "win32":
 
 PARTIAL_SUFFIX = ".partial"
 STALE_SECONDS = 600
+# The scratch of `replacing`, whose mark names its target, or the probe of `check_writable`.
 _SCRATCH_NAME = re.compile(r"\.(pgarcade-(?P<mark>\w{8})-\w{8}|[0-9a-f]{12})\.partial")
 
 
@@ -41,8 +42,10 @@ def check_writable(path: Path, overwrite: bool = False) -> None:
 
 def check_apart(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
     """No output may be an input or another output, under any spelling or through any link."""
-    taken = dict.fromkeys(inputs, "reads")
-    for output in filter(None, outputs):
+    taken = dict.fromkeys(inputs, "reads")  # what the command does with each file
+    for output in outputs:
+        if output is None:
+            continue
         for other, use in taken.items():
             if same_file(output, other):
                 raise UsageError(f"This command also {use} {output}. Choose another name.")
@@ -75,6 +78,15 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with contextlib.suppress(OSError):
             scratch.unlink()
+
+
+@contextlib.contextmanager
+def reporting(path: Path) -> Iterator[None]:
+    """Around a write to a file that grows in place, so that a failure names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise RunError(f"Could not write {path}: {error.strerror}.") from error
 
 
 def _make_folder(folder: Path) -> None:
@@ -110,7 +122,10 @@ def _flush_names(folder: Path) -> None:
 def _sweep(folder: Path, mark: str) -> None:
     """Remove scratch files that a kill left: this file's own, and any that have gone stale."""
     for path in folder.glob(f".*{PARTIAL_SUFFIX}"):
+        scratch_name = _SCRATCH_NAME.fullmatch(path.name)
+        if scratch_name is None:  # somebody else's
+            continue
         with contextlib.suppress(OSError):
-            stale = time.time() - path.stat().st_mtime > STALE_SECONDS
-            if (ours := _SCRATCH_NAME.fullmatch(path.name)) and (stale or ours["mark"] == mark):
+            is_stale = time.time() - path.stat().st_mtime > STALE_SECONDS
+            if is_stale or scratch_name["mark"] == mark:
                 path.unlink()

@@ -83,8 +83,11 @@ def _verified_prompts(saved: Snapshot) -> str:
             f"This run's prompts are not in {name}. Say where they are: --prompts FILE"
         )
     now = _of_own_prompts(saved.spec)
-    if saved.fingerprints.prompts not in ("", now):
-        edited = f"The prompts in {name}" if is_file else "These prompts"
+    trained_on = saved.fingerprints.prompts  # an older format has none
+    if trained_on and trained_on != now:
+        edited = "These prompts"
+        if is_file:
+            edited = f"The prompts in {name}"
         raise UsageError(
             f"{edited} have been edited: they are not the ones that this run was trained on. "
             "Give those with --prompts FILE, or start a new run."
@@ -98,12 +101,16 @@ def of_prompts(prompts: str | Sequence[str]) -> str:
 
 
 def _of_own_prompts(spec: RunSpec) -> str:
-    return of_prompts(spec.prompts) if spec.env == "text" else ""
+    if spec.env != "text":  # a built-in task makes its own
+        return ""
+    return of_prompts(spec.prompts)
 
 
 def _of_local_model(spec: RunSpec) -> str:
     folder = paths.typed(spec.model)
-    return _of_model(folder) if os.path.isdir(folder) else ""  # noqa: PTH112
+    if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        return ""
+    return _of_model(folder)
 
 
 def _of_model(folder: Path) -> str:

@@ -12,6 +12,8 @@ from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import RunError, UsageError, unknown
 from pgarcade.runs.store.checkpoint import SUFFIX
 
+MAX_GAME_LETTERS = 40  # in a file's name
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -62,17 +64,21 @@ def delete(path: Path) -> None:
 
 
 def locate(name: str) -> Path:
+    """The file that a person means by a path, or by the name of a shipped run."""
     path = paths.typed(name)
     if name.lower() in shipped_names() and not path.is_file():
         return paths.SHIPPED / f"{name.lower()}{SUFFIX}"
-    if not path.suffix and len(path.parts) <= 1 and not paths.is_file(path):
+    is_bare_word = not path.suffix and len(path.parts) <= 1
+    if is_bare_word and not paths.is_file(path):
         raise unknown("checkpoint", name, shipped_names())
     return path
 
 
 def new_path(shelf: str, spec: RunSpec, suffix: str = SUFFIX) -> Path:
     """A name that no other run, and no other app, will choose."""
-    game = re.sub(r"[^A-Za-z0-9]+", "-", spec.env.rpartition(":")[2]).strip("-")[:40]
+    _, _, env_id = spec.env.rpartition(":")
+    hyphenated = re.sub(r"[^A-Za-z0-9]+", "-", env_id).strip("-")
+    game = hyphenated[:MAX_GAME_LETTERS]
     return stamped(shelf, f"{game}-{spec.recipe}", suffix)
 
 

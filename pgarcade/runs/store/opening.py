@@ -19,8 +19,9 @@ from pgarcade.user_code import asking_again
 def open_run(source: Source, to_train: bool = False) -> Snapshot:
     """Read a run, with the code and the paths that the person has given for it."""
     saved = checkpoint.read(locate(source.checkpoint))
-    if not -len(saved.milestones) <= source.milestone < len(saved.milestones):
-        raise UsageError(f"milestone must be from 0 to {len(saved.milestones) - 1}.")
+    milestones = len(saved.milestones)
+    if not -milestones <= source.milestone < milestones:
+        raise UsageError(f"milestone must be from 0 to {milestones - 1}.")
     spec = _with_env(saved.spec, source.env)
     spec = _with_network(spec, source.network)
     spec = _with_reward(spec, source.reward, to_train)
@@ -32,8 +33,10 @@ def open_run(source: Source, to_train: bool = False) -> Snapshot:
 
 def names_code(spec: RunSpec) -> bool:
     """A `module:name`, as the id or passed on through an argument, is an import."""
-    passed_on = any(":" in text for text in texts_in(list(spec.env_args.values())))
-    return passed_on or (":" in spec.env and not builtin(spec.env))
+    arguments = list(spec.env_args.values())
+    if any(":" in text for text in texts_in(arguments)):
+        return True
+    return ":" in spec.env and not builtin(spec.env)
 
 
 def _with_env(spec: RunSpec, repeated: str | None) -> RunSpec:
@@ -42,7 +45,9 @@ def _with_env(spec: RunSpec, repeated: str | None) -> RunSpec:
             raise UsageError(f"This run was trained on {spec.env!r}, not on {repeated!r}.")
         return replace(spec, env=repeated)
     if names_code(spec):
-        arguments = f", with the arguments {dict(spec.env_args)!r}" if spec.env_args else ""
+        arguments = ""
+        if spec.env_args:
+            arguments = f", with the arguments {dict(spec.env_args)!r}"
         raise UsageError(
             f"This run's environment is {spec.env!r}{arguments}, and opening it imports code. "
             + asking_again("env", spec.env)
@@ -67,14 +72,22 @@ def _with_reward(spec: RunSpec, repeated: str | None, to_train: bool) -> RunSpec
 
 
 def _with_advantage(spec: RunSpec, repeated: str | None, to_train: bool) -> RunSpec:
-    named = [spec.advantage, *(entry.get("advantage", "") for entry in spec.changes)]
-    if to_train and any(named) and not repeated:
-        name = next(filter(None, named))
-        problem = f"This run's weights come from {name!r}, and training runs that code."
-        raise UsageError(f"{problem} {asking_again('advantage', name)}")
+    """Every mention of a function becomes the one that the person gave, or else none."""
+    over_time = [spec.advantage, *(change.get("advantage") for change in spec.changes)]
+    named = [name for name in over_time if name]
+    if to_train and named and not repeated:
+        problem = f"This run's weights come from {named[0]!r}, and training runs that code."
+        raise UsageError(f"{problem} {asking_again('advantage', named[0])}")
+
     allowed = repeated or ""
-    changes = [c | {"advantage": allowed} if c.get("advantage") else c for c in spec.changes]
-    return replace(spec, advantage=spec.advantage and allowed, changes=tuple(changes))
+    changes = []
+    for change in spec.changes:
+        if change.get("advantage"):
+            changes.append(change | {"advantage": allowed})
+        else:
+            changes.append(change)
+    first = allowed if spec.advantage else ""
+    return replace(spec, advantage=first, changes=tuple(changes))
 
 
 def _with_env_args(spec: RunSpec, source: Source, to_train: bool) -> RunSpec:
@@ -96,7 +109,7 @@ def _with_env_args(spec: RunSpec, source: Source, to_train: bool) -> RunSpec:
 
 def _same_or_moved(saved: Any, given: Any) -> bool:
     """Whether two values of an argument differ in nothing but the folders of their paths."""
-    if not any(map(sharing.names_folder, texts_in(saved))):
+    if not any(sharing.names_folder(text) for text in texts_in(saved)):
         return saved == given
     return _last_names(saved) == _last_names(given)
 

@@ -18,11 +18,11 @@ from pgarcade.runs.store.files import replacing
 
 def remember(own: dict[str, Any], shared: dict[str, Any]) -> str | None:
     """Note each setting that differs in the shared file. Returns the note's id, if any does."""
-    note = {
-        name: {"shared": json.dumps(shared[name]), "own": value}
-        for name, value in own.items()
-        if json.dumps(value) != json.dumps(shared[name])
-    }
+    note = {}
+    for name, value in own.items():
+        shared_text = json.dumps(shared[name])
+        if json.dumps(value) != shared_text:
+            note[name] = {"shared": shared_text, "own": value}
     if not note:
         return None
     text = json.dumps(note)
@@ -39,11 +39,10 @@ def recall(note_id: str | None, shared: dict[str, Any]) -> dict[str, Any]:
         return shared
     try:
         note = json.loads(_path(note_id).read_text(encoding="utf-8"))
-        own = {
-            name: entry["own"]
-            for name, entry in note.items()
-            if entry["shared"] == json.dumps(shared.get(name))
-        }
+        own = {}
+        for name, entry in note.items():
+            if entry["shared"] == json.dumps(shared.get(name)):
+                own[name] = entry["own"]
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return shared
     return shared | own

@@ -47,9 +47,11 @@ def without_folder(text: str, stand_in: str = FOLDER) -> str:
     start = _path_start(text)
     if start is None:
         return text
-    if text[start:].rstrip("/\\") == os.path.expanduser("~"):  # noqa: PTH111
-        return f"{text[:start]}{stand_in}home"  # its own name is the person's
-    return text[:start] + stand_in + last_name(text)
+    before = text[:start]
+    path = text[start:].rstrip("/\\")
+    if path == os.path.expanduser("~"):  # noqa: PTH111
+        return f"{before}{stand_in}home"  # that folder's own name is the person's
+    return before + stand_in + last_name(text)
 
 
 def without_folders(settings: Mapping[str, Any], stand_in: str = FOLDER) -> dict[str, Any]:

@@ -1,8 +1,7 @@
 """The step table, as arrays and as CSV."""
 
-import contextlib
 import csv
-from collections.abc import Iterator
+import math
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -11,14 +10,28 @@ import numpy as np
 from pgarcade.data.records.steps import ENDS, Batch, Steps, observed_to_go
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
-from pgarcade.errors import RunError
-from pgarcade.runs.store.files import replacing
+from pgarcade.runs.store.files import replacing, reporting
 from pgarcade.text import csv_cell
 
 COLUMNS = (
-    "update", "episode", "step", "action", "action_name", "prob", "log_prob", "entropy", "reward",
-    "paid_reward", "reward_to_go", "credit", "baseline", "weight", "ratio", "applied_weight", "end",
-)  # fmt: skip
+    "update",
+    "episode",
+    "step",
+    "action",
+    "action_name",
+    "prob",
+    "log_prob",
+    "entropy",
+    "reward",
+    "paid_reward",
+    "reward_to_go",
+    "credit",
+    "baseline",
+    "weight",
+    "ratio",
+    "applied_weight",
+    "end",
+)
 
 
 def columns_for(info: EnvInfo) -> tuple[str, ...]:
@@ -27,7 +40,10 @@ def columns_for(info: EnvInfo) -> tuple[str, ...]:
 
 def step_table(steps: Steps, info: EnvInfo) -> dict[str, np.ndarray]:
     """Consecutive steps of one episode. Reward-to-go is NaN unless they reach its end."""
-    to_go = observed_to_go(steps.reward, steps.gamma) if steps.end[-1] else steps.gamma * np.nan
+    if steps.end[-1]:
+        to_go = observed_to_go(steps.reward, steps.gamma)
+    else:
+        to_go = np.full_like(steps.gamma, np.nan)
     derived = {
         **info.distribution.columns(steps.record, steps.action),
         "prob": np.exp(steps.log_prob.astype(np.float64)),
@@ -42,7 +58,9 @@ def write_rows(file: TextIO, table: dict[str, np.ndarray], header: bool = False)
     writer = csv.writer(file)
     if header:
         writer.writerow(table)
-    writer.writerows(zip(*map(_cells, table.values()), strict=True))
+    columns = [_cells(column) for column in table.values()]
+    rows = zip(*columns, strict=True)
+    writer.writerows(rows)
 
 
 def write_table(path: Path, table: dict[str, np.ndarray]) -> None:
@@ -52,17 +70,24 @@ def write_table(path: Path, table: dict[str, np.ndarray]) -> None:
 
 def _cells(column: np.ndarray) -> list[Any]:
     if column.ndim == 2 and column.dtype.kind == "f":  # several numbers to a cell
-        return [" ".join(map(str, row)) for row in column.tolist()]
+        return [" ".join(str(number) for number in row) for row in column.tolist()]
     if column.dtype.kind == "U":
         return [csv_cell(text) for text in column.tolist()]
-    return ["" if cell != cell else cell for cell in column.tolist()]  # NaN is an empty cell
+    return [_blank_if_nan(cell) for cell in column.tolist()]
+
+
+def _blank_if_nan(cell: object) -> object:
+    if isinstance(cell, float) and math.isnan(cell):
+        return ""
+    return cell
 
 
 class Trace:
     """Writes every step of a run. An episode's rows wait for its end, to know reward-to-go."""
 
     def __init__(self, path: Path, info: EnvInfo) -> None:
-        self._path, self._info = path, info
+        self._path = path
+        self._info = info
         self._waiting: dict[int, list[Steps]] = {}  # by copy
         with reporting(self._path):
             self._file = path.open("w", newline="", encoding="utf-8")
@@ -72,17 +97,21 @@ class Trace:
         for copy in range(batch.experience.valid.shape[1]):
             steps = batch.of_copy(copy)
             for rows in steps.by_episode():
-                piece = steps[rows]
-                if piece.step[0] == 0:
-                    self._flush(copy)  # an episode that a change of recipe abandoned
-                waiting = self._waiting.setdefault(copy, [])
-                waiting.append(piece)
-                too_long = piece.step[-1] - waiting[0].step[0] > MAX_EPISODE_STEPS
-                if piece.end[-1] or self._info.endless or too_long:
-                    self._flush(copy)
+                self._add_piece(copy, steps[rows])
+
+    def _add_piece(self, copy: int, piece: Steps) -> None:
+        """`piece` is consecutive steps of one episode."""
+        if piece.step[0] == 0:
+            self._flush(copy)  # an episode that a change of recipe abandoned
+        waiting = self._waiting.setdefault(copy, [])
+        waiting.append(piece)
+        steps_waiting = piece.step[-1] - waiting[0].step[0]
+        if piece.end[-1] or self._info.endless or steps_waiting > MAX_EPISODE_STEPS:
+            self._flush(copy)
 
     def _flush(self, copy: int) -> None:
-        if pieces := self._waiting.pop(copy, None):
+        pieces = self._waiting.pop(copy, None)
+        if pieces:
             with reporting(self._path):
                 write_rows(self._file, step_table(Steps.join(pieces), self._info))
 
@@ -90,11 +119,3 @@ class Trace:
         with reporting(self._path), self._file:
             for copy in list(self._waiting):
                 self._flush(copy)
-
-
-@contextlib.contextmanager
-def reporting(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise RunError(f"Could not write {path}: {error.strerror}.") from error
