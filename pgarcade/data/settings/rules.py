@@ -163,7 +163,8 @@ def arguments(name: str, value: Any) -> dict[str, Any]:
             kept[saved_key] = tagged.unpack(tagged.pack(each))
         except (ValueError, RecursionError) as error:
             raise UsageError(
-                f"{key[:QUOTED_LENGTH]!r} in {name} could not be saved with the run: {error}. Use numbers, "
-                "text, paths, dates, times or None, alone or in lists, tuples and tables."
+                f"{key[:QUOTED_LENGTH]!r} in {name} could not be saved with the run: {error}. "
+                "Use numbers, text, paths, dates, times or None, alone or in lists, tuples and "
+                "tables."
             ) from error
     return kept
