@@ -43,7 +43,7 @@ def step_table(steps: Steps, info: EnvInfo) -> dict[str, np.ndarray]:
     if steps.end[-1]:
         to_go = observed_to_go(steps.reward, steps.gamma)
     else:
-        to_go = np.full_like(steps.gamma, np.nan)
+        to_go = np.full(steps.gamma.shape, np.nan)
     derived = {
         **info.distribution.columns(steps.record, steps.action),
         "prob": np.exp(steps.log_prob.astype(np.float64)),
