@@ -41,6 +41,7 @@ def test_a_grid_gives_the_runs_and_the_table_of_the_command(cli):
     assert axes.lines[0].get_xdata()[-1] == race.runs[0].episodes
 
 
+@pytest.mark.slow
 def test_functions_race_under_their_own_names(tmp_path):
     def paid(episode):
         return episode.rewards
@@ -109,6 +110,7 @@ def test_a_race_shares_its_runs_among_processes_and_changes_no_result(tmp_path, 
     assert [run.steps for run in stopped.runs] == [3840] * 3
 
 
+@pytest.mark.slow
 def test_a_run_that_no_worker_can_do_is_trained_here(two_cores, monkeypatch):
     lock = threading.Lock()  # which cannot be pickled
     caller = os.getpid()
@@ -133,6 +135,7 @@ def test_a_run_that_no_worker_can_do_is_trained_here(two_cores, monkeypatch):
     assert [len(run.batch_curve) for run in race.runs] == [1, 1]
 
 
+@pytest.mark.slow
 def test_a_run_that_fails_in_a_worker_raises_here_and_the_finished_ones_are_kept(two_cores, home):
     done = home.with_name("done")
 

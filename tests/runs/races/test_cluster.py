@@ -4,7 +4,7 @@ import pytest
 from pgarcade.runs.races import cluster
 from tests.helpers import wait
 
-pytestmark = pytest.mark.filterwarnings("ignore")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
 RACE = ("race", "catch", "--recipes", "to-go", "--seeds", 1, "--steps", 1, "--scheduler")
 LOCAL = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
 NO_PGARCADE = "import sys; sys.modules['pgarcade'] = None"

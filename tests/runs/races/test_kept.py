@@ -59,6 +59,7 @@ def test_a_dependencys_version_counts(tmp_path, monkeypatch):
     assert not kept.recall(ENTRANT)
 
 
+@pytest.mark.slow
 def test_an_edit_to_pgarcade_counts(tmp_path):
     copy = shutil.copytree(Path(pgarcade.__file__).parent, tmp_path / "pgarcade")
     command = [

@@ -31,6 +31,7 @@ def outcomes(out):
     return [(r["recipe"], r["seed"], r["steps"], r["mean_return"]) for r in json.loads(out)["runs"]]
 
 
+@pytest.mark.slow
 def test_a_tuned_race_is_the_same_runs_as_train_and_goes_on_where_it_stopped(cli, tmp_path, home):
     runs = outcomes(cli(*RACE, "--tuned", "--out", "race.csv", "--out", "race.svg")[1])
     assert [run[:2] for run in runs] == [("to-go", 0), ("ppo", 0), ("to-go", 1), ("ppo", 1)]
@@ -105,6 +106,7 @@ def test_a_settings_files_recipe_gives_way_to_the_recipes_raced(cli, no_processe
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_results_though_it_loses_a_worker(cli, monkeypatch):
     local = outcomes(cli(*RACE)[1])
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}

@@ -12,6 +12,7 @@ import pytest
 
 from tests.helpers import PATIENCE, wait
 
+pytestmark = pytest.mark.slow  # each test starts a process that loads torch
 ONE_RUN = ("race", "catch", "--recipes", "to-go", "--envs", "2", "--seeds", "1")
 FUNCTIONS = """
 import os, pathlib

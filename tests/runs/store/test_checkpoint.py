@@ -106,6 +106,7 @@ def test_a_shipped_run_meets_its_goal(name):
     assert run.evaluate(100, milestone=0).mean_return < GAMES[name].info.random_return + 2
 
 
+@pytest.mark.slow
 def test_the_shipped_atari_run_wins():
     assert pgarcade.load("atari-pong").evaluate(3).mean_return >= 18
 

@@ -57,6 +57,7 @@ def test_arguments_come_back_as_they_were_given(arguments):
         assert exactly(config.read_config(settings)["env_args"]) == exactly(arguments)
 
 
+@pytest.mark.slow
 def test_a_date_and_none_train_save_resume_and_rerun(cli):
     small = ("--envs", 1, "--rollout", 4, "--steps", 4)
     date = ("--env-arg", "length=2024-03-01")
