@@ -25,11 +25,13 @@ class Mark:
     mean_return: float | None
 
 
-# Commands.
+# Commands, from the app to the worker.
 
 
 @dataclass(frozen=True)
 class Train:
+    """Start a run. It trains only as far as it is allowed to."""
+
     job: Job
     watched: bool = True
 
@@ -67,11 +69,15 @@ class Take:
 
 @dataclass(frozen=True)
 class Grid:
+    """Whether to send pictures of the other copies too."""
+
     wanted: bool
 
 
 @dataclass(frozen=True)
 class Change:
+    """Train on with these settings in place of the run's."""
+
     settings: dict[str, Any]
 
 
@@ -86,7 +92,7 @@ class Ask:
 
 @dataclass(frozen=True)
 class Save:
-    pass
+    """Write a checkpoint now."""
 
 
 @dataclass(frozen=True)
@@ -97,19 +103,21 @@ class Export:
 
 @dataclass(frozen=True)
 class GoBack:
-    pass
+    """Train on from the last healthy milestone."""
 
 
 @dataclass(frozen=True)
 class Close:
-    pass
+    """End the run."""
 
 
-# Events.
+# Events, from the worker to the app.
 
 
 @dataclass(frozen=True)
 class Ready:
+    """The run has been opened, or has gone back to a milestone."""
+
     spec: RunSpec
     info: EnvInfo
     curves: Curves
@@ -124,6 +132,8 @@ class Changed:
 
 @dataclass(frozen=True)
 class Played:
+    """One batch."""
+
     segment: Segment | None  # None if the run is not watched
     stats: UpdateStats | None = None  # None in a replay
     requested: bool = False  # the answer to an Advance
@@ -139,9 +149,9 @@ class Standing:
 
 @dataclass(frozen=True)
 class Answer:
-    key: object
+    key: object  # that of its Ask
     answer: object
-    final: bool
+    final: bool  # no sharper answer will follow
     topic: str = "view"
 
 
@@ -164,7 +174,9 @@ class Failed:
     exit_status: int = 1
 
     def error(self) -> PgarcadeError:
-        return (UsageError if self.exit_status == UsageError.exit_status else RunError)(self.text)
+        if self.exit_status == UsageError.exit_status:
+            return UsageError(self.text)
+        return RunError(self.text)
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,11 @@ class Curve:
 
     def __init__(self, rows: np.ndarray | None = None) -> None:
         """Rows of COLUMNS, of which the last two may be left out."""
-        given = [] if rows is None else rows.tolist()
-        self._rows: list[list[float]] = [[*row, UNKNOWN, UNKNOWN][:4] for row in given]
+        self._rows: list[list[float]] = []
+        if rows is not None:
+            for row in rows.tolist():
+                padded = [*row, UNKNOWN, UNKNOWN]
+                self._rows.append(padded[: len(COLUMNS)])
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -37,23 +40,29 @@ class Curve:
         return self.rows[:, COLUMNS.index(name)]
 
     def against(self, axis: str) -> np.ndarray:
-        """Rows of one of AXES and the value, where both are known."""
-        points = self.rows[:, [COLUMNS.index(axis), 1]]
-        known = points[(points[:, 0] != UNKNOWN) & ~np.isnan(points[:, 1])]
-        return known[np.unique(known[:, 0], return_index=True)[1]]
+        """Rows of one of AXES and the value, where both are known. Each place comes once."""
+        places = self.column(axis)
+        values = self.column("value")
+        is_known = (places != UNKNOWN) & ~np.isnan(values)
+        distinct_places, first_at_each = np.unique(places[is_known], return_index=True)
+        return np.column_stack([distinct_places, values[is_known][first_at_each]])
 
     def add(
         self, steps: int, value: float | None, episodes: int = UNKNOWN, updates: int = UNKNOWN
     ) -> None:
         if value is None:
             return
+        if len(self._rows) >= MAX_CURVE_POINTS:
+            self._thin(up_to_steps=steps)
         self._rows.append([steps, value, episodes, updates])
-        if len(self._rows) > MAX_CURVE_POINTS:
-            older = self.rows[:-1]
-            bins = (older[:, 0] * (MAX_CURVE_POINTS // 2) / steps).astype(int)
-            known_first = np.argsort(np.isnan(older[:, 1]), kind="stable")
-            kept = known_first[np.unique(bins[known_first], return_index=True)[1]]
-            self._rows = [*(self._rows[index] for index in kept), self._rows[-1]]
+
+    def _thin(self, up_to_steps: int) -> None:
+        """Cut the steps into equal bins, and keep one point in each: one with a value, if any."""
+        bin_count = MAX_CURVE_POINTS // 2
+        bins = (self.column("steps") * bin_count / up_to_steps).astype(int)
+        with_values_first = np.argsort(np.isnan(self.column("value")), kind="stable")
+        _, first_in_each_bin = np.unique(bins[with_values_first], return_index=True)
+        self._rows = [self._rows[index] for index in with_values_first[first_in_each_bin]]
 
     def up_to(self, steps: float) -> "Curve":
         return Curve(self.rows[self.column("steps") <= steps])
@@ -67,10 +76,19 @@ class Curves:
     kl: Curve = field(default_factory=Curve)  # of a language model, from where it started
 
     def add(self, stats: UpdateStats) -> None:
-        values = (stats.mean_return, stats.batch_return, stats.eval_return, stats.kl)
-        for curve, value in zip(vars(self).values(), values, strict=True):
-            curve.add(stats.steps, value, stats.episodes, stats.updates)
+        def add_to(curve: Curve, value: float | None) -> None:
+            curve.add(stats.steps, value, episodes=stats.episodes, updates=stats.updates)
+
+        add_to(self.mean, stats.mean_return)
+        add_to(self.batch, stats.batch_return)
+        add_to(self.evaluation, stats.eval_return)
+        add_to(self.kl, stats.kl)
 
     def up_to(self, steps: float = np.inf) -> Self:
-        """A copy."""
-        return type(self)(*(curve.up_to(steps) for curve in vars(self).values()))
+        """A copy, with no points past this many steps."""
+        return type(self)(
+            mean=self.mean.up_to(steps),
+            batch=self.batch.up_to(steps),
+            evaluation=self.evaluation.up_to(steps),
+            kl=self.kl.up_to(steps),
+        )

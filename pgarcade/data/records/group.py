@@ -9,6 +9,11 @@ import numpy as np
 from pgarcade.data.distributions.tokens import records_from_bytes
 from pgarcade.data.records.steps import Steps
 
+RECORD_COLUMNS = (
+    "record",
+    "record_after",
+)  # their items have fields, which safetensors cannot hold
+
 
 @dataclass(frozen=True)
 class Group:
@@ -18,25 +23,38 @@ class Group:
     @property
     def valid(self) -> np.ndarray:
         """Which places hold a token, since some answers end early."""
-        ended = self.steps.end > 0
-        return ended.cumsum(axis=0) == ended
+        ends_here = self.steps.end > 0
+        ends_before = ends_here.cumsum(axis=0) - ends_here
+        return ends_before == 0
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """As a checkpoint holds it. A record and the prompts are bytes."""
-        every = vars(self.steps).items()
-        columns = {name: x[..., None].view(np.uint8) if x.dtype.names else x for name, x in every}
-        return columns | {"prompts": np.frombuffer(json.dumps(self.prompts).encode(), np.uint8)}
+        """As a checkpoint holds it: the tokens' records and the prompts become bytes."""
+        arrays = dict(vars(self.steps))
+        for name in RECORD_COLUMNS:
+            arrays[name] = arrays[name][..., None].view(np.uint8)
+        arrays["prompts"] = np.frombuffer(json.dumps(self.prompts).encode(), np.uint8)
+        return arrays
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Self:
         """Raises ValueError, KeyError or TypeError if they are not one."""
-        prompts = tuple(map(str, json.loads(arrays.pop("prompts").tobytes())))
-        for name in ("record", "record_after"):
-            arrays[name] = records_from_bytes(arrays[name])
-        steps = Steps(**arrays)
-        counts = steps.end, steps.step, steps.update, steps.episode
-        is_whole = {x.shape for x in arrays.values()} == {(len(steps), len(prompts))} and prompts
-        is_counted = is_whole and all(x.dtype.kind == "i" for x in counts)
-        if not (is_counted and (abs(steps.end).sum(axis=0) == 1).all() and not steps.step[0].any()):
+        columns = dict(arrays)
+        prompts = json.loads(columns.pop("prompts").tobytes())
+        for name in RECORD_COLUMNS:
+            columns[name] = records_from_bytes(columns[name])
+        group = cls(prompts=tuple(str(prompt) for prompt in prompts), steps=Steps(**columns))
+        if not _is_well_formed(group):
             raise ValueError("a recorded group is misshapen")
-        return cls(prompts, steps)
+        return group
+
+
+def _is_well_formed(group: Group) -> bool:
+    steps = group.steps
+    shape = (len(steps), len(group.prompts))
+    if not group.prompts or any(column.shape != shape for column in vars(steps).values()):
+        return False
+    counts = (steps.end, steps.step, steps.update, steps.episode)
+    if any(column.dtype.kind != "i" for column in counts):
+        return False
+    each_ends_once = (np.abs(steps.end).sum(axis=0) == 1).all()
+    return bool(each_ends_once and (steps.step[0] == 0).all())

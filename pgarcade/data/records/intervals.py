@@ -1,12 +1,20 @@
 """How sure a figure is."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 RESAMPLES = 2000
-AT_ONCE = 100
+AT_ONCE = 100  # resamples, so that many values need little memory
 FEWEST_VALUES = 5
+MEDIAN_COVERAGE = 0.9
+
+
+class MedianInterval(NamedTuple):
+    low: float
+    high: float
+    coverage: float  # the chance that the true median lies between them
 
 
 def mean_interval(values: list[float]) -> tuple[float, float] | None:
@@ -20,26 +28,39 @@ def mean_interval(values: list[float]) -> tuple[float, float] | None:
     distinct, counts = np.unique(values, return_counts=True)
     if len(values) < FEWEST_VALUES or not distinct.any():
         return None
-    spread = np.ptp(distinct) or abs(distinct[0])
-    beyond = spread * math.cbrt(16 / len(values))  # sized by simulation: see its test
-    unseen = np.array([min(distinct[0] - beyond, 0), max(distinct[-1] + beyond, 0)])
-    rng, counts = np.random.default_rng(0), np.append(counts, 1)
-    outcomes = np.vstack([np.column_stack([distinct, distinct]), unseen])
+    # A row for each distinct value and one for the unseen; a column for each end of the interval.
+    outcomes = np.vstack([np.column_stack([distinct, distinct]), _unseen(distinct, len(values))])
+    counts = np.append(counts, 1)
+    rng = np.random.default_rng(0)
     means = [rng.dirichlet(counts, AT_ONCE) @ outcomes for _ in range(RESAMPLES // AT_ONCE)]
-    lows, highs = np.vstack(means).T
-    return float(np.percentile(lows, 2.5)), float(np.percentile(highs, 97.5))
+    low_means, high_means = np.vstack(means).T
+    return float(np.percentile(low_means, 2.5)), float(np.percentile(high_means, 97.5))
 
 
-def median_interval(values: list[float]) -> tuple[float, float, float]:
-    """Two of the values, and the chance that the true median lies between them.
+def _unseen(ascending: np.ndarray, sample_size: int) -> np.ndarray:
+    """A low value and a high one that the sample might have missed."""
+    lowest = ascending[0]
+    highest = ascending[-1]
+    spread = highest - lowest
+    if spread == 0:
+        spread = abs(lowest)
+    beyond = spread * math.cbrt(16 / sample_size)  # sized by simulation: see its test
+    return np.array([min(lowest - beyond, 0), max(highest + beyond, 0)])
 
-    It takes the narrowest pair with a chance of 90% or more, or else the whole range. Only order
-    matters, so infinity can stand for "not within the budget".
+
+def median_interval(values: list[float]) -> MedianInterval:
+    """The narrowest pair of the values with a coverage of 90% or more, or else the whole range.
+
+    Only order matters, so infinity can stand for "not within the budget".
     """
-    ordered, n = sorted(values), len(values)
+    ordered = sorted(values)
+    size = len(values)
 
     def coverage(trimmed: int) -> float:
-        return 1 - 2 * sum(math.comb(n, k) for k in range(trimmed + 1)) / 2**n
+        """Each value falls on either side of the median as a coin does."""
+        ways_to_miss_below = sum(math.comb(size, below) for below in range(trimmed + 1))
+        return 1 - 2 * ways_to_miss_below / 2**size
 
-    trimmed = max((k for k in range(n // 2) if coverage(k) >= 0.9), default=0)
-    return ordered[trimmed], ordered[-1 - trimmed], coverage(trimmed)
+    wide_enough = [each for each in range(size // 2) if coverage(each) >= MEDIAN_COVERAGE]
+    trimmed = max(wide_enough, default=0)  # from each end
+    return MedianInterval(ordered[trimmed], ordered[-1 - trimmed], coverage(trimmed))

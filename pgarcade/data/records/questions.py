@@ -1,7 +1,6 @@
 """What the app asks of a run's networks, and the answers. lab/truth/ works them out."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -19,6 +18,8 @@ class Stretch:
 
 @dataclass(frozen=True)
 class AskTruth:
+    """For every action's true Q and advantage, at each step of an episode. Answered by Truth."""
+
     episode: int  # its number, so that earlier rollouts of it are added to
     stretches: tuple[Stretch, ...]
     gamma: float
@@ -27,19 +28,23 @@ class AskTruth:
 
 @dataclass(frozen=True)
 class AskFutures(AskTruth):
-    pass
+    """For many replays of the step at `row`. Answered by Futures."""
 
 
 @dataclass(frozen=True)
 class AskActivity:
+    """For the units' responses to these inputs, in one update's network. Answered by Activity."""
+
     update: int
     inputs: np.ndarray
 
 
 @dataclass(frozen=True)
 class AskSaliency(AskActivity):
+    """For the pixels that this action depends on. Answered by Saliency."""
+
     picture: np.ndarray
-    action: Any
+    action: int | np.ndarray
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,8 @@ class AskPushes:
 
 @dataclass(frozen=True)
 class AskScores:
+    """For each estimator's gradient beside the true one. Answered by EstimatorScores."""
+
     milestone: int
     gamma: float | None  # None is the run's own
     batch: int  # episodes
@@ -69,6 +76,8 @@ class AskScores:
 
 @dataclass(frozen=True)
 class Refusal:
+    """Why a question has no answer."""
+
     text: str
 
 
@@ -111,6 +120,8 @@ class Saliency:
 
 @dataclass(frozen=True)
 class Push:
+    """One step of a batch, and what the update did to its action's probability."""
+
     picture: np.ndarray
     action: str
     weight: float

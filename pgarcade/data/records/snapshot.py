@@ -55,7 +55,8 @@ class Snapshot:
         """What a language model wrote at a milestone."""
         if greedy:
             raise UsageError("A text run replays its recorded answers, which were not greedy.")
-        if not (group := self.milestones[milestone].group):
+        group = self.milestones[milestone].group
+        if not group:
             raise UsageError("This run has made no update, so it has recorded no answers.")
         return answers_of(group, self.spec)
 
@@ -64,9 +65,14 @@ class Snapshot:
         points = self.curves.mean.against(axis)
         if (self.curves.mean.column(axis) != UNKNOWN).all():
             return points
-        start = points[0, 0] if len(points) else np.inf
-        rows = [(getattr(each, axis), each.mean_return) for each in self.milestones]
-        earlier = [(x, mean) for x, mean in rows if 0 < x < start and mean is not None]
+        curve_start = np.inf
+        if len(points):
+            curve_start = points[0, 0]
+        earlier = []
+        for milestone in self.milestones:
+            place = getattr(milestone, axis)
+            if 0 < place < curve_start and milestone.mean_return is not None:
+                earlier.append((place, milestone.mean_return))
         return np.array([*earlier, *points], dtype=np.float64).reshape(-1, 2)
 
     def rewound(self, index: int) -> "Snapshot":
@@ -74,29 +80,38 @@ class Snapshot:
         there = self.milestones[index]
         if there is self.milestones[-1] and self.state:
             return self
-        reached = self.progress.steps_to_goal
-        seconds = self.progress.seconds * there.steps / max(self.progress.steps, 1)
-        progress = Progress(there.steps, there.updates, there.episodes, seconds)
-        progress.steps_to_goal = reached if reached and reached <= there.steps else None
-        progress.reward_scale = self.progress.reward_scale
         changes = tuple(each for each in self.spec.changes if each["update"] <= there.updates)
-        spec, curves = replace(self.spec, changes=changes), self.curves.up_to(there.steps)
-        milestones = [each for each in self.milestones if each.updates <= there.updates]
         return replace(
             self,
-            spec=spec,
-            progress=progress,
-            curves=curves,
-            milestones=milestones,
+            spec=replace(self.spec, changes=changes),
+            progress=self._progress_at(there),
+            curves=self.curves.up_to(there.steps),
+            milestones=[each for each in self.milestones if each.updates <= there.updates],
             state={},
             generators=[],
         )
+
+    def _progress_at(self, milestone: Milestone) -> Progress:
+        """A milestone does not record its time, so that is taken in proportion to its steps."""
+        progress = Progress(
+            steps=milestone.steps,
+            updates=milestone.updates,
+            episodes=milestone.episodes,
+            seconds=self.progress.seconds * milestone.steps / max(self.progress.steps, 1),
+            reward_scale=self.progress.reward_scale,
+        )
+        steps_to_goal = self.progress.steps_to_goal
+        if steps_to_goal and steps_to_goal <= milestone.steps:
+            progress.steps_to_goal = steps_to_goal
+        return progress
 
 
 def under(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """The arrays named `prefix/…`, without the prefix."""
     start = f"{prefix}/"
-    return {name[len(start) :]: array for name, array in arrays.items() if name.startswith(start)}
+    return {
+        name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)
+    }
 
 
 def prefixed(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -1,5 +1,6 @@
 """The one record of a step, and the figures of an update."""
 
+import itertools
 from dataclasses import dataclass, fields
 from typing import Self
 
@@ -50,17 +51,18 @@ class Steps:
     def of(cls, seen: Experience, credit: Credit, spec: RunSpec, **columns: np.ndarray) -> Self:
         """A batch that has been weighed. Any column that is not given is NaN."""
         shape = seen.rewards.shape
-        known = credit_columns(credit) | {
-            "paid_reward": seen.rewards,
-            "reward_scale": np.full(shape, seen.reward_scale),
-            "end": seen.terminated + 2 * seen.truncated,
-            "gamma": np.full(shape, spec.gamma),
-            "record_after": np.zeros_like(columns["record"]),  # of use only where `ratio` is known
-        }
-        if spec.estimator.uses_critic:
-            known["value"] = seen.values[:-1]
         unknown = np.full(shape, np.nan)
-        return cls(**{each.name: unknown for each in fields(cls)} | known | columns)
+        every = {field.name: unknown for field in fields(cls)}
+        every.update(credit_columns(credit))
+        every["paid_reward"] = seen.rewards
+        every["reward_scale"] = np.full(shape, seen.reward_scale)
+        every["end"] = _end_column(seen)
+        every["gamma"] = np.full(shape, spec.gamma)
+        every["record_after"] = np.zeros_like(columns["record"])  # a record cannot be NaN
+        if spec.estimator.uses_critic:
+            every["value"] = seen.values[:-1]
+        every.update(columns)
+        return cls(**every)
 
     def __len__(self) -> int:
         return len(self.step)
@@ -70,8 +72,11 @@ class Steps:
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
-        names = [each.name for each in fields(cls)]
-        return cls(**{n: np.concatenate([getattr(part, n) for part in parts]) for n in names})
+        columns = {
+            field.name: np.concatenate([getattr(part, field.name) for part in parts])
+            for field in fields(cls)
+        }
+        return cls(**columns)
 
     def was_learned_from(self, row: int) -> bool:
         """Whether an update used this step. None uses a replay's."""
@@ -83,8 +88,15 @@ class Steps:
         return self.record_after[row]
 
     def by_episode(self) -> list[slice]:
-        edges = [0, *(np.flatnonzero(np.diff(self.episode)) + 1).tolist(), len(self)]
-        return [slice(edges[i], edges[i + 1]) for i in range(len(edges) - 1)]
+        """The rows of each episode."""
+        later_starts = (np.flatnonzero(np.diff(self.episode)) + 1).tolist()
+        edges = [0, *later_starts, len(self)]
+        return [slice(start, stop) for start, stop in itertools.pairwise(edges)]
+
+
+def _end_column(seen: Experience) -> np.ndarray:
+    end = np.where(seen.truncated, ENDS.index("truncated"), ENDS.index(""))
+    return np.where(seen.terminated, ENDS.index("terminated"), end)
 
 
 def task_reward(rewards: np.ndarray, spec: RunSpec) -> np.ndarray:
@@ -109,6 +121,7 @@ def observed_to_go(rewards: np.ndarray, gammas: np.ndarray) -> np.ndarray:
 
 
 def credit_columns(credit: Credit) -> dict[str, np.ndarray]:
+    """The columns of Steps that an estimator gives, each with a number for every step."""
     names = ("credit", "baseline", "shift", "scale", "leash", "weight")
     return {name: np.broadcast_to(getattr(credit, name), credit.weight.shape) for name in names}
 
@@ -121,7 +134,9 @@ class Batch:
     returns: list[float]  # of the episodes that ended in it
 
     def of_copy(self, copy: int) -> Steps:
-        return self.steps[: int(self.experience.valid[:, copy].sum()), copy]
+        """One copy's steps, without the padding."""
+        length = int(self.experience.valid[:, copy].sum())
+        return self.steps[:length, copy]
 
 
 @dataclass(frozen=True)
