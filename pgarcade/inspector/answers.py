@@ -6,8 +6,9 @@ import numpy as np
 
 from pgarcade.credit.estimator import weigh
 from pgarcade.data.distributions.tokens import PART_OF_A_CHARACTER, texts_of
+from pgarcade.data.records.group import Group
 from pgarcade.data.records.segment import Segment
-from pgarcade.data.records.steps import Steps, credit_columns, leash_prices
+from pgarcade.data.records.steps import credit_columns, leash_prices
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.render.view import Answers, WrittenAnswer
 from pgarcade.text import number, score, visible
@@ -20,50 +21,99 @@ ONLY_THE_LEASH = "Every answer earned the same, so only the leash acts, and pull
 def answers_around(
     segment: Segment, step: int | None = None, paused: bool = False, supposed: RunSpec | None = None
 ) -> Answers:
-    """In play, all are written side by side as far as `step`, and are judged at the end."""
+    """The whole group of the segment's answer.
+
+    In play, all are written side by side as far as `step`, and are judged at the end.
+    """
     assert segment.group
-    steps = _supposing(segment, supposed) if supposed else segment.group.steps
-    valid = segment.group.valid
-    prompts = segment.group.prompts
-    columns = _figures(steps, valid, segment.spec)
-    is_tied = np.allclose(steps.weight[valid], steps.leash[valid], atol=1e-9)
-    full_tint = max(np.abs(steps.weight[valid]).max(), 1.0 if is_tied else 0.0)
-    is_being_written = not paused and step is not None and step + 1 < len(segment.steps)
+    group = segment.group
+    if supposed:
+        group = _weighed_again(segment, supposed)
+    prompt = group.prompts[segment.answer]
+    cursor = None
+    if paused:
+        cursor = (segment.answer, step or 0)
+    figures = _figures(group, segment.spec)
+    full_tint = _full_tint(group)
 
     rows = []
-    for answer, prompt in enumerate(prompts):
-        tokens = [visible(text) for text in texts_of(steps.record[valid[:, answer], answer])]
-        if paused and answer == segment.answer:  # the cursor needs something to stand on
-            tokens[step or 0] = tokens[step or 0] or PART_OF_A_CHARACTER
-        if prompt != prompts[segment.answer]:  # a recipe with no groups deals each its own
-            tokens[0] = f"({visible(prompt)}){tokens[0]}"
-        tints = (steps.weight[: len(tokens), answer] / full_tint).tolist()
-        figures = [column[answer] for column in columns.values()]
-        if is_being_written:
-            tokens = tokens[: (step or 0) + 1]
-            tints = [0.0] * len(tokens)
-            figures = [""] * len(figures)
-        rows.append(WrittenAnswer(tuple(tokens), tuple(tints), tuple(figures)))
+    for answer in range(len(group.prompts)):
+        tokens = _tokens(group, answer, prompt, cursor)
+        tints = group.steps.weight[: len(tokens), answer] / full_tint
+        own_figures = tuple(column[answer] for column in figures.values())
+        rows.append(WrittenAnswer(tuple(tokens), tuple(tints.tolist()), own_figures))
+    if not paused and step is not None and step + 1 < len(segment.steps):
+        rows = [_half_written(row, length=step + 1) for row in rows]
 
-    lesson = LESSON
-    if is_tied:
-        lesson = ONLY_THE_LEASH if steps.leash.any() else ALL_EQUAL
-    cursor = (segment.answer, step or 0) if paused else None
-    return Answers(visible(prompts[segment.answer]), tuple(rows), tuple(columns), lesson, cursor)
+    return Answers(
+        prompt=visible(prompt),
+        rows=tuple(rows),
+        headings=tuple(figures),
+        lesson=_lesson(group),
+        cursor=cursor,
+    )
 
 
-def _supposing(segment: Segment, supposed: RunSpec) -> Steps:
-    """The group's steps as another estimator would have weighed them."""
+def _tokens(
+    group: Group, answer: int, shown_prompt: str, cursor: tuple[int, int] | None
+) -> list[str]:
+    records = group.steps.record[group.valid[:, answer], answer]
+    tokens = [visible(text) for text in texts_of(records)]
+    if cursor:
+        cursor_answer, cursor_token = cursor
+        if cursor_answer == answer and not tokens[cursor_token]:
+            tokens[cursor_token] = PART_OF_A_CHARACTER  # the cursor needs something to stand on
+    own_prompt = group.prompts[answer]
+    if own_prompt != shown_prompt:  # a recipe with no groups deals each answer its own
+        tokens[0] = f"({visible(own_prompt)}){tokens[0]}"
+    return tokens
+
+
+def _half_written(answer: WrittenAnswer, length: int) -> WrittenAnswer:
+    """Its first tokens, not yet judged."""
+    tokens = answer.tokens[:length]
+    return WrittenAnswer(tokens, tints=(0.0,) * len(tokens), figures=("",) * len(answer.figures))
+
+
+def _is_tied(group: Group) -> bool:
+    """No answer beat another, so the weights hold nothing but the leash."""
+    valid = group.valid
+    return np.allclose(group.steps.weight[valid], group.steps.leash[valid], atol=1e-9)
+
+
+def _full_tint(group: Group) -> float:
+    """The size of weight that is drawn in the strongest colour."""
+    largest = float(np.abs(group.steps.weight[group.valid]).max())
+    if _is_tied(group):  # or the leash's slight pull would look like a verdict
+        return max(largest, 1.0)
+    return largest
+
+
+def _lesson(group: Group) -> str:
+    if not _is_tied(group):
+        return LESSON
+    if group.steps.leash.any():
+        return ONLY_THE_LEASH
+    return ALL_EQUAL
+
+
+def _weighed_again(segment: Segment, supposed: RunSpec) -> Group:
+    """The segment's group as another estimator would have weighed it."""
     assert segment.group
     experience = segment.experience_under(supposed.estimator)
     columns = credit_columns(weigh(experience, supposed.estimator))
     columns["paid_reward"] = experience.rewards
-    in_group_order = {name: np.roll(x, segment.answer, axis=1) for name, x in columns.items()}
-    return replace(segment.group.steps, **in_group_order)
+    # A segment's experience has its own answer first.
+    in_group_order = {
+        name: np.roll(column, segment.answer, axis=1) for name, column in columns.items()
+    }
+    return replace(segment.group, steps=replace(segment.group.steps, **in_group_order))
 
 
-def _figures(steps: Steps, valid: np.ndarray, spec: RunSpec) -> dict[str, list[str]]:
+def _figures(group: Group, spec: RunSpec) -> dict[str, list[str]]:
     """Each answer's figures, by heading."""
+    steps = group.steps
+    valid = group.valid
 
     def total(column: np.ndarray) -> np.ndarray:
         return (column * valid).sum(axis=0)
@@ -71,14 +121,20 @@ def _figures(steps: Steps, valid: np.ndarray, spec: RunSpec) -> dict[str, list[s
     def mean(column: np.ndarray) -> np.ndarray:
         return total(column) / valid.sum(axis=0)
 
-    columns = {"reward": list(map(score, total(steps.reward).tolist()))}
+    def written(values: np.ndarray) -> list[str]:
+        return [number(value) for value in values.tolist()]
+
+    figures = {"reward": [score(reward) for reward in total(steps.reward).tolist()]}
     if steps.leash.any():  # each token has a pull of its own
-        columns["mean leash"] = list(map(number, mean(steps.leash).tolist()))
-        columns["mean weight"] = list(map(number, mean(steps.weight).tolist()))
-        return columns
+        figures["mean leash"] = written(mean(steps.leash))
+        figures["mean weight"] = written(mean(steps.weight))
+        return figures
     if spec.kl:
-        columns["leash"] = list(map(number, total(leash_prices(steps, spec)).tolist()))
-    is_shared = np.isclose(steps.weight, steps.weight[0])[valid].all()  # by an answer's tokens
-    heading = "weight" if is_shared else "first weight"
-    columns[heading] = list(map(number, steps.weight[0].tolist()))
-    return columns
+        figures["leash"] = written(total(leash_prices(steps, spec)))
+    first_weights = steps.weight[0]
+    tokens_share_a_weight = np.isclose(steps.weight, first_weights)[valid].all()
+    if tokens_share_a_weight:
+        figures["weight"] = written(first_weights)
+    else:
+        figures["first weight"] = written(first_weights)
+    return figures

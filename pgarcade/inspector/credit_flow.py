@@ -2,49 +2,79 @@
 
 import numpy as np
 
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
 from pgarcade.inspector.reading import Reading
+from pgarcade.inspector.watched_episode import WatchedEpisode
 from pgarcade.inspector.working import Working
 from pgarcade.render.figures import CreditFlow
 
 SPAN = 60  # steps on show
-LEAD = 12  # of them, before the step
+LONG_SPAN = 120  # where credit comes from far away
+FAR_SIGHTED_GAMMA = 0.95
+LEAD = 12  # the fewest steps on show before this one
 FRAMES = 7
+MOST_NAMED = 3  # rewards, in the sum
+MOST_NAMED_UNDISCOUNTED = 8  # these need no factor, so more fit
 
 
 def flow(reading: Reading, step: int, clock: float = 0.0) -> CreditFlow:
-    episode, spec, steps = reading.episode, reading.spec_at(step), reading.steps
-    if np.isnan(steps.weight[step - episode.first]):
+    if not reading.is_weighed(step):
         raise UsageError("No estimator weighed these moves: they were played by hand.")
-    span = 2 * SPAN if spec.credit == "episode" or spec.gamma > 0.95 else SPAN
-    # The window moves in jumps, so that the picture stands still while the step moves across it.
-    jumped = (step - LEAD) // (span // 2) * (span // 2)
-    first = max(episode.first, min(jumped, episode.last + 1 - span))
-    rows = slice(first - episode.first, first - episode.first + span)
-    rewards = steps.paid_reward[rows]
+    episode = reading.episode
+    steps = reading.steps
+    spec = reading.spec_at(step)
     working = Working(reading, step)
+
+    span = _span(spec)
+    first = _first_on_show(episode, step, span)
+    rows = slice(reading.row_of(first), reading.row_of(first) + span)
+    filmed_steps = _filmed_steps(step, first, steps.reward[rows])
+    cuts: tuple[int, ...] = ()
+    if not spec.estimator.whole_episodes:
+        cuts = tuple(piece.first for piece in episode.pieces)
+    most_named = MOST_NAMED_UNDISCOUNTED if spec.gamma == 1 else MOST_NAMED
     return CreditFlow(
         step=step,
         first=first,
-        rewards=rewards,
+        rewards=steps.paid_reward[rows],
         weights=steps.weight[rows],
         values=steps.value[rows],
-        film=tuple((t, episode.picture(t)) for t in _filmed(step, first, steps.reward[rows])),
-        shares=tuple((s.step, s.reward, s.factor) for s in working.shares()),
+        film=tuple((each, episode.picture(each)) for each in filmed_steps),
+        shares=tuple((share.step, share.reward, share.factor) for share in working.shares()),
         decay=working.decay,
-        cuts=() if spec.estimator.whole_episodes else tuple(p.first for p in episode.pieces),
+        cuts=cuts,
         pays_later_steps=spec.credit == "episode",
-        sources=working.sums(8 if spec.gamma == 1 else 3),
+        sources=working.sums(most_named),
         terms=tuple(working.terms()),
         clock=clock,
     )
 
 
-def _filmed(step: int, first: int, rewards: np.ndarray) -> list[int]:
-    """One step from each equal part: this step, or else a rewarded one, or else the middle."""
-    parts = np.array_split(np.arange(len(rewards)), min(FRAMES, len(rewards)))
-    paid = [part[np.abs(rewards[part]).argmax()] for part in parts]
-    return [
-        step if step - first in part else first + int(at if rewards[at] else part[len(part) // 2])
-        for part, at in zip(parts, paid, strict=True)
-    ]
+def _span(spec: RunSpec) -> int:
+    if spec.credit == "episode" or spec.gamma > FAR_SIGHTED_GAMMA:
+        return LONG_SPAN
+    return SPAN
+
+
+def _first_on_show(episode: WatchedEpisode, step: int, span: int) -> int:
+    """It moves in jumps, so that the picture stands still while the step moves across it."""
+    jump = span // 2
+    first = (step - LEAD) // jump * jump
+    first = min(first, episode.last + 1 - span)
+    return max(first, episode.first)
+
+
+def _filmed_steps(step: int, first: int, rewards: np.ndarray) -> list[int]:
+    """One step from each equal part: this step, or else the best rewarded, or else the middle."""
+    filmed = []
+    for part in np.array_split(np.arange(len(rewards)), min(FRAMES, len(rewards))):
+        most_rewarded = int(part[np.abs(rewards[part]).argmax()])
+        middle = int(part[len(part) // 2])
+        if step - first in part:
+            filmed.append(step)
+        elif rewards[most_rewarded]:
+            filmed.append(first + most_rewarded)
+        else:
+            filmed.append(first + middle)
+    return filmed

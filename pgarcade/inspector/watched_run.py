@@ -1,118 +1,136 @@
 """All that the app knows of one runner."""
 
 from collections import deque
+from dataclasses import dataclass
 
 import numpy as np
 
-from pgarcade.credit.estimator import weigh
-from pgarcade.data import messages as m
-from pgarcade.data.records.curves import MAX_CURVE_POINTS, Curve, Curves
+from pgarcade.data import messages
+from pgarcade.data.records.curves import MAX_CURVE_POINTS, Curves
 from pgarcade.data.records.questions import Saliency
-from pgarcade.data.records.segment import Segment, answers_of
+from pgarcade.data.records.segment import Segment
 from pgarcade.data.records.steps import UpdateStats
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.inspector.history import History
 from pgarcade.inspector.playhead import Playhead
+from pgarcade.inspector.vitals import Vitals
+
+SPEED_UPDATES = 40  # the speed is measured over this many
 
 
-class Vitals:
-    """The curves that tell whether a run is well."""
+@dataclass(frozen=True)
+class _Arrival:
+    """When the app heard of an update, and how many steps the run had played by then."""
 
-    def __init__(self) -> None:
-        self.entropy, self.kl, self.fit = Curve(), Curve(), Curve()
-
-    def add(self, stats: UpdateStats, segment: Segment, info: EnvInfo | None) -> None:
-        assert info
-        steps, seen, estimator = segment.steps, segment.experience, segment.spec.estimator
-        self.entropy.add(stats.steps, stats.entropy)
-        kl = info.distribution.kl(steps.record, steps.record_after)
-        self.kl.add(stats.steps, float(kl.mean()))
-        if estimator.uses_critic:
-            target = weigh(seen, estimator).value_target[seen.valid]
-            if target.var():  # the share of the targets' variance that V explains
-                unexplained = (target - seen.values[:-1][seen.valid]).var() / target.var()
-                self.fit.add(stats.steps, float(1 - unexplained))
+    time: float
+    steps: int
 
 
 class WatchedRun:
     def __init__(self, label: str = "", share: float = 1.0) -> None:
+        """`share` is its part of the memory for episodes, where several runs are watched."""
         self.label = label
         self.history = History(share)
         self.playhead = Playhead(self.history)
         self.info: EnvInfo | None = None
         self.spec: RunSpec | None = None  # the settings of the latest batch
         self.curves = Curves()
-        self.marks: tuple[m.Mark, ...] = ()
-        self.changes: tuple[tuple[float, str], ...] = ()
+        self.marks: tuple[messages.Mark, ...] = ()
+        self.changes: tuple[tuple[float, str], ...] = ()  # at how many steps, and of what
         self.stats: UpdateStats | None = None
-        self.steps, self.collapsed = 0, False
-        self.finished: m.Finished | None = None
-        self.failure: m.Failed | None = None
+        self.steps = 0
+        self.collapsed = False
+        self.finished: messages.Finished | None = None
+        self.failure: messages.Failed | None = None
         self.standing: np.ndarray | None = None  # shown in place of the playhead's picture
-        self.answers: dict[str, m.Answer] = {}  # the latest on each topic
+        self.answers: dict[str, messages.Answer] = {}  # the latest on each topic
         self.exact: list[tuple[int, float]] = []  # steps, and the exact return then
         self.vitals = Vitals()
         self.waiting = 0  # requests not yet answered
-        self._recent: deque[tuple[float, int]] = deque(maxlen=40)
+        self._arrivals: deque[_Arrival] = deque(maxlen=SPEED_UPDATES)
 
     @property
     def speed(self) -> float:
         """Steps a second of late, by the clock on the wall."""
-        if len(self._recent) < 2:
+        if not self._arrivals:
             return 0.0
-        (began, before), (ended, after) = self._recent[0], self._recent[-1]
-        return (after - before) / (ended - began) if ended > began else 0.0
-
-    def saliency(self, of_this_step: bool) -> Saliency | None:
-        got, head = self.answers.get("saliency"), self.playhead
-        if not got or not isinstance(got.answer, Saliency) or not head.episode:
-            return None
-        is_current = got.key == (head.episode.number, head.step)
-        return got.answer if is_current or not of_this_step else None
-
-    def add(self, segment: Segment) -> None:
-        """An answer brings its whole group."""
-        for each in answers_of(segment.group, segment.spec) if segment.group else [segment]:
-            self.playhead.add(each)
+        oldest = self._arrivals[0]
+        newest = self._arrivals[-1]
+        if newest.time <= oldest.time:
+            return 0.0
+        return (newest.steps - oldest.steps) / (newest.time - oldest.time)
 
     def reset_speed(self) -> None:
-        self._recent.clear()
+        self._arrivals.clear()
+
+    def saliency(self, of_this_step: bool) -> Saliency | None:
+        """The latest map, or None if it must be of the step on screen and is not."""
+        latest = self.answers.get("saliency")
+        episode = self.playhead.episode
+        if not latest or not isinstance(latest.answer, Saliency) or not episode:
+            return None
+        if of_this_step and latest.key != (episode.number, self.playhead.step):
+            return None
+        return latest.answer
+
+    def add(self, segment: Segment) -> None:
+        for each in segment.with_its_group():
+            self.playhead.add(each)
 
     def apply(self, event: object, now: float = 0.0) -> None:
+        """Take in one of the worker's messages, which came at the time `now`."""
         match event:
-            case m.Ready():
+            case messages.Ready():
                 self._begin(event)
-            case m.Played(segment, stats, requested):
-                self.waiting = max(0, self.waiting - requested)
-                if segment:
-                    self.spec = segment.spec
-                    self.add(segment)
-                if stats and segment:
-                    self.vitals.add(stats, segment, self.info)
-                if stats:
-                    self.stats, self.steps, self.collapsed = stats, stats.steps, event.collapsed
-                    self.curves.add(stats)
-                    self._recent.append((now, stats.steps))
-            case m.Changed(spec, changes):
-                self.spec, self.changes = spec, changes
-            case m.Standing(picture):
-                self.standing = picture
-            case m.Answer(answer=(int(steps), float(value)), topic="exact"):
-                self.exact = [*self.exact[1 - MAX_CURVE_POINTS :], (steps, value)]
-            case m.Answer(topic=topic):
-                self.answers[topic] = event
-            case m.Finished():
+            case messages.Played():
+                self._add_play(event, now)
+            case messages.Changed():
+                self.spec = event.spec
+                self.changes = event.changes
+            case messages.Standing():
+                self.standing = event.picture
+            case messages.Answer(topic="exact", answer=(int(steps), float(exact_return))):
+                points = [*self.exact, (steps, exact_return)]
+                self.exact = points[-MAX_CURVE_POINTS:]
+            case messages.Answer():
+                self.answers[event.topic] = event
+            case messages.Finished():
                 self.finished = event
-            case m.Failed():
-                self.failure, self.waiting = event, 0
+            case messages.Failed():
+                self.failure = event
+                self.waiting = 0
 
-    def _begin(self, ready: m.Ready) -> None:
+    def _begin(self, ready: messages.Ready) -> None:
+        """The run has started, or has gone back to a milestone."""
         latest = ready.marks[-1]
-        self.info, self.spec = ready.info, ready.spec.at(latest.updates)
-        self.curves, self.marks, self.steps = ready.curves, ready.marks, latest.steps
-        self.stats = self.failure = self.finished = None
+        self.info = ready.info
+        self.spec = ready.spec.at(latest.updates)
+        self.curves = ready.curves
+        self.marks = ready.marks
         self.changes = ready.spec.change_marks()
+        self.steps = latest.steps
+        self.stats = None
+        self.failure = None
+        self.finished = None
+        self.exact = []
+        self.vitals = Vitals()
         self.history.abandon()
-        self.exact, self.vitals = [], Vitals()
         self.reset_speed()
+
+    def _add_play(self, played: messages.Played, now: float) -> None:
+        if played.requested and self.waiting > 0:
+            self.waiting -= 1
+        if played.segment:
+            self.spec = played.segment.spec
+            self.add(played.segment)
+        if not played.stats:  # a replay makes no update
+            return
+        if played.segment:
+            assert self.info
+            self.vitals.add(played.stats, played.segment, self.info.distribution)
+        self.stats = played.stats
+        self.steps = played.stats.steps
+        self.collapsed = played.collapsed
+        self.curves.add(played.stats)
+        self._arrivals.append(_Arrival(now, played.stats.steps))

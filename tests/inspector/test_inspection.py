@@ -7,8 +7,9 @@ from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.inspector import explain, history
 from pgarcade.inspector.inspection import Inspection
 from pgarcade.inspector.panel import panel_of
-from pgarcade.inspector.reading import supposing
+from pgarcade.inspector.remarks import remarks
 from pgarcade.inspector.watched_run import WatchedRun
+from pgarcade.inspector.what_if import supposing
 from pgarcade.inspector.working import Working
 from pgarcade.runs.camera import Camera
 from pgarcade.text import number
@@ -69,7 +70,7 @@ def test_a_what_if_gives_what_that_recipe_would_have_and_changes_nothing():
 
 def test_an_unfinished_episode_is_marked_and_a_whole_episode_what_if_waits():
     inspection, _ = filmed(recipe="ppo")
-    assert "partial" in explain.remarks(inspection.reading, 0)[0]
+    assert "partial" in remarks(inspection.reading, 0)[0]
     inspection.suppose({"recipe": "reinforce"})
     assert not inspection.reading.supposed
     assert "needs the whole episode" in inspection.obstacle
@@ -104,4 +105,4 @@ def test_the_history_is_bounded_and_spares_what_is_on_screen(monkeypatch):
     kept = [each.locate(0)[0].seen is not None for each in run.history.episodes]
     assert kept == [True, *[False] * 7, True, True]
     run.playhead.move_episodes(1)
-    assert "no longer kept" in " ".join(explain.remarks(Inspection(run).reading, 0))
+    assert "no longer kept" in " ".join(remarks(Inspection(run).reading, 0))

@@ -5,7 +5,7 @@ import pytest
 import pgarcade
 from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.export.views import Replayed
-from pgarcade.inspector import explain
+from pgarcade.inspector.remarks import GREEDY, remarks
 from pgarcade.inspector.working import Working
 from tests.helpers import parsed_sum
 from tests.inspector.test_inspection import filmed
@@ -69,4 +69,4 @@ def test_a_greedy_episode_and_a_state_are_called_what_they_are():
     view = greedy.view("network", 0)
     assert view.note.startswith("The state's numbers go in") and "likeliest" in view.note
     assert "greedy" in view.status and "greedy" not in sampled.view("network", 0).status
-    assert explain.GREEDY in explain.remarks(greedy.reading, 0)
+    assert GREEDY in remarks(greedy.reading, 0)

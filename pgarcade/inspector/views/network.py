@@ -61,7 +61,7 @@ class NetworkView(FigureView):
 
 def _caption(subject: Subject) -> str:
     reading = subject.reading
-    segment, _ = reading.episode.locate(subject.step)
+    segment = reading.episode.segment_at(subject.step)
     given = "The state's numbers go in"
     if reading.info.sees_pixels:
         given = "Pixels go in"
