@@ -38,14 +38,14 @@ PATIENCE_SECONDS = 90
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     name: str
     verdict: Literal["ok", "note", "fault"]  # a note is something that pgarcade works around
     detail: str
     remedy: str = ""
 
 
-def examine() -> list[Finding]:
+def examine() -> list[Diagnosis]:
     essentials = [_terminal(), _pygame(), _display(), _torch(), _data_folder(), _shipped()]
     extras = [_extra(extra, module) for extra, module in EXTRAS.items()]
     return [*essentials, *extras, _model()]
@@ -72,78 +72,78 @@ def _try_in_a_child(code: str) -> tuple[bool, str]:
     return works, label(lines[-1], 200)
 
 
-def _terminal() -> Finding:
+def _terminal() -> Diagnosis:
     columns, rows = shutil.get_terminal_size()
     size = f"{columns}×{rows}"
     if not (sys.stdin.isatty() and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
         remedy = "Run the app in a terminal. `train` needs none."
-        return Finding("terminal", "note", "none here", remedy)
+        return Diagnosis("terminal", "note", "none here", remedy)
     if columns < LEAST_COLUMNS or rows < LEAST_ROWS:
         remedy = f"Enlarge it to {LEAST_COLUMNS}×{LEAST_ROWS} or more, or shrink its font."
-        return Finding("terminal", "fault", size, remedy)
+        return Diagnosis("terminal", "fault", size, remedy)
     if "utf" not in sys.stderr.encoding.lower():
-        return Finding("terminal", "fault", f"{size}, {sys.stderr.encoding}", "Set LANG=C.UTF-8.")
-    return Finding("terminal", "ok", size)
+        return Diagnosis("terminal", "fault", f"{size}, {sys.stderr.encoding}", "Set LANG=C.UTF-8.")
+    return Diagnosis("terminal", "ok", size)
 
 
-def _pygame() -> Finding:
+def _pygame() -> Diagnosis:
     code = "from pgarcade.render.painters.import_pygame import pygame; print(pygame.__version__)"
     works, version = _try_in_a_child(code)
     if works:
-        return Finding("pygame", "ok", f"pygame-ce {version}")
+        return Diagnosis("pygame", "ok", f"pygame-ce {version}")
     detail = "pygame-ce is missing, or pygame was installed over it"
-    return Finding("pygame", "fault", detail, mending_pygame())
+    return Diagnosis("pygame", "fault", detail, mending_pygame())
 
 
-def _display() -> Finding:
+def _display() -> Diagnosis:
     code = "import pygame; pygame.display.init(); print(pygame.display.get_driver())"
     works, driver = _try_in_a_child(code)
     if works and driver not in ("offscreen", "dummy"):
-        return Finding("display", "ok", driver)
+        return Diagnosis("display", "ok", driver)
     remedy = "For a window, run on a desktop, or set DISPLAY (with ssh, add -X)."
-    return Finding("display", "note", "none, so games are drawn in the terminal", remedy)
+    return Diagnosis("display", "note", "none, so games are drawn in the terminal", remedy)
 
 
-def _torch() -> Finding:
+def _torch() -> Diagnosis:
     works, detail = _try_in_a_child(
         "import pgarcade, torch; from pgarcade.learn.device import available_devices as devices;"
         "pgarcade.train('catch', steps=1); print(torch.__version__, 'trains; devices:', *devices())"
     )
     if works:
-        return Finding("torch", "ok", detail)
+        return Diagnosis("torch", "ok", detail)
     with_pip = "pip install --force-reinstall torch"
     remedy = f"Delete .venv and run `python run.py`, or with pip: {with_pip}"
-    return Finding("torch", "fault", detail, remedy)
+    return Diagnosis("torch", "fault", detail, remedy)
 
 
-def _data_folder() -> Finding:
+def _data_folder() -> Diagnosis:
     remedy = "Set PGARCADE_HOME to a folder that you can write, with room to spare."
     try:
         check_writable(paths.home() / "check", overwrite=True)
     except UsageError:
-        return Finding("data folder", "fault", f"cannot write {paths.home()}", remedy)
+        return Diagnosis("data folder", "fault", f"cannot write {paths.home()}", remedy)
     if shutil.disk_usage(paths.home()).free < LEAST_FREE_BYTES:
-        return Finding("data folder", "fault", f"under 100 MB is free in {paths.home()}", remedy)
-    return Finding("data folder", "ok", str(paths.home()))
+        return Diagnosis("data folder", "fault", f"under 100 MB is free in {paths.home()}", remedy)
+    return Diagnosis("data folder", "ok", str(paths.home()))
 
 
-def _shipped() -> Finding:
+def _shipped() -> Diagnosis:
     try:
         for name in {*GAMES, *library.shipped_names()}:
             opening.open_run(Source(name))
     except UsageError as error:
-        return Finding("checkpoints", "fault", str(error), "Install pgarcade again.")
-    return Finding("checkpoints", "ok", ", ".join(library.shipped_names()))
+        return Diagnosis("checkpoints", "fault", str(error), "Install pgarcade again.")
+    return Diagnosis("checkpoints", "ok", ", ".join(library.shipped_names()))
 
 
-def _model() -> Finding:
+def _model() -> Diagnosis:
     if is_here():
-        return Finding("model", "ok", f"{DEFAULT_MODEL} is here, and needs no network")
+        return Diagnosis("model", "ok", f"{DEFAULT_MODEL} is here, and needs no network")
     remedy = "Run `pgarcade download` while there is a network. Until then, sums and no-e replay."
-    return Finding("model", "note", f"{DEFAULT_MODEL} is not here", remedy)
+    return Diagnosis("model", "note", f"{DEFAULT_MODEL} is not here", remedy)
 
 
-def _extra(extra: str, module: str) -> Finding:
+def _extra(extra: str, module: str) -> Diagnosis:
     if importlib.util.find_spec(module):
-        return Finding(extra, "ok", "installed")
-    return Finding(extra, "note", "not installed", str(missing_extra("It", extra)))
+        return Diagnosis(extra, "ok", "installed")
+    return Diagnosis(extra, "note", "not installed", str(missing_extra("It", extra)))

@@ -75,15 +75,15 @@ def doctor(as_json: bool) -> None:
     """Check this machine, and give the remedy for each fault."""
     from pgarcade.cli.doctor import examine
 
-    findings = examine()
+    diagnoses = examine()
     if as_json:
-        output.print_json({"checks": [asdict(finding) for finding in findings]})
+        output.print_json({"checks": [asdict(diagnosis) for diagnosis in diagnoses]})
     else:
-        for finding in findings:
-            output.say(f"{finding.verdict:5} {finding.name:12} {finding.detail}", sys.stdout)
-            if finding.remedy:
-                output.say(f"{'':18} → {finding.remedy}", sys.stdout)
-    if any(finding.verdict == "fault" for finding in findings):
+        for diagnosis in diagnoses:
+            output.say(f"{diagnosis.verdict:5} {diagnosis.name:12} {diagnosis.detail}", sys.stdout)
+            if diagnosis.remedy:
+                output.say(f"{'':18} → {diagnosis.remedy}", sys.stdout)
+    if any(diagnosis.verdict == "fault" for diagnosis in diagnoses):
         raise RunError("Something needs mending: see above.")
 
 
