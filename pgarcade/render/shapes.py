@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+SCREEN_SIDE = 16  # of a built-in game, in its own pixels
 LED_SIDE = 8  # pixels, in a file
 
 
@@ -184,6 +185,10 @@ class Sprite(NamedTuple):
     x: float = 8
     y: float = 8
     angle: float = 0  # clockwise, in degrees
+
+    @property
+    def place(self) -> tuple[float, float]:
+        return self.x, self.y
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import itertools
 import json
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -66,6 +67,17 @@ def test_nothing_else_has_the_colours_of_praise_and_blame():
     assert min(distance(ink, x, "ordinary") for ink in (DARK.up, DARK.down) for x in art) > 20
 
 
+@cache
+def replayed(game, milestone):
+    return Replayed.once(opening.open_run(Source(game)), milestone, 0, False)
+
+
+@cache
+def views_of(game):
+    names = ("game", "network", "credit", "update", "health", "futures")
+    return [replayed(game, 3).view(name, 24) for name in names]
+
+
 def assert_legible(view, size):
     page = lay_out(view, size)
     texts = [each for each in page.shapes if isinstance(each, Text) and each.text.strip()]
@@ -82,9 +94,8 @@ def assert_legible(view, size):
 @pytest.mark.parametrize("size", [(1920, 1080), (1440, 1080), (390, 620)])
 @pytest.mark.parametrize("game", ["catch", "slalom"])
 def test_text_is_large_whole_and_clear_of_other_text(game, size):
-    episode = Replayed.once(opening.open_run(Source(game)), 3, 0, False)
-    for name in ("game", "network", "credit", "update", "health", "futures"):
-        assert_legible(episode.view(name, 24), size)
+    for view in views_of(game):
+        assert_legible(view, size)
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -106,7 +117,7 @@ def test_the_art_follows_every_frame_and_moves_between_them(name):
 
 
 def test_the_policys_pixels_stay_beside_the_art_and_swap_with_it():
-    view = Replayed.once(opening.open_run(Source("pong")), -1, 0, False).view("game", 9)
+    view = replayed("pong", -1).view("game", 9)
     for swapped, larger in ((False, Art), (True, Picture)):
         shapes = lay_out(replace(view, swapped=swapped), (1280, 720)).shapes
         small, large = sorted(
@@ -116,6 +127,7 @@ def test_the_policys_pixels_stay_beside_the_art_and_swap_with_it():
     assert view.panels[0].values[9] == pytest.approx(episode_values("pong")[9])
 
 
+@cache
 def episode_values(game):
     return pgarcade.load(game).step_table()["baseline"]
 
@@ -145,7 +157,7 @@ def test_a_replay_tours_from_clumsy_to_expert_and_starts_again(hub):
 
 
 def test_a_fruit_is_drawn_in_the_basket_only_if_it_was_caught():
-    episode = Replayed.once(opening.open_run(Source("catch")), 4, 0, False)
+    episode = replayed("catch", 4)
     for step in np.flatnonzero(episode.reading.steps.reward).tolist():
         (panel,) = episode.still("", step).panels
         _, basket, apple, *_ = scene("catch", panel.picture, panel.motion)
@@ -159,7 +171,7 @@ def test_a_formula_is_as_wide_as_its_last_letter_leans():
 
 @pytest.mark.parametrize(("game", "has_critic"), [("pong", True), ("catch", False)])
 def test_the_network_view_gives_a_critics_output(game, has_critic):
-    view = Replayed.once(opening.open_run(Source(game)), -1, 0, False).view("network", 9)
+    view = replayed(game, -1).view("network", 9)
     texts = [each.text for each in lay_out(view, (1280, 720)).shapes if isinstance(each, Text)]
     shown = [float(text.split()[-1]) for text in texts if text.startswith("critic's V")]
     assert shown == pytest.approx([episode_values(game)[9]] * has_critic, abs=0.006)

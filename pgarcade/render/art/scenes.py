@@ -9,31 +9,60 @@ from pgarcade.envs.games import base, breakout, dodge, pong, slalom, snake
 from pgarcade.render.shapes import Sprite
 from pgarcade.render.view import Motion
 
-MOVING = {"apple", "basket", "ball", "trail", "bat", "rival", "paddle", "head", "tail", "ship"}
-MOVING |= {"skier", "gate", "flag"}
+# These slide from where they were a step ago.
+MOVING = {
+    "apple",
+    "basket",
+    "ball",
+    "trail",
+    "bat",
+    "rival",
+    "paddle",
+    "head",
+    "tail",
+    "ship",
+    "skier",
+    "gate",
+    "flag",
+}
+FALLING = ("rock", "coin")  # these all drop by one cell a step
 FURTHEST_MOVE = 2.1  # anything that is further from its last place has jumped
+CELL = 2  # pixels a side, in the games that are played on a board
+BRICK_WIDTH = 2
 SPARKS = 8
 
 
 def _find(frame: np.ndarray, colour: np.ndarray) -> np.ndarray:
     """The middle of each pixel of this colour, as rows of x and y."""
-    return np.argwhere((frame == colour).all(axis=2))[:, ::-1] + 0.5
+    rows, columns = np.nonzero((frame == colour).all(axis=2))
+    return np.column_stack([columns, rows]) + 0.5
 
 
 def _one(name: str, frame: np.ndarray, colour: np.ndarray) -> list[Sprite]:
+    """One sprite in the middle of all the pixels of this colour, if there are any."""
     found = _find(frame, colour)
-    return [Sprite(name, *found.mean(axis=0).tolist())] if len(found) else []
+    if len(found) == 0:
+        return []
+    x, y = found.mean(axis=0).tolist()
+    return [Sprite(name, x, y)]
 
 
-def _cells(name: str, frame: np.ndarray, colour: np.ndarray) -> list[Sprite]:
-    """On a board whose cells are 2×2 pixels."""
-    return [Sprite(name, x, y) for x, y in (2 * _find(frame[::2, ::2], colour)).tolist()]
+def _on_each_pixel(name: str, frame: np.ndarray, colour: np.ndarray) -> list[Sprite]:
+    return [Sprite(name, x, y) for x, y in _find(frame, colour).tolist()]
+
+
+def _on_each_cell(name: str, frame: np.ndarray, colour: np.ndarray) -> list[Sprite]:
+    board = frame[::CELL, ::CELL]
+    return [Sprite(name, CELL * x, CELL * y) for x, y in _find(board, colour).tolist()]
 
 
 def _ball(frame: np.ndarray) -> list[Sprite]:
     """Its trail is how the policy can tell which way it is going."""
-    untouched = np.where((frame == base.BALL).all(axis=2, keepdims=True), 0, frame)
-    return _one("trail", untouched & base.TRAIL, base.TRAIL) + _one("ball", frame, base.BALL)
+    is_ball = (frame == base.BALL).all(axis=2, keepdims=True)
+    without_ball = np.where(is_ball, 0, frame)
+    # The trail's bits are laid over whatever it crosses, so look at those bits alone.
+    trail = _one("trail", without_ball & base.TRAIL, base.TRAIL)
+    return trail + _one("ball", frame, base.BALL)
 
 
 def _catch(frame: np.ndarray) -> list[Sprite]:
@@ -41,48 +70,60 @@ def _catch(frame: np.ndarray) -> list[Sprite]:
 
 
 def _pong(frame: np.ndarray) -> list[Sprite]:
-    colours = {"won": base.PLAYER // 4, "lost": base.DANGER // 4}
-    points = [
-        Sprite(n, x, y) for n, c in colours.items() for x, y in _find(frame[: pong.TOP], c).tolist()
+    scoreboard = frame[: pong.TOP]  # its points are dim
+    return [
+        *_on_each_pixel("won", scoreboard, base.PLAYER // 4),
+        *_on_each_pixel("lost", scoreboard, base.DANGER // 4),
+        *_one("rival", frame, base.DANGER),
+        *_one("bat", frame, base.PLAYER),
+        *_ball(frame),
     ]
-    return (
-        points + _one("rival", frame, base.DANGER) + _one("bat", frame, base.PLAYER) + _ball(frame)
-    )
 
 
 def _breakout(frame: np.ndarray) -> list[Sprite]:
-    rows = frame[breakout.FIRST_ROW : breakout.FIRST_ROW + breakout.ROWS]
-    standing = (rows == breakout.WALL.reshape(rows.shape)).all(axis=2).reshape(len(rows), -1, 2)
+    wall = frame[breakout.FIRST_ROW : breakout.FIRST_ROW + breakout.ROWS]
+    is_brick = (wall == breakout.WALL.reshape(wall.shape)).all(axis=2)
+    # The ball may hide one of a brick's pixels.
+    is_standing = is_brick.reshape(breakout.ROWS, -1, BRICK_WIDTH).any(axis=2)
     bricks = [
-        Sprite(f"brick{row}", 2 * column + 1, breakout.FIRST_ROW + row + 0.5)
-        for row, column in np.argwhere(standing.any(axis=2)).tolist()
+        Sprite(f"brick{row}", x=BRICK_WIDTH * (column + 0.5), y=breakout.FIRST_ROW + row + 0.5)
+        for row, column in np.argwhere(is_standing).tolist()
     ]
     return bricks + _one("paddle", frame, base.PLAYER) + _ball(frame)
 
 
 def _snake(frame: np.ndarray) -> list[Sprite]:
-    names = {snake.FRUIT: "apple", snake.TAIL: "tail", snake.BODY: "body", snake.NECK: "body"}
-    parts = [
-        each for cell, name in names.items() for each in _cells(name, frame, snake.PALETTE[cell])
+    sprites = [
+        *_on_each_cell("apple", frame, snake.PALETTE[snake.FRUIT]),
+        *_on_each_cell("tail", frame, snake.PALETTE[snake.TAIL]),
+        *_on_each_cell("body", frame, snake.PALETTE[snake.BODY]),
+        *_on_each_cell("body", frame, snake.PALETTE[snake.NECK]),
     ]
-    for head in _cells("head", frame, snake.PALETTE[snake.HEAD]):
-        angle = math.degrees(math.atan2(head.y - parts[-1].y, head.x - parts[-1].x))
-        parts.append(head._replace(angle=round(angle)))
-    return parts
+    for head in _on_each_cell("head", frame, snake.PALETTE[snake.HEAD]):
+        neck = sprites[-1]
+        angle = math.degrees(math.atan2(head.y - neck.y, head.x - neck.x))
+        sprites.append(head._replace(angle=round(angle)))
+    return sprites
 
 
 def _dodge(frame: np.ndarray) -> list[Sprite]:
-    names = {dodge.ROCK: "rock", dodge.COIN: "coin", dodge.SHIP: "ship"}
     return [
-        each for cell, name in names.items() for each in _cells(name, frame, dodge.PALETTE[cell])
+        *_on_each_cell("rock", frame, dodge.PALETTE[dodge.ROCK]),
+        *_on_each_cell("coin", frame, dodge.PALETTE[dodge.COIN]),
+        *_on_each_cell("ship", frame, dodge.PALETTE[dodge.SHIP]),
     ]
 
 
 def _slalom(frame: np.ndarray) -> list[Sprite]:
-    flags = [Sprite("flag", x, y) for x, y in _find(frame, base.DANGER).tolist()]
+    # A skier between two pixels lights both in part, and stands at the middle of the light.
     light = frame[slalom.SKIER_ROW, :, 2].astype(float)
-    x = round(float(light @ (np.arange(base.SIZE) + 0.5) / (light.sum() or 1)), 2)
-    return [*_one("gate", frame, base.DANGER), *flags, Sprite("skier", x, slalom.SKIER_ROW + 0.5)]
+    middles = np.arange(base.SIZE) + 0.5
+    x = round(float(light @ middles / max(light.sum(), 1)), 2)
+    return [
+        *_one("gate", frame, base.DANGER),
+        *_on_each_pixel("flag", frame, base.DANGER),
+        Sprite("skier", x, slalom.SKIER_ROW + 0.5),
+    ]
 
 
 # Each ends with the sprite at which its rewards happen.
@@ -96,51 +137,75 @@ SCENES = {
 }
 
 
+def _sprites_in(game: str, frame: np.ndarray) -> list[Sprite]:
+    return _sprites_in_bytes(game, frame.tobytes())  # an array cannot be a cache's key
+
+
 @lru_cache(maxsize=128)
-def _read(game: str, frame: bytes) -> list[Sprite]:
+def _sprites_in_bytes(game: str, frame: bytes) -> list[Sprite]:
     return SCENES[game](np.frombuffer(frame, np.uint8).reshape(base.SIZE, base.SIZE, 3))
 
 
 def scene(game: str, frame: np.ndarray, motion: Motion | None = None) -> tuple[Sprite, ...]:
-    sprites = _read(game, frame.tobytes())
-    if motion and motion.before is not None and motion.share < 1:
-        before = _read(game, motion.before.tobytes())
-        sprites = [_on_its_way(each, before, motion.share) for each in sprites]
-    if game == "catch" and motion and motion.reward and np.all(motion.rewarded == frame):
-        basket, apple = _read(game, frame.tobytes())
+    """From the back to the front."""
+    backdrop = Sprite(game)
+    arrived = _sprites_in(game, frame)
+    if motion is None:
+        return backdrop, *arrived
+    sprites = arrived
+    if motion.before is not None and motion.share < 1:
+        before = _sprites_in(game, motion.before)
+        sprites = [_on_its_way(each, before, motion.share) for each in arrived]
+    if game == "catch" and motion.reward and np.all(motion.rewarded == frame):
+        basket, apple = arrived
         sprites = [_after_its_move(basket, apple, motion.reward), sprites[-1]]
-    return Sprite(game), *sprites, *(_burst(game, motion) if motion else ())
+    return backdrop, *sprites, *_sparks(game, motion)
 
 
 def _after_its_move(basket: Sprite, apple: Sprite, reward: float) -> Sprite:
     """A step's own move can decide a catch, and a miss must not be shown in the basket."""
     gap = basket.x - apple.x
-    is_decisive = (abs(gap) <= 1) != (reward > 0)
-    return basket._replace(x=basket.x - math.copysign(1, gap) * reward) if is_decisive else basket
+    looks_caught = abs(gap) <= 1
+    was_caught = reward > 0
+    if looks_caught == was_caught:
+        return basket
+    towards_apple = -math.copysign(1, gap)
+    return basket._replace(x=basket.x + towards_apple * reward)
 
 
 def _on_its_way(sprite: Sprite, before: list[Sprite], share: float) -> Sprite:
-    if sprite.name in ("rock", "coin"):  # they all fall together
-        return sprite._replace(y=sprite.y - 2 * (1 - share))
-    same = [each for each in before if each.name == sprite.name and each.name in MOVING]
-    last = min(same, key=lambda each: math.dist(each[1:3], sprite[1:3]), default=sprite)
-    if math.dist(last[1:3], sprite[1:3]) > FURTHEST_MOVE:
+    if sprite.name in FALLING:
+        return sprite._replace(y=sprite.y - CELL * (1 - share))
+    alike = [each for each in before if each.name == sprite.name]
+    if sprite.name not in MOVING or not alike:
         return sprite
-    x, y = last.x + share * (sprite.x - last.x), last.y + share * (sprite.y - last.y)
+    last = min(alike, key=lambda each: math.dist(each.place, sprite.place))
+    if math.dist(last.place, sprite.place) > FURTHEST_MOVE:
+        return sprite
+    x = last.x + share * (sprite.x - last.x)
+    y = last.y + share * (sprite.y - last.y)
     return sprite._replace(x=x, y=y)
 
 
 def reward_place(game: str, frame: np.ndarray) -> tuple[float, float]:
-    return _read(game, frame.tobytes())[-1][1:3]
+    return _sprites_in(game, frame)[-1].place
 
 
-def _burst(game: str, motion: Motion) -> list[Sprite]:
+def _sparks(game: str, motion: Motion) -> list[Sprite]:
+    """A ring that spreads from a fresh reward, and falls."""
     if not motion.reward or motion.rewarded is None:
         return []
-    (x, y), reach = reward_place(game, motion.rewarded), 0.9 + 1.8 * motion.age**0.6
-    name = "shard" if game == "breakout" else "praise" if motion.reward > 0 else "blame"
-    turns = (math.tau * (spark + 0.5) / SPARKS for spark in range(SPARKS))
+    if game == "breakout":
+        name = "shard"
+    elif motion.reward > 0:
+        name = "praise"
+    else:
+        name = "blame"
+    x, y = reward_place(game, motion.rewarded)
+    radius = 0.9 + 1.8 * motion.age**0.6
+    fall = motion.age**2
+    angles = [math.tau * (spark + 0.5) / SPARKS for spark in range(SPARKS)]
     return [
-        Sprite(name, x + reach * math.cos(t), y + reach * math.sin(t) + motion.age**2)
-        for t in turns
+        Sprite(name, x + radius * math.cos(angle), y + radius * math.sin(angle) + fall)
+        for angle in angles
     ]

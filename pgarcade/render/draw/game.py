@@ -7,7 +7,7 @@ from pgarcade.render.draw.answers import draw_answers
 from pgarcade.render.fonts import BOLD, width_of
 from pgarcade.render.page import CENTRE, LEAST_TEXT, Page
 from pgarcade.render.palette import DARK
-from pgarcade.render.shapes import Art, Box, Picture
+from pgarcade.render.shapes import SCREEN_SIDE, Art, Box, Picture
 from pgarcade.render.view import Motion, Panel
 from pgarcade.text import number, score
 
@@ -15,7 +15,6 @@ UNLIT = (22, 25, 48)
 LED_LIMIT = 32  # pictures up to this many pixels a side are drawn as LEDs
 LEAST_LED = 10  # in the screen's pixels
 MOST_COPIES = 9  # in a grid: more could not be made out
-SCREEN_SIDE = 16  # of a built-in game, in its own pixels
 
 
 def draw_game(page: Page, panel: Panel, box: Box) -> None:

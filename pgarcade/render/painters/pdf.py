@@ -9,7 +9,7 @@ from matplotlib import patches
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
-from matplotlib.path import Path as Curves
+from matplotlib.path import Path as Outline
 
 from pgarcade.render.art.sprites import composed
 from pgarcade.render.maths import contours
@@ -17,46 +17,74 @@ from pgarcade.render.page import Page
 from pgarcade.render.shapes import Art, Dots, Glyph, Line, Picture, Polygon, Rect, Shape, Text
 
 POINTS_TO_AN_INCH = 72  # and a unit is drawn as one point
+TRUETYPE = 42  # the PDF's type of font whose text can be searched and copied
+LARGEST_ART = 900  # pixels a side
 
 
 def write_pdf(path: Path, pages: Iterable[Page]) -> None:
     logging.getLogger("fontTools").setLevel(logging.ERROR)  # it frets over the fonts' dates
-    with matplotlib.rc_context({"pdf.fonttype": 42}), PdfPages(path) as file:
+    with matplotlib.rc_context({"pdf.fonttype": TRUETYPE}), PdfPages(path) as file:
         for page in pages:
-            width, height = page.box.width, page.box.height
-            figure = Figure((width / POINTS_TO_AN_INCH, height / POINTS_TO_AN_INCH))
-            axes = figure.add_axes(
-                (0, 0, 1, 1), xlim=(0, width), ylim=(height, 0), autoscale_on=False
-            )
-            axes.set_axis_off()
-            for order, shape in enumerate(page.shapes):
-                _add(axes, shape, order)
-            file.savefig(figure)
+            file.savefig(_figure_of(page))
+
+
+def _figure_of(page: Page) -> Figure:
+    width = page.box.width
+    height = page.box.height
+    figure = Figure(figsize=(width / POINTS_TO_AN_INCH, height / POINTS_TO_AN_INCH))
+    whole_figure = (0, 0, 1, 1)
+    axes = figure.add_axes(whole_figure, xlim=(0, width), ylim=(height, 0), autoscale_on=False)
+    axes.set_axis_off()
+    for order, shape in enumerate(page.shapes):
+        _add(axes, shape, order)
+    return figure
 
 
 def _add(axes: Axes, shape: Shape, order: int) -> None:
     match shape:
         case Rect(box, colour, radius, outline):
-            style = f"round,pad=0,rounding_size={min(radius, box.width / 2, box.height / 2)}"
-            patch = patches.FancyBboxPatch((box.x, box.y), box.width, box.height, style)
-            patch.set(color=colour, fill=not outline, linewidth=outline, zorder=order)
+            rounding = min(radius, box.width / 2, box.height / 2)
+            style = f"round,pad=0,rounding_size={rounding}"
+            patch = patches.FancyBboxPatch((box.x, box.y), box.width, box.height, boxstyle=style)
+            patch.set(color=colour, fill=outline == 0, linewidth=outline, zorder=order)
             axes.add_artist(patch)
         case Line(points, colour, width):
-            axes.plot(*points.T, color=colour, linewidth=width, zorder=order, solid_capstyle="butt")
+            x, y = points.T
+            axes.plot(x, y, color=colour, linewidth=width, zorder=order, solid_capstyle="butt")
         case Polygon(points, colour):
             axes.add_artist(patches.Polygon(points, color=colour, linewidth=0, zorder=order))
         case Dots(points, colour, radius):
-            axes.plot(*points.T, "o", color=colour, markersize=2 * radius, mew=0, zorder=order)
-        case Text(text, x, y, size, colour, font):
-            axes.text(
-                x, y, text, font=font, size=size, color=colour, parse_math=False, zorder=order
+            x, y = points.T
+            axes.plot(
+                x, y, "o", color=colour, markersize=2 * radius, markeredgewidth=0, zorder=order
             )
-        case Picture(_, box):
-            large, extent = shape.enlarged(), (box.x, box.right, box.bottom, box.y)
-            axes.imshow(large, extent=extent, interpolation="none", aspect="auto", zorder=order)
+        case Text():
+            axes.text(
+                shape.x,
+                shape.y,
+                shape.text,
+                font=shape.font,
+                size=shape.size,
+                color=shape.colour,
+                parse_math=False,
+                zorder=order,
+            )
+        case Picture(box=box):
+            extent = (box.x, box.right, box.bottom, box.y)
+            pixels = shape.enlarged()
+            axes.imshow(pixels, extent=extent, interpolation="none", aspect="auto", zorder=order)
         case Art(sprites, box):
-            _add(axes, Picture(composed(sprites, min(round(2 * box.width), 900)), box), order)
-        case Glyph(font, code, x, y, size, colour):
-            parts = [Curves(each * size + (x, y), closed=True) for each in contours(font, code)]
-            whole = Curves.make_compound_path(*parts)
-            axes.add_artist(patches.PathPatch(whole, color=colour, linewidth=0, zorder=order))
+            side = min(round(2 * box.width), LARGEST_ART)
+            _add(axes, Picture(composed(sprites, side), box), order)
+        case Glyph():
+            outline_patch = patches.PathPatch(_outline_of(shape))
+            outline_patch.set(color=shape.colour, linewidth=0, zorder=order)
+            axes.add_artist(outline_patch)
+
+
+def _outline_of(glyph: Glyph) -> Outline:
+    parts = [
+        Outline(contour * glyph.size + (glyph.x, glyph.y), closed=True)
+        for contour in contours(glyph.font, glyph.code)
+    ]
+    return Outline.make_compound_path(*parts)

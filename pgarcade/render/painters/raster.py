@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -12,107 +13,148 @@ from pgarcade.render.layout import lay_out
 from pgarcade.render.maths import contours
 from pgarcade.render.page import Page
 from pgarcade.render.painters.import_pygame import pygame
-from pgarcade.render.shapes import Art, Box, Dots, Glyph, Line, Picture, Polygon, Rect, Sprite, Text
+from pgarcade.render.shapes import (
+    SCREEN_SIDE,
+    Art,
+    Box,
+    Dots,
+    Glyph,
+    Line,
+    Picture,
+    Polygon,
+    Rect,
+    Shape,
+    Sprite,
+    Text,
+)
 from pgarcade.render.view import View
 
-SMOOTHING = 4
+SMOOTHING = 4  # a shape is drawn this many times too large and then shrunk, to soften its edges
+LEAST_FONT = 4  # pixels
+
+
+class Stamp(NamedTuple):
+    """An image of some writing, and where its corner lies from the start of its baseline."""
+
+    image: pygame.Surface
+    left: int
+    top: int
 
 
 class Painter:
     def __init__(self) -> None:
         pygame.font.init()
+        # A font does not outlive pygame.quit(), so each painter remembers its own.
         self._font = lru_cache(maxsize=128)(pygame.Font)
-        self._text = lru_cache(maxsize=512)(self._render)
+        self._text = lru_cache(maxsize=512)(self._render_text)
 
-    def _render(self, text: str, file: Path, size: int, colour: str) -> tuple[pygame.Surface, int]:
+    def _render_text(self, text: str, file: Path, size: int, colour: str) -> Stamp:
         font = self._font(file, size)
-        return font.render(text, True, colour), font.get_ascent()
+        return Stamp(
+            font.render(text, antialias=True, color=colour), left=0, top=-font.get_ascent()
+        )
 
     def paint(self, surface: pygame.Surface, view: View) -> Page:
         page = lay_out(view, surface.get_size())
-        scale = page.scale
         for shape in page.shapes:
-            match shape:
-                case Rect(box, colour, radius, outline):
-                    width = outline and max(1, round(outline * scale))
-                    place = _pixels(box, scale)
-                    pygame.draw.rect(surface, colour, place, int(width), round(radius * scale))
-                case Line(points, colour, width):
-                    _polygon(surface, _outline(points * scale, width * scale), colour)
-                case Polygon(points, colour):
-                    _polygon(surface, points * scale, colour)
-                case Dots(points, colour, radius):
-                    for point in (points * scale).tolist():
-                        pygame.draw.aacircle(surface, colour, point, max(1, radius * scale))
-                case Text(text, x, y, size, colour, font):
-                    image, ascent = self._text(text, font, max(4, round(size * scale)), colour)
-                    surface.blit(image, (x * scale, y * scale - ascent))
-                case Picture(pixels, box, leds):
-                    _picture(surface, pixels, _pixels(box, scale), leds)
-                case Glyph(font, code, x, y, size, colour):
-                    image, left, top = _glyph(font, code, round(size * scale), colour)
-                    surface.blit(image, (round(x * scale) + left, round(y * scale) + top))
-                case Art(sprites, box):
-                    _art(surface, sprites, _pixels(box, scale))
+            self._paint_shape(surface, shape, page.scale)
         return page
+
+    def _paint_shape(self, surface: pygame.Surface, shape: Shape, scale: float) -> None:
+        match shape:
+            case Rect(box, colour, radius, outline):
+                thickness = max(1, round(outline * scale)) if outline else 0  # 0 fills it
+                place = _in_pixels(box, scale)
+                rounding = round(radius * scale)
+                pygame.draw.rect(surface, colour, place, width=thickness, border_radius=rounding)
+            case Line(points, colour, width):
+                _paint_polygon(surface, _outline(points * scale, width * scale), colour)
+            case Polygon(points, colour):
+                _paint_polygon(surface, points * scale, colour)
+            case Dots(points, colour, radius):
+                for point in (points * scale).tolist():
+                    pygame.draw.aacircle(surface, colour, point, max(1, radius * scale))
+            case Text(x=x, y=y):
+                size = max(LEAST_FONT, round(shape.size * scale))
+                stamp = self._text(shape.text, shape.font, size, shape.colour)
+                surface.blit(stamp.image, (x * scale + stamp.left, y * scale + stamp.top))
+            case Glyph(x=x, y=y):
+                stamp = _glyph(shape.font, shape.code, round(shape.size * scale), shape.colour)
+                corner = (round(x * scale) + stamp.left, round(y * scale) + stamp.top)
+                surface.blit(stamp.image, corner)
+            case Picture(pixels, box, leds):
+                _paint_picture(surface, pixels, _in_pixels(box, scale), leds)
+            case Art(sprites, box):
+                _paint_art(surface, sprites, _in_pixels(box, scale))
 
 
 def _surface(image: Image.Image) -> pygame.Surface:
-    return pygame.image.frombytes(image.convert("RGBA").tobytes("raw", "BGRA"), image.size, "BGRA")
+    pixels = image.convert("RGBA").tobytes("raw", "BGRA")
+    return pygame.image.frombytes(pixels, image.size, "BGRA")
 
 
 @lru_cache(maxsize=512)
-def _glyph(font: Path, code: int, size: int, colour: str) -> tuple[pygame.Surface, int, int]:
-    """With the place of its corner."""
-    outline = [each * size for each in contours(font, code)]
+def _glyph(font: Path, code: int, size: int, colour: str) -> Stamp:
+    outline = [contour * size for contour in contours(font, code)]
     points = np.vstack([(0, 0), *outline])
-    low, high = np.floor(points.min(axis=0)).astype(int), np.ceil(points.max(axis=0)).astype(int)
-    width, height = ((high - low + 1) * SMOOTHING).tolist()
+    corner = np.floor(points.min(axis=0)).astype(int)
+    far_corner = np.ceil(points.max(axis=0)).astype(int)
+    width, height = ((far_corner - corner + 1) * SMOOTHING).tolist()
+    # A contour inside another is a hole.
     inked = np.zeros((height, width), bool)
     for contour in outline:
         inside = Image.new("1", (width, height))
-        ImageDraw.Draw(inside).polygon(((contour - low) * SMOOTHING).ravel().tolist(), 1, 1)
+        enlarged = (contour - corner) * SMOOTHING
+        ImageDraw.Draw(inside).polygon(enlarged.ravel().tolist(), fill=1, outline=1)
         inked ^= np.asarray(inside)
     mask = Image.fromarray(inked).convert("L").reduce(SMOOTHING)
     image = Image.new("RGB", mask.size, colour)
     image.putalpha(mask)
-    return _surface(image), int(low[0]), int(low[1])
+    left, top = corner.tolist()
+    return Stamp(_surface(image), left, top)
 
 
 @lru_cache(maxsize=128)
 def _sprite(name: str, side: int, angle: int) -> pygame.Surface:
-    sprite = _surface(image_of.__wrapped__(name, side, angle, smooth=True))
+    sprite = _surface(image_of(name, side, angle, smooth=True))
     if name in BACKDROPS:
         sprite.set_alpha(None)  # it is opaque, and is then simply copied
     return sprite
 
 
-def _art(surface: pygame.Surface, sprites: Iterable[Sprite], place: pygame.Rect) -> None:
+def _paint_art(surface: pygame.Surface, sprites: Iterable[Sprite], place: pygame.Rect) -> None:
     surface.set_clip(place)
     side = max(place.size)
-    for name, x, y, angle in sprites:
-        image = _sprite(name, side, round(angle))
-        surface.blit(
-            image, image.get_rect(center=(place.x + x * side / 16, place.y + y * side / 16))
-        )
+    for sprite in sprites:
+        image = _sprite(sprite.name, side, round(sprite.angle))
+        x = place.x + sprite.x * side / SCREEN_SIDE
+        y = place.y + sprite.y * side / SCREEN_SIDE
+        surface.blit(image, image.get_rect(center=(x, y)))
     surface.set_clip(None)
 
 
-def _pixels(box: Box, scale: float) -> pygame.Rect:
-    left, top, right, bottom = (round(x * scale) for x in (box.x, box.y, box.right, box.bottom))
-    return pygame.Rect(left, top, max(right - left, 1), max(bottom - top, 1))
+def _in_pixels(box: Box, scale: float) -> pygame.Rect:
+    """Each edge is rounded by itself, so that boxes that touch still do."""
+    left = round(box.x * scale)
+    top = round(box.y * scale)
+    width = round(box.right * scale) - left
+    height = round(box.bottom * scale) - top
+    return pygame.Rect(left, top, max(width, 1), max(height, 1))
 
 
 def _outline(points: np.ndarray, width: float) -> np.ndarray:
     """A line as a polygon, since pygame smooths only thin lines."""
-    along = np.gradient(points, axis=0)
-    across = along[:, ::-1] * (1, -1) / np.maximum(np.hypot(*along.T), 1e-9)[:, None]
-    reach = across * max(width - 1, 0) / 2
-    return np.vstack([points + reach, (points - reach)[::-1]])
+    along_x, along_y = np.gradient(points, axis=0).T
+    lengths = np.maximum(np.hypot(along_x, along_y), 1e-9)
+    sideways = np.column_stack([along_y / lengths, -along_x / lengths])
+    reach = sideways * max(width - 1, 0) / 2
+    one_side = points + reach
+    other_side = points - reach
+    return np.vstack([one_side, other_side[::-1]])
 
 
-def _polygon(surface: pygame.Surface, points: np.ndarray, colour: str) -> None:
-    pygame.draw.aalines(surface, colour, True, points.tolist())
+def _paint_polygon(surface: pygame.Surface, points: np.ndarray, colour: str) -> None:
+    pygame.draw.aalines(surface, colour, closed=True, points=points.tolist())
     pygame.draw.polygon(surface, colour, points.round().tolist())
 
 
@@ -120,29 +162,39 @@ def _polygon(surface: pygame.Surface, points: np.ndarray, colour: str) -> None:
 def _bezel(cell: int, columns: int, rows: int) -> pygame.Surface:
     """White where each LED shows, and black between them."""
     size = cell * SMOOTHING
-    led = pygame.Surface((size, size))
     gap = max(SMOOTHING, size // 9)
-    pygame.draw.rect(led, "white", led.get_rect().inflate(-gap, -gap), border_radius=size // 4)
-    led = pygame.transform.smoothscale(led, (cell, cell))
+    large_led = pygame.Surface((size, size))
+    lit = large_led.get_rect().inflate(-gap, -gap)
+    pygame.draw.rect(large_led, "white", lit, border_radius=size // 4)
+    led = pygame.transform.smoothscale(large_led, (cell, cell))
     bezel = pygame.Surface((cell * columns, cell * rows))
     bezel.fblits([(led, (x * cell, y * cell)) for x in range(columns) for y in range(rows)])
     return bezel
 
 
-def _picture(surface: pygame.Surface, pixels: np.ndarray, place: pygame.Rect, leds: bool) -> None:
+def _paint_picture(
+    surface: pygame.Surface, pixels: np.ndarray, place: pygame.Rect, leds: bool
+) -> None:
     rows, columns, _ = pixels.shape
-    cell, source = place.width // columns, pygame.Surface((columns, rows))
+    source = pygame.Surface((columns, rows))
     source.blit(pygame.image.frombytes(pixels.tobytes(), (columns, rows), "RGB"))
-    resize = pygame.transform.scale if cell >= 2 else pygame.transform.smoothscale
-    large = resize(source, (cell * columns, cell * rows) if leds else place.size)
+    cell = place.width // columns
+    size = (cell * columns, cell * rows) if leds else place.size
+    if cell >= 2:  # large enough for each pixel to show as a square
+        resized = pygame.transform.scale(source, size)
+    else:
+        resized = pygame.transform.smoothscale(source, size)
     if leds:
-        large.blit(_bezel(cell, columns, rows), special_flags=pygame.BLEND_RGB_MULT)
-    surface.blit(large, large.get_rect(center=place.center))
+        resized.blit(_bezel(cell, columns, rows), special_flags=pygame.BLEND_RGB_MULT)
+    surface.blit(resized, resized.get_rect(center=place.center))
 
 
 def render_all(views: Iterable[View], size: tuple[int, int]) -> Iterator[np.ndarray]:
     """Each view as an RGB array, with no display."""
-    painter, surface = Painter(), pygame.Surface(size)
+    width, height = size
+    painter = Painter()
+    surface = pygame.Surface(size)
     for view in views:
         painter.paint(surface, view)
-        yield np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8).reshape(*size[::-1], 3)
+        pixels = np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8)
+        yield pixels.reshape(height, width, 3)

@@ -5,9 +5,7 @@ import io
 import logging
 import re
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
-from typing import Any
 from xml.sax.saxutils import escape
 
 import numpy as np
@@ -20,7 +18,9 @@ from pgarcade.render.fonts import runs_of
 from pgarcade.render.maths import contours
 from pgarcade.render.page import Page
 from pgarcade.render.shapes import (
+    SCREEN_SIDE,
     Art,
+    Box,
     Dots,
     Glyph,
     Line,
@@ -33,10 +33,17 @@ from pgarcade.render.shapes import (
 )
 from pgarcade.text import plain
 
-STYLE = "text{white-space:pre}image{image-rendering:pixelated}path{stroke-linecap:round}"
-STYLE += "polyline{fill:none;stroke-linejoin:round}"
-
+STYLE = (
+    "text{white-space:pre}"
+    "image{image-rendering:pixelated}"
+    "path{stroke-linecap:round}"
+    "polyline{fill:none;stroke-linejoin:round}"
+)
 FORMATS = ("png", "jpeg")  # flat colours are smallest in the first, and photographs in the second
+LARGE_PICTURE = 100_000  # a picture with more numbers than this may be a photograph
+GLYPH_SIZE = 1000  # at which each glyph is defined
+
+Attributes = dict[str, str | float]
 
 
 class Drawing:
@@ -54,60 +61,71 @@ class Drawing:
         return f"<svg {box} {attributes}>{''.join(self.elements(page))}</svg>"
 
     def element(self, shape: Shape, digits: int = 1) -> str:
-        tag = partial(_tag, digits)
-
-        def listed(points: np.ndarray, pattern: str = "{:g},{:g}") -> str:
-            return " ".join(pattern.format(*point) for point in points.round(digits).tolist())
-
+        """Its numbers are rounded to so many digits."""
         match shape:
-            case Rect(box, colour, radius, 0):
-                return tag("rect", **vars(box), rx=min(radius, box.height / 2), fill=colour)
-            case Rect(box, colour, radius, width):
-                edge: dict[str, Any] = vars(box.inset(width / 2)) | {"rx": radius}
-                return tag("rect", **edge, fill="none", stroke=colour, stroke_width=width)
+            case Rect():
+                return _rect(shape, digits)
             case Line(points, colour, width):
-                return tag("polyline", points=listed(points), stroke=colour, stroke_width=width)
+                listed = _listed(points, digits)
+                line: Attributes = {"points": listed, "stroke": colour, "stroke-width": width}
+                return _tag("polyline", line, digits)
             case Polygon(points, colour):
-                return tag("polygon", points=listed(points), fill=colour)
+                return _tag("polygon", {"points": _listed(points, digits), "fill": colour}, digits)
             case Dots(points, colour, radius):
-                path = listed(points, "M{:g} {:g}h0")
-                return tag("path", d=path, stroke=colour, stroke_width=2 * radius)
-            case Picture(_, box):
-                address = address_of(
-                    shape.enlarged(), FORMATS if shape.pixels.size > 10**5 else ("png",)
-                )
-                return tag("image", **vars(box), href=address, preserveAspectRatio="none")
+                # A dot is a stroke of no length, with round ends.
+                strokes = _listed(points, digits, pattern="M{x:g} {y:g}h0")
+                dots: Attributes = {"d": strokes, "stroke": colour, "stroke-width": 2 * radius}
+                return _tag("path", dots, digits)
+            case Picture():
+                return _image(shape, digits)
             case Art(sprites, box):
-                inside = "".join(map(self.sprite, sprites))
-                return tag("svg", inside, **vars(box), viewBox="0 0 16 16")
-            case Glyph(font, code, x, y, size, colour):
-                name = f"{font.stem}-{code}"
-                if name not in self._defined:
-                    path = "".join(f"M{listed(1000 * each)}z" for each in contours(font, code))
-                    self._defined[name] = tag("path", id=name, d=path, fill_rule="evenodd")
-                place = f"translate({x:.1f} {y:.1f})scale({size / 1000:.4f})"
-                return tag("use", href=f"#{name}", transform=place, fill=colour)
-        assert isinstance(shape, Text)
-        family = self.needs(shape.text, shape.font)
-        style: dict[str, Any] = {
-            "fill": shape.colour,
-            "font_size": shape.size,
-            "font_family": family,
+                inside = "".join(self.sprite(sprite) for sprite in sprites)
+                screen = {**_place(box), "viewBox": f"0 0 {SCREEN_SIDE} {SCREEN_SIDE}"}
+                return _tag("svg", screen, digits, inside)
+            case Glyph():
+                return self._glyph(shape, digits)
+            case Text():
+                return self._text(shape, digits)
+
+    def _glyph(self, glyph: Glyph, digits: int) -> str:
+        name = f"{glyph.font.stem}-{glyph.code}"
+        if name not in self._defined:
+            outline = contours(glyph.font, glyph.code)
+            path = "".join(f"M{_listed(GLYPH_SIZE * contour, digits)}z" for contour in outline)
+            definition: Attributes = {"id": name, "d": path, "fill-rule": "evenodd"}
+            self._defined[name] = _tag("path", definition, digits)
+        place = f"translate({glyph.x:.1f} {glyph.y:.1f})scale({glyph.size / GLYPH_SIZE:.4f})"
+        return _tag("use", {"href": f"#{name}", "transform": place, "fill": glyph.colour}, digits)
+
+    def _text(self, text: Text, digits: int) -> str:
+        attributes: Attributes = {
+            "x": text.x,
+            "y": text.y,
+            "fill": text.colour,
+            "font-size": text.size,
+            "font-family": self.needs(text.text, text.font),
         }
-        return tag("text", escape(plain(shape.text)), x=shape.x, y=shape.y, **style)
+        return _tag("text", attributes, digits, inside=escape(plain(text.text)))
 
     def sprite(self, sprite: Sprite) -> str:
-        name, x, y, angle = sprite
+        name = sprite.name
         if name not in self._defined:
             parts = "".join(self.element(part, digits=2) for part in SPRITES[name])
             self._defined[name] = f'<g id="{name}">{parts}</g>'
-        turn = f"rotate({angle:g})" if angle else ""
-        return f'<use href="#{name}" transform="translate({round(x, 2):g} {round(y, 2):g}){turn}"/>'
+        transform = f"translate({round(sprite.x, 2):g} {round(sprite.y, 2):g})"
+        if sprite.angle:
+            transform += f"rotate({sprite.angle:g})"
+        return f'<use href="#{name}" transform="{transform}"/>'
 
     def needs_all(self, text: str, wanted: Path) -> str:
         """For text outside the drawing. Returns the fonts to ask for, in order."""
-        runs = runs_of("".join(sorted(set(plain(text)) - {"\n"})), wanted)
-        return ",".join(dict.fromkeys([_family(wanted), *(self.needs(*run[:2]) for run in runs)]))
+        letters = "".join(sorted(set(plain(text)) - {"\n"}))
+        families = [_family(wanted)]
+        for run in runs_of(letters, wanted):
+            family = self.needs(run.text, run.font)
+            if family not in families:
+                families.append(family)
+        return ",".join(families)
 
     def needs(self, text: str, font: Path) -> str:
         """Returns the name by which to ask for the font."""
@@ -122,25 +140,70 @@ class Drawing:
         return f"<defs><style>{faces}{STYLE}</style>{''.join(self._defined.values())}</defs>"
 
 
-def _tag(digits: int, name: str, inside: str = "", **attributes: Any) -> str:
-    texts = {k: v if isinstance(v, str) else f"{round(v, digits):g}" for k, v in attributes.items()}
-    written = "".join(f' {k.replace("_", "-")}="{v}"' for k, v in texts.items() if v != "0")
-    return f"<{name}{written}>{inside}</{name}>" if inside else f"<{name}{written}/>"
+def _tag(name: str, attributes: Attributes, digits: int, inside: str = "") -> str:
+    written = ""
+    for key, value in attributes.items():
+        text = value if isinstance(value, str) else f"{round(value, digits):g}"
+        if text != "0":  # which is the default
+            written += f' {key}="{text}"'
+    if inside:
+        return f"<{name}{written}>{inside}</{name}>"
+    return f"<{name}{written}/>"
+
+
+def _listed(points: np.ndarray, digits: int, pattern: str = "{x:g},{y:g}") -> str:
+    return " ".join(pattern.format(x=x, y=y) for x, y in points.round(digits).tolist())
+
+
+def _place(box: Box) -> Attributes:
+    return {"x": box.x, "y": box.y, "width": box.width, "height": box.height}
+
+
+def _rect(rect: Rect, digits: int) -> str:
+    if rect.outline == 0:
+        attributes = _place(rect.box)
+        attributes["rx"] = min(rect.radius, rect.box.height / 2)
+        attributes["fill"] = rect.colour
+    else:
+        # SVG centres a stroke on the edge, and an outline belongs inside its box.
+        attributes = _place(rect.box.inset(rect.outline / 2))
+        attributes["rx"] = rect.radius
+        attributes["fill"] = "none"
+        attributes["stroke"] = rect.colour
+        attributes["stroke-width"] = rect.outline
+    return _tag("rect", attributes, digits)
+
+
+def _image(picture: Picture, digits: int) -> str:
+    formats = FORMATS if picture.pixels.size > LARGE_PICTURE else ("png",)
+    attributes = _place(picture.box)
+    attributes["href"] = address_of(picture.enlarged(), formats)
+    attributes["preserveAspectRatio"] = "none"
+    return _tag("image", attributes, digits)
 
 
 def to_svg(page: Page) -> str:
-    drawing, (width, height) = Drawing(), page.size
+    width, height = page.size
+    drawing = Drawing()
     svg = drawing.svg(page, f'xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"')
-    return svg.replace(">", ">" + drawing.definitions(), 1)
+    # What it needs is known only now, and goes straight after the opening tag.
+    opening, _, rest = svg.partition(">")
+    return f"{opening}>{drawing.definitions()}{rest}"
 
 
 def address_of(pixels: np.ndarray, formats: Sequence[str] = ("png",)) -> str:
     """A picture, as an address that holds it, in whichever format is the smallest."""
-    files = {name: io.BytesIO() for name in formats}
-    for name, file in files.items():
+    files = {}
+    for name in formats:
+        file = io.BytesIO()
         Image.fromarray(pixels).save(file, name)
-    name = min(files, key=lambda each: files[each].tell())
-    return f"data:image/{name};base64,{base64.b64encode(files[name].getvalue()).decode()}"
+        files[name] = file.getvalue()
+    smallest = min(files, key=lambda name: len(files[name]))
+    return _data_address(f"image/{smallest}", files[smallest])
+
+
+def _data_address(media_type: str, contents: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(contents).decode()}"
 
 
 def _family(font: Path) -> str:
@@ -148,6 +211,7 @@ def _family(font: Path) -> str:
 
 
 def _font_face(font: Path, letters: str) -> str:
+    """The CSS that holds the font, cut down to these letters."""
     logging.getLogger("fontTools").setLevel(logging.ERROR)  # it reports each table that it drops
     cutter = subset.Subsetter(subset.Options(hinting=False, layout_features=["kern"]))
     file = io.BytesIO()
@@ -156,5 +220,5 @@ def _font_face(font: Path, letters: str) -> str:
         cutter.subset(face)
         face.flavor = "woff"
         face.save(file)
-    address = "data:font/woff;base64," + base64.b64encode(file.getvalue()).decode()
+    address = _data_address("font/woff", file.getvalue())
     return f"@font-face{{font-family:{_family(font)};src:url({address})}}"
