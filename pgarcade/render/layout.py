@@ -175,7 +175,7 @@ def _language_models(page: Page, view: View, body: Box) -> None:
     for panel, tile in zip(view.panels, tiles, strict=True):
         if panel.label:
             row = tile.take_top(34, gap=2)
-            ink = _ink_of(panel, page.colours)
+            ink = panel.ink(page.colours)
             page.text(panel.label, row.at(LEFT), 30, ink, bold=True, room=row.width)
         draw_game(page, panel, tile)
     if view.paused:
@@ -193,12 +193,6 @@ def _room_for_answers(page: Page, view: View, body: Box) -> Box:
     if page.upright:
         return body.take(0.7, gap=20)
     return body.take_top(0.64 * body.height, gap=10)
-
-
-def _ink_of(panel: Panel, colours: Palette) -> str:
-    if panel.series is None:
-        return colours.text
-    return colours.of_series(panel.series)
 
 
 def _side_by_side(page: Page, view: View, body: Box) -> None:
@@ -221,7 +215,7 @@ def _named_game(page: Page, panel: Panel, tile: Box) -> None:
     side = min(tile.width, tile.height)
     tile = tile.fitted(1, 1 + 1.5 * size / side)
     top = tile.take_top(size * 1.4)
-    ink = _ink_of(panel, page.colours)
+    ink = panel.ink(page.colours)
     room = top.width
     if panel.series is None:
         name = panel.label

@@ -39,11 +39,6 @@ class Answers:
     lesson: str
     cursor: tuple[int, int] | None = None  # in a pause: which answer, and which of its tokens
 
-    def in_sight(self, room: int) -> range:
-        """As many rows as there is room for, with the cursor's among them."""
-        top = max(0, self.cursor[0] + 1 - room) if self.cursor else 0
-        return range(top, min(top + max(room, 1), len(self.rows)))
-
 
 @dataclass(frozen=True)
 class Panel:
@@ -71,6 +66,12 @@ class Panel:
     def first(self) -> int:
         """The step at which the strip starts."""
         return self.step - self.cursor
+
+    def ink(self, colours: Palette) -> str:
+        """The colour of its name."""
+        if self.series is None:
+            return colours.text
+        return colours.of_series(self.series)
 
 
 @dataclass(frozen=True)

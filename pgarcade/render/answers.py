@@ -1,0 +1,159 @@
+"""The one drawing of a group's answers, as cells of text.
+
+`arrange` decides which columns fit, which rows and tokens are in sight, and each cell's text and
+colours. The window, the terminal and a run's page say how much room they have, and paint the cells.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from pgarcade.render.palette import Palette
+from pgarcade.render.view import Answers
+
+ELLIPSIS = "…"
+LEAST_ANSWER = "n" * 28  # the columns of figures must leave room for this much of an answer
+USUAL_FIGURE = "+0.00"  # a column has room for this, so it keeps its width as its figures come
+TOKENS_BEFORE_CURSOR = 2
+
+
+@dataclass(frozen=True)
+class AnswersRoom:
+    """How much a surface can show, in its own units. By default it scrolls, and shows all."""
+
+    width: float = math.inf
+    rows: int | None = None
+    column_gap: float = 0
+    # How wide each kind of text comes out.
+    token_width: Callable[[str], float] = len
+    figure_width: Callable[[str], float] = len
+    heading_width: Callable[[str], float] = len
+
+
+@dataclass(frozen=True)
+class AnswerCell:
+    text: str
+    ink: str
+    width: float  # a column's includes the gap before it, and its text stands at its right
+    tint: str | None = None  # behind the text
+    is_cursor: bool = False
+
+
+@dataclass(frozen=True)
+class AnswerLine:
+    tokens: list[AnswerCell]
+    figures: list[AnswerCell]
+    has_cursor: bool
+
+
+@dataclass(frozen=True)
+class AnswersSheet:
+    prompt: str
+    headings: list[AnswerCell]
+    lines: list[AnswerLine]
+    answer_width: float  # what the columns leave for the tokens
+
+
+def arrange(group: Answers, room: AnswersRoom, colours: Palette) -> AnswersSheet:
+    headings = _headings_that_fit(group, room, colours)
+    answer_width = room.width - _total_width(headings)
+    lines = []
+    for row in rows_in_sight(group, room.rows):
+        tokens = _token_cells(group, row, room, colours)
+        line = AnswerLine(
+            tokens=_tokens_in_sight(tokens, answer_width, room, colours),
+            figures=_figure_cells(group.rows[row].figures, headings, colours),
+            has_cursor=any(token.is_cursor for token in tokens),
+        )
+        lines.append(line)
+    return AnswersSheet(group.prompt, headings, lines, answer_width)
+
+
+def rows_in_sight(group: Answers, most: int | None) -> range:
+    """As many as there is room for, and at least one, with the cursor's among them."""
+    if most is None:
+        return range(len(group.rows))
+    most = max(most, 1)
+    top = 0
+    if group.cursor:
+        cursor_row, _ = group.cursor
+        top = max(0, cursor_row + 1 - most)
+    return range(top, min(top + most, len(group.rows)))
+
+
+def _total_width(cells: list[AnswerCell]) -> float:
+    return sum(cell.width for cell in cells)
+
+
+def _headings_that_fit(group: Answers, room: AnswersRoom, colours: Palette) -> list[AnswerCell]:
+    """Short of room, only the reward stays, and the weight is left to the tint."""
+    headings = []
+    for column, heading in enumerate(group.headings):
+        figures = [USUAL_FIGURE, *(row.figures[column] for row in group.rows)]
+        widest_figure = max(room.figure_width(figure) for figure in figures)
+        width = max(room.heading_width(heading), widest_figure) + room.column_gap
+        headings.append(AnswerCell(heading, colours.muted, width))
+    if _total_width(headings) + room.heading_width(LEAST_ANSWER) > room.width:
+        return headings[:1]
+    return headings
+
+
+def _figure_cells(
+    figures: tuple[str, ...], headings: list[AnswerCell], colours: Palette
+) -> list[AnswerCell]:
+    cells = []
+    for figure, heading in zip(figures, headings, strict=False):
+        is_praise_or_blame = heading.text.endswith("weight")
+        ink = colours.by_sign(figure) if is_praise_or_blame else colours.text
+        cells.append(AnswerCell(figure, ink, heading.width))
+    return cells
+
+
+def _token_cells(group: Answers, row: int, room: AnswersRoom, colours: Palette) -> list[AnswerCell]:
+    answer = group.rows[row]
+    return [
+        AnswerCell(
+            text=token,
+            ink=colours.text,
+            width=room.token_width(token),
+            tint=colours.tint(answer.tints[step]),
+            is_cursor=group.cursor == (row, step),
+        )
+        for step, token in enumerate(answer.tokens)
+    ]
+
+
+def _tokens_in_sight(
+    tokens: list[AnswerCell], width: float, room: AnswersRoom, colours: Palette
+) -> list[AnswerCell]:
+    """A long answer loses its end, and its start too if the cursor would be out of sight."""
+    if _total_width(tokens) <= width:
+        return tokens
+    ellipsis = AnswerCell(ELLIPSIS, colours.muted, room.token_width(ELLIPSIS))
+    cursor = next((step for step, token in enumerate(tokens) if token.is_cursor), 0)
+    if cursor > 0 and _total_width(tokens[: cursor + 1]) + ellipsis.width > width:
+        start = max(cursor - TOKENS_BEFORE_CURSOR, 1)
+        between_ellipses = width - 2 * ellipsis.width
+        while start < cursor and _total_width(tokens[start : cursor + 1]) > between_ellipses:
+            start += 1
+        tokens = [ellipsis, *tokens[start:]]
+        if _total_width(tokens) <= width:
+            return tokens
+    return [*_cut_to(width - ellipsis.width, tokens, room), ellipsis]
+
+
+def _cut_to(width: float, tokens: list[AnswerCell], room: AnswersRoom) -> list[AnswerCell]:
+    """The tokens that fit, and as many letters of the next as do."""
+    kept = []
+    for token in tokens:
+        text = token.text
+        while text and room.token_width(text) > width:
+            text = text[:-1]
+        if text == token.text:
+            kept.append(token)
+            width -= token.width
+            continue
+        if text:
+            kept.append(replace(token, text=text, width=room.token_width(text)))
+        break
+    return kept
