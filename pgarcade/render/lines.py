@@ -12,6 +12,7 @@ from pgarcade.render.view import Table
 from pgarcade.text import plain
 
 TextLine = list[Segment]
+RISING_BLOCKS = " ▁▂▃▄▅▆▇█"  # a cell, filled by eighths
 
 
 @lru_cache(maxsize=4096)

@@ -9,7 +9,7 @@ from pgarcade.data.records.questions import Futures
 from pgarcade.render.draw.axes import Axes
 from pgarcade.render.draw.game import draw_picture, draw_reward
 from pgarcade.render.figure import Figure
-from pgarcade.render.lines import TextLine, fit, span
+from pgarcade.render.lines import RISING_BLOCKS, TextLine, fit, span
 from pgarcade.render.page import RIGHT, Page
 from pgarcade.render.palette import Palette
 from pgarcade.render.shapes import Box
@@ -17,7 +17,6 @@ from pgarcade.render.view import Motion, View
 from pgarcade.text import number
 
 BINS = 31
-PILES = " ▁▂▃▄▅▆▇█"
 
 
 @dataclass(frozen=True)
@@ -119,8 +118,8 @@ class ManyFutures(Figure):
         lines = []
         for action, name in enumerate(self.actions):
             counts = self._counts(action, edges)
-            heights = [math.ceil((len(PILES) - 1) * count / counts.max()) for count in counts]
-            piles = [span(PILES[each], colours.muted) for each in heights]
+            heights = [math.ceil(8 * count / counts.max()) for count in counts]
+            piles = [span(RISING_BLOCKS[each], colours.muted) for each in heights]
             if action == self.chosen and self.happened is not None:
                 own_bin = np.histogram(self.happened, edges)[0].argmax()
                 piles[own_bin] = span("▼", colours.accent)

@@ -1,77 +1,40 @@
-"""Charts and clouds of points, in braille: each cell holds 2×4 dots."""
+"""Charts and clouds of points, in braille."""
 
-import itertools
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from rich.segment import Segment
 
-from pgarcade.app.tui.draw.lines import TextLine, beside, fit, span, spread, style
+from pgarcade.app.tui.draw.braille import DOTS_DOWN, BrailleSheet
+from pgarcade.app.tui.draw.lines import beside, spread
 from pgarcade.render.chart import Chart, Cloud
+from pgarcade.render.lines import TextLine, fit, span
 from pgarcade.render.palette import Palette, mix
 from pgarcade.text import count, number
 
-DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
-BRAILLE = 0x2800
-AXIS_WIDTH = 7
+TICK_WIDTH = 6
+AXIS_WIDTH = TICK_WIDTH + 1
+ROWS_FOR_MARKS = 3  # their names take turns, so that neighbours do not overprint
+SPARKS = "▁▂▃▄▅▆"
 
 
-class BrailleSheet:
-    """A sheet to draw on. Places run from 0 to 1, rightwards and upwards."""
-
-    def __init__(self, width: int, height: int) -> None:
-        self.width, self.height = max(width, 1), max(height, 1)
-        self._bits = np.zeros((self.height, self.width), dtype=np.int64)
-        self._text, self._ink, self._paper = np.full((3, self.height, self.width), "", dtype=object)
-
-    def _dot(self, x: np.ndarray | float, y: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
-        rows = np.rint((1 - np.clip(y, 0, 1)) * (4 * self.height - 1)).astype(int)
-        return rows, np.rint(np.clip(x, 0, 1) * (2 * self.width - 1)).astype(int)
-
-    def points(self, x: np.ndarray, y: np.ndarray, colour: str) -> None:
-        rows, columns = self._dot(x, y)
-        cells = (rows // 4, columns // 2)
-        self._bits[cells] *= self._ink[cells] == colour  # a cell has one colour: the last wins
-        np.bitwise_or.at(self._bits, cells, DOT_BITS[rows % 4, columns % 2])
-        self._ink[cells], self._text[cells] = colour, ""
-
-    def line(self, x: np.ndarray, y: np.ndarray, colour: str) -> None:
-        lengths = np.hypot(np.diff(x) * 2 * self.width, np.diff(y) * 4 * self.height)
-        along = np.concatenate([[0], lengths.cumsum()])
-        places = np.linspace(0, along[-1], int(1.5 * along[-1]) + 1)
-        self.points(np.interp(places, along, x), np.interp(places, along, y), colour)
-
-    def band(self, x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str) -> None:
-        middles = (np.arange(self.width) + 0.5) / self.width
-        top, bottom = (self._dot(0, np.interp(middles, x, edge))[0] // 4 for edge in (high, low))
-        rows = np.arange(self.height)[:, None]
-        spanned = (x[0] <= middles) & (middles <= x[-1])
-        self._paper[(top <= rows) & (rows <= bottom) & spanned] = colour
-
-    def write(self, x: float, y: float, text: str, colour: str) -> None:
-        """Text starts at the place, or as far left of it as it needs."""
-        row, column = self._dot(x, y)
-        text = text[: self.width]
-        start = min(int(column) // 2, self.width - len(text))
-        self._text[row // 4, start : start + len(text)] = list(text)
-        self._ink[row // 4, start : start + len(text)] = colour
-
-    def lines(self) -> list[TextLine]:
-        lines = []
-        for row in zip(self._bits.tolist(), self._text, self._ink, self._paper, strict=True):
-            line, cells = [], zip(*row, strict=True)
-            for (ink, paper), run in itertools.groupby(cells, key=lambda cell: cell[2:]):
-                glyphs = (text or (chr(BRAILLE + bits) if bits else " ") for bits, text, *_ in run)
-                line.append(Segment("".join(glyphs), style(ink or None, paper or None)))
-            lines.append(line)
-        return lines
+class ChartLabel(NamedTuple):
+    x: float
+    y: float
+    text: str
+    colour: str
 
 
 class BraillePen:
+    """The Pen that draws a Chart in the terminal."""
+
     def __init__(self, sheet: BrailleSheet, data: Chart, background: str) -> None:
-        self._sheet, self._background = sheet, background
-        (_, self._right), (self._low, self._high) = data.bounds()
-        self._words: list[tuple[float, float, str, str]] = []  # written last, over the lines
+        self._sheet = sheet
+        self._background = background
+        across, up = data.bounds()
+        _, self._right = across
+        self._low, self._high = up
+        self._labels: list[ChartLabel] = []
         self._marks = 0
 
     def _up(self, y: ArrayLike) -> np.ndarray:
@@ -85,69 +48,90 @@ class BraillePen:
         self._sheet.band(x / self._right, self._up(low), self._up(high), tint)
 
     def faint(self, points: np.ndarray, colour: str) -> None:
-        self._sheet.points(*self._places(points), mix(self._background, colour, 0.45))
+        x, y = self._places(points)
+        self._sheet.points(x, y, mix(self._background, colour, 0.45))
 
     def level(self, y: float, name: str, colour: str) -> None:
+        """Curves start low and end high, so the name goes at the end that they leave clear."""
         height = float(self._up(y))
         self._sheet.write(0, height, "╌" * self._sheet.width, mix(self._background, colour, 0.4))
-        self._words.append((height < 0.5, height, name, colour))
+        clear_end = 1 if height < 0.5 else 0
+        self._labels.append(ChartLabel(clear_end, height, name, colour))
 
     def mark(self, x: float, name: str, colour: str) -> None:
-        sheet = self._sheet
-        for y in np.linspace(0, 1, 4 * sheet.height):
-            sheet.write(x / self._right, y, "┊", colour)
-        row = self._marks % 3 if len(name) > 1 else 0  # so that neighbours do not overprint
-        self._words.append((x / self._right, row / max(sheet.height - 1, 1), name, colour))
+        across = x / self._right
+        for y in np.linspace(0, 1, DOTS_DOWN * self._sheet.height):
+            self._sheet.write(across, y, "┊", colour)
+        row = self._marks % ROWS_FOR_MARKS if len(name) > 1 else 0
+        up = row / max(self._sheet.height - 1, 1)
+        self._labels.append(ChartLabel(across, up, name, colour))
         self._marks += 1
 
     def line(self, points: np.ndarray, colour: str, name: str, marker: str) -> None:
         x, y = self._places(points)
         self._sheet.line(x, y, colour)
-        self._words.append((x[-1], y[-1], marker, colour))
+        self._labels.append(ChartLabel(x[-1], y[-1], marker, colour))
 
     def dots(self, points: np.ndarray, colour: str) -> None:
-        self._words += [(x, y, "•", colour) for x, y in zip(*self._places(points), strict=True)]
+        for x, y in zip(*self._places(points), strict=True):
+            self._labels.append(ChartLabel(x, y, "•", colour))
 
-    def finish(self) -> None:
-        for word in self._words:
-            self._sheet.write(*word)
+    def write_labels(self) -> None:
+        """They go on last, so that no line crosses one."""
+        for label in self._labels:
+            self._sheet.write(label.x, label.y, label.text, label.colour)
 
 
 def chart(data: Chart, width: int, height: int, colours: Palette) -> list[TextLine]:
     charts = data.with_kl()
-    each = width // len(charts)
-    return beside([_chart(one, each, height, colours) for one in charts], each)
+    own_width = width // len(charts)
+    return beside([_one_chart(each, own_width, height, colours) for each in charts], own_width)
 
 
-def _chart(data: Chart, width: int, height: int, colours: Palette) -> list[TextLine]:
-    dots = BrailleSheet(width - AXIS_WIDTH, height - 1)
+def _one_chart(data: Chart, width: int, height: int, colours: Palette) -> list[TextLine]:
+    sheet = BrailleSheet(width - AXIS_WIDTH, height - 1)
+    pen = BraillePen(sheet, data, colours.background)
+    data.draw(pen, colours)
+    pen.write_labels()
+
     (_, right), (low, high) = data.bounds()
-    data.draw(pen := BraillePen(dots, data, colours.background), colours)
-    pen.finish()
-
     digits = 1 if high - low > 2 else 2
-    ends = {0: high, dots.height - 1: low}
-    ticks = {y: number(round(value, digits), digits) for y, value in ends.items()}
-    labels = [fit(ticks.get(y, ""), AXIS_WIDTH - 1, True) for y in range(dots.height)]
-    axis, rows = span("│", colours.line), zip(labels, dots.lines(), strict=True)
-    lines = [[span(label, colours.muted), axis, *line] for label, line in rows]
-    origin, end = " " * (AXIS_WIDTH - 1) + "0", f"{count(right)} {data.unit}"
-    return [*lines, spread([span(origin, colours.muted)], [span(end, colours.muted)], width)]
+    ticks = [""] * sheet.height
+    ticks[0] = number(round(high, digits), digits)
+    ticks[-1] = number(round(low, digits), digits)
+    lines = []
+    for tick, line in zip(ticks, sheet.lines(), strict=True):
+        label = span(fit(tick, TICK_WIDTH, right=True), colours.muted)
+        lines.append([label, span("│", colours.line), *line])
+    origin = span("0".rjust(AXIS_WIDTH), colours.muted)
+    end = span(f"{count(right)} {data.unit}", colours.muted)
+    lines.append(spread([origin], [end], width))
+    return lines
 
 
 def cloud(data: Cloud, width: int, height: int, colours: Palette) -> list[TextLine]:
-    dots = BrailleSheet(width, height - 1)
-    x, y = data.points[:: len(data.points) // (dots.width * dots.height) + 1].T
-    dots.points(x, y, colours.series[0])
-    dots.write(*data.mean, "◆", colours.series[1])
-    dots.write(0.5, 0.5, "✚", colours.accent)
-    key = [span("✚ true gradient  ", colours.accent), span("◆ mean  ", colours.series[1])]
-    return [*dots.lines(), [*key, span("⠪ one estimate  ", colours.series[0])]]
+    estimate_ink = colours.of_series(0)
+    mean_ink = colours.of_series(1)
+    sheet = BrailleSheet(width, height - 1)
+    stride = len(data.points) // (sheet.width * sheet.height) + 1
+    x, y = data.points[::stride].T
+    sheet.points(x, y, estimate_ink)
+    mean_x, mean_y = data.mean
+    sheet.write(mean_x, mean_y, "◆", mean_ink)
+    sheet.write(0.5, 0.5, "✚", colours.accent)
+    key = [
+        span("✚ true gradient  ", colours.accent),
+        span("◆ mean  ", mean_ink),
+        span("⠪ one estimate  ", estimate_ink),
+    ]
+    return [*sheet.lines(), key]
 
 
 def sparkline(values: np.ndarray, width: int) -> str:
-    if not len(values):
+    if len(values) == 0:
         return " " * width
     picked = values[np.linspace(0, len(values) - 1, width).astype(int)]
-    levels = 5 * (picked - picked.min()) / (np.ptp(picked) or 1)
-    return "".join("▁▂▃▄▅▆"[round(level)] for level in levels)
+    if np.ptp(picked) == 0:
+        return SPARKS[0] * width
+    levels = (len(SPARKS) - 1) * (picked - picked.min()) / np.ptp(picked)
+    return "".join(SPARKS[round(level)] for level in levels)

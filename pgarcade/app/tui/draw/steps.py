@@ -1,132 +1,220 @@
 """An episode as a table and as a timeline. Only the rows in sight are ever formatted."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from rich.cells import cell_len
 
-from pgarcade.app.tui.draw.lines import TextLine, fit, padded, span
+from pgarcade.app.tui.draw.lines import padded
+from pgarcade.render.lines import RISING_BLOCKS, TextLine, fit, span
 from pgarcade.render.palette import Palette
 from pgarcade.render.view import Inspector
 from pgarcade.text import number, score
 
 LABEL_WIDTH = 9
-QUIET = ("step", "log_prob", "baseline")
-# In the order that they are shown. The distribution names the two that are blank.
-HEADINGS = {"step": "step", "action_name": "action", "log_prob": "", "reward": "reward"}
-HEADINGS |= {"reward_to_go": "reward-to-go", "weight": "weight", "yours": "yours", "prob": ""}
-HEADINGS |= {"after": "after", "paid_reward": "paid", "credit": "credit", "baseline": "baseline"}
-HEADINGS |= {"ratio": "ratio", "applied_weight": "applied"}
-WIDEST_ACTION = 12
+WIDEST_STEP = 3  # columns of the timeline
+FALLING_BLOCKS = " ▔▔▀▀▀███"  # by eighths, as nearly as Unicode has them
+# By the sign of a number.
+ARROWS = {1: "↑", 0: " ", -1: "↓"}
+TRIANGLES = {1: "▲", 0: " ", -1: "▼"}
+QUIET_COLUMNS = ("step", "log_prob", "baseline")
+WIDE_TABLE = 60
+WIDEST_GAP = 10
+
+
+def _headings(data: Inspector) -> dict[str, str]:
+    """In the order that the columns are shown."""
+    prob, log_prob = data.measures
+    return {
+        "step": "step",
+        "action_name": "action",
+        "log_prob": log_prob,
+        "reward": "reward",
+        "reward_to_go": "reward-to-go",
+        "weight": "weight?" if data.supposition else "weight",
+        "yours": "yours",
+        "prob": prob,
+        "after": "after",
+        "paid_reward": "paid",
+        "credit": "credit",
+        "baseline": "baseline",
+        "ratio": "ratio",
+        "applied_weight": "applied",
+    }
 
 
 def _cell(data: Inspector, name: str, row: int) -> str:
-    value: Any = data.columns[name][row]
+    value = data.columns[name][row]
     match name:
         case "step" | "action_name":
             return str(value)
-        case "prob":
+        case "prob" | "ratio":
             return number(value, 3, sign=False)
         case "after":
             change = np.nan_to_num(value - data.columns["prob"][row]).round(6)
-            return number(value, 3, sign=False) + " ↑↓"[int(np.sign(change))]
+            return number(value, 3, sign=False) + ARROWS[np.sign(change)]
         case "reward" | "paid_reward":
             return score(value)
-        case "reward_to_go":
-            return ("~" if data.partial else "") + number(value, 3)
-    return number(value, 3, sign=name != "ratio")
+        case "reward_to_go" if data.partial:
+            return "~" + number(value, 3)
+    return number(value, 3)
 
 
 def in_sight(data: Inspector, height: int) -> range:
-    """The rows under the headings."""
-    steps, rows = data.columns["step"], max(height - 1, 1)
-    top = max(0, min(data.step - steps[0] - rows // 2, len(steps) - rows))
-    return range(top, min(top + rows, len(steps)))
+    """The rows under the headings, with this step as near their middle as it can be."""
+    steps = data.columns["step"]
+    count = max(height - 1, 1)
+    centred = data.step - steps[0] - count // 2
+    top = max(0, min(centred, len(steps) - count))
+    return range(top, min(top + count, len(steps)))
+
+
+@dataclass(frozen=True)
+class StepColumns:
+    """The columns that fit a table, with their widths, in the order that they are shown."""
+
+    widths: dict[str, int]
+    gap: int
+
+    def fitted(self, name: str, text: str) -> str:
+        text = fit(text, self.widths[name], right=name != "action_name")
+        is_first = name == next(iter(self.widths))
+        if is_first:
+            return text
+        return " " * self.gap + text
+
+
+def _columns_that_fit(data: Inspector, rows: range, width: int) -> StepColumns:
+    """The data has its columns in the order of their importance."""
+    headings = _headings(data)
+    widths = {}
+    room = width
+    for name in data.columns:
+        texts = [headings[name], *(_cell(data, name, row) for row in rows)]
+        needed = max(cell_len(text) for text in texts)
+        if name == "action_name":
+            needed = min(needed, 12 if width > WIDE_TABLE else 6)
+        if needed < room:
+            widths[name] = needed
+            room -= needed + 1
+    in_order = {name: widths[name] for name in headings if name in widths}
+    return StepColumns(in_order, gap=min(1 + room // len(widths), WIDEST_GAP))
 
 
 def table(data: Inspector, width: int, height: int, colours: Palette) -> list[TextLine]:
-    headings = HEADINGS | dict(zip(("prob", "log_prob"), data.measures, strict=True))
-    headings["weight"] += "?" if data.supposition else ""
-    widths, room = {}, width
-    for name in data.columns:
-        texts = [headings[name], *(_cell(data, name, row) for row in in_sight(data, height))]
-        needed = max(map(cell_len, texts))
-        if name == "action_name":
-            needed = min(needed, WIDEST_ACTION if width > 60 else 6)
-        if needed < room:
-            widths[name], room = needed, room - needed - 1
-    names = [name for name in headings if name in widths]
-    gap = " " * min(1 + room // len(names), 10)
+    rows = in_sight(data, height)
+    columns = _columns_that_fit(data, rows, width)
+    headings = _headings(data)
+    top = [span(columns.fitted(name, headings[name]), colours.muted) for name in columns.widths]
+    lines = [[span(" ", colours.accent), *top]]
+    lines += [_table_row(data, row, columns, colours) for row in rows]
+    return [padded(line, width) for line in lines]
 
-    def line(mark: str, cells: list[tuple[str, str]], on: str | None) -> TextLine:
-        texts = [
-            span((gap if i else "") + fit(text, widths[n], n != "action_name"), ink, on, bool(on))
-            for i, (n, (text, ink)) in enumerate(zip(names, cells, strict=True))
-        ]
-        return padded([span(mark, colours.accent, on), *texts], width)
 
-    def cell(name: str, row: int, is_cursor: bool) -> tuple[str, str]:
+def _table_row(data: Inspector, row: int, columns: StepColumns, colours: Palette) -> TextLine:
+    step = data.columns["step"][row]
+    is_here = bool(step == data.step)
+    mark = " "
+    behind = None
+    quiet_ink = colours.muted
+    if is_here:
+        mark = "▶"
+        behind = colours.line
+        quiet_ink = colours.text
+    if step == data.differs:
+        mark = "≠"
+
+    line = [span(mark, colours.accent, on=behind)]
+    for name in columns.widths:
         text = _cell(data, name, row)
-        if name in QUIET or text == "0":
-            return text, colours.text if is_cursor else colours.muted
-        return text, colours.text if name == "action_name" else colours.by_sign(text)
-
-    lines = [line(" ", [(headings[n], colours.muted) for n in names], None)]
-    for row in in_sight(data, height):
-        step = data.columns["step"][row]
-        mark = "≠" if step == data.differs else "▶" if step == data.step else " "
-        cells = [cell(name, row, step == data.step) for name in names]
-        lines.append(line(mark, cells, colours.line if step == data.step else None))
-    return lines
+        if name in QUIET_COLUMNS or text == "0":
+            ink = quiet_ink
+        elif name == "action_name":
+            ink = colours.text
+        else:
+            ink = colours.by_sign(text)
+        line.append(span(columns.fitted(name, text), ink, on=behind, bold=is_here))
+    return line
 
 
 def column_starts(steps: int, width: int) -> np.ndarray:
     """The first row in each of the timeline's columns."""
-    columns = max(1, min(width - LABEL_WIDTH, 3 * steps))
+    columns = max(1, min(width - LABEL_WIDTH, WIDEST_STEP * steps))
     return np.arange(columns) * steps // columns
+
+
+class TimelineRows:
+    """Draws the rows of a timeline. A step may have several columns, or a column several steps."""
+
+    def __init__(self, data: Inspector, width: int, colours: Palette) -> None:
+        self._colours = colours
+        self._cursor = data.step - data.first
+        self._starts = column_starts(len(data.rewards), width)
+        self._begins_a_step = np.diff(self._starts, prepend=-1) > 0
+        up_to_cursor = np.flatnonzero(self._begins_a_step & (self._starts <= self._cursor))
+        self._cursor_column = int(up_to_cursor[-1])
+
+    def rewards(self, rewards: np.ndarray) -> TextLine:
+        paid = np.where(self._begins_a_step, self._largest(rewards), 0)
+        cells = [(TRIANGLES[np.sign(each)], self._colours.signed(each)) for each in paid]
+        return self._row("reward", cells)
+
+    def bars(self, label: str, values: np.ndarray, reach: int) -> list[TextLine]:
+        """Up and down from an axis, by at most `reach` rows."""
+        colours = self._colours
+        values = np.nan_to_num(values)
+        heights = self._largest(values)
+        # The cursor's column shows its own step, or it could contradict the numbers below.
+        heights[self._cursor_column] = values[self._cursor]
+        if values.any():
+            heights = heights * reach / np.abs(values).max()
+
+        axis = [("─", colours.line)] * len(heights)
+        axis[self._cursor_column] = ("●", colours.accent)
+        above = [self._blocks("", heights - y, RISING_BLOCKS, colours.up) for y in range(reach)]
+        below = [self._blocks("", -heights - y, FALLING_BLOCKS, colours.down) for y in range(reach)]
+        return [*reversed(above), self._row(label, axis), *below]
+
+    def critic(self, values: np.ndarray) -> TextLine:
+        heights = values[self._starts] - values.min()
+        if np.ptp(values) > 0:
+            heights = heights / np.ptp(values)
+        return self._blocks("critic V", heights, RISING_BLOCKS.strip(), self._colours.value)
+
+    def _largest(self, values: np.ndarray) -> np.ndarray:
+        """Each column's value that is furthest from zero."""
+        high = np.maximum.reduceat(values, self._starts)
+        low = np.minimum.reduceat(values, self._starts)
+        return np.where(high >= -low, high, low)
+
+    def _blocks(self, label: str, fill: np.ndarray, glyphs: str, ink: str) -> TextLine:
+        levels = np.rint(fill.clip(0, 1) * (len(glyphs) - 1)).astype(int)
+        return self._row(label, [(glyphs[level], ink) for level in levels])
+
+    def _row(self, label: str, cells: list[tuple[str, str]]) -> TextLine:
+        line = [span(fit(label, LABEL_WIDTH), self._colours.muted)]
+        for column, (glyph, ink) in enumerate(cells):
+            behind = self._colours.line if column == self._cursor_column else None
+            line.append(span(glyph, ink, on=behind))
+        return line
 
 
 def timeline(
     data: Inspector, truth: np.ndarray | None, width: int, height: int, colours: Palette
 ) -> list[TextLine]:
-    """Rewards above; weights up and down from an axis. A crowded column shows its largest."""
-    rewards, weights, cursor = data.rewards, data.weights, data.step - data.first
-    starts = column_starts(len(rewards), width)
-    columns = len(starts)
-
-    def largest(values: np.ndarray) -> np.ndarray:
-        high, low = np.maximum.reduceat(values, starts), np.minimum.reduceat(values, starts)
-        return np.where(high >= -low, high, low)
-
-    first_of_step = np.diff(starts, prepend=-1) > 0
-    paid = largest(rewards) * first_of_step
-    here = int(np.flatnonzero(first_of_step & (starts <= cursor))[-1])
-    bands = {"weight": weights}
+    """Rewards above, then the weights, any true advantages, and the critic's V."""
+    bands = {"weight": data.weights}
     if truth is not None:
-        bands["truth"] = np.pad(truth, (0, len(weights) - len(truth)))
+        bands["truth"] = np.pad(truth, (0, len(data.weights) - len(truth)))
     has_critic = not np.isnan(data.values).any()
-    reach = max(1, ((height - (2 if has_critic else 1)) // len(bands) - 1) // 2)
+    other_rows = 2 if has_critic else 1
+    band_height = (height - other_rows) // len(bands)
+    reach = max(1, (band_height - 1) // 2)
 
-    def row(label: str, glyphs: list[str], inks: list[str]) -> TextLine:
-        cells = enumerate(zip(glyphs, inks, strict=True))
-        spans = [span(glyph, ink, colours.line if x == here else None) for x, (glyph, ink) in cells]
-        return [span(fit(label, LABEL_WIDTH), colours.muted), *spans]
-
-    def blocks(label: str, fill: np.ndarray, glyphs: str, ink: str) -> TextLine:
-        levels = np.rint(fill.clip(0, 1) * (len(glyphs) - 1)).astype(int)
-        return row(label, [glyphs[level] for level in levels], [ink] * columns)
-
-    axis = ["●" if x == here else "─" for x in range(columns)]
-    axis_inks = [colours.accent if x == here else colours.line for x in range(columns)]
-    lines = [row("reward", [" ▲▼"[int(np.sign(r))] for r in paid], list(map(colours.signed, paid)))]
+    rows = TimelineRows(data, width, colours)
+    lines = [rows.rewards(data.rewards)]
     for label, values in bands.items():
-        peaks = largest(values := np.nan_to_num(values))
-        peaks[here] = values[cursor]  # or a neighbour could contradict the numbers below
-        tall = peaks * reach / (np.abs(values).max() or 1)
-        lines += [blocks("", tall - y, " ▁▂▃▄▅▆▇█", colours.up) for y in reversed(range(reach))]
-        lines += [row(label, axis, axis_inks)]
-        lines += [blocks("", -tall - y, " ▔▔▀▀▀███", colours.down) for y in range(reach)]
+        lines += rows.bars(label, values, reach)
     if has_critic:
-        heights = (data.values[starts] - data.values.min()) / (np.ptp(data.values) or 1)
-        lines.append(blocks("critic V", heights, "▁▂▃▄▅▆▇█", colours.value))
+        lines.append(rows.critic(data.values))
     return lines

@@ -7,13 +7,17 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from pgarcade.app.tui.draw.lines import TextLine
 from pgarcade.app.tui.theme import PALETTES
+from pgarcade.render.lines import TextLine
 from pgarcade.render.palette import Palette
 from pgarcade.text import plain
 
-Draw = Callable[[int, int, Palette], list[TextLine]]
+Draw = Callable[[int, int, Palette], list[TextLine]]  # from a width, a height and colours
 LEAST_WIDTH = 16  # a narrower canvas is drawn this wide, and cut off
+
+
+def nothing(width: int, height: int, colours: Palette) -> list[TextLine]:
+    return []
 
 
 class Canvas(Widget):
@@ -22,9 +26,12 @@ class Canvas(Widget):
     ALLOW_SELECT = False
 
     def __init__(self, id: str, classes: str = "", title: str = "") -> None:
-        super().__init__(id=id, classes=f"{classes} titled" if title else classes)
-        self.border_title = self.title = title
-        self._draw: Draw = lambda *_: []
+        super().__init__(id=id, classes=classes)
+        if title:
+            self.add_class("titled")
+        self.title = title
+        self.border_title = title
+        self._draw: Draw = nothing
         self._drawn: list[TextLine] = []
 
     def on_mount(self) -> None:
@@ -39,19 +46,26 @@ class Canvas(Widget):
 
     def redraw(self) -> None:
         width, height = self.size
-        if not width:
+        if width == 0:
             return
-        before, colours = self._drawn, PALETTES[self.app.theme]
-        self._drawn = self._draw(max(width, LEAST_WIDTH), height, colours)
+        before = self._drawn
+        self._drawn = self._draw(max(width, LEAST_WIDTH), height, PALETTES[self.app.theme])
         if self.has_class("snug") and len(self._drawn) != height:
             self.styles.height = max(len(self._drawn), 1) + self.gutter.height
-        changed = [y for y in range(height) if before[y : y + 1] != self._drawn[y : y + 1]]
+        # Only the lines that changed are sent to the terminal.
+        changed = [y for y in range(height) if _line_at(before, y) != _line_at(self._drawn, y)]
         if changed:
             self.refresh(*(Region(0, y, width, 1) for y in changed))
 
     def render_line(self, y: int) -> Strip:
-        line = self._drawn[y] if y < len(self._drawn) else []
-        return Strip(line).adjust_cell_length(self.size.width).apply_style(self.rich_style)
+        strip = Strip(_line_at(self._drawn, y))
+        return strip.adjust_cell_length(self.size.width).apply_style(self.rich_style)
+
+
+def _line_at(lines: list[TextLine], y: int) -> TextLine:
+    if y < len(lines):
+        return lines[y]
+    return []
 
 
 class Panes(Widget):
@@ -61,4 +75,5 @@ class Panes(Widget):
         canvas = self.get_widget_by_id(name, Canvas)
         canvas.show(draw)
         if title and title != canvas.title:
-            canvas.title, canvas.border_title = title, Content(plain(title))  # never as markup
+            canvas.title = title
+            canvas.border_title = Content(plain(title))  # never as markup

@@ -1,26 +1,32 @@
 """The recipe and the settings of the run that the picker will start."""
 
+from functools import partial
 from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input, Label
 
-from pgarcade.app.tui.draw.lines import TextLine, span
 from pgarcade.app.tui.widgets.canvas import Canvas, Panes
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.formula import formula
 from pgarcade.data.settings.layers import default_recipe
 from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.data.settings.resolve import resolve
-from pgarcade.data.settings.spec import SETTINGS, clean
+from pgarcade.data.settings.spec import SETTINGS, RunSpec, clean
 from pgarcade.errors import UsageError
+from pgarcade.render.lines import TextLine, span
 from pgarcade.render.palette import Palette
 
+# The settings that the form has a field for, and each field's label.
 FIELDS = {
-    "seed": "seed", "gamma": "γ", "lr": "rate", "entropy": "entropy", "envs": "games",
+    "seed": "seed",
+    "gamma": "γ",
+    "lr": "rate",
+    "entropy": "entropy",
+    "envs": "games",
     "reward_offset": "offset",
-}  # fmt: skip
+}
 
 
 class Form(Panes):
@@ -39,31 +45,53 @@ class Form(Panes):
 
     @property
     def recipe(self) -> str:
-        return self._chosen or (default_recipe(self.info) if self.info else "ppo")
+        if self._chosen:
+            return self._chosen
+        if self.info:
+            return default_recipe(self.info)
+        return "ppo"
+
+    def _field(self, name: str) -> Input:
+        return self.get_widget_by_id(name, Input)
 
     def options(self) -> dict[str, Any]:
-        typed = {field.id: field.value.strip() or None for field in self.query(Input) if field.id}
+        """What was typed and chosen. None leaves a setting to its default."""
+        typed: dict[str, str | None] = {}
+        for name in FIELDS:
+            text = self._field(name).value.strip()
+            typed[name] = text if text else None
         return clean({**typed, "recipe": self._chosen})
 
     def turn_recipe(self, by: int) -> None:
         names = list(RECIPES)
-        self._chosen = names[(names.index(self.recipe) + by) % len(names)]
+        place = names.index(self.recipe) + by
+        self._chosen = names[place % len(names)]
         self.describe(self.info)
 
     def describe(self, info: EnvInfo | None) -> None:
         self.info = info  # first, since the default recipe is the game's
-        recipe, objection = RECIPES[self.recipe], ""
-        try:
-            spec = resolve({"recipe": self.recipe}, info) if info else None
-        except UsageError as error:
-            spec, objection = None, str(error).partition(". ")[0]
-        for field in self.query(Input):
-            field.placeholder = f"{getattr(spec, field.id):g}" if spec and field.id else ""
+        defaults = None
+        objection = ""
+        if info:
+            try:
+                defaults = resolve({"recipe": self.recipe}, info)
+            except UsageError as error:
+                objection, _, _ = str(error).partition(". ")  # its first sentence
+        for name in FIELDS:
+            self._field(name).placeholder = f"{getattr(defaults, name):g}" if defaults else ""
+        self.draw("recipe", partial(_recipe, self.recipe, defaults, objection))
 
-        def draw(width: int, height: int, colours: Palette) -> list[TextLine]:
-            name = span(f"◀ {self.recipe} ▶", colours.accent, bold=True)
-            lesson = span(objection or recipe.lesson, colours.alert if objection else colours.muted)
-            weight = span(f"   {formula(spec)}" if spec else "")
-            return [[span("recipe ", colours.muted), name, weight], [span(" " * 7), lesson]]
 
-        self.draw("recipe", draw)
+def _recipe(
+    name: str, defaults: RunSpec | None, objection: str, width: int, height: int, colours: Palette
+) -> list[TextLine]:
+    """Its name and formula, above what it teaches or why it does not suit the game."""
+    label = "recipe "
+    first = [span(label, colours.muted), span(f"◀ {name} ▶", colours.accent, bold=True)]
+    if defaults:
+        first.append(span(f"   {formula(defaults)}"))
+    if objection:
+        remark = span(objection, colours.alert)
+    else:
+        remark = span(RECIPES[name].lesson, colours.muted)
+    return [first, [span(" " * len(label)), remark]]

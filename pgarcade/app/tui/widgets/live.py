@@ -6,8 +6,8 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from pgarcade.app.tui.draw import gauges, picture, plot
-from pgarcade.app.tui.draw.lines import TextLine, span, table, wrapped
 from pgarcade.app.tui.widgets.canvas import Canvas, Panes
+from pgarcade.render.lines import TextLine, span, table, wrapped
 from pgarcade.render.palette import Palette
 from pgarcade.render.view import View
 
@@ -22,22 +22,34 @@ class Live(Panes):
 
     def show(self, view: View, in_window: bool, thorough: bool) -> None:
         """The curve and the figures are only redrawn when `thorough`."""
-        racing, chart = bool(view.table), view.chart
-        self.set_class(racing, "race")
-        self.set_class(not racing and len(view.panels) > 1, "pair")
-        self.set_class(not chart, "no-chart")
-        is_text, is_finished = bool(view.panels[0].answers), view.status == "finished"
-        self.set_class(racing and not is_text and (in_window or is_finished), "curves-first")
-        names = ["The game", "What the policy sees"][:: -1 if view.swapped else 1]
+        is_race = view.table is not None
+        is_text = view.panels[0].answers is not None
+        self.set_class(is_race, "race")
+        self.set_class(not is_race and len(view.panels) > 1, "pair")
+        self.set_class(view.chart is None, "no-chart")
         self.set_class(is_text, "text")
-        self.draw("games", partial(picture.games, view), "The answers" if is_text else names[0])
-        if len(view.panels) == 1 and not is_text:
-            self.draw("policy", partial(picture.seen_and_choice, view), f"{names[1]}, its chances")
-        if thorough and chart:
-            title = ", and ".join(each.measure for each in chart.with_kl())
-            self.draw("chart", partial(plot.chart, chart), title[0].upper() + title[1:])
-        if thorough:
-            self.draw("figures", partial(_figures, view))
+        games_matter_less = in_window or view.status == "finished"
+        self.set_class(is_race and not is_text and games_matter_less, "curves-first")
+
+        if is_text:
+            self.draw("games", partial(picture.games, view), "The answers")
+        else:
+            self._show_games(view)
+        if not thorough:
+            return
+        if view.chart:
+            title = ", and ".join(each.measure for each in view.chart.with_kl())
+            self.draw("chart", partial(plot.chart, view.chart), title[0].upper() + title[1:])
+        self.draw("figures", partial(_figures, view))
+
+    def _show_games(self, view: View) -> None:
+        large = "The game"
+        small = "What the policy sees"
+        if view.swapped:
+            large, small = small, large
+        self.draw("games", partial(picture.games, view), large)
+        if len(view.panels) == 1:
+            self.draw("policy", partial(picture.seen_and_choice, view), f"{small}, its chances")
 
 
 def _figures(view: View, width: int, height: int, colours: Palette) -> list[TextLine]:
@@ -45,6 +57,8 @@ def _figures(view: View, width: int, height: int, colours: Palette) -> list[Text
     if view.table:
         return lines + table(view.table, colours)
     lines += gauges.facts(view.facts, width, colours)
-    lines += [gauges.ratios(view.ratios, colours)] if view.ratios else []
-    notes = [line for text in view.footnotes for line in wrapped(text, width - 1, colours.muted)]
-    return lines + [[span(" "), *line] for line in notes]
+    if view.ratios:
+        lines.append(gauges.ratios(view.ratios, colours))
+    for footnote in view.footnotes:
+        lines += [[span(" "), *line] for line in wrapped(footnote, width - 1, colours.muted)]
+    return lines

@@ -4,7 +4,7 @@ import itertools
 import json
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from textual.app import ComposeResult
@@ -13,21 +13,31 @@ from textual.content import Content
 from pgarcade import paths
 from pgarcade.app.modes.train import STORY_SECONDS
 from pgarcade.app.tui.draw import picture
-from pgarcade.app.tui.draw.lines import TextLine, beside, centred, middled, span, wrapped
-from pgarcade.app.tui.widgets.canvas import Canvas, Panes
+from pgarcade.app.tui.draw.lines import beside, centred, middled
+from pgarcade.app.tui.widgets.canvas import Canvas, Panes, nothing
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.envs.games import Game
 from pgarcade.envs.probe import Probed
 from pgarcade.inspector.answers import answers_around
 from pgarcade.inspector.panel import art_of
+from pgarcade.render.lines import TextLine, span, wrapped
 from pgarcade.render.palette import Palette
 from pgarcade.render.view import Panel, View
 from pgarcade.text import count, duration, score
 
 FRAMES_PER_SECOND = 12
 PREVIEWS = paths.ASSETS / "previews.json"  # scripts/record_previews.py writes it
-Film = Iterator[tuple[np.ndarray, float | None]]  # each picture, and the score so far
+MOST_ACTIONS_NAMED = 8
+WIDEST_WORDS = 60
+
+
+class PreviewFrame(NamedTuple):
+    pixels: np.ndarray
+    score: float | None = None  # so far, if it is known
+
+
+Film = Iterator[PreviewFrame]
 
 
 class Preview(Panes):
@@ -48,64 +58,88 @@ class Preview(Panes):
             self.draw("moving", partial(_side_by_side, frames, self._art))
 
     def show_game(self, game: type[Game]) -> None:
-        recorded = json.loads(PREVIEWS.read_text(encoding="utf-8")).get(game.info.name, {})
-        films = {name: replayed(game, **each) for name, each in recorded.items()}
+        recordings = json.loads(PREVIEWS.read_text(encoding="utf-8")).get(game.info.name, {})
+        films = {
+            name: replayed(game, recording["seed"], recording["actions"])
+            for name, recording in recordings.items()
+        }
         self._show(game.info, films, f"It learns in about {STORY_SECONDS} seconds.")
 
     def show_probed(self, probed: Probed) -> None:
-        info, steps = probed.info, probed.info.typical_steps
+        info = probed.info
         needs = "It needs about" if info.measured else "It may need many times"
-        wait = duration(steps / probed.steps_per_second)
-        cost = f"{needs} {count(steps)} steps: {wait} or more here."
-        film = itertools.cycle((each, None) for each in probed.frames)
+        wait = duration(info.typical_steps / probed.steps_per_second)
+        cost = f"{needs} {count(info.typical_steps)} steps: {wait} or more here."
+        film = itertools.cycle(PreviewFrame(pixels) for pixels in probed.frames)
         self._show(info, {"played at random": film}, cost)
 
     def show_answers(self, run: Snapshot) -> None:
-        panels = [
-            Panel(name, "", None, answers=answers_around(run.answers(milestone)[0]))
-            for name, milestone in (("untrained", 0), ("trained", -1))
-        ]
+        panels = []
+        for name, milestone in (("untrained", 0), ("trained", -1)):
+            group = answers_around(run.answers(milestone)[0])
+            panels.append(Panel(name, note="", picture=None, answers=group))
         self.show_words(run.info.title, "")
         self.draw("moving", partial(_one_above_another, panels))
         words = f"{run.info.description} The first use downloads the model: about 270 MB."
-        self.draw("about", lambda w, _, c: centred(wrapped(words, w, c.text), w))
+        self.draw("about", partial(_caption, words))
 
     def show_words(self, title: str, text: str) -> None:
-        self._films, self.border_title = {}, Content(title)
-        self.draw("moving", lambda w, h, c: middled(wrapped(text, min(w, 60), c.text), w, h))
-        self.draw("about", lambda *_: [])
+        self._films = {}
+        self.border_title = Content(title)
+        self.draw("moving", partial(_words_alone, text))
+        self.draw("about", nothing)
 
     def _show(self, info: EnvInfo, films: dict[str, Film], cost: str) -> None:
-        self._films, self._art, self.border_title = films, art_of(info), Content(info.title)
-        sees = f"It sees {info.sees}. Its actions: {', '.join(info.actions[:8])}."
-        words = f"{info.description or sees} {cost}"
+        self._films = films
+        self._art = art_of(info)
+        self.border_title = Content(info.title)
         self._next_frame()
-        self.draw("about", lambda w, _, c: centred(wrapped(words, w, c.text), w))
+        description = info.description
+        if not description:
+            actions = ", ".join(info.actions[:MOST_ACTIONS_NAMED])
+            description = f"It sees {info.sees}. Its actions: {actions}."
+        self.draw("about", partial(_caption, f"{description} {cost}"))
+
+
+def _caption(text: str, width: int, height: int, colours: Palette) -> list[TextLine]:
+    return centred(wrapped(text, width, colours.text), width)
+
+
+def _words_alone(text: str, width: int, height: int, colours: Palette) -> list[TextLine]:
+    return middled(wrapped(text, min(width, WIDEST_WORDS), colours.text), width, height)
 
 
 def _side_by_side(
-    frames: dict[str, Any], art: str, width: int, height: int, colours: Palette
+    frames: dict[str, PreviewFrame], art: str, width: int, height: int, colours: Palette
 ) -> list[TextLine]:
-    each, blocks = width // len(frames), []
-    for name, (frame, total) in frames.items():
-        scored = "" if total is None else f"   score {score(round(total, 1)):<4}"
-        heading = centred([[span(name, colours.text, bold=True), span(scored)]], each)
-        blocks.append(heading + centred(picture.game(frame, art, each - 2, height - 1), each))
-    return middled(beside(blocks, each), 0, height)
+    column = width // len(frames)
+    blocks = []
+    for name, frame in frames.items():
+        heading = [span(name, colours.text, bold=True)]
+        if frame.score is not None:
+            heading.append(span(f"   score {score(round(frame.score, 1)):<4}"))
+        screen = picture.game(frame.pixels, art, column - 2, height - 1)
+        blocks.append(centred([heading], column) + centred(screen, column))
+    return middled(beside(blocks, column), 0, height)
 
 
 def _one_above_another(
     panels: list[Panel], width: int, height: int, colours: Palette
 ) -> list[TextLine]:
-    blocks = (picture.games(View(panels=(p,)), width, height // 2 - 1, colours) for p in panels)
-    return [line for block in blocks for line in (*block, [])]
+    lines = []
+    for panel in panels:
+        lines += picture.games(View(panels=(panel,)), width, height // 2 - 1, colours)
+        lines.append([])
+    return lines
 
 
-def replayed(kind: type[Game], seed: int, actions: list[Any]) -> Film:
+def replayed(kind: type[Game], seed: int, actions: list[int] | list[list[float]]) -> Film:
     """The shipped run's own moves, over and over. So the first screen needs no torch."""
     game = kind(1)
     while True:
-        yield game.reset(seed)[0], (total := 0.0)
-        for action in actions[:-1]:
+        total = 0.0
+        yield PreviewFrame(game.reset(seed)[0], total)
+        for action in actions[:-1]:  # the last would show the start of another episode
             step = game.step(np.array([action]))
-            yield step.observations[0], (total := total + float(step.rewards[0]))
+            total += float(step.rewards[0])
+            yield PreviewFrame(step.observations[0], total)

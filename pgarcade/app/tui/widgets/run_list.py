@@ -10,15 +10,16 @@ from textual.message import Message
 
 from pgarcade.app.tui.commands import bind
 from pgarcade.app.tui.draw import plot
-from pgarcade.app.tui.draw.lines import TextLine, fit, span
 from pgarcade.app.tui.widgets.canvas import Canvas
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.errors import UsageError
+from pgarcade.render.lines import TextLine, fit, span
 from pgarcade.render.palette import Palette
 from pgarcade.runs.store.library import Entry
 from pgarcade.text import count, label, number
 
-WIDTHS = {"": 8, "game": 14, "recipe": 14, "steps": 5, "curve": 10, "score": 6, "size": 7}
+SHELF = ""  # its column has no heading
+WIDTHS = {SHELF: 8, "game": 14, "recipe": 14, "steps": 5, "curve": 10, "score": 6, "size": 7}
 WIDE_WIDTHS = WIDTHS | {"game": 24, "curve": 20, "saved": 16}
 ON_THE_RIGHT = ("steps", "score", "size")
 OF_THE_RUN = ("game", "recipe", "steps", "curve", "score")  # known only once its file is read
@@ -50,7 +51,9 @@ class RunList(Canvas, can_focus=True):
 
     @property
     def chosen(self) -> Entry | None:
-        return self.entries[self._index] if self.entries else None
+        if not self.entries:
+            return None
+        return self.entries[self._index]
 
     @property
     def in_sight(self) -> list[Entry]:
@@ -63,18 +66,22 @@ class RunList(Canvas, can_focus=True):
     def set_entries(self, entries: list[Entry]) -> None:
         """The choice stays on its run or, if that has gone, in its place."""
         places = {entry.path: index for index, entry in enumerate(entries)}
-        index = places.get(self.chosen.path, self._index) if self.chosen else 0
+        index = 0
+        if self.chosen:
+            index = places.get(self.chosen.path, self._index)
         self.entries = entries
         self._choose(index)
 
     def _choose(self, index: int) -> None:
         self._index = max(min(index, len(self.entries) - 1), 0)
+        # Scroll no further than it takes to have the choice in sight.
         least_top = self._index - self._rows + 1
         greatest_top = min(self._index, len(self.entries) - self._rows)
         self._top = max(min(max(self._top, least_top), greatest_top), 0)
-        self.border_subtitle = (
-            f"{self._index + 1:,} of {len(self.entries):,}" if self.chosen else ""
-        )
+        if self.chosen:
+            self.border_subtitle = f"{self._index + 1:,} of {len(self.entries):,}"
+        else:
+            self.border_subtitle = ""
         self.redraw()
         self.post_message(self.Moved())
 
@@ -130,7 +137,9 @@ class RunList(Canvas, can_focus=True):
 
 
 def title_of(entry: Entry, run: Snapshot) -> str:
-    return entry.path.stem if entry.shelf == "shipped" else run.info.title
+    if entry.shelf == "shipped":
+        return entry.path.stem
+    return run.info.title
 
 
 def file_size(size: int) -> str:
@@ -146,7 +155,7 @@ def when_saved(entry: Entry) -> str:
 
 
 def _row(entry: Entry, run: Snapshot | UsageError | None, widths: dict[str, int]) -> dict[str, str]:
-    texts = {"": entry.shelf.removesuffix("s"), "size": file_size(entry.size)}
+    texts = {SHELF: entry.shelf.removesuffix("s"), "size": file_size(entry.size)}
     if entry.shelf != "shipped":
         texts["saved"] = when_saved(entry)
     if isinstance(run, Snapshot):
@@ -158,20 +167,31 @@ def _row(entry: Entry, run: Snapshot | UsageError | None, widths: dict[str, int]
         return _cells(texts, widths)
     # The file's name takes the room of all that is not known.
     room = sum(widths[name] + len(GAP) for name in OF_THE_RUN) - len(GAP)
-    texts["game"] = f"✖ {label(entry.path.name, room)}" if run else label(entry.path.stem, room)
+    if run is None:  # it has not been read yet
+        texts["game"] = label(entry.path.stem, room)
+    else:
+        texts["game"] = f"✖ {label(entry.path.name, room)}"
     kept = {name: widths[name] for name in widths if name not in OF_THE_RUN[1:]}
     return _cells(texts, kept | {"game": room})
 
 
 def _decimals(run: Snapshot) -> int:
-    return 2 if abs(run.progress.mean_return or 0) < 99.5 else 0
+    """A score of three digits has no room for any."""
+    mean_return = run.progress.mean_return
+    if mean_return is None or abs(mean_return) < 99.5:
+        return 2
+    return 0
 
 
 def _cells(texts: dict[str, str], widths: dict[str, int]) -> dict[str, str]:
-    return {name: fit(texts.get(name, ""), widths[name], name in ON_THE_RIGHT) for name in widths}
+    return {
+        name: fit(texts.get(name, ""), widths[name], right=name in ON_THE_RIGHT) for name in widths
+    }
 
 
 def _inks(run: Snapshot | UsageError | None, colours: Palette) -> dict[str, str]:
     if isinstance(run, Snapshot):
         return dict.fromkeys(OF_THE_RUN, colours.text) | {"curve": colours.series[0]}
-    return {"game": colours.alert} if run else {}
+    if isinstance(run, UsageError):
+        return {"game": colours.alert}
+    return {}

@@ -1,15 +1,19 @@
 """A view with no game: the lab, the rewards, or a few words."""
 
+from functools import partial
+
 from textual import events
 
 from pgarcade.app.tui.commands import Ordered
 from pgarcade.app.tui.draw import plot
-from pgarcade.app.tui.draw.lines import TextLine, middled, span, spread, table, wrapped
+from pgarcade.app.tui.draw.lines import middled, spread
 from pgarcade.app.tui.widgets.canvas import Canvas
+from pgarcade.render.lines import TextLine, span, table, wrapped
 from pgarcade.render.palette import Palette
 from pgarcade.render.view import View
 
 LEAST_PLOT_ROWS = 5
+MANY_COLUMNS = 7  # a table with so many is set closer
 
 
 class Sheet(Canvas):
@@ -17,12 +21,21 @@ class Sheet(Canvas):
 
     def present(self, view: View) -> None:
         self._tabs = view.tabs
-        self.show(lambda *room: (_page if view.tabs else _slide)(view, *room))
+        if view.tabs:
+            self.show(partial(_page, view))
+        else:
+            self.show(partial(_slide, view))
 
     def on_click(self, event: events.Click) -> None:
-        owners = [index for index, name in enumerate(self._tabs) for _ in f" {name} "]
-        if (at := event.get_content_offset(self)) and at.y == 0 and at.x < len(owners):
-            self.post_message(Ordered(f"page {owners[at.x]}"))
+        at = event.get_content_offset(self)
+        if at is None or at.y != 0:
+            return
+        end = 0
+        for index, name in enumerate(self._tabs):
+            end += len(_tab_label(name))
+            if at.x < end:
+                self.post_message(Ordered(f"page {index}"))
+                return
 
     def on_mouse_scroll_down(self) -> None:
         self.post_message(Ordered("next-row"))
@@ -31,34 +44,51 @@ class Sheet(Canvas):
         self.post_message(Ordered("previous-row"))
 
 
+def _tab_label(name: str) -> str:
+    return f" {name} "
+
+
+def _tab_bar(view: View, width: int, colours: Palette) -> TextLine:
+    tabs = []
+    for name in view.tabs:
+        if view.status.startswith(name):
+            tabs.append(span(_tab_label(name), colours.background, on=colours.accent, bold=True))
+        else:
+            tabs.append(span(_tab_label(name), colours.muted))
+    facts = " · ".join(f"{name} {value}" for name, value in view.facts)
+    return spread(tabs, [span(facts, colours.muted)], width)
+
+
 def _page(view: View, width: int, height: int, colours: Palette) -> list[TextLine]:
-    tabs = [
-        span(f" {name} ", colours.background, colours.accent, bold=True)
-        if view.status.startswith(name)
-        else span(f" {name} ", colours.muted)
-        for name in view.tabs
-    ]
-    facts = span(" · ".join(map(" ".join, view.facts)), colours.muted)
-    lines = [spread(tabs, [facts], width), []]
-    lines += [row for text in view.lines for row in wrapped(text, width, colours.accent, True)]
+    lines = [_tab_bar(view, width, colours), []]
+    for text in view.lines:
+        lines += wrapped(text, width, colours.accent, bold=True)
     if view.table:
-        lines += table(view.table, colours, gap=3 if len(view.table.rows[0]) < 7 else 2)
+        gap = 3 if len(view.table.headings) < MANY_COLUMNS else 2
+        lines += table(view.table, colours, gap)
     lines += wrapped(view.note, width, colours.text)
+
+    room_for_text = height
+    if view.cloud or view.chart:
+        room_for_text -= LEAST_PLOT_ROWS
     for text in view.footnotes:
-        more = wrapped(text, width, colours.muted)
-        if len(lines) + len(more) + (LEAST_PLOT_ROWS if view.cloud or view.chart else 0) > height:
+        footnote = wrapped(text, width, colours.muted)
+        if len(lines) + len(footnote) > room_for_text:
             break
-        lines += more
+        lines += footnote
+
     if view.cloud:
-        return [*lines, *plot.cloud(view.cloud, width, height - len(lines), colours)]
-    if view.chart:
-        return [*lines, *plot.chart(view.chart, width, height - len(lines), colours)]
+        lines += plot.cloud(view.cloud, width, height - len(lines), colours)
+    elif view.chart:
+        lines += plot.chart(view.chart, width, height - len(lines), colours)
     return lines
 
 
 def _slide(view: View, width: int, height: int, colours: Palette) -> list[TextLine]:
-    block = [row for text in view.lines for row in wrapped(text, width - 8, colours.muted)]
+    lines = []
+    for text in view.lines:
+        lines += wrapped(text, width - 8, colours.muted)
     if view.table:
-        rows = table(view.table, colours, gap=max(2, min(width // 12, 8)))
-        block += [line for row in rows for line in (row, [])]
-    return middled(block, width, height)
+        for row in table(view.table, colours, gap=max(2, min(width // 12, 8))):
+            lines += [row, []]
+    return middled(lines, width, height)
