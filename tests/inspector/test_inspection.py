@@ -101,7 +101,7 @@ def test_actions_with_no_room_are_summed_and_the_chosen_one_stays():
 def test_the_history_is_bounded_and_spares_what_is_on_screen(monkeypatch):
     monkeypatch.setattr(history, "PICTURE_BYTES", 400_000)
     monkeypatch.setattr(history, "MAX_EPISODES", 10)
-    run = filmed(20, envs=2)[0].run
+    run = filmed(12, envs=2)[0].run
     kept = [each.locate(0)[0].seen is not None for each in run.history.episodes]
     assert kept == [True, *[False] * 7, True, True]
     run.playhead.move_episodes(1)

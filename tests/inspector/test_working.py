@@ -1,5 +1,8 @@
 """What is written of a step's weight adds up, and each name means one number."""
 
+import functools
+import json
+
 import pytest
 
 import pgarcade
@@ -23,8 +26,14 @@ RUNS = [
 ]
 
 
-def last_episode(options, updates=6):
-    inspection, _ = filmed(updates, envs=4, group=4, **options)
+def last_episode(options):
+    """Tests only read it, so those with the same options share one run."""
+    return _last_episode(json.dumps(options, sort_keys=True))
+
+
+@functools.cache
+def _last_episode(options):
+    inspection, _ = filmed(6, envs=4, group=4, **json.loads(options))
     inspection.run.playhead.go(inspection.run.history.episodes[-1], 0)
     return inspection.reading
 

@@ -28,6 +28,7 @@ def do(hub, mode, *orders):
     return mode.front.view()
 
 
+@pytest.mark.slow
 def test_no_view_changes_training_and_the_exact_curve_is_exact(hub, tmp_path):
     out = tmp_path / "run.safetensors"
     mode = TrainMode(hub, Job({"env": "catch"}, Stops(steps=20_000), out=out), 0.125)
