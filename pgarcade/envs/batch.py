@@ -19,16 +19,22 @@ class Transition(NamedTuple):
 
 
 class BatchEnv(ABC):
+    """Each array that it takes or gives has one row for each copy."""
+
     info: EnvInfo
     copies: int
 
     @abstractmethod
     def reset(self, seed: int | None = None, group: int = 1) -> np.ndarray:
-        """Begin new episodes. Copy i takes `seed + i // group`. With none, streams carry on."""
+        """Begin new episodes, and return their first observations.
+
+        Copy i is seeded with `seed + i // group`, so each group of neighbours starts alike. With no
+        seed, each copy's random stream carries on.
+        """
 
     @abstractmethod
     def step(self, actions: np.ndarray, active: np.ndarray | None = None) -> Transition:
-        """Step by the policy's choices. What a copy that is not `active` returns means nothing."""
+        """Play the policy's choices. Ignore the results of any copy that is not `active`."""
 
     def view(self, observations: np.ndarray) -> np.ndarray:
         """Observations as RGB pictures: what the policy sees."""
@@ -39,7 +45,7 @@ class BatchEnv(ABC):
         return []
 
     def state(self) -> dict[str, np.ndarray]:
-        """All that carrying on exactly needs. Empty where that cannot be had."""
+        """The arrays that `restore` needs to carry on exactly. Empty if that cannot be done."""
         return {}
 
     def restore(self, state: dict[str, np.ndarray]) -> np.ndarray:

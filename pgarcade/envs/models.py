@@ -13,7 +13,8 @@ from pgarcade.data.settings.spec import DEFAULT_MODEL
 from pgarcade.errors import UsageError, missing_extra
 from pgarcade.text import label
 
-NEEDED = ("config.json", "*.safetensors", "tokenizer*")
+CONFIG = "config.json"
+NEEDED = (CONFIG, "*.safetensors", "tokenizer*")
 WEIGHTS = "model.safetensors"
 WEIGHTS_INDEX = "model.safetensors.index.json"  # of a model that comes in several files
 GENERATION_CONFIG = "generation_config.json"  # it may list more tokens that end an answer
@@ -29,18 +30,22 @@ def check_extra() -> None:
 
 
 def folder_of(model: str, revision: str = "") -> Path | None:
-    """Where it is, whole. This never uses the network."""
+    """The folder that holds all of the model, if there is one. This never uses the network."""
     check_extra()
     from huggingface_hub import try_to_load_from_cache
 
     folder = paths.typed(model)
-    if not paths.is_file(folder / "config.json"):
+    if not paths.is_file(folder / CONFIG):
         try:
-            found = try_to_load_from_cache(model, "config.json", revision=revision or None)
+            cached = try_to_load_from_cache(model, CONFIG, revision=revision or None)
         except ValueError:  # it is no model's name
             return None
-        folder = Path(found).parent if isinstance(found, str) else folder
-    return folder if all(any(folder.glob(each)) for each in NEEDED) else None
+        if isinstance(cached, str):
+            folder = Path(cached).parent
+    for pattern in NEEDED:
+        if not any(folder.glob(pattern)):
+            return None
+    return folder
 
 
 def is_here(model: str = DEFAULT_MODEL) -> bool:
@@ -48,8 +53,9 @@ def is_here(model: str = DEFAULT_MODEL) -> bool:
 
 
 def download(model: str, revision: str, tell: Callable[[str], None]) -> Path:
-    """Unless it is here already. It says first what it will fetch, and then how far it has got."""
-    if folder := folder_of(model, revision):
+    """Fetch the model, unless it is here. `tell` hears its size first, and then the progress."""
+    folder = folder_of(model, revision)
+    if folder:
         return folder
     if os.path.isdir(paths.typed(model)):  # noqa: PTH112
         raise UsageError(f"The folder {model} needs {', '.join(NEEDED)}. Pickles are never opened.")
@@ -60,7 +66,8 @@ def download(model: str, revision: str, tell: Callable[[str], None]) -> Path:
         _fetch_generation_config(model, revision)
         _fetch_weights(model, revision, tell)
         AutoTokenizer.from_pretrained(model, revision=revision or None, trust_remote_code=False)
-        return Path(hub.hf_hub_download(model, "config.json", revision=revision or None)).parent
+        config = hub.hf_hub_download(model, CONFIG, revision=revision or None)
+    return Path(config).parent
 
 
 def complete(model: str, folder: Path) -> None:
@@ -96,11 +103,14 @@ def _fetch_weights(model: str, revision: str, tell: Callable[[str], None]) -> No
     import huggingface_hub as hub
     from tqdm import tqdm
 
-    class Told(tqdm):
-        def __init__(self, **settings: Any) -> None:
-            super().__init__(**settings | {"mininterval": 2, "disable": False})
+    class ProgressInWords(tqdm):
+        """Tells the progress every two seconds, in place of drawing a bar."""
 
-        def display(self, *_: Any, **__: Any) -> None:
+        def __init__(self, **settings: Any) -> None:
+            settings.update(mininterval=2, disable=False)
+            super().__init__(**settings)
+
+        def display(self, *_: object, **__: object) -> None:
             if self.total:
                 share = self.n / self.total
                 tell(f"Downloading {model}: {share:.0%} of {self.total / 1e6:,.0f} MB.")
@@ -114,12 +124,13 @@ def _fetch_weights(model: str, revision: str, tell: Callable[[str], None]) -> No
     size = sum(hub.get_hf_file_metadata(url).size or 0 for url in urls)
     tell(f"Downloading {model} from Hugging Face: {size / 1e6:,.0f} MB, this once.")
     for name in files:
-        hub.hf_hub_download(model, name, revision=commit, tqdm_class=Told)
+        hub.hf_hub_download(model, name, revision=commit, tqdm_class=ProgressInWords)
 
 
 def weight_files(index: Path) -> list[str]:
     """The files that an index names. Raises ValueError unless all are safetensors."""
-    files = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+    file_of_each_weight = json.loads(index.read_bytes())["weight_map"]
+    files = sorted(set(file_of_each_weight.values()))
     for file in files:
         if not file.endswith(".safetensors"):
             raise ValueError(f"it keeps weights in {file}. Pickles are never opened.")

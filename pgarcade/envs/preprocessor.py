@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from gymnasium import spaces
@@ -10,11 +10,13 @@ from gymnasium import spaces
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.catalog import open_env
 from pgarcade.envs.observations import push_frame, seen
-from pgarcade.envs.outside import instance, masks
+from pgarcade.envs.outside import masks
 from pgarcade.envs.outside.actions import translator
 from pgarcade.envs.outside.adapter import Adapter
 from pgarcade.envs.outside.atari_screens import AtariScreens, is_one_screen
-from pgarcade.envs.outside.parts import Path, leaves, pick
+from pgarcade.envs.outside.minigrid_tiles import sees_tiles, with_tiles
+from pgarcade.envs.outside.parts import Observation, Path, leaves, pick
+from pgarcade.envs.outside.survey import Survey
 from pgarcade.envs.single import SingleGame
 from pgarcade.errors import UsageError
 from pgarcade.text import label
@@ -24,67 +26,85 @@ if TYPE_CHECKING:  # it needs the extra
 
 
 class Preprocessor:
-    """Treats them as training did: the same parts, size, range and stack."""
+    """Treats observations as training did: the same parts, size, range and stack."""
+
+    action_space: spaces.Space
 
     def __init__(self, settings: EnvSettings) -> None:
         with contextlib.closing(open_env(settings, copies=1)) as env:
-            self.info = info = env.info
-        self._vector: Callable[[Any], np.ndarray] = np.asarray
-        self._space: spaces.Space = spaces.Box(0, 255, info.shape, np.uint8)
-        self._frame: Callable[[Any], np.ndarray] = np.asarray
-        actions: spaces.Space = spaces.Discrete(len(info.actions))
+            self.info = env.info
+        # Unless the environment says otherwise, an observation is already a frame.
+        self._space: spaces.Space = spaces.Box(0, 255, self.info.shape, np.uint8)
+        self._read_frame: Callable[[Observation], np.ndarray] = np.asarray
+        self._read_vector: Callable[[Observation], np.ndarray] = np.asarray
         self.mask_entry: Path | None = None
         self.atari: AtariScreens | None = None
-        if isinstance(env, Adapter):
-            found, observer = env.found, env.found.observer
-            self._space, actions = found.observation_space, found.action_space
-            self._frame, self._vector = observer.read, observer.vector
-            if not observer.renders:
-                self.mask_entry = found.mask_entry
-            if instance.sees_tiles(found.spec, found.settings):
-                self._frame = lambda given: observer.read(instance.with_tiles(given))
-            elif observer.renders:
-                self._space = spaces.Box(0, 255, (1, 1, 3), np.uint8)
-        elif info.builtin:
-            actions = SingleGame(info.name).action_space
-        else:
-            self.atari = AtariScreens(info, cast("Atari", env).rules.steps_per_action)
-        self.action_space, self.translate = actions, translator(info, actions)
 
-    def rows(self, observation: Any) -> list[Any] | None:
+        if isinstance(env, Adapter):
+            self._follow_survey(env.found)
+        elif self.info.builtin:
+            self.action_space = SingleGame(self.info.name).action_space
+        else:
+            rules = cast("Atari", env).rules
+            self.atari = AtariScreens(self.info, rules.steps_per_action)
+            self.action_space = spaces.Discrete(len(self.info.actions))
+        self.translate = translator(self.info, self.action_space)
+
+    def _follow_survey(self, found: Survey) -> None:
+        observer = found.observer
+        self.action_space = found.action_space
+        self._space = found.observation_space
+        self._read_frame = observer.read
+        self._read_vector = observer.vector
+        if not observer.renders:
+            self.mask_entry = found.mask_entry
+        if sees_tiles(found.spec, found.settings):
+            self._read_frame = lambda observation: observer.read(with_tiles(observation))
+        elif observer.renders:  # we are handed renderings, and only their number of axes matters
+            self._space = spaces.Box(0, 255, (1, 1, 3), np.uint8)
+
+    def rows(self, observation: Observation) -> list[Observation] | None:
         """Each of a batch, or None if this is one observation."""
         with self.explaining():
-            space, part = _first_part(self._space, observation)
-            is_one = is_one_screen(part) if self.atari else np.ndim(part) <= len(space.shape or ())
-            if is_one:
+            path, space = next(leaves(self._space))
+            first_part = pick(observation, path)
+            if self._is_single(first_part, space):
                 return None
-            return [_row(self._space, observation, index) for index in range(len(part))]
+            return [_row(self._space, observation, index) for index in range(len(first_part))]
 
-    def fill(self, batch: np.ndarray, copy: int, observation: Any, is_first: bool) -> None:
+    def _is_single(self, part: Observation, space: spaces.Space) -> bool:
+        if self.atari:
+            return is_one_screen(part)
+        axes_of_one = len(space.shape or ())
+        return np.ndim(part) <= axes_of_one
+
+    def fill(self, batch: np.ndarray, copy: int, observation: Observation, is_first: bool) -> None:
         """Push a new frame onto one copy's stack, or at an episode's start, fill it."""
         info = self.info
         with self.explaining():
-            frame = self._frame(observation)
-            planes = frame.shape[-1]
-            if (*frame.shape[:-1], planes * info.frames) != info.shape:
+            frame = self._read_frame(observation)
+            stacked_shape = (*frame.shape[:-1], frame.shape[-1] * info.frames)
+            if stacked_shape != info.shape:
                 raise ValueError(f"its shape is {frame.shape}")
             push_frame(seen(batch)[copy], frame, is_first)
             if info.beside:
-                batch["vector"][copy] = self._vector(observation)
+                batch["vector"][copy] = self._read_vector(observation)
             if info.masked:
                 batch["legal"][copy] = self._legal(observation)
 
-    def _legal(self, observation: Any) -> np.ndarray:
+    def _legal(self, observation: Observation) -> np.ndarray:
         """What the observation itself allows."""
-        everything = np.ones(len(self.info.actions), dtype=bool)
-        if self.mask_entry is None:
-            return everything
-        legal = masks.flags(pick(observation, self.mask_entry), self.action_space, len(everything))
-        # A vector environment asks for an action even after an episode's end, and ignores it.
-        return legal if legal.any() else everything
+        actions = len(self.info.actions)
+        if self.mask_entry is not None:
+            legal = masks.flags(pick(observation, self.mask_entry), self.action_space, actions)
+            # A vector environment asks for an action even after an episode's end, and ignores it.
+            if legal.any():
+                return legal
+        return np.ones(actions, dtype=bool)
 
     @contextlib.contextmanager
     def explaining(self) -> Iterator[None]:
+        """Turn a failure to read an observation into an error that says what is needed."""
         try:
             yield
         except (ValueError, TypeError, LookupError, AttributeError) as error:
@@ -95,13 +115,11 @@ class Preprocessor:
             ) from error
 
 
-def _first_part(space: spaces.Space, observation: Any) -> tuple[spaces.Space, Any]:
-    path, part = next(leaves(space))
-    return part, pick(observation, path)
+def _row(space: spaces.Space, batch: Observation, index: int) -> Observation:
+    """One observation of a batch.
 
-
-def _row(space: spaces.Space, batch: Any, index: int) -> Any:
-    """The space says which tuples are parts. Others are batches, as of texts or rendered frames."""
+    Only the space can tell a tuple of parts from a tuple that is a batch, as of rendered frames.
+    """
     if isinstance(space, spaces.Dict):
         return {key: _row(part, batch[key], index) for key, part in space.items() if key in batch}
     if isinstance(space, spaces.Tuple):

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import EnvSettings
+from pgarcade.envs.batch import BatchEnv
 from pgarcade.envs.catalog import open_env
 from pgarcade.envs.outside.registry import load_extras
 from pgarcade.text import label
@@ -29,35 +31,51 @@ class Probed:
 
 
 def installed_ids() -> list[str]:
+    """The outside environments that can be played on this machine."""
     load_extras()
-    return [
-        label(spec.id, 200)
-        for spec in gymnasium.registry.values()
-        if isinstance(spec.entry_point, str)
-        and spec.namespace != "pgarcade"
-        and not any(family in f"{spec.entry_point} {spec.id}".lower() for family in UNPLAYABLE)
-        and _imports(spec.entry_point.partition(":")[0])
-    ]
+    return [label(spec.id, 200) for spec in gymnasium.registry.values() if _is_offered(spec)]
+
+
+def _is_offered(spec: EnvSpec) -> bool:
+    if not isinstance(spec.entry_point, str) or spec.namespace == "pgarcade":
+        return False
+    for family in UNPLAYABLE:
+        if family in spec.entry_point.lower() or family in spec.id.lower():
+            return False
+    module, _, _ = spec.entry_point.partition(":")
+    return _imports(module)
 
 
 @functools.cache
 def _imports(module: str) -> bool:
     """Gymnasium registers some ids whose packages may be missing."""
-    with contextlib.suppress(Exception):
-        return bool(importlib.import_module(module))
-    return False
+    try:
+        importlib.import_module(module)
+    except Exception:
+        return False
+    return True
 
 
 def probe(settings: EnvSettings) -> Probed:
     """Play a little at random."""
-    rng, stepping = np.random.default_rng(0), 0.0
+    rng = np.random.default_rng(0)
     frames: list[np.ndarray] = []
+    stepping_seconds = 0.0
     with contextlib.closing(open_env(settings, copies=1, watched=True)) as env:
-        observations, began = env.reset(0), time.perf_counter()
-        while len(frames) < PREVIEW_STEPS and time.perf_counter() - began < PREVIEW_SECONDS:
-            own = next(iter(env.own_pictures(1)), None)
-            frames.append(env.view(observations)[0] if own is None else own)
-            before = time.perf_counter()
-            observations = env.step(env.info.distribution.at_random(rng, 1)).observations
-            stepping += time.perf_counter() - before
-        return Probed(env.info, frames, len(frames) / stepping)
+        observations = env.reset(seed=0)
+        deadline = time.perf_counter() + PREVIEW_SECONDS
+        while len(frames) < PREVIEW_STEPS and time.perf_counter() < deadline:
+            frames.append(_best_picture(env, observations))
+            began = time.perf_counter()
+            actions = env.info.distribution.at_random(rng, 1)
+            observations = env.step(actions).observations
+            stepping_seconds += time.perf_counter() - began
+    return Probed(env.info, frames, steps_per_second=len(frames) / stepping_seconds)
+
+
+def _best_picture(env: BatchEnv, observations: np.ndarray) -> np.ndarray:
+    """The environment's own if it has one, or else what the policy sees."""
+    own_pictures = env.own_pictures(most=1)
+    if own_pictures:
+        return own_pictures[0]
+    return env.view(observations)[0]

@@ -39,7 +39,10 @@ class TextEnv(BatchEnv):
 
     def _check(self, prompt: str) -> None:
         tokens = self.vocabulary.encode(prompt)
-        room = min(self.vocabulary.context or MAX_TEXT_TOKENS, MAX_TEXT_TOKENS) - self.tokens
+        longest_text = MAX_TEXT_TOKENS
+        if self.vocabulary.context:
+            longest_text = min(longest_text, self.vocabulary.context)
+        room = longest_text - self.tokens
         if not 0 < len(tokens) <= room:
             raise UsageError(
                 f"The prompt {label(prompt, 40)!r} has {len(tokens):,} tokens. Beside an answer "
@@ -57,7 +60,7 @@ class TextEnv(BatchEnv):
         self.prompts = [self._all_prompts[index] for index in dealt]
 
         encoded = [self.vocabulary.encode(prompt) for prompt in self.prompts]
-        width = max(map(len, encoded))
+        width = max(len(tokens) for tokens in encoded)
         self._prompt_tokens = np.full((self.copies, width), PADDING, np.int32)
         for row, tokens in zip(self._prompt_tokens, encoded, strict=True):
             row[-len(tokens) :] = tokens
@@ -89,7 +92,8 @@ class TextEnv(BatchEnv):
         return np.hstack([self._prompt_tokens, self._answers])
 
     def _pay(self, copy: int) -> float:
-        answer = self.vocabulary.answer(self._answers[copy, : self._lengths[copy]].tolist())
+        tokens = self._answers[copy, : self._lengths[copy]]
+        answer = self.vocabulary.answer(tokens.tolist())
         paid = self._reward(self.prompts[copy], answer)
         reward = as_numbers(paid)
         if reward.size != 1 or not np.isfinite(reward).all():

@@ -48,9 +48,12 @@ class Texts:
         prompts = self.prompts[order]
         answers = self.answers[order]
         same_prompt = (prompts[:-1] == prompts[1:]).all(axis=1)
-        same_so_far = ((answers[:-1] == answers[1:]) | (answers[:-1] == PADDING)).all(axis=1)
-        is_longest = np.append(~(same_prompt & same_so_far), True)
+        same_or_unwritten = (answers[:-1] == answers[1:]) | (answers[:-1] == PADDING)
+        is_continued = same_prompt & same_or_unwritten.all(axis=1)
+        is_longest = np.append(~is_continued, True)
 
+        # Each text begins the next longest one in that order.
+        longest_ones_before = is_longest.cumsum() - is_longest
         within = np.empty(len(rows), int)
-        within[order] = is_longest.cumsum() - is_longest
+        within[order] = longest_ones_before
         return self.take(order[is_longest]), within

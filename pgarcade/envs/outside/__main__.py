@@ -4,12 +4,12 @@ import os
 import pickle
 import queue
 import threading
-from typing import Any
 
 import cloudpickle
 
 from pgarcade.envs.outside.guard import blame
-from pgarcade.envs.outside.hosts import Host, HostError
+from pgarcade.envs.outside.hosts import Answer, Failure, HostError, Progress, Reply
+from pgarcade.envs.outside.keeper import Keeper
 from pgarcade.errors import PgarcadeError
 from pgarcade.processes import connect_to_parent, receive
 
@@ -24,18 +24,21 @@ def listen() -> None:
     os._exit(0)
 
 
-def reply(kind: str, value: Any) -> None:
-    outbox.send_now(cloudpickle.dumps((kind, value)))
+def send(reply: Reply) -> None:
+    outbox.send_now(cloudpickle.dumps(reply))
+
+
+def doing(what: str, patience: float = 1) -> None:
+    send(Progress(what, patience))
 
 
 threading.Thread(target=listen, daemon=True).start()
-host = Host(lambda what, patience=1: reply("doing", (what, patience)))
+keeper = Keeper(doing)
 while True:
     try:
-        what, arguments = pickle.loads(requests.get())
-        host.ask(what, *arguments)
-        reply("answer", host.answer())
+        method, arguments = pickle.loads(requests.get())
+        send(Answer(method(keeper, *arguments)))
     except PgarcadeError as error:
-        reply("error", error)
+        send(Failure(error))
     except BaseException as error:
-        reply("error", HostError(blame(error)))
+        send(Failure(HostError(blame(error))))

@@ -2,9 +2,9 @@
 
 import itertools
 import math
-from collections.abc import Callable, Mapping
-from enum import EnumMeta
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
 
 import gymnasium
 import numpy as np
@@ -12,10 +12,13 @@ from gymnasium import spaces
 
 from pgarcade.data.distributions.gaussian import Gaussian
 from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.envs.outside.parts import Action
 from pgarcade.errors import UsageError
 from pgarcade.text import label
 
 MAX_ACTIONS = 1024
+MAX_NAME_LENGTH = 24
+# Gymnasium's own environments do not name their actions.
 KNOWN_NAMES: dict[str, tuple[str, ...]] = {
     "CartPole": ("left", "right"),
     "Acrobot": ("torque −1", "none", "torque +1"),
@@ -37,59 +40,77 @@ KNOWN_DIMENSIONS = {
     "CarRacing": ("steer", "gas", "brake"),
     "Hopper": ("thigh", "leg", "foot"),
     "HalfCheetah": (
-        "back thigh", "back shin", "back foot", "front thigh", "front shin", "front foot",
+        "back thigh",
+        "back shin",
+        "back foot",
+        "front thigh",
+        "front shin",
+        "front foot",
     ),
-}  # fmt: skip
+}
+
+
+# A discrete action as plain data: one whole number, or one for each of several choices.
+ActionValue = int | tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Actions:
+    """What can be done in an environment."""
+
+    names: tuple[str, ...]  # of the actions or, if they are continuous, of the dimensions
+    values: tuple[ActionValue, ...] = ()  # if they are discrete
+    bounds: tuple[tuple[float, float], ...] = ()  # if they are continuous
 
 
 def is_continuous(space: spaces.Space) -> bool:
     return isinstance(space, spaces.Box) and np.issubdtype(space.dtype, np.floating)
 
 
-def describe_actions(name: str, env: gymnasium.Env) -> dict[str, Any]:
-    """The fields of EnvInfo that say what can be done."""
-    space: Any = env.action_space
-    if not is_continuous(space):
-        values = action_values(name, space)
-        return {"actions": action_names(env, values), "action_values": values}
-    if not 1 <= space.low.size <= MAX_ACTIONS:
+def describe_actions(name: str, env: gymnasium.Env) -> Actions:
+    space = env.action_space
+    if isinstance(space, spaces.Box) and is_continuous(space):
+        bounds = _bounds(name, space)
+        numbered = tuple(f"a{index}" for index in range(len(bounds)))
+        return Actions(names=action_names(env, numbered, KNOWN_DIMENSIONS), bounds=bounds)
+    values = action_values(name, space)
+    return Actions(names=action_names(env, values), values=values)
+
+
+def _bounds(name: str, space: spaces.Box) -> tuple[tuple[float, float], ...]:
+    lows = space.low.ravel().tolist()
+    highs = space.high.ravel().tolist()
+    if not 1 <= len(lows) <= MAX_ACTIONS:
         raise UsageError(f"{name}'s action must have from 1 to {MAX_ACTIONS:,} dimensions.")
-    if (space.low == space.high).all():
+    if lows == highs:
         raise UsageError(f"{name}'s action cannot move: low equals high in every dimension.")
-    numbered = tuple(f"a{index}" for index in range(space.low.size))
-    names = action_names(env, numbered, KNOWN_DIMENSIONS)
-    bounds = tuple(zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True))
-    return {"actions": names, "action_values": (), "bounds": bounds}
+    return tuple(zip(lows, highs, strict=True))
 
 
-def translator(info: EnvInfo, space: spaces.Space) -> Callable[[np.ndarray], Any]:
+def translator(info: EnvInfo, space: spaces.Space) -> Callable[[np.ndarray], Action]:
     """From a batch of the policy's choices to what the environment takes for each."""
-    pi, shape = info.distribution, space.shape or ()
-    if isinstance(pi, Gaussian):
-        return lambda choices: pi.clipped(choices).astype(space.dtype).reshape(-1, *shape)
+    distribution = info.distribution
+    if isinstance(distribution, Gaussian):
+        shape = space.shape or ()
+
+        def clip(samples: np.ndarray) -> np.ndarray:
+            return distribution.clipped(samples).astype(space.dtype).reshape(-1, *shape)
+
+        return clip
+
     actions = [as_action(value, space) for value in info.action_values]
-    return lambda choices: [actions[index] for index in choices.tolist()]
+
+    def look_up(indices: np.ndarray) -> list[Action]:
+        return [actions[index] for index in indices.tolist()]
+
+    return look_up
 
 
-def action_values(name: str, space: spaces.Space) -> tuple[Any, ...]:
+def action_values(name: str, space: spaces.Space) -> tuple[ActionValue, ...]:
     """Every action. Several discrete choices at once become one choice among combinations."""
-    if isinstance(space, spaces.Discrete):
-        ranges = [range(int(space.start), int(space.start) + int(space.n))]
-    elif isinstance(space, spaces.MultiDiscrete):
-        pairs = zip(space.start.flat, space.nvec.flat, strict=True)
-        ranges = [range(int(start), int(start) + int(n)) for start, n in pairs]
-    elif isinstance(space, spaces.MultiBinary):
-        ranges = [range(2)] * math.prod(space.shape)
-    elif isinstance(space, spaces.Box) and not is_continuous(space):
-        pairs = zip(space.low.flat, space.high.flat, strict=True)
-        ranges = [range(int(low), int(high) + 1) for low, high in pairs]
-    else:
-        kind = "continuous" if isinstance(space, spaces.Box) else type(space).__name__
-        raise UsageError(
-            f"{name} has {kind} actions, {label(space)}. A softmax needs Discrete, MultiDiscrete "
-            "or MultiBinary ones, and a Gaussian needs a Box."
-        )
-    if (total := math.prod(each.stop - each.start for each in ranges)) > MAX_ACTIONS:
+    choices = _choices(name, space)
+    total = math.prod(each.stop - each.start for each in choices)  # len() overflows on vast ones
+    if total > MAX_ACTIONS:
         amount = f"{total:,}" if total < 10**15 else "over 10¹⁵"
         raise UsageError(
             f"{name} has {amount} actions in all, past the limit of {MAX_ACTIONS:,}. Wrap it in a "
@@ -97,25 +118,53 @@ def action_values(name: str, space: spaces.Space) -> tuple[Any, ...]:
             "rounds them."
         )
     if isinstance(space, spaces.Discrete):
-        return tuple(ranges[0])
-    return tuple(itertools.product(*ranges))
+        return tuple(choices[0])
+    return tuple(itertools.product(*choices))
 
 
-def as_action(value: Any, space: spaces.Space) -> Any:
+def _choices(name: str, space: spaces.Space) -> list[range]:
+    """The options for each choice that one action makes."""
+    if isinstance(space, spaces.Discrete):
+        return [range(int(space.start), int(space.start) + int(space.n))]
+    if isinstance(space, spaces.MultiDiscrete):
+        pairs = zip(space.start.flat, space.nvec.flat, strict=True)
+        return [range(int(start), int(start) + int(count)) for start, count in pairs]
+    if isinstance(space, spaces.MultiBinary):
+        return [range(2)] * math.prod(space.shape)
+    if isinstance(space, spaces.Box) and not is_continuous(space):
+        pairs = zip(space.low.flat, space.high.flat, strict=True)
+        return [range(int(low), int(high) + 1) for low, high in pairs]
+    kind = "continuous" if is_continuous(space) else type(space).__name__
+    raise UsageError(
+        f"{name} has {kind} actions, {label(space)}. A softmax needs Discrete, MultiDiscrete "
+        "or MultiBinary ones, and a Gaussian needs a Box."
+    )
+
+
+def as_action(value: ActionValue, space: spaces.Space) -> Action:
     if isinstance(space, spaces.Discrete):
         return value
     return np.array(value, dtype=space.dtype).reshape(space.shape or ())
 
 
 def action_names(
-    env: gymnasium.Env, values: tuple[Any, ...], known: Mapping[str, tuple[str, ...]] = KNOWN_NAMES
+    env: gymnasium.Env, values: Sequence[object], known: Mapping[str, tuple[str, ...]] = KNOWN_NAMES
 ) -> tuple[str, ...]:
-    inner: Any = env.unwrapped
-    names: Any = known.get(env.spec.name if env.spec else "", ())
-    if hasattr(inner, "get_action_meanings"):
-        names = list(inner.get_action_meanings())
-    elif isinstance(getattr(inner, "actions", None), EnumMeta):
-        names = [action.name for action in inner.actions]
-    if len(names) != len(values):
-        names = values
-    return tuple(label(name, 24) or str(value) for name, value in zip(names, values, strict=True))
+    """A name for each value. Where the environment has none, it is the value itself."""
+    stated = _stated_names(env, known)
+    if len(stated) != len(values):
+        stated = values
+    pairs = zip(stated, values, strict=True)
+    return tuple(label(name, MAX_NAME_LENGTH) or str(value) for name, value in pairs)
+
+
+def _stated_names(env: gymnasium.Env, known: Mapping[str, tuple[str, ...]]) -> Sequence[object]:
+    inner = env.unwrapped
+    if hasattr(inner, "get_action_meanings"):  # as Atari has
+        return list(inner.get_action_meanings())
+    enumerated = getattr(inner, "actions", None)
+    if isinstance(enumerated, type) and issubclass(enumerated, Enum):  # as MiniGrid has
+        return [action.name for action in enumerated]
+    if env.spec:
+        return known.get(env.spec.name, ())
+    return ()

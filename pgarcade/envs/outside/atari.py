@@ -12,11 +12,21 @@ from gymnasium.vector import AutoresetMode
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.batch import BatchEnv, Transition
-from pgarcade.envs.outside.atari_rules import STANDARD_SKIP, AtariRules, read_rules
+from pgarcade.envs.outside.atari_rules import (
+    STANDARD_SKIP,
+    STANDARD_STICKINESS,
+    AtariRules,
+    read_rules,
+)
+from pgarcade.envs.outside.parts import Info, Observation
 from pgarcade.envs.outside.pixels import to_rgb
 from pgarcade.errors import UsageError
 
-SCREEN = (210, 160)
+SCREEN_HEIGHT = 210
+SCREEN_WIDTH = 160
+STANDARD_SIZE = 84
+STANDARD_STACK = 4
+SEEDS = 2**31 - 2**16  # ALE's seeds are 32-bit, and each copy adds its own number
 PONG_GOAL = 18.0
 MATCH_FRAMES = 20_000  # ample for a match of Pong that is won
 
@@ -24,6 +34,10 @@ ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
 
 
 class Atari(BatchEnv):
+    """ALE's vector environment cannot render. So for a watcher, a twin of copy 0 plays the same
+    moves in colour.
+    """
+
     def __init__(
         self, spec: EnvSpec, settings: EnvSettings, copies: int, watched: bool, threads: int
     ) -> None:
@@ -32,23 +46,38 @@ class Atari(BatchEnv):
                 f"{settings.env} is learned from pixels: leave --observe out. To learn from the "
                 "console's memory, add --env-arg obs_type=ram."
             )
-        self.copies = copies
-        size, stack = settings.picture_size or 84, settings.frame_stack or 4
-        if size > SCREEN[1]:
-            raise UsageError(f"picture_size for Atari must be at most {SCREEN[1]}.")
-        self.rules = read_rules(spec, settings.env_args)
-        shared = _arguments(self.rules)
-        own: dict[str, Any] = {"img_height": size, "img_width": size, "stack_num": stack}
-        own |= {"num_envs": copies, "num_threads": min(threads, copies)}
-        self._env = AtariVectorEnv(**own, **shared)
-        # ALE's vector environment cannot render. A colour twin of copy 0 plays the same moves.
-        twin: dict[str, Any] = {"img_height": SCREEN[0], "img_width": SCREEN[1]}
-        twin |= {"num_envs": 1, "num_threads": 1, "stack_num": 1, "grayscale": False}
-        self._twin = AtariVectorEnv(**twin, **shared) if watched else None
-        self._colour: np.ndarray | None = None
+        size = settings.picture_size or STANDARD_SIZE
+        stack = settings.frame_stack or STANDARD_STACK
+        if size > SCREEN_WIDTH:
+            raise UsageError(f"picture_size for Atari must be at most {SCREEN_WIDTH}.")
 
+        self.copies = copies
+        self.rules = read_rules(spec, settings.env_args)
+        self._env = AtariVectorEnv(
+            num_envs=copies,
+            num_threads=min(threads, copies),
+            img_height=size,
+            img_width=size,
+            stack_num=stack,
+            **_arguments(self.rules),
+        )
+        self._twin: AtariVectorEnv | None = None
+        self._twins_screen: np.ndarray | None = None
+        if watched:
+            self._twin = AtariVectorEnv(
+                num_envs=1,
+                num_threads=1,
+                img_height=SCREEN_HEIGHT,
+                img_width=SCREEN_WIDTH,
+                stack_num=1,
+                grayscale=False,
+                **_arguments(self.rules),
+            )
+        self.info = self._describe(spec, settings, size=size, stack=stack)
+
+    def _describe(self, spec: EnvSpec, settings: EnvSettings, size: int, stack: int) -> EnvInfo:
         names = tuple(action.name.lower() for action in self._env.ale.get_action_set())
-        self.info = EnvInfo(
+        return EnvInfo(
             name=settings.env,
             title=spec.id,
             family="atari",
@@ -62,7 +91,7 @@ class Atari(BatchEnv):
             has_own_picture=True,
             endless=settings.endless,
             time_limit=self.rules.time_limit,
-            goal=None if settings.endless else _goal(spec, self.rules),  # a goal is for an episode
+            goal=_goal(spec, settings, self.rules),
             budget=10_000_000,
             typical_steps=1_000_000,
             measured=self.rules.game == "pong",
@@ -70,38 +99,62 @@ class Atari(BatchEnv):
         )
 
     def reset(self, seed: int | None = None, group: int = 1) -> np.ndarray:
-        seed = None if seed is None else seed % (2**31 - 2**16)  # ALE's seeds are 32-bit
+        seeds = None
+        if seed is not None:
+            seed %= SEEDS
+            seeds = seed + np.arange(self.copies) // group
         if self._twin:
-            self._colour = np.array(self._twin.reset(seed=seed)[0][0, -1])
-        seeds: Any = None if seed is None else seed + np.arange(self.copies) // group
-        return _planes_last(self._env.reset(seed=seeds)[0])
+            screens, _ = self._twin.reset(seed=seed)
+            self._twins_screen = _newest_of_first(screens)
+        stacks, _ = self._env.reset(seed=seeds)
+        return _planes_last(stacks)
 
     def step(self, actions: np.ndarray, active: np.ndarray | None = None) -> Transition:
         if self._twin:
             self._twin.send(actions[:1])  # it emulates on its own thread, beside the others
         try:
-            observations, rewards, terminated, timed_out, info = self._env.step(actions)
+            stacks, rewards, terminated, timed_out, info = self._env.step(actions)
         finally:  # even after Ctrl-C, no step may be left under way
-            twin_step = self._twin.recv() if self._twin else None
-        if twin_step:
-            colour, twin_rewards, *_, twin_info = twin_step
-            self._colour = np.array(colour[0, -1])
-            frames = (each["episode_frame_number"][0] for each in (info, twin_info))
-            if twin_rewards[0] != rewards[0] or len(set(frames)) > 1:
-                self._twin = self._colour = None  # out of step: never show a different game
+            if self._twin:
+                twins_step = self._twin.recv()
+        if self._twin:
+            self._follow_twin(twins_step, rewards, info)
+
         truncated = timed_out & ~terminated
-        final = _planes_last(info["final_obs"][truncated]) if truncated.any() else None
-        paid = rewards.astype(np.float64)
-        return Transition(_planes_last(observations), paid, terminated, truncated, final)
+        final_observations = None
+        if truncated.any():
+            final_observations = _planes_last(info["final_obs"][truncated])
+        return Transition(
+            observations=_planes_last(stacks),
+            rewards=rewards.astype(np.float64),
+            terminated=terminated,
+            truncated=truncated,
+            final_observations=final_observations,
+        )
+
+    def _follow_twin(self, twins_step: tuple, rewards: np.ndarray, info: Info) -> None:
+        """Keep the twin's screen, as long as the twin is in step with copy 0."""
+        screens, twins_rewards, _, _, twins_info = twins_step
+        same_reward = twins_rewards[0] == rewards[0]
+        same_frame = twins_info["episode_frame_number"][0] == info["episode_frame_number"][0]
+        if same_reward and same_frame:
+            self._twins_screen = _newest_of_first(screens)
+        else:  # never show a different game
+            self._twin = None
+            self._twins_screen = None
 
     def view(self, observations: np.ndarray) -> np.ndarray:
-        return to_rgb(observations[..., -1:])
+        newest_frame = observations[..., -1:]
+        return to_rgb(newest_frame)
 
     def own_pictures(self, most: int) -> list[np.ndarray]:
-        return [] if self._colour is None else [self._colour]
+        if self._twins_screen is None:
+            return []
+        return [self._twins_screen]
 
 
 def _arguments(rules: AtariRules) -> dict[str, Any]:
+    """The arguments that the copies and the twin share."""
     return {
         "game": rules.game,
         "frameskip": rules.frameskip,
@@ -114,10 +167,14 @@ def _arguments(rules: AtariRules) -> dict[str, Any]:
     }
 
 
-def _goal(spec: EnvSpec, rules: AtariRules) -> float | None:
+def _goal(spec: EnvSpec, settings: EnvSettings, rules: AtariRules) -> float | None:
+    if settings.endless:  # a goal is for an episode
+        return None
     if spec.reward_threshold is not None and math.isfinite(spec.reward_threshold):
         return float(spec.reward_threshold)
-    return PONG_GOAL if rules.game == "pong" and _is_full_match(rules) else None
+    if rules.game == "pong" and _is_full_match(rules):
+        return PONG_GOAL
+    return None
 
 
 def _is_full_match(rules: AtariRules) -> bool:
@@ -125,9 +182,16 @@ def _is_full_match(rules: AtariRules) -> bool:
     return (
         rules.max_frames >= MATCH_FRAMES
         and rules.frameskip <= STANDARD_SKIP
-        and rules.repeat_action_probability <= 0.25
+        and rules.repeat_action_probability <= STANDARD_STICKINESS
     )
 
 
-def _planes_last(stacks: Any) -> np.ndarray:
-    return np.stack([stacks[:, frame] for frame in range(stacks.shape[1])], axis=-1)
+def _newest_of_first(stacks: Observation) -> np.ndarray:
+    """A copy of the newest frame of copy 0."""
+    return np.array(stacks[0, -1])
+
+
+def _planes_last(stacks: Observation) -> np.ndarray:
+    """From ALE's [copy, frame, row, column] to our [copy, row, column, frame]."""
+    frames = [stacks[:, frame] for frame in range(stacks.shape[1])]
+    return np.stack(frames, axis=-1)

@@ -10,18 +10,19 @@ from gymnasium.envs.registration import EnvSpec
 from pgarcade.data.settings.rules import Rule, between, switch
 from pgarcade.errors import unknown
 
-STANDARD_SKIP = 4
+STANDARD_SKIP = 4  # frames for each action
+STANDARD_STICKINESS = 0.25  # the chance that a frame repeats the last action
 NO_LIMIT = 10**9  # frames
 # What `gymnasium.make` gives where neither the id nor its arguments say.
-DEFAULTS: dict[str, Any] = {
+DEFAULTS: dict[str, object] = {
     "frameskip": STANDARD_SKIP,
-    "repeat_action_probability": 0.25,
+    "repeat_action_probability": STANDARD_STICKINESS,
     "full_action_space": False,
     "max_num_frames_per_episode": None,
     "noop_max": 30,  # the vector environment's own
 }
 # Arguments that the vector environment lacks, each with the values that it plays anyway.
-FIXED: dict[str, tuple[Any, ...]] = {
+FIXED: dict[str, tuple[object, ...]] = {
     "mode": (None,),
     "difficulty": (None,),
     "obs_type": ("rgb", "grayscale"),
@@ -44,16 +45,21 @@ class AtariRules:
     steps_per_action: int  # of `gymnasium.make`'s environment, for each of the policy's actions
 
 
-def fits_vector_env(spec: EnvSpec, env_args: Mapping[str, Any]) -> bool:
+def fits_vector_env(spec: EnvSpec, env_args: Mapping[str, object]) -> bool:
     asked = _asked(spec, env_args)
-    is_fixed = all(asked[name] in FIXED[name] for name in FIXED.keys() & asked.keys())
+    asks_for_a_variant = any(
+        value not in FIXED[name] for name, value in asked.items() if name in FIXED
+    )
     skips_at_random = isinstance(asked["frameskip"], tuple)
-    return is_fixed and "game" in asked and not skips_at_random and not spec.additional_wrappers
+    if asks_for_a_variant or skips_at_random or spec.additional_wrappers:
+        return False
+    return "game" in asked
 
 
-def read_rules(spec: EnvSpec, env_args: Mapping[str, Any]) -> AtariRules:
+def read_rules(spec: EnvSpec, env_args: Mapping[str, object]) -> AtariRules:
     asked = _asked(spec, env_args)
-    if strange := asked.keys() - KNOWN:
+    strange = asked.keys() - KNOWN
+    if strange:
         raise unknown("Atari argument", min(strange), KNOWN)
 
     def checked(name: str, rule: Rule) -> Any:
@@ -67,7 +73,12 @@ def read_rules(spec: EnvSpec, env_args: Mapping[str, Any]) -> AtariRules:
     if asked["max_episode_steps"] not in (None, -1):  # to Gymnasium, −1 is no limit
         time_limit = checked("max_episode_steps", between(1, NO_LIMIT, int))
         max_frames = min(max_frames, time_limit * frameskip)
-    shows_every_frame = {**spec.kwargs, **env_args}.get("frameskip") == 1
+
+    # If `gymnasium.make` gives every frame, whoever plays it must hold each action.
+    steps_per_action = 1
+    skip_when_made = env_args.get("frameskip", spec.kwargs.get("frameskip"))
+    if skip_when_made == 1:
+        steps_per_action = frameskip
     return AtariRules(
         game=checked("game", _game),
         frameskip=frameskip,
@@ -76,17 +87,17 @@ def read_rules(spec: EnvSpec, env_args: Mapping[str, Any]) -> AtariRules:
         noop_max=checked("noop_max", between(0, 100, int)),
         max_frames=max_frames,
         time_limit=time_limit,
-        steps_per_action=frameskip if shows_every_frame else 1,
+        steps_per_action=steps_per_action,
     )
 
 
-def _game(name: str, value: Any) -> str:
+def _game(name: str, value: object) -> str:
     if value not in roms.get_all_rom_ids():
         raise unknown(f"Atari {name}", value, roms.get_all_rom_ids())
-    return value
+    return str(value)
 
 
-def _asked(spec: EnvSpec, env_args: Mapping[str, Any]) -> dict[str, Any]:
+def _asked(spec: EnvSpec, env_args: Mapping[str, object]) -> dict[str, object]:
     """The defaults, under the id's own arguments, under the run's."""
     registered = {**spec.kwargs, "max_episode_steps": spec.max_episode_steps}
     registered.pop("render_mode", None)  # pgarcade chooses it

@@ -6,14 +6,14 @@ two, and pushes that, grey and shrunk, onto a stack that starts black.
 
 import functools
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.envs.observations import push_frame
+from pgarcade.envs.outside.parts import Observation
 
-LUMA = np.array([0.2989, 0.587, 0.114])
+LUMA = np.array([0.2989, 0.587, 0.114])  # how much red, green and blue count towards grey
 CONSOLE_WIDTH = 160
 
 
@@ -29,9 +29,11 @@ class Hold:
 class AtariScreens:
     def __init__(self, info: EnvInfo, steps_per_action: int) -> None:
         self.steps_per_action = steps_per_action
-        self._fire = info.actions.index("fire") if "fire" in info.actions else None
+        self._fire: int | None = None
+        if "fire" in info.actions:
+            self._fire = info.actions.index("fire")
 
-    def see(self, stack: np.ndarray, screen: Any, hold: Hold | None) -> Hold | None:
+    def see(self, stack: np.ndarray, screen: Observation, hold: Hold | None) -> Hold | None:
         """The action that carries on, or None once `stack` is ready for the policy to choose.
 
         At an episode's start there is no `hold`.
@@ -45,23 +47,28 @@ class AtariScreens:
             return Hold(hold.action, hold.steps_left - 1, last_screen=grey)
         elif hold.last_screen is not None:
             grey = np.maximum(grey, hold.last_screen)  # some sprites show in every other frame
-        push_frame(stack, _shrunk(grey, *stack.shape[:2])[..., None], is_first=False)
+
+        height, width, _ = stack.shape
+        frame = _shrunk(grey, height, width)[..., None]
+        push_frame(stack, frame, is_first=False)
         return None
 
-    def begin(self, action: int, screen: Any) -> Hold:
+    def begin(self, action: int, screen: Observation) -> Hold:
         """A screen that has been resized comes from the usual wrappers, which skip frames too."""
         height, width = np.shape(screen)[:2]
-        is_from_console = height > width == CONSOLE_WIDTH
-        return Hold(action, self.steps_per_action if is_from_console else 1)
+        is_from_console = width == CONSOLE_WIDTH and height > width
+        if is_from_console:
+            return Hold(action, steps_left=self.steps_per_action)
+        return Hold(action, steps_left=1)
 
 
-def is_one_screen(screens: Any) -> bool:
+def is_one_screen(screens: Observation) -> bool:
     """Grey screens come with or without an axis for their one plane."""
     shape = np.shape(screens)
     return len(shape) == 2 or (len(shape) == 3 and shape[-1] in (1, 3))
 
 
-def _grey(screen: Any) -> np.ndarray:
+def _grey(screen: Observation) -> np.ndarray:
     if not is_one_screen(screen):
         raise ValueError(f"its shape is {np.shape(screen)}")
     planes = np.atleast_3d(screen)
@@ -73,15 +80,19 @@ def _grey(screen: Any) -> np.ndarray:
 def _shrunk(grey: np.ndarray, height: int, width: int) -> np.ndarray:
     """Each new pixel is the mean of the area that it covers. Pillow counts only whole pixels."""
     # Not @, whose threads would fight torch's for the cores.
-    shorter = np.einsum("Yy,yx->Yx", _shares(grey.shape[0], height), grey.astype(float))
-    means = np.einsum("Xx,Yx->YX", _shares(grey.shape[1], width), shorter)
+    old_height, old_width = grey.shape
+    shorter = np.einsum("Yy,yx->Yx", _shares(old_height, height), grey.astype(float))
+    means = np.einsum("Xx,Yx->YX", _shares(old_width, width), shorter)
     return np.rint(means).astype(np.uint8)
 
 
 @functools.cache
 def _shares(old: int, new: int) -> np.ndarray:
     """[new pixel, old pixel]: how much of the first the second makes up, along one side."""
-    edges = np.linspace(0, old, new + 1)[:, None]
-    starts = np.arange(old)
-    overlaps = np.minimum(edges[1:], starts + 1) - np.maximum(edges[:-1], starts)
+    new_edges = np.linspace(0, old, new + 1)[:, None]
+    new_starts = new_edges[:-1]
+    new_ends = new_edges[1:]
+    old_starts = np.arange(old)
+    old_ends = old_starts + 1
+    overlaps = np.minimum(new_ends, old_ends) - np.maximum(new_starts, old_starts)
     return overlaps.clip(min=0) * new / old

@@ -1,52 +1,48 @@
 """Calling code that we did not write, and that may raise, exit or never return."""
 
-import contextlib
-import os
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
-from pgarcade.envs.outside.video_driver import skip_absent_wayland
+from pgarcade.envs.outside.video_driver import off_screen, skip_absent_wayland
 from pgarcade.errors import PgarcadeError, RunError
 from pgarcade.text import label
 from pgarcade.time_limit import Overdue, SideThread, no_answer
 
 ON_A_MAC = sys.platform == "darwin"
+STARTING_PATIENCE = 4  # an import or a constructor may take this many times a step's time limit
 T = TypeVar("T")
 
 
+class Doing(Protocol):
+    """`Guard.doing`, or what stands for it in a child process."""
+
+    def __call__(self, what: str, patience: float = 1) -> None: ...
+
+
 def blame(error: BaseException) -> str:
-    """The error, with the innermost file and line that is not pgarcade's own."""
+    """The error, with the file and line that raised it, unless that file is pgarcade's own."""
     ours = Path(__file__).parents[2]
     frames = traceback.extract_tb(error.__traceback__)
-    if not frames or ours in Path(frames[-1].filename).parents:
+    if not frames:
         return label(error, 400)
-    where = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}"
+    innermost = frames[-1]
+    file = Path(innermost.filename)
+    if ours in file.parents:
+        return label(error, 400)
+    where = f"{file.name}, line {innermost.lineno}"
     return label(f"{type(error).__name__}: {label(error, 300)} ({where})", 400)
-
-
-@contextlib.contextmanager
-def _off_screen() -> Iterator[None]:
-    """macOS aborts a process that starts SDL's real video driver on any thread but the main one.
-
-    putenv leaves os.environ as it is, and the window's process gets its variables from there.
-    """
-    name = "SDL_VIDEODRIVER"
-    os.putenv(name, "dummy")
-    try:
-        yield
-    finally:
-        os.putenv(name, os.environ[name]) if name in os.environ else os.unsetenv(name)
 
 
 class Guard:
     """Runs an environment's calls on a SideThread, and puts their failures into words."""
 
     def __init__(self, name: str, timeout: float) -> None:
-        self._name, self._timeout = label(name, 100), timeout
+        self._name = label(name, 100)
+        self._timeout = timeout
         self._side = SideThread()
         self._doing = ""
         self.busy = False  # still true after a call that was given up on
@@ -58,10 +54,12 @@ class Guard:
         self._side.deadline = time.monotonic() + patience * self._timeout
 
     def call(self, function: Callable[[], T]) -> T:
-        self.doing(self._doing)
+        if ON_A_MAC:
+            function = off_screen()(function)
+        self.doing(self._doing)  # start the clock again
         self.busy = True
         try:
-            result, error = self._side.call(_off_screen()(function) if ON_A_MAC else function)
+            result, error = self._side.call(function)
         except Overdue:
             problem = f"{self._name} hung in {self._doing}"
             raise RunError(f"{problem}: {no_answer(self._timeout)}") from None

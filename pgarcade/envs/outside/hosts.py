@@ -1,4 +1,4 @@
-"""Where an outside environment's code runs: on a guarded thread here, or in a child process.
+"""Where an outside environment's code runs: in this process, or in a child process.
 
 Either way a host is asked, and later gives its answer, so that several children work at once.
 """
@@ -8,36 +8,37 @@ import pickle
 import queue
 import sys
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import cloudpickle
 
-from pgarcade.envs.outside.instance import Doing
+from pgarcade.envs.outside.guard import Doing
+from pgarcade.envs.outside.keeper import Keeper
 from pgarcade.processes import Child, Exited
 
 CLOSING_SECONDS = 2
 
 
-class HostError(Exception):
-    """A child's failure, already in words."""
+class Host(Protocol):
+    def ask(self, method: Callable[..., object], *arguments: object) -> None:
+        """Call a method of this host's Keeper, such as `Keeper.step`."""
+
+    def answer(self) -> Any:
+        """Wait for what that method returns."""
+
+    def end(self) -> None: ...
 
 
-class Host:
-    """Holds one object, in this process."""
+class LocalHost:
+    """Keeps its copies in this process."""
 
     def __init__(self, doing: Doing) -> None:
-        self._doing = doing
-        self._held: Any = None
+        self._keeper = Keeper(doing)
+        self._answer: object = None
 
-    def ask(self, what: str | Callable[..., Any], *arguments: Any) -> None:
-        """Call a function, a class whose instance is then held, or one of its methods by name."""
-        self._answer = None
-        if isinstance(what, str):
-            self._answer = getattr(self._held, what)(*arguments)
-        elif isinstance(what, type):
-            self._held = what(*arguments, self._doing)
-        else:
-            self._answer = what(*arguments, self._doing)
+    def ask(self, method: Callable[..., object], *arguments: object) -> None:
+        self._answer = method(self._keeper, *arguments)
 
     def answer(self) -> Any:
         return self._answer
@@ -46,11 +47,36 @@ class Host:
         pass
 
 
-class ChildHost(Host):
-    """Holds it in a child process. cloudpickle carries classes that were made in a notebook."""
+class HostError(Exception):
+    """A child's failure, already in words."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    value: object
+
+
+@dataclass(frozen=True)
+class Failure:
+    error: Exception
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The arguments of a child's call to `doing`."""
+
+    what: str
+    patience: float
+
+
+Reply = Answer | Failure | Progress
+
+
+class ChildHost:
+    """Keeps its copies in a child process. cloudpickle carries classes made in a notebook."""
 
     def __init__(self, doing: Doing) -> None:
-        super().__init__(doing)
+        self._doing = doing
         self._replies: queue.SimpleQueue[bytes | Exited] = queue.SimpleQueue()
         self._child = Child(
             "pgarcade.envs.outside",
@@ -61,19 +87,25 @@ class ChildHost(Host):
             SDL_VIDEODRIVER="dummy",
         )
 
-    def ask(self, what: str | Callable[..., Any], *arguments: Any) -> None:
-        self._child.outbox.send(cloudpickle.dumps((what, arguments)))
+    def ask(self, method: Callable[..., object], *arguments: object) -> None:
+        self._child.outbox.send(cloudpickle.dumps((method, arguments)))
 
     def answer(self) -> Any:
-        while not isinstance(reply := self._replies.get(), Exited):
-            kind, value = pickle.loads(reply)
-            if kind == "answer":
-                return value
-            if kind == "error":
-                raise value
-            self._doing(*value)
-        self._replies.put(reply)  # so that a later question gets the same answer
-        raise HostError(f"its process ended with status {self._child.process.returncode}")
+        while True:
+            match self._next_reply():
+                case Answer(value):
+                    return value
+                case Failure(error):
+                    raise error
+                case Progress(what, patience):
+                    self._doing(what, patience)
+
+    def _next_reply(self) -> Reply:
+        message = self._replies.get()
+        if isinstance(message, Exited):
+            self._replies.put(message)  # so that a later question gets the same answer
+            raise HostError(f"its process ended with status {self._child.process.returncode}")
+        return pickle.loads(message)
 
     def end(self) -> None:
         self._child.close()

@@ -1,16 +1,17 @@
 """Which actions an outside environment allows now."""
 
 import functools
-from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import ArrayLike
 
-from pgarcade.envs.outside.parts import Path, leaves, pick
+from pgarcade.envs.outside.parts import Info, Observation, Path, holds_numbers, leaves, pick
 from pgarcade.text import label
 
-METHOD, KEY = "action_masks", "action_mask"
+METHOD = "action_masks"  # the environment's method that gives a mask
+KEY = "action_mask"  # its key in a step's info
 ENTRIES = (KEY, METHOD, "legal_actions_mask")  # its names in a Dict observation
 
 
@@ -23,18 +24,18 @@ def find_entry(space: spaces.Space) -> Path | None:
     return None
 
 
-def with_observed(info: dict[str, Any], observation: Any, entry: Path | None) -> dict[str, Any]:
+def with_observed(info: Info, observation: Observation, entry: Path | None) -> Info:
     """A step's info, with the mask that its observation holds."""
     if entry is None:
         return info
     return info | {KEY: pick(observation, entry)}
 
 
-def gives_mask(env: gymnasium.Env, info: Any) -> bool:
+def gives_mask(env: gymnasium.Env, info: object) -> bool:
     return env.has_wrapper_attr(METHOD) or (isinstance(info, dict) and KEY in info)
 
 
-def legal_actions(env: gymnasium.Env, info: dict[str, Any], actions: int) -> np.ndarray:
+def legal_actions(env: gymnasium.Env, info: Info, actions: int) -> np.ndarray:
     """True for each legal action. At a step that gives no mask, all are."""
     mask = info.get(KEY)
     if mask is None and env.has_wrapper_attr(METHOD):
@@ -44,29 +45,36 @@ def legal_actions(env: gymnasium.Env, info: dict[str, Any], actions: int) -> np.
     return read_mask(mask, env.action_space, actions)
 
 
-def read_mask(mask: Any, space: spaces.Space, actions: int) -> np.ndarray:
+def read_mask(mask: ArrayLike, space: spaces.Space, actions: int) -> np.ndarray:
+    """The flags of a mask for a step that is still to be played."""
     legal = flags(mask, space, actions)
     if not legal.any():
         raise ValueError("the action mask allows no action, though the episode has not ended")
     return legal
 
 
-def flags(mask: Any, space: spaces.Space, actions: int) -> np.ndarray:
+def flags(mask: ArrayLike, space: spaces.Space, actions: int) -> np.ndarray:
     """One flag for each action, from any of the forms in which environments give a mask."""
-    flat = np.hstack(mask) if isinstance(mask, tuple | list) else mask
-    flat = np.ravel(flat)
-    if flat.dtype.kind not in "biuf":
+    flat = np.ravel(np.hstack(mask) if isinstance(mask, tuple | list) else mask)
+    if not holds_numbers(flat):
         raise ValueError(f"the action mask holds {label(repr(mask))}, not True and False")
-    legal, sizes = flat > 0, _choices(space)
-    if len(sizes) > 1 and len(legal) == sum(sizes):  # one mask for each choice, end to end
-        each = np.split(legal, np.cumsum(sizes)[:-1])
-        legal = functools.reduce(np.logical_and.outer, each).ravel()
+    legal = flat > 0
+
+    sizes = _choice_sizes(space)
+    if len(sizes) > 1 and len(legal) == sum(sizes):
+        # It is one mask for each choice, end to end. A combination is legal if all its parts are.
+        starts = np.cumsum(sizes)[:-1]
+        by_choice = np.split(legal, starts)
+        legal = functools.reduce(np.logical_and.outer, by_choice).ravel()
     if len(legal) != actions:
         raise ValueError(f"the action mask has {len(legal)} entries, for {actions} actions")
     return legal
 
 
-def _choices(space: spaces.Space) -> list[int]:
+def _choice_sizes(space: spaces.Space) -> list[int]:
+    """How many options each choice has, where an action makes several."""
     if isinstance(space, spaces.MultiDiscrete):
         return space.nvec.ravel().tolist()
-    return [2] * spaces.flatdim(space) if isinstance(space, spaces.MultiBinary) else []
+    if isinstance(space, spaces.MultiBinary):
+        return [2] * spaces.flatdim(space)
+    return []

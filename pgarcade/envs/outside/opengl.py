@@ -8,7 +8,7 @@ import gymnasium
 
 from pgarcade.processes import child_options
 
-PATIENCE = 60
+TRIAL_SECONDS = 60
 NEEDS_MAIN_THREAD = sys.platform == "darwin"  # GLFW does there, so a child process draws
 # Elsewhere it draws on a thread, as an outside environment's calls are made.
 TRIAL = """
@@ -35,10 +35,13 @@ def is_needed_by(env: gymnasium.Env) -> bool:
 
 @functools.cache
 def works() -> bool:
-    command = [sys.executable, "-P", "-c", TRIAL, "main" if NEEDS_MAIN_THREAD else "thread"]
+    """Whether a child process manages to draw one picture."""
+    where = "main" if NEEDS_MAIN_THREAD else "thread"
+    command = [sys.executable, "-P", "-c", TRIAL, where]
     options = child_options()
     options |= {"stdin": subprocess.DEVNULL, "capture_output": True}
     try:
-        return not subprocess.run(command, timeout=PATIENCE, **options).returncode
+        finished = subprocess.run(command, timeout=TRIAL_SECONDS, **options)
     except subprocess.TimeoutExpired:
         return False
+    return finished.returncode == 0
