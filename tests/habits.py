@@ -198,7 +198,7 @@ class Lucky(Cue):
 
 class Slow(Lucky):
     def step(self, action):
-        time.sleep(0.002)
+        time.sleep(0.002)  # being slow is its habit: nothing waits on this
         return super().step(action)
 
 

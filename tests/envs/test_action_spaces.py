@@ -7,18 +7,33 @@ from pgarcade.envs.outside.actions import action_values
 from pgarcade.runs.training import Training
 
 AIMED = "tests.toy_envs:Aimed"
+wide_bounds = pytest.mark.parametrize(
+    "env_args", [{"low": [-bound], "high": [bound]} for bound in (1000, 1e9)], ids=["1e3", "1e9"]
+)
 
 
-@pytest.mark.parametrize("bound", [1000, 1e9])
-def test_bounds_that_mean_no_limit_are_named_with_a_flag_that_makes_it_learn(bound, tmp_path):
-    options = {"env_args": {"low": [-bound], "high": [bound]}, "steps": 24_000}
+@pytest.fixture(scope="module")
+def usual_return():
+    """With bounds of ±1."""
+    return pgarcade.train(AIMED, steps=24_000).mean_return
+
+
+@pytest.mark.slow
+@wide_bounds
+def test_bounds_that_mean_no_limit_are_named_with_a_flag(env_args):
     with pytest.warns(match="bounds of .*--first-std") as said:
-        pgarcade.train(AIMED, **options)
+        pgarcade.train(AIMED, env_args=env_args, steps=24_000)
     assert "easier" not in " ".join(str(each.message) for each in said)
-    pgarcade.train(AIMED, **options, first_std=0.5, out=tmp_path / "run.safetensors")
-    run = pgarcade.load(tmp_path / "run.safetensors", env=AIMED)
-    usual = pgarcade.train(AIMED, steps=24_000).mean_return  # with bounds of ±1
-    assert run.mean_return == pytest.approx(usual, abs=0.2) and run.evaluate(20).mean_return > 4
+
+
+@pytest.mark.slow
+@wide_bounds
+def test_that_flag_makes_it_learn_as_with_narrow_bounds(env_args, usual_return, tmp_path):
+    out = tmp_path / "run.safetensors"
+    pgarcade.train(AIMED, env_args=env_args, steps=24_000, first_std=0.5, out=out)
+    run = pgarcade.load(out, env=AIMED)
+    assert run.mean_return == pytest.approx(usual_return, abs=0.2)
+    assert run.evaluate(20).mean_return > 4
     assert run.step_table(milestone=0)["std"][0] == pytest.approx(0.5)
 
 

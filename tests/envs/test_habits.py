@@ -39,6 +39,7 @@ DRESSED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", ["ppo", "discounted"])
 @pytest.mark.parametrize("case", DRESSED)
 def test_it_learns_by_default(case, recipe):

@@ -186,6 +186,7 @@ def test_minigrid_is_seen_in_rgb():
     assert run.update().rollout.observations.shape == (12, 28, 28, 3)
 
 
+@pytest.mark.slow
 def test_the_example_game_learns(monkeypatch):
     monkeypatch.chdir(paths.ASSETS)
     assert pgarcade.train("my_game:Chase-v0", steps=100_000, until=0.9).mean_return >= 0.9
