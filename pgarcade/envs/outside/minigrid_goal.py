@@ -51,8 +51,7 @@ def _fair_pay(env: gymnasium.Env, seed: int) -> float:
 
 
 def _things(world: "MiniGridEnv") -> list["WorldObj"]:
-    cells = [world.grid.get(x, y) for y in range(world.height) for x in range(world.width)]
-    return [thing for thing in cells if thing is not None]
+    return [thing for thing in world.grid.grid if thing]
 
 
 def _is_locked_door(thing: "WorldObj") -> bool:
@@ -64,7 +63,8 @@ def _can_be_won(world: "MiniGridEnv") -> bool:
     things = _things(world)
     if world.carrying:
         things.append(world.carrying)
-    things += [thing.contains for thing in things if thing.contains]
+    contents: list[WorldObj | None] = [thing.contains for thing in things]
+    things += [thing for thing in contents if thing]
     keys = {thing.color for thing in things if thing.type == "key"}
     locks = {thing.color for thing in things if _is_locked_door(thing)}
     return bool(world.mission) and locks <= keys
