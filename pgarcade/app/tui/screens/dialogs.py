@@ -1,40 +1,63 @@
 """The palette, a menu of choices, a question, and what the children printed."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar, TypeVar
 
+from textual import on
 from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.command import CommandPalette
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen, Screen
-from textual.widgets import OptionList, Static
+from textual.widgets import Input, OptionList, Static
 
 from pgarcade.app.tui.widgets.choices import ChoiceList, can_page
 from pgarcade.text import plain
 
-
-class ClosesOnce:
-    """Textual's `dismiss` closes whichever screen is on top, so a second would close another."""
-
-    def dismiss(self: Any, result: Any = None) -> AwaitComplete:
-        return Screen.dismiss(self, result) if self.is_active else AwaitComplete.nothing()
+ResultT = TypeVar("ResultT")
 
 
-class CommandMenu(ClosesOnce, CommandPalette):
-    def _gather_commands(self, search_value: str) -> Any:
-        """A search may start after a quick key has closed the palette, and find no list."""
-        if self.is_active:
-            super()._gather_commands(search_value)
+class ClosesOnce(Screen[ResultT]):
+    """Textual's `dismiss` closes whichever screen is on top, so a second would close another.
 
-    def _action_command_list(self, action: str) -> None:
-        if not action.startswith("page") or can_page(self.query_one(OptionList)):
-            super()._action_command_list(action)
+    It comes last among a screen's bases, since Textual takes a screen's CSS from the first.
+    """
+
+    def dismiss(self, result: ResultT | None = None) -> AwaitComplete:
+        if not self.is_active:
+            return AwaitComplete.nothing()
+        return super().dismiss(result)
 
 
-class Printed(ClosesOnce, ModalScreen[None]):
+class CommandMenu(CommandPalette, ClosesOnce[None]):
+    """Textual's palette, made safe for hurried keys and for a tiny terminal."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("pageup", "previous_page", show=False),
+        Binding("pagedown", "next_page", show=False),
+    ]
+
+    @on(Input.Changed)
+    def search_only_while_open(self, event: Input.Changed) -> None:
+        """A search that began after a quick key had closed the palette would find no list."""
+        if not self.is_active:
+            event.prevent_default()
+            event.stop()
+
+    def action_previous_page(self) -> None:
+        commands = self.query_one(OptionList)
+        if can_page(commands):
+            commands.action_page_up()
+
+    def action_next_page(self) -> None:
+        commands = self.query_one(OptionList)
+        if can_page(commands):
+            commands.action_page_down()
+
+
+class Printed(ModalScreen[None], ClosesOnce[None]):
     BINDINGS: ClassVar[list[BindingType]] = [("escape,q,enter,space", "dismiss")]
 
     def __init__(self, lines: Sequence[str]) -> None:
@@ -43,11 +66,12 @@ class Printed(ClosesOnce, ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="dialog") as box:
-            box.border_title, box.border_subtitle = "The environment printed", "esc closes"
+            box.border_title = "The environment printed"
+            box.border_subtitle = "esc closes"
             yield Static(self._text, markup=False)
 
 
-class Confirmation(ClosesOnce, ModalScreen[bool]):
+class Confirmation(ModalScreen[bool], ClosesOnce[bool]):
     """Only y agrees, so that a key that is held down or typed ahead destroys nothing."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -70,16 +94,18 @@ class Confirmation(ClosesOnce, ModalScreen[bool]):
             yield Static(self._answers, id="answers")
 
 
-class Menu(ClosesOnce, ModalScreen[str | None]):
+class Menu(ModalScreen[str], ClosesOnce[str]):
     BINDINGS: ClassVar[list[BindingType]] = [("escape,q", "dismiss")]
 
     def __init__(self, title: str, choices: Sequence[str]) -> None:
         super().__init__()
-        self._heading, self._choices = title, choices
+        self._heading = title
+        self._choices = choices
 
     def compose(self) -> ComposeResult:
         menu = ChoiceList(*self._choices, markup=False, classes="dialog")
-        menu.border_title, menu.border_subtitle = self._heading, "enter chooses · esc closes"
+        menu.border_title = self._heading
+        menu.border_subtitle = "enter chooses · esc closes"
         yield menu
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:

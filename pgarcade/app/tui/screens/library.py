@@ -26,18 +26,22 @@ from pgarcade.runs.store.library import Entry
 from pgarcade.text import count, label, number
 
 LISTING_SECONDS = 2  # a run that has just been left may still be saving
+MESSAGE_NAME_LETTERS = 100
+QUESTION_NAME_LETTERS = 200
 
 
-class Library(ClosesOnce, Framed):
+class Library(Framed, ClosesOnce[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        bind("train-on", "k", "train_on", "Keep training it, as a new run", "train on"),
-        bind("delete", "d", "delete", "Delete this run, after a question", "delete"),
+        bind("train-on", "k", "train_on", "Keep training it, as a new run", label="train on"),
+        bind("delete", "d", "delete", "Delete this run, after a question", label="delete"),
         Binding("delete", "delete", show=False),
-        bind("back", "escape", "dismiss", "Back to the games", "back"),
+        bind("back", "escape", "dismiss", "Back to the games", label="back"),
     ]
 
     @dataclass
     class Read(Message):
+        """The thread has read a file, or found why it cannot be read."""
+
         entry: Entry
         run: Snapshot | UsageError
 
@@ -56,7 +60,7 @@ class Library(ClosesOnce, Framed):
         self.set_interval(LISTING_SECONDS, self._list)
 
     def _list(self) -> None:
-        if self.app.stage:  # it would take time from what is playing
+        if self.app.stage:  # listing the folders would take time from what is playing
             return
         entries = library.entries()
         if entries != self.runs.entries:
@@ -73,8 +77,8 @@ class Library(ClosesOnce, Framed):
 
     def _read_next(self) -> None:
         """One file at a time, and only those in sight, so that no key waits for a file."""
-        wanted = filter(None, [self.runs.chosen, *self.runs.in_sight])
-        unread = [entry for entry in wanted if entry not in self._contents]
+        wanted = [self.runs.chosen, *self.runs.in_sight]
+        unread = [entry for entry in wanted if entry and entry not in self._contents]
         if unread and not self._is_reading:
             self._is_reading = True
             self._read(unread[0])
@@ -83,7 +87,8 @@ class Library(ClosesOnce, Framed):
     def _read(self, entry: Entry) -> None:
         run: Snapshot | UsageError
         try:
-            run = replace(checkpoint.read(entry.path), milestones=[], state={})
+            whole = checkpoint.read(entry.path)
+            run = replace(whole, milestones=[], state={})  # the list needs no parameters
         except UsageError as error:
             run = UsageError(str(error))  # without the traceback, which holds the file's arrays
         self.post_message(self.Read(entry, run))
@@ -103,6 +108,7 @@ class Library(ClosesOnce, Framed):
         return self.runs.chosen
 
     def source(self, to_train: bool = False) -> Source:
+        """The chosen run. It is opened once here, so that a bad file is reported on this screen."""
         source = Source(str(self._chosen().path))
         opening.open_run(source, to_train)
         return source
@@ -114,7 +120,8 @@ class Library(ClosesOnce, Framed):
     def action_train_on(self) -> None:
         with self.reporting():
             source = self.source(to_train=True)
-            self.app.watch_job(Job(resume=source, autosave=True, in_place=False, open_ended=True))
+            job = Job(resume=source, autosave=True, in_place=False, open_ended=True)
+            self.app.watch_job(job)
 
     def action_delete(self) -> None:
         with self.reporting():
@@ -129,26 +136,34 @@ class Library(ClosesOnce, Framed):
             return
         with self.reporting():
             library.delete(entry.path)
-            self.say(f"Deleted {label(entry.path.name, 100)}")
+            self.say(f"Deleted {label(entry.path.name, MESSAGE_NAME_LETTERS)}")
         self._list()
 
 
 def _totals(entries: list[Entry]) -> str:
     own = [entry for entry in entries if entry.shelf != "shipped"]
     runs = "1 run" if len(entries) == 1 else f"{len(entries):,} runs"
-    in_all = f"{runs}, {file_size(sum(entry.size for entry in entries))}"
+    in_all = f"{runs}, {_total_size(entries)}"
     if not own:
         return in_all
-    return f"{in_all} · yours: {len(own):,}, {file_size(sum(entry.size for entry in own))}"
+    return f"{in_all} · yours: {len(own):,}, {_total_size(own)}"
+
+
+def _total_size(entries: list[Entry]) -> str:
+    return file_size(sum(entry.size for entry in entries))
 
 
 def _description(entry: Entry, run: Snapshot | UsageError | None) -> str:
-    lines = [label(entry.path.name, 200), f"{file_size(entry.size)}, saved {when_saved(entry)}"]
+    lines = []
     if isinstance(run, Snapshot):
         progress = run.progress
         result = f"{count(progress.steps)} steps, average score {number(progress.mean_return)}"
-        lines.insert(0, f"{title_of(entry, run)} with {run.recipe}: {result}")
-    return "\n".join([*lines, "", "It cannot be brought back."])
+        lines.append(f"{title_of(entry, run)} with {run.recipe}: {result}")
+    lines.append(label(entry.path.name, QUESTION_NAME_LETTERS))
+    lines.append(f"{file_size(entry.size)}, saved {when_saved(entry)}")
+    lines.append("")
+    lines.append("It cannot be brought back.")
+    return "\n".join(lines)
 
 
 def _curve(
@@ -158,6 +173,7 @@ def _curve(
         return []
     if isinstance(run, UsageError):
         return wrapped(str(run), width, colours.alert)
-    name = wrapped(entry.path.name, width, colours.muted)
-    chart = Chart((returns_of([run.curves]),), run.info.levels)
-    return [*plot.chart(chart, width, height - len(name), colours), *name]
+    name_lines = wrapped(entry.path.name, width, colours.muted)
+    chart = Chart(series=(returns_of([run.curves]),), levels=run.info.levels)
+    chart_lines = plot.chart(chart, width, height - len(name_lines), colours)
+    return [*chart_lines, *name_lines]
