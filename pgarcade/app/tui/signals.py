@@ -17,6 +17,7 @@ RESTORING_SECONDS = 5  # for Textual to put the terminal back, once the runs are
 
 @contextlib.contextmanager
 def lifeline(app: Arcade) -> Iterator[None]:
+    """While the app runs inside this, a signal saves the runs and ends the process."""
     ended = threading.Event()
 
     def end() -> None:
@@ -25,8 +26,11 @@ def lifeline(app: Arcade) -> Iterator[None]:
         if not ended.wait(RESTORING_SECONDS):
             os._exit(INTERRUPTED)
 
+    def on_signal(*_: object) -> None:
+        threading.Thread(target=end, daemon=True).start()
+
     try:
-        with handled_by(lambda *_: threading.Thread(target=end, daemon=True).start()):
+        with handled_by(on_signal):
             yield
     finally:
         ended.set()

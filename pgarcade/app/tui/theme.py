@@ -4,7 +4,9 @@ from textual.theme import Theme
 
 from pgarcade.render.palette import DARK, LIGHT, Palette
 
-PALETTES = {"pgarcade-dark": DARK, "pgarcade-light": LIGHT}
+DARK_THEME = "pgarcade-dark"
+LIGHT_THEME = "pgarcade-light"
+PALETTES = {DARK_THEME: DARK, LIGHT_THEME: LIGHT}
 
 
 def theme_of(name: str, colours: Palette) -> Theme:

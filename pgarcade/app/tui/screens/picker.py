@@ -20,7 +20,8 @@ from pgarcade.app.tui.screens.library import Library
 from pgarcade.app.tui.widgets.choices import ChoiceList
 from pgarcade.app.tui.widgets.form import Form
 from pgarcade.app.tui.widgets.preview import Preview
-from pgarcade.data import messages as m
+from pgarcade.data import messages
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.job import Job, Source
 from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.spec import EnvSettings
@@ -39,6 +40,9 @@ from pgarcade.text import label
 SUGGESTED = ("CartPole-v1", "Acrobot-v1", "MiniGrid-Empty-5x5-v0", "ALE/Pong-v5")
 PROBE_DELAY_SECONDS = 0.3  # so that scrolling past an environment starts no process
 RACE_SEEDS = 3
+FEATURED_TASKS = ("sums", "no-e")
+LONGEST_NAME = 200
+NETWORK_LAB_GAME = "catch"
 
 
 class Names(ChoiceList):
@@ -52,37 +56,48 @@ class Names(ChoiceList):
 class Picker(Framed):
     AUTO_FOCUS = "#names"
     BINDINGS: ClassVar[list[BindingType]] = [
-        bind("settings", "s", "settings", "Show or hide the recipe and settings", "settings"),
+        bind("settings", "s", "settings", "Show or hide the recipe and settings", label="settings"),
         Binding("tab", "tab", show=False),
-        bind("play", "p", "play", "Play it yourself, then face the policy", "play"),
-        bind("race", "r", "race", "Race the recipes on it", "race"),
-        bind("talk", "k", "talk", "Give the 20-minute talk", "talk"),
-        bind("lab", "b", "lab", "The policy gradient theorem, computed", "lab"),
-        bind("library", "l", "library", "Shipped and saved runs", "library"),
+        bind("play", "p", "play", "Play it yourself, then face the policy", label="play"),
+        bind("race", "r", "race", "Race the recipes on it", label="race"),
+        bind("talk", "k", "talk", "Give the 20-minute talk", label="talk"),
+        bind("lab", "b", "lab", "The policy gradient theorem, computed", label="lab"),
+        bind("library", "l", "library", "Shipped and saved runs", label="library"),
         bind("search", "/", "search", "Search what is installed"),
         bind("clear", "escape", "clear", "Clear the search"),
         Binding("up,down", "names", show=False),
     ]
 
     @dataclass
-    class Answered(Message):
-        name: str | None
-        answer: object
+    class Listed(Message):
+        """A child process has found the names of all the installed environments."""
+
+        names: list[str]
+
+    @dataclass
+    class Surveyed(Message):
+        """A child process has looked at one environment, or has ended."""
+
+        name: str
+        answer: Probed | messages.Failed | Exited
 
     def __init__(self) -> None:
         super().__init__()
-        ready = (name for name in SUGGESTED if not (e := extra_for(name)) or is_installed(e))
-        self._featured = self._every = [*GAMES, *ready, "sums", "no-e"]
+        suggested = [name for name in SUGGESTED if not _lacking_extra(name)]
+        self._featured = [*GAMES, *suggested, *FEATURED_TASKS]  # listed when there is no search
+        self._known = list(self._featured)  # what a search looks through
         self._listed: list[str] = []
-        self._probed: dict[str, Probed | m.Failed] = {}
+        self._probed: dict[str, Probed | messages.Failed] = {}
         self._prober: Child | None = None
-        self._delay: Timer | None = None
+        self._probe_timer: Timer | None = None
 
     def body(self) -> ComposeResult:
         with Horizontal(id="choice"):
             with Vertical(id="shelf", classes="titled") as shelf:
                 shelf.border_title = "Games"
-                yield Input(placeholder="/ search", id="search", compact=True, max_length=200)
+                yield Input(
+                    placeholder="/ search", id="search", compact=True, max_length=LONGEST_NAME
+                )
                 yield Names(id="names", markup=False, compact=True)
             yield Preview(classes="titled")
         yield Form(classes="titled")
@@ -91,8 +106,7 @@ class Picker(Framed):
     def on_mount(self) -> None:
         self._list("")
         self.query_one(Button).can_focus = False
-        self.call_after_refresh(self._ask, None)
-
+        self.call_after_refresh(self._ask_for_names)
         self.frame("pgarcade", "policy gradients that you can watch, pause and inspect")
 
     @property
@@ -100,16 +114,29 @@ class Picker(Framed):
         return self.query_one(OptionList)
 
     @property
+    def form(self) -> Form:
+        return self.query_one(Form)
+
+    @property
+    def search_box(self) -> Input:
+        return self.query_one("#search", Input)
+
+    @property
     def chosen(self) -> str:
         return self._listed[self.names.highlighted or 0]
 
     def _list(self, query: str) -> None:
-        was = self.chosen if self._listed else None
-        found = [name for name in self._every if query.lower() in name.lower()]
-        found = found if query else self._featured
-        self._listed = found or [label(query, 200)]
+        highlighted = 0
+        if query:
+            found = [name for name in self._known if query.lower() in name.lower()]
+            # What matches nothing may be the name of a person's own game.
+            self._listed = found or [label(query, LONGEST_NAME)]
+        else:
+            if self._listed and self.chosen in self._featured:
+                highlighted = self._featured.index(self.chosen)
+            self._listed = self._featured
         self.names.set_options(self._listed)
-        self.names.highlighted = self._listed.index(was) if was in found and not query else 0
+        self.names.highlighted = highlighted
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if event.input.id == "search":
@@ -117,75 +144,100 @@ class Picker(Framed):
 
     def on_option_list_option_highlighted(self) -> None:
         self._describe()
-        if self._delay:
-            self._delay.stop()
+        if self._probe_timer:
+            self._probe_timer.stop()
         name = self.chosen
-        if name in self._every and not builtin(name) and name not in self._probed | TASKS:
-            self._delay = self.set_timer(PROBE_DELAY_SECONDS, lambda: self._ask(name))
+        is_outside = name in self._known and not builtin(name) and name not in TASKS
+        if is_outside and name not in self._probed:
+            self._probe_timer = self.set_timer(PROBE_DELAY_SECONDS, lambda: self._probe(name))
 
-    def on_picker_answered(self, message: Answered) -> None:
-        name, answer = message.name, message.answer
-        if isinstance(answer, list):
-            # Each Atari game has several older ids, which still work when typed.
-            newest = (each for each in answer if "NoFrameskip" not in each)
-            self._every = list(dict.fromkeys([*self._every, *newest]))
-            self._list(self.query_one("#search", Input).value.strip())
-        elif name and isinstance(answer, Probed | m.Failed):
-            self._probed[name] = answer
-        elif name and isinstance(answer, Exited):
-            self._probed.setdefault(name, m.Failed(f"Its process {answer.text}."))
-        if name == self.chosen:
-            self._describe()
-
-    def _ask(self, name: str | None) -> None:
-        """Have a child process look at an environment or, with None, list them all."""
-
+    def _ask_for_names(self) -> None:
         def hear(answer: object) -> None:
-            self.post_message(self.Answered(name, answer))
+            if isinstance(answer, list):
+                self.post_message(self.Listed(answer))
 
         child = self.app.hub.spawn("pgarcade.app.worker.prober", hear)
-        child.outbox.send(name and EnvSettings(name))
-        if name:
-            if self._prober:
-                self.app.hub.dismiss(self._prober)
-            self._prober = child
+        child.outbox.send(None)
+
+    def on_picker_listed(self, message: Listed) -> None:
+        for name in message.names:
+            # Each Atari game has several older ids, which still work when typed.
+            if "NoFrameskip" not in name and name not in self._known:
+                self._known.append(name)
+        self._list(self.search_box.value.strip())
+
+    def _probe(self, name: str) -> None:
+        """Have a child process look at an environment. It takes the place of the last to do so."""
+
+        def hear(answer: object) -> None:
+            if isinstance(answer, Probed | messages.Failed | Exited):
+                self.post_message(self.Surveyed(name, answer))
+
+        child = self.app.hub.spawn("pgarcade.app.worker.prober", hear)
+        child.outbox.send(EnvSettings(name))
+        if self._prober:
+            self.app.hub.dismiss(self._prober)
+        self._prober = child
+
+    def on_picker_surveyed(self, message: Surveyed) -> None:
+        if not isinstance(message.answer, Exited):
+            self._probed[message.name] = message.answer
+        elif message.name not in self._probed:  # it ended before it had answered
+            self._probed[message.name] = messages.Failed(f"Its process {message.answer.text}.")
+        if message.name == self.chosen:
+            self._describe()
 
     def _describe(self) -> None:
-        name, preview, info = self.chosen, self.query_one(Preview), None
-        probed, extra = self._probed.get(name), extra_for(name)
-        if game := builtin(name):
+        info = self._show_preview(self.chosen)
+        self.form.describe(info)
+
+    def _show_preview(self, name: str) -> EnvInfo | None:
+        """Returns the environment's description, if that is known."""
+        preview = self.query_one(Preview)
+        game = builtin(name)
+        if game:
             preview.show_game(game)
-            info = game.info
-        elif name in TASKS and name in library.shipped_names():
-            preview.show_answers(saved := opening.open_run(Source(name)))
-            info = saved.info
-        elif extra and not is_installed(extra):
-            preview.show_words(name, str(missing_extra("It", extra)))
-        elif isinstance(probed, Probed):
+            return game.info
+        if name in TASKS and name in library.shipped_names():
+            saved = opening.open_run(Source(name))
+            preview.show_answers(saved)
+            return saved.info
+        probed = self._probed.get(name)
+        if isinstance(probed, Probed):
             preview.show_probed(probed)
-            info = probed.info
-        elif name in self._every:
-            preview.show_words(name, probed.text if probed else "Having a look…")
-        else:
-            own = "Nothing installed has this name. For a game of your own, type module:Id."
-            preview.show_words(name, "Enter imports this module." if ":" in name else own)
-        self.query_one(Form).describe(info)
+            return probed.info
+        preview.show_words(name, self._why_no_preview(name, probed))
+        return None
+
+    def _why_no_preview(self, name: str, failure: messages.Failed | None) -> str:
+        extra = _lacking_extra(name)
+        if extra:
+            return str(missing_extra("It", extra))
+        if failure:
+            return failure.text
+        if name in self._known:
+            return "Having a look…"
+        if ":" in name:
+            return "Enter imports this module."
+        return "Nothing installed has this name. For a game of your own, type module:Id."
 
     def _options(self) -> dict[str, Any]:
-        return {**self.query_one(Form).options(), "env": self.chosen}
+        return {**self.form.options(), "env": self.chosen}
 
     @on(OptionList.OptionSelected)
     @on(Input.Submitted)
     @on(Button.Pressed)
     def watch_it(self) -> None:
         with self.reporting():
-            if info := self.query_one(Form).info:
-                resolve(self._options(), info)
-            self.app.watch_job(Job(self._options(), autosave=True, open_ended=True))
+            options = self._options()
+            if self.form.info:
+                resolve(options, self.form.info)  # refuses bad settings while they can be mended
+            self.app.watch_job(Job(options, autosave=True, open_ended=True))
 
     def action_race(self) -> None:
         with self.reporting():
-            if not (info := self.query_one(Form).info):
+            info = self.form.info
+            if not info:
                 raise UsageError("A race starts once the preview is showing.")
             options = self._options()
             options.pop("recipe", None)
@@ -193,10 +245,14 @@ class Picker(Framed):
 
     def action_play(self) -> None:
         with self.reporting():
-            name, seed = self.chosen, self._options().get("seed", 0)
+            name = self.chosen
+            seed = self._options().get("seed", 0)
             if name in TASKS:
                 TASKS[name].check_is_game("Playing by hand")
-            self.app.play(Source(name) if name in library.shipped_names() else {"env": name}, seed)
+            if name in library.shipped_names():
+                self.app.play(Source(name), seed)
+            else:
+                self.app.play({"env": name}, seed)
 
     def action_talk(self) -> None:
         self.app.talk(script.read(script.SHIPPED_SCRIPT))
@@ -206,32 +262,41 @@ class Picker(Framed):
             self.app.push_screen(Library())
 
     def action_recipe(self, by: int) -> None:
-        self.query_one(Form).display = True
-        self.query_one(Form).turn_recipe(by)
+        self.form.display = True
+        self.form.turn_recipe(by)
 
     def action_settings(self) -> None:
-        self.query_one(Form).display ^= True
+        self.form.display = not self.form.display
 
     def action_tab(self) -> None:
-        self.query_one(Form).display = True
+        self.form.display = True
         self.focus_next()
 
     def action_search(self) -> None:
-        self.set_focus(self.query_one("#search"))
+        self.set_focus(self.search_box)
 
     def action_names(self) -> None:
         self.set_focus(self.names)
 
     def action_clear(self) -> None:
-        self.query_one("#search", Input).value = ""
+        self.search_box.value = ""
         self.action_names()
 
     def action_lab(self) -> None:
         def begin(name: str | None) -> None:
-            if name == "catch":
-                self.app.network_lab(Source(name), halfway_question(Source(name)))
+            if name == NETWORK_LAB_GAME:
+                source = Source(name)
+                self.app.network_lab(source, halfway_question(source))
             elif name:
                 self.app.lab(Study(load(name)))
 
-        menu = Menu("The lab: exact gradients", ["catch", *PROBLEMS, "FrozenLake-v1"])
+        menu = Menu("The lab: exact gradients", [NETWORK_LAB_GAME, *PROBLEMS, "FrozenLake-v1"])
         self.app.open_dialog(menu, begin)
+
+
+def _lacking_extra(name: str) -> str | None:
+    """The extra that this environment needs, if it is not installed."""
+    extra = extra_for(name)
+    if extra and not is_installed(extra):
+        return extra
+    return None
