@@ -1,9 +1,10 @@
 """The app's end of the window."""
 
-from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol
 
-from pgarcade.data import messages as m
+from pgarcade.app.modes.commands import Order
+from pgarcade.data import messages
 from pgarcade.processes import Child, Exited
 from pgarcade.render.view import View
 from pgarcade.runs.hub import Hub
@@ -11,14 +12,23 @@ from pgarcade.runs.hub import Hub
 NO_DISPLAY = "There is no display, so the game is drawn here."
 
 
+class WindowListener(Protocol):
+    """Takes what a person does in the window, and news of the window itself."""
+
+    def window_key(self, key: str) -> None: ...
+
+    def window_order(self, order: Order) -> None: ...
+
+    def window_news(self, text: str) -> None: ...
+
+
 class WindowLink:
-    def __init__(
-        self, hub: Hub, wanted: bool, on_key: Callable[[str], None], tell: Callable[[str], None]
-    ) -> None:
-        self._hub, self._on_key, self._tell = hub, on_key, tell
-        self.wanted = wanted  # whether it opens with the next show
+    def __init__(self, hub: Hub, wanted: bool, listener: WindowListener) -> None:
+        self._hub = hub
+        self._listener = listener
+        self.wanted = wanted  # whether it opens with the next mode
         self.visible = False
-        self._asked_for = False
+        self._opened_by_key = False  # so a person expects it, and is told if it cannot open
         self._child: Child | None = None
         self._view = View()
 
@@ -28,11 +38,11 @@ class WindowLink:
             self._child.outbox.send(view, droppable=True)
 
     def photograph(self, view: View, stem: Path) -> None:
-        """Another process draws it, so that it needs no window and holds up no key."""
+        """Save a View as pictures. Another process draws them, so that no key has to wait."""
 
-        def hear(said: object) -> None:
-            if isinstance(said, m.Notice):
-                self._tell(said.text)
+        def hear(message: object) -> None:
+            if isinstance(message, messages.Notice):
+                self._listener.window_news(message.text)
 
         child = self._hub.spawn("pgarcade.export.photograph", hear)
         child.outbox.send((view, stem))
@@ -44,23 +54,40 @@ class WindowLink:
     def close(self) -> None:
         if self._child:
             self._hub.dismiss(self._child)
-        self._child, self.visible = None, False
+        self._child = None
+        self.visible = False
 
     def toggle(self) -> None:
-        self.wanted = self._asked_for = not self._child
-        self.open() if self.wanted else self.close()
+        self.wanted = self._child is None
+        self._opened_by_key = self.wanted
+        if self.wanted:
+            self.open()
+        else:
+            self.close()
 
     def _hear(self, message: object) -> None:
-        if isinstance(message, m.Pressed):
-            self._on_key(message.key)
-        elif isinstance(message, m.WindowOpened):
-            self.visible = message.visible
-            self.show(self._view)
-            if not message.visible and self._asked_for:
-                self._tell(NO_DISPLAY)
-        elif isinstance(message, m.Failed):
-            self._tell(f"There is no window: {message.text}")
-        elif isinstance(message, Exited):
-            if self._child and self._child.process.returncode:
-                self._tell(f"The window {message.text}. Press w to open it again.")
-            self._child, self.visible, self.wanted = None, False, False
+        match message:
+            case messages.Pressed(key) if key.startswith("go-to "):  # a click on a step
+                self._listener.window_order(Order.parse(key))
+            case messages.Pressed(key):
+                self._listener.window_key(key)
+            case messages.WindowOpened(visible):
+                self._opened(visible)
+            case messages.Failed(text):
+                self._listener.window_news(f"There is no window: {text}")
+            case Exited():
+                self._exited(message)
+
+    def _opened(self, visible: bool) -> None:
+        self.visible = visible
+        self.show(self._view)
+        if self._opened_by_key and not visible:
+            self._listener.window_news(NO_DISPLAY)
+
+    def _exited(self, exited: Exited) -> None:
+        has_crashed = self._child is not None and self._child.process.returncode
+        if has_crashed:
+            self._listener.window_news(f"The window {exited.text}. Press w to open it again.")
+        self._child = None
+        self.visible = False
+        self.wanted = False

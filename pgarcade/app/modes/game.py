@@ -1,21 +1,21 @@
 """What every live mode shares. It holds the parts together, and knows whether play is paused."""
 
-import math
-from abc import abstractmethod
 from dataclasses import replace
 
+from pgarcade.app.modes.exports import STEPS_CSV, ExportChoice
+from pgarcade.app.modes.medium import Medium, medium_of
 from pgarcade.app.modes.mode import Mode
 from pgarcade.app.modes.runners import Runners
 from pgarcade.app.modes.screen import GameScreen
 from pgarcade.app.modes.viewer import Viewer
-from pgarcade.data import messages as m
+from pgarcade.data import messages
 from pgarcade.data.records.questions import AskPushes
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.formula import estimator_name
 from pgarcade.errors import UsageError
 from pgarcade.inspector.inspection import Inspection
 from pgarcade.inspector.panel import STRIP_STEPS, art_of, panel_of
-from pgarcade.inspector.views import FUTURES_SECONDS, VIEWS, Subject
+from pgarcade.inspector.views import FUTURES_SECONDS, RunView, Subject
 from pgarcade.inspector.watched_run import WatchedRun
 from pgarcade.render.chart import Chart, returns_of
 from pgarcade.render.view import Panel, View
@@ -24,41 +24,34 @@ from pgarcade.runs.store import library
 from pgarcade.runs.store.table import step_table, write_table
 
 GROUPS = "One start, many tries, each judged against the rest. A language model learns this way."
-EXPORTS = {
-    "GIF of one episode": (".gif", False),
-    "GIF of the progress across milestones": (".gif", True),
-    "MP4 of one episode": (".mp4", False),
-    "MP4 of the progress across milestones": (".mp4", True),
-    "CSV of the steps on screen": (".csv", False),
-    "PNG of the curve": (".png", False),
-    "SVG of the curve": (".svg", False),
-    "HTML page to take home": (".html", False),
-    "TOML of the settings": (".toml", False),
-}
+FILM_PACE = 0.5
 
 
 class GameMode(Mode):
-    activity, learns = "", False
-    earlier = ""  # how to reach a policy with more to learn
+    activity = ""  # its name in the status line
+    learns = False
+    hint_for_no_push = ""  # how to reach a policy that has more to learn
 
     def __init__(self, hub: Hub, pace: float = 1.0) -> None:
         super().__init__()
         self.runners = Runners(hub, self.heard)
-        self.screen, self.viewer = GameScreen(self.runners, pace), Viewer(self.runners)
+        self.screen = GameScreen(self.runners, pace)
+        self.viewer = Viewer(self.runners)
         self.paused = False
-        self.running_on = False  # paused, but training until this episode's numbers are final
-        self.shares_its_run = False
+        self.running_on = False  # paused, but playing until this episode's numbers are final
+        self.shares_its_run = False  # with the mode that it covers
         self._inspection: Inspection | None = None
 
     def heard(self, run: WatchedRun, event: object) -> None:
+        """A worker has sent an event about this run."""
         match event:
-            case m.Notice():
+            case messages.Notice():
                 self.notices.append(event)
-            case m.Answer():
+            case messages.Answer():
                 self.viewer.hear(event)
-            case m.Ready():
+            case messages.Ready():
                 self.screen.order_grid(run)
-            case m.Played(segment, stats=None) if segment and not segment.steps.step[0]:
+            case messages.Played(segment, stats=None) if segment and segment.steps.step[0] == 0:
                 run.playhead.go(run.history.episodes[-1], 0)  # a replay has begun a new episode
 
     @property
@@ -70,16 +63,11 @@ class GameMode(Mode):
         return self.runners.info
 
     @property
-    def is_text(self) -> bool:
-        return bool(self.info and self.info.is_text)
+    def medium(self) -> Medium:
+        return medium_of(self.info)
 
     @property
-    def exports(self) -> dict[str, tuple[str, bool]]:
-        """For text, a video is always of the progress."""
-        return {k: v for k, v in EXPORTS.items() if not (self.is_text and "one episode" in k)}
-
-    @property
-    def failure(self) -> m.Failed | None:
+    def failure(self) -> messages.Failed | None:
         return self.run.failure
 
     @property
@@ -94,19 +82,27 @@ class GameMode(Mode):
         return [self.run]
 
     def pushes_question(self) -> tuple[object, AskPushes]:
+        """The update view's question, after a key that changes when it should be asked again."""
         return None, AskPushes()
 
-    @property
     def _subject(self) -> Subject | None:
-        reading = None if self.viewer.view.name == "game" else self.inspection.reading
-        return Subject(self.run, reading, self.shown, self.pushes_question()) if reading else None
+        """What the view that is on looks at. The game's own view needs nothing."""
+        if self.viewer.shows_game:
+            return None
+        reading = self.inspection.reading
+        if not reading:
+            return None
+        return Subject(self.run, reading, beside=self.shown, pushes=self.pushes_question())
 
     @property
     def settled(self) -> bool:
-        busy = self.running_on or self.screen.awaits_saliency or self.viewer.seeking
-        if busy or any(run.waiting for run in self.shown) or not self.run.playhead.episode:
+        if self.running_on or self.screen.awaits_saliency or self.viewer.seeking:
             return False
-        return bool(self.failure) or self.viewer.is_answered(self._subject, self.paused)
+        if any(run.waiting for run in self.shown) or not self.run.playhead.episode:
+            return False
+        if self.failure:
+            return True
+        return self.viewer.is_answered(self._subject(), self.paused)
 
     @property
     def moving(self) -> bool:
@@ -116,40 +112,46 @@ class GameMode(Mode):
         episode = self.run.playhead.episode
         if not episode or episode.is_over or self.failure or self.run.finished:
             self.running_on = False
-        elif self.running_on and not self.run.waiting:
-            self.runners.request(self.run, m.Advance())
+        if self.running_on and not self.run.waiting:
+            self.runners.request(self.run, messages.Advance())
         self.screen.ask_saliency()
         if not self.paused:
             self.play(seconds)
         self.viewer.view.clock += seconds
-        self.viewer.ask(self._subject, self.paused)
+        self.viewer.ask(self._subject(), self.paused)
 
-    @abstractmethod
-    def play(self, seconds: float) -> None: ...
+    def play(self, seconds: float) -> None:
+        """Play or train for this much time. It is not called in a pause."""
+        raise NotImplementedError
 
-    def look(self, name: str) -> None:
-        if self.info and name != "game":
-            self.info.check_is_game(f"The {name} view")
-        if VIEWS[name].needs_pause:
+    def look(self, view_type: type[RunView]) -> None:
+        """Put on a view. One that needs a pause is put away again by a second look."""
+        if self.info:
+            view_type.check_works_for(self.info)
+        if view_type.needs_pause:
             self.set_paused(True)
-            name = "game" if name == self.viewer.view.name else name
-        self.viewer.look(name)
+            if self.viewer.is_showing(view_type):
+                view_type = RunView
+        self.viewer.look(view_type)
 
     def set_paused(self, paused: bool) -> None:
         if paused and self.paused:
             return
-        self.paused, self.running_on = paused, False
-        self._inspection = self.viewer.seeking = None
-        if not paused and self.viewer.view.needs_pause:
-            self.viewer.look("game")
+        self.paused = paused
+        self.running_on = False
+        self._inspection = None
+        self.viewer.seeking = None
         self.runners.hold()
-        if paused and self.is_text:  # from the end of the last answer, where play rests
-            self.inspection.seek_largest_in_group()
-        is_empty = not self.run.playhead.episode and self.run in self.runners.handles
-        if paused and is_empty and self.learns:
-            self.runners.request(self.run, m.Advance())  # so that there is something to inspect
+        if paused:
+            self.medium.begin_inspection(self.inspection)
+            has_nothing_to_inspect = not self.run.playhead.episode
+            if has_nothing_to_inspect and self.learns and self.runners.has_worker(self.run):
+                self.runners.request(self.run, messages.Advance())
+        elif self.viewer.view.needs_pause:
+            self.viewer.look(RunView)
 
     def back(self) -> bool:
+        """Leave the covering mode, or else the what-if, or else the pause."""
         if self.cover or not self.paused or self.failure:
             return super().back()
         if self.inspection.what_if:
@@ -166,77 +168,139 @@ class GameMode(Mode):
         """Stay paused, and play on until the episode on screen has ended."""
         self.running_on = True
 
-    def export(self, suffix: str, progress: bool = False, **choices: object) -> None:
-        episode, info, spec = self.run.playhead.episode, self.info, self.run.spec
-        if not episode or not info or not spec:
+    @property
+    def exports(self) -> tuple[ExportChoice, ...]:
+        return self.medium.export_choices
+
+    def export(self, choice: ExportChoice, **options: object) -> None:
+        """The app writes the steps on screen itself. The worker writes all else, with `options`."""
+        episode = self.run.playhead.episode
+        if not episode or not self.info or not self.run.spec:
             raise UsageError("There is nothing to export yet.")
-        if suffix == ".csv":
-            path = library.new_path("exports", spec, suffix)
-            write_table(path, step_table(episode.steps, info))
-            self.notices.append(m.Notice(f"Exported {path}"))
+        if choice == STEPS_CSV:
+            path = library.new_path("exports", self.run.spec, choice.suffix)
+            write_table(path, step_table(episode.steps, self.info))
+            self.tell(f"Exported {path}")
         else:
-            self.runners.send(m.Export(suffix, {**choices, "progress": progress}))
-            self.notices.append(m.Notice("Exporting…"))
+            options["progress"] = choice.of_progress
+            self.runners.send(messages.Export(choice.suffix, options))
+            self.tell("Exporting…")
+
+    def status(self) -> str:
+        if self.failure:
+            return "stopped"
+        if not self.paused:
+            return f"{self.activity} · pace {self.screen.pace_in_words}"
+        if self.running_on:
+            return "running on…"
+        if self.inspection.what_if:
+            return "what if"
+        return "paused"
 
     def outline(self) -> View:
-        """The title, the status, the figures and the chart. `view` adds the games."""
-        run, pace = self.run, self.screen.pace
-        status = f"{self.activity} · pace {'max' if pace == math.inf else f'×{pace:g}'}"
-        if self.failure:
-            status = "stopped"
-        elif self.paused:
-            what_if = self.inspection.what_if
-            status = "running on…" if self.running_on else "what if" if what_if else "paused"
+        """The title, the status, the facts and the chart. `view` adds the games."""
+        run = self.run
         if not run.info or not run.spec:
-            return View("Starting…", status)
-        least = run.info.typical_steps if run.info.cheap or run.info.is_text else 10_000
-        chart = Chart((returns_of([run.curves]),), run.info.levels, run.changes, least)
-        return View(f"{run.info.title} · {estimator_name(run.spec)}", status, chart=chart)
+            return View("Starting…", self.status())
+        chart = Chart(
+            series=(returns_of([run.curves]),),
+            levels=run.info.levels,
+            marks=run.changes,
+            least_width=self.medium.least_chart_steps(run.info),
+        )
+        title = f"{run.info.title} · {estimator_name(run.spec)}"
+        return View(title, self.status(), chart=chart)
 
     def panel(self, run: WatchedRun) -> Panel | None:
-        focused, grid = run is self.run, self.screen.grid
-        saliency = self.screen.saliency and focused
-        reading = self.inspection.reading if self.paused and focused else None
+        focused = run is self.run
+        reading = None
+        if self.paused and focused:
+            reading = self.inspection.reading
         return panel_of(
-            run, grid=grid, paused=self.paused, saliency=saliency, reading=reading, focused=focused
+            run,
+            grid=self.screen.grid,
+            paused=self.paused,
+            saliency=self.screen.saliency and focused,
+            reading=reading,
+            focused=focused,
         )
 
+    def _panels(self) -> tuple[Panel, ...]:
+        has_room_for_all = self.viewer.shows_game or self.viewer.view.side_by_side
+        runs = self.shown
+        if self.paused or self.screen.grid or not has_room_for_all:
+            runs = [self.run]
+        panels = [self.panel(run) for run in runs]
+        return tuple(panel for panel in panels if panel)
+
     def view(self) -> View:
-        looking = self.viewer.view
-        is_alone = self.paused or self.screen.grid
-        together = (looking.name == "game" or looking.side_by_side) and not is_alone
-        panels = tuple(filter(None, map(self.panel, self.shown if together else [self.run])))
-        art, swapped = art_of(self.info), self.screen.swapped or self.screen.saliency
-        view = replace(self.outline(), panels=panels, paused=self.paused, game=art, swapped=swapped)
+        view = replace(
+            self.outline(),
+            panels=self._panels(),
+            paused=self.paused,
+            game=art_of(self.info),
+            swapped=self.screen.swapped or self.screen.saliency,
+        )
         if self.failure:
-            go_back = "z to go back to the last good milestone"
-            way_out = go_back if self.failure.can_go_back else "esc for another game"
-            view = replace(view, failure=f"{self.failure.text} Press {way_out}.")
-        if not panels:
-            lines = () if self.failure else ("Warming up…",)
-            return View(view.title, view.status, lines=lines, failure=view.failure)
+            view = replace(view, failure=_with_way_out(self.failure))
+        if not view.panels:
+            return _before_any_game(view)
         if self.paused:
-            view = self.inspection.show(view, self.earlier)
-        elif panels[0].answers and len(panels) == 1:
-            view = replace(view, note=panels[0].answers.lesson, note_explains=True)
-        elif panels[0].ranks:
-            view = replace(view, note=GROUPS, note_explains=True)
-        return self.viewer.show(view, subject) if (subject := self._subject) else view
+            view = self.inspection.show(view, self.hint_for_no_push)
+        else:
+            view = _with_lesson(view)
+        subject = self._subject()
+        if subject:
+            view = self.viewer.show(view, subject)
+        return view
 
     def portrait(self) -> View:
         self.viewer.view.clock = max(self.viewer.view.clock, FUTURES_SECONDS)
-        if not self.paused and self.viewer.view.name == "game":
-            for run in self.shown:  # the end of an episode shows its score
-                if kept := run.history.episodes:
-                    ended = [each for each in kept if each.is_over and not self.screen.grid] or kept
-                    run.playhead.go(ended[-1], ended[-1].last)
+        if not self.paused and self.viewer.shows_game:
+            for run in self.shown:
+                _go_to_last_step(run, prefer_ended=not self.screen.grid)
         return replace(self.view(), status="")
 
     def rewind(self) -> None:
-        self.viewer.view.clock, self.screen.pace = 0.0, 0.5
-        for run in () if self.paused else self.shown:
-            run.playhead.move(-STRIP_STEPS)
+        self.viewer.view.clock = 0.0
+        self.screen.pace = FILM_PACE
+        if not self.paused:
+            for run in self.shown:
+                run.playhead.move(-STRIP_STEPS)
 
     def close(self) -> None:
         super().close()
         self.runners.close(self.shares_its_run)
+
+
+def _with_way_out(failure: messages.Failed) -> str:
+    if failure.can_go_back:
+        return f"{failure.text} Press z to go back to the last good milestone."
+    return f"{failure.text} Press esc for another game."
+
+
+def _before_any_game(view: View) -> View:
+    if view.failure:
+        return View(view.title, view.status, failure=view.failure)
+    return View(view.title, view.status, lines=("Warming up…",))
+
+
+def _with_lesson(view: View) -> View:
+    """A group of answers or of games gets a sentence that says what to look for."""
+    first = view.panels[0]
+    if first.answers and len(view.panels) == 1:
+        return replace(view, note=first.answers.lesson, note_explains=True)
+    if first.ranks:
+        return replace(view, note=GROUPS, note_explains=True)
+    return view
+
+
+def _go_to_last_step(run: WatchedRun, prefer_ended: bool) -> None:
+    """The last step of an episode that has ended shows its score."""
+    episodes = list(run.history.episodes)
+    ended = [episode for episode in episodes if episode.is_over]
+    if prefer_ended and ended:
+        episodes = ended
+    if episodes:
+        newest = episodes[-1]
+        run.playhead.go(newest, newest.last)

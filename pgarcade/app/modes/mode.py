@@ -1,57 +1,64 @@
-"""Whatever can be on stage. It knows nothing of Textual or pygame."""
+"""Whatever can be on stage. A mode knows nothing of Textual or pygame."""
 
 from abc import ABC, abstractmethod
 
-from pgarcade.data import messages as m
+from pgarcade.data import messages
 from pgarcade.render.view import View
 
 
 class Mode(ABC):
     def __init__(self) -> None:
-        self.notices: list[m.Notice] = []  # whoever shows them empties the list
-        self.cover: Mode | None = None  # opened from this one, and shown until it is left
+        self.notices: list[messages.Notice] = []  # whoever shows them empties the list
+        self.cover: Mode | None = None  # opened from this mode, and shown until it is left
 
     @property
     def front(self) -> "Mode":
-        return self.cover.front if self.cover else self
+        """The mode that is on screen: this one, or the one that covers it."""
+        if self.cover:
+            return self.cover.front
+        return self
 
-    def tick(self, seconds: float) -> None:  # noqa: B027 - some stand still
-        """So much time has passed."""
+    def tell(self, text: str, warning: bool = False) -> None:
+        self.notices.append(messages.Notice(text, warning=warning))
+
+    def tick(self, seconds: float) -> None:  # noqa: B027 - some modes stand still
+        """Move on by this much time."""
 
     @abstractmethod
     def view(self) -> View: ...
 
     def portrait(self) -> View:
-        """The View for a printed page, where nothing is left to move."""
+        """The View for a printed page, with every animation at its end."""
         return self.view()
 
-    def rewind(self) -> None:  # noqa: B027 - most have nothing to wind
-        """Show what moves again, slowly, for a film."""
+    def rewind(self) -> None:  # noqa: B027 - most modes have no animation
+        """Start the animations again, slowly, so that they can be filmed."""
 
     @property
-    def failure(self) -> m.Failed | None:
+    def failure(self) -> messages.Failed | None:
         return None
 
     @property
     def moving(self) -> bool:
-        """Its view changes with time alone, not only after a key or a message."""
+        """Whether the View changes as time passes, and not only after a key or a message."""
         return False
 
     @property
     def settled(self) -> bool:
-        """There is something on screen, and no request is outstanding."""
+        """Whether there is something on screen, and no request awaits its answer."""
         return True
 
     @property
     def complete(self) -> bool:
-        """It has shown what it is there to show."""
+        """Whether the mode has shown all that it is there to show."""
         return self.settled
 
     def back(self) -> bool:
-        """Leave the innermost thing that is open. Returns whether there was any."""
+        """Leave the innermost thing that is open. Returns whether anything was open."""
         if not self.cover:
             return False
-        if not self.cover.back():
+        went_back_inside = self.cover.back()
+        if not went_back_inside:
             self.cover.close()
             self.cover = None
         return True

@@ -1,9 +1,11 @@
 """The lab on a real network: how near each estimator's gradient is to the true one."""
 
 from dataclasses import replace
+from typing import Literal
 
 from pgarcade.app.modes.mode import Mode
-from pgarcade.data import messages as m
+from pgarcade.app.modes.stepping import next_choice
+from pgarcade.data import messages
 from pgarcade.data.records.questions import AskScores, EstimatorScores, Refusal
 from pgarcade.data.settings.job import Source
 from pgarcade.inspector.inspection import next_gamma
@@ -14,11 +16,24 @@ from pgarcade.runs.hub import Hub
 from pgarcade.runs.store import opening
 from pgarcade.text import number
 
-PAGES = ("estimators", "trade")
-INKS = {"reinforce": 1, "baseline": 3, "to-go": 0, "discounted": 6, "advantage": 4, "group": 5}
-INKS |= {"exact": 7, "yours": 2, "critic": 4}
+PageName = Literal["estimators", "trade"]
+PAGES: tuple[PageName, ...] = ("estimators", "trade")
+# Each estimator's colour, as an index into the palette's series.
+INKS = {
+    "reinforce": 1,
+    "baseline": 3,
+    "to-go": 0,
+    "discounted": 6,
+    "advantage": 4,
+    "group": 5,
+    "exact": 7,
+    "yours": 2,
+    "critic": 4,
+}
 BATCHES = (2, 4, 8, 16, 32, 64, 128, 256)
-BATCH, ROUNDS = 16, 50
+BATCH = 16  # episodes
+ROUNDS = 50  # batches
+HEADINGS = ("estimator", "cosine", "angle", "variance", "right sign", "")
 LEGEND = (
     "Cosine 1 is the true gradient's direction, and 0 is no better than chance. "
     "Right sign: how often a step that mattered was pushed the right way."
@@ -26,24 +41,32 @@ LEGEND = (
 TRADE = "A low γ cuts the noise but bends the gradient. A larger batch can afford a higher γ."
 
 
+def _usual_question(milestone: int) -> AskScores:
+    return AskScores(milestone=milestone, gamma=None, batch=BATCH, episodes=BATCH * ROUNDS, seed=0)
+
+
 def halfway_question(source: Source) -> AskScores:
+    """The scores of a half-trained milestone, which still has much to learn."""
     saved = opening.open_run(source)
-    milestone = saved.info.halfway([each.mean_return for each in saved.milestones])
-    return AskScores(milestone, None, BATCH, BATCH * ROUNDS, 0)
+    mean_returns = [milestone.mean_return for milestone in saved.milestones]
+    return _usual_question(saved.info.halfway(mean_returns))
 
 
 def rows_of(scores: EstimatorScores) -> tuple[tuple[str, ...], ...]:
-    rows: list[tuple[str, ...]] = [("estimator", "cosine", "angle", "variance", "right sign", "")]
+    rows: list[tuple[str, ...]] = [HEADINGS]
     for name, scored in scores.estimators.items():
         cosine = f"{scored.cosine:.2f}±{scored.cosine_error:.2f}"
+        angle = f"{scored.angle:.0f}°"
         variance = number(scored.variance, 1, sign=False)
         right_sign = "·" if scored.right_sign is None else f"{scored.right_sign:.0%}"
-        rows.append((name, cosine, f"{scored.angle:.0f}°", variance, right_sign, scored.note))
+        rows.append((name, cosine, angle, variance, right_sign, scored.note))
     return tuple(rows)
 
 
 def headline(scores: EstimatorScores) -> str:
-    return scores.remark or (
+    if scores.remark:
+        return scores.remark
+    return (
         f"A network of {scores.parameters:,} parameters, whose exact return is "
         f"{number(scores.value)}. {scores.episodes:,} episodes, in batches of {scores.batch}."
     )
@@ -51,80 +74,114 @@ def headline(scores: EstimatorScores) -> str:
 
 class NetworkLabMode(Mode):
     def __init__(self, hub: Hub, source: Source | int, asked: AskScores | None = None) -> None:
+        """`source` is a saved run, or the number of a run that the worker is training."""
         super().__init__()
-        self._hub, self.page = hub, PAGES[0]
-        self.asked = asked or AskScores(-1, None, BATCH, BATCH * ROUNDS, 0)
-        self._only = self.asked.only
+        self._hub = hub
+        self.page = PAGES[0]
+        self.asked = asked or _usual_question(milestone=-1)
+        self._named_estimators = self.asked.only  # a talk names some, and none means all
         self.scores: EstimatorScores | None = None
-        self._failure: m.Failed | None = None
-        self._final, self._played = False, 0
-        self._handle = hub.open(m.Load(source), self._hear)
+        self._failure: messages.Failed | None = None
+        self._is_final = False
+        self._episodes_played = 0
+        self._handle = hub.open(messages.Load(source), self._hear)
         self._ask(self.asked)
 
-    def _ask(self, asked: AskScores) -> None:
-        """Only for what this page shows, which halves the wait."""
-        trade = self.page == "trade"
-        self.asked = replace(asked, trade=trade, only=("discounted",) if trade else self._only)
-        self._final = False
-        self._handle.send(m.Ask(self.asked, self.asked))
+    def _ask(self, question: AskScores) -> None:
+        """Ask only for what this page shows, which halves the wait."""
+        if self.page == "trade":
+            self.asked = replace(question, trade=True, only=("discounted",))
+        else:
+            self.asked = replace(question, trade=False, only=self._named_estimators)
+        self._is_final = False
+        self._handle.send(messages.Ask(key=self.asked, question=self.asked))
 
     def _hear(self, event: object) -> None:
         match event:
-            case m.Answer(key, EstimatorScores() as scores, final) if key == self.asked:
-                self._played, self._final = scores.episodes, final
-                if final or not self._only:  # a talk's dial must not wobble
+            case messages.Answer(key, EstimatorScores() as scores, final) if key == self.asked:
+                self._episodes_played = scores.episodes
+                self._is_final = final
+                if final or not self._named_estimators:  # a talk's dial must not wobble
                     self.scores = scores
-            case m.Answer(_, Refusal(text)):
-                self._failure = m.Failed(text)
-            case m.Failed():
+            case messages.Answer(_, Refusal(text)):
+                self._failure = messages.Failed(text)
+            case messages.Failed():
                 self._failure = event
 
     @property
-    def failure(self) -> m.Failed | None:
+    def failure(self) -> messages.Failed | None:
         return self._failure
 
     @property
     def settled(self) -> bool:
-        return bool(self.scores)
+        return self.scores is not None
 
     @property
     def complete(self) -> bool:
-        return self._final
+        return self._is_final
 
     def turn_page(self, by: int) -> None:
         self.open_page(PAGES.index(self.page) + by)
 
     def open_page(self, page: int = 0) -> None:
-        self.page, self.scores = PAGES[page % len(PAGES)], None
+        self.page = PAGES[page % len(PAGES)]
+        self.scores = None
         self._ask(self.asked)
 
     def slide_gamma(self, direction: int) -> None:
-        if self.scores:
-            now = self.scores.gamma if self.asked.gamma is None else self.asked.gamma
-            self._ask(replace(self.asked, gamma=next_gamma(now, direction)))
+        if not self.scores:
+            return
+        gamma = self.asked.gamma
+        if gamma is None:
+            gamma = self.scores.gamma  # the run's own
+        self._ask(replace(self.asked, gamma=next_gamma(gamma, direction)))
 
     def slide_batch(self, direction: int) -> None:
-        now = self.asked.batch
-        size = next((each for each in BATCHES[::direction] if (each - now) * direction > 0), now)
-        self._ask(replace(self.asked, batch=size, episodes=self.asked.episodes // now * size))
+        """Change the size of a batch, and keep the number of batches."""
+        batch_count = self.asked.episodes // self.asked.batch
+        size = next_choice(BATCHES, self.asked.batch, direction)
+        self._ask(replace(self.asked, batch=size, episodes=batch_count * size))
 
     def view(self) -> View:
         view = View("Catch · estimates beside the true gradient", self.page, PAGES)
-        if self._failure or not (scores := self.scores):
-            wait = f"Playing the same games: {self._played:,} of {self.asked.episodes:,}…"
-            return replace(view, lines=(wait,), failure=self._failure.text if self._failure else "")
+        if self._failure:
+            view = replace(view, failure=self._failure.text)
+        scores = self.scores
+        if self._failure or not scores:
+            progress = f"{self._episodes_played:,} of {self.asked.episodes:,}"
+            return replace(view, lines=(f"Playing the same games: {progress}…",))
         view = replace(view, facts=(("γ", f"{scores.gamma:g}"), ("batch", str(scores.batch))))
         if self.page == "trade":
-            names = (f"one batch of {scores.batch}: bias and noise", "an endless batch: bias alone")
-            series = tuple(Series(n, scores.trade[:, [0, i]]) for i, n in enumerate(names, 1))
-            measure = "cosine to the true gradient (1 is perfect)"
-            marks, footnotes = ((scores.gamma, "γ"),), (headline(scores),)
-            chart = Chart(series, ((0, ""),), marks, 1, "discount γ", True, measure)
-            return replace(view, chart=chart, note=TRADE, note_explains=True, footnotes=footnotes)
-        table = Table(rows_of(scores), left=(0, 5))
-        compass = Compass(scores.estimators, {name: INKS[name] for name in scores.estimators})
-        view = replace(view, table=table, figure=compass, footnotes=(LEGEND,))
-        return replace(view, note=headline(scores), note_explains=not scores.remark)
+            return _trade_page(view, scores)
+        return _estimators_page(view, scores)
 
     def close(self) -> None:
         self._hub.release([self._handle], reusable=True)
+
+
+def _estimators_page(view: View, scores: EstimatorScores) -> View:
+    inks = {name: INKS[name] for name in scores.estimators}
+    return replace(
+        view,
+        table=Table(rows_of(scores), left=(0, len(HEADINGS) - 1)),
+        figure=Compass(scores.estimators, inks),
+        note=headline(scores),
+        note_explains=not scores.remark,
+        footnotes=(LEGEND,),
+    )
+
+
+def _trade_page(view: View, scores: EstimatorScores) -> View:
+    # The columns of `trade` are γ, the cosine of one batch, and the cosine of an endless batch.
+    one_batch = Series(f"one batch of {scores.batch}: bias and noise", scores.trade[:, [0, 1]])
+    endless_batch = Series("an endless batch: bias alone", scores.trade[:, [0, 2]])
+    chart = Chart(
+        series=(one_batch, endless_batch),
+        levels=((0, ""),),
+        marks=((scores.gamma, "γ"),),
+        least_width=1,
+        unit="discount γ",
+        legend=True,
+        measure="cosine to the true gradient (1 is perfect)",
+    )
+    return replace(view, chart=chart, note=TRADE, note_explains=True, footnotes=(headline(scores),))

@@ -1,20 +1,30 @@
 """A person plays, and then the policy plays the same game."""
 
+import math
 from collections import deque
 from dataclasses import replace
+from enum import StrEnum
 from typing import Any
 
-from pgarcade.app.modes.game import EXPORTS, GameMode
-from pgarcade.data import messages as m
+from pgarcade.app.modes.exports import STEPS_CSV, ExportChoice
+from pgarcade.app.modes.game import GameMode
+from pgarcade.app.modes.replay import LATEST
+from pgarcade.data import messages
 from pgarcade.data.settings.env_info import SCORING_STEPS
 from pgarcade.data.settings.job import Source
 from pgarcade.errors import UsageError
+from pgarcade.inspector.views import RunView
+from pgarcade.inspector.views.health import HealthView
+from pgarcade.inspector.views.update import UpdateView
 from pgarcade.inspector.watched_run import WatchedRun
 from pgarcade.render.view import Panel, View
 from pgarcade.runs.hub import Hub
 from pgarcade.text import score
 
 HUMAN_SPEED = 1 / 3  # of the speed at which a policy is shown
+MOST_STEPS_DUE = 1.5  # so that the game does not race after a stall
+KEYS_REMEMBERED = 2
+LAST_SCORED_STEP = SCORING_STEPS - 1  # of a game that has no end
 # For each key, the names of the actions that it may stand for, in order of preference.
 KEY_ACTIONS = {
     "left": ("left", "west", "torque −1"),
@@ -24,175 +34,240 @@ KEY_ACTIONS = {
     "enter": ("fire", "toggle"),
 }
 IDLE_ACTIONS = ("stay", "noop", "none", "coast", "done")
+VIEWS_OF_LEARNING = (UpdateView, HealthView)
+
+
+class PlayPhase(StrEnum):
+    READY = "ready"  # waiting for the first key
+    PLAYING = "playing"
+    OVER = "over"
+    DUEL = "duel"  # the person's game is replayed beside the policy's
 
 
 class PlayMode(GameMode):
     activity = "play"
-    exports = {name: each for name, each in EXPORTS.items() if each[0] == ".csv"}  # noqa: RUF012
 
     def __init__(
         self, hub: Hub, source: Source | dict[str, Any], seed: int = 0, pace: float = 1.0
     ) -> None:
+        """`source` is the opponent: a saved run, or the settings of an untrained one."""
         super().__init__(hub, pace)
         self.seed = seed
-        self.person = self.runners.add(WatchedRun("You", share=0.5), m.Load(source, by_hand=True))
-        name = "The policy" if isinstance(source, Source) else "An untrained policy"
-        self.policy = self.runners.add(WatchedRun(name, share=0.5), m.Load(source))
-        self.phase = "ready"  # then playing, over and duel
-        self.reveals = True  # whether the duel follows by itself
-        self.moves: list[int] = []
-        self._pressed: deque[int] = deque(maxlen=2)
-        self._owed = 0.0
-        self._rerun: list[int] = []
+        self.person = WatchedRun("You", share=0.5)
+        self.runners.add(self.person, messages.Load(source, by_hand=True))
+        opponent = "The policy" if isinstance(source, Source) else "An untrained policy"
+        self.policy = WatchedRun(opponent, share=0.5)
+        self.runners.add(self.policy, messages.Load(source))
+        self.phase = PlayPhase.READY
+        self.duel_follows = True
+        self.moves: list[int] = []  # the actions that the person has taken
+        self._pressed: deque[int] = deque(maxlen=KEYS_REMEMBERED)
+        self._steps_due = 0.0
+        self._moves_to_rerun: list[int] = []
 
     @property
     def shown(self) -> list[WatchedRun]:
-        return self.runners.all if self.phase == "duel" else [self.person]
+        if self.phase is PlayPhase.DUEL:
+            return self.runners.all
+        return [self.person]
+
+    @property
+    def exports(self) -> tuple[ExportChoice, ...]:
+        return (STEPS_CSV,)
 
     @property
     def settled(self) -> bool:
-        if self.phase == "ready":
-            return self.person.standing is not None and not self._rerun
+        if self.phase is PlayPhase.READY:
+            return self.person.standing is not None and not self._moves_to_rerun
         return super().settled
 
     @property
     def complete(self) -> bool:
-        shown = all(run.playhead.has_ended for run in self.runners.all)
-        return self.phase == "over" or (self.phase == "duel" and (shown or self._scored()))
-
-    def _scored(self) -> bool:
-        return all(self._until_scored(run) <= 0 for run in self.runners.all)
+        if self.phase is not PlayPhase.DUEL:
+            return self.phase is PlayPhase.OVER
+        if all(run.playhead.has_ended for run in self.runners.all):
+            return True
+        return all(self._seconds_until_scored(run) <= 0 for run in self.runners.all)
 
     def heard(self, run: WatchedRun, event: object) -> None:
         super().heard(run, event)
-        if run is self.person and isinstance(event, m.Ready):
-            self.runners.handles[run].send(m.Take(-1, self.seed))
-            if self._rerun:
-                self.phase = "playing"
-        elif isinstance(event, m.Played) and (episode := run.playhead.episode):
-            if self.info and self.info.endless and episode.last + 1 >= SCORING_STEPS:
-                run.history.abandon()
-            if run is self.person:
-                run.playhead.go(episode, episode.last)
-                if episode.is_over:
-                    self._finish()
-                elif self._rerun:
-                    self._act(self._rerun.pop(0))
+        if isinstance(event, messages.Ready) and run is self.person:
+            self._set_up_game()
+            if self._moves_to_rerun:
+                self.phase = PlayPhase.PLAYING
+        elif isinstance(event, messages.Played):
+            self._follow_play(run)
+
+    def _set_up_game(self) -> None:
+        self.runners.handles[self.person].send(messages.Take(LATEST, self.seed))
+
+    def _follow_play(self, run: WatchedRun) -> None:
+        episode = run.playhead.episode
+        if not episode:
+            return
+        if self.info and self.info.endless and episode.last >= LAST_SCORED_STEP:
+            run.history.abandon()
+        if run is not self.person:
+            return
+        run.playhead.go(episode, episode.last)
+        if episode.is_over:
+            self._finish()
+        elif self._moves_to_rerun:
+            self._act(self._moves_to_rerun.pop(0))
 
     def rerun(self, seed: int, moves: list[int]) -> None:
         """Take the moves of an earlier game, in place of the keys."""
-        self.seed, self._rerun = seed, list(moves)
+        self.seed = seed
+        self._moves_to_rerun = list(moves)
 
-    def press(self, key: str = "enter") -> None:
-        """An arrow, enter, or an action's number."""
+    def press(self, key: str) -> None:
+        """The person pressed an arrow, enter, or an action's number."""
         if not self.info or self.paused:
             return
-        if self.phase in ("over", "duel"):
+        if self.phase in (PlayPhase.OVER, PlayPhase.DUEL):
             if key == "enter":
-                self._again()
+                self._play_again()
             return
-        names = self._names
-        meant = [names.index(name) for name in KEY_ACTIONS.get(key, ()) if name in names]
-        if key.isdigit() and 0 < int(key) <= len(names):
-            meant = [int(key) - 1]
-        self._pressed.extend(meant[:1])
-        self.phase = "playing"
+        action = _action_for(key, self.info.distribution.moves)
+        if action is not None:
+            self._pressed.append(action)
+        self.phase = PlayPhase.PLAYING
 
-    @property
-    def _names(self) -> tuple[str, ...]:
-        assert self.info
-        return self.info.distribution.moves
-
-    def _again(self) -> None:
-        self.seed, self.phase, self.runners.focus, self.moves = self.seed + 1, "ready", 0, []
+    def _play_again(self) -> None:
+        self.seed += 1
+        self.phase = PlayPhase.READY
+        self.runners.focus = 0
+        self.moves = []
         self._pressed.clear()
         self.person.playhead.episode = None
-        self.runners.handles[self.person].send(m.Take(-1, self.seed))
+        self._set_up_game()
 
     def _act(self, action: int) -> None:
         self.moves.append(action)
-        self.runners.request(self.person, m.Advance(action))
+        self.runners.request(self.person, messages.Advance(action))
 
-    def _next_action(self) -> int:
-        if self._rerun:
-            return self._rerun.pop(0)
+    def _next_action(self, action_names: tuple[str, ...]) -> int:
+        """With no key pressed: stand still if the game allows it, or else carry on as before."""
+        if self._moves_to_rerun:
+            return self._moves_to_rerun.pop(0)
         if self._pressed:
             return self._pressed.popleft()
-        idle = [i for i, name in enumerate(self._names) if name in IDLE_ACTIONS]
-        return [*idle, *self.moves[-1:], len(self._names) - 1][0]
+        for action, name in enumerate(action_names):
+            if name in IDLE_ACTIONS:
+                return action
+        if self.moves:
+            return self.moves[-1]
+        return len(action_names) - 1
 
     def _finish(self) -> None:
-        self.phase, self.person.standing = "over", None
-        if self.reveals:
-            self.phase = "duel"
-            self.runners.request(self.policy, m.Take(-1, self.seed))
-            if episode := self.person.playhead.episode:
-                self.person.playhead.go(episode, 0)
+        self.person.standing = None
+        if not self.duel_follows:
+            self.phase = PlayPhase.OVER
+            return
+        self.phase = PlayPhase.DUEL
+        self.runners.request(self.policy, messages.Take(LATEST, self.seed))
+        episode = self.person.playhead.episode
+        if episode:
+            self.person.playhead.go(episode, 0)
 
     def play(self, seconds: float) -> None:
-        if self.phase == "playing" and self.info and not self.failure:
-            self._owed = min(self._owed + seconds * self.screen.fps(self.info) * HUMAN_SPEED, 1.5)
-            if self._owed >= 1 and not self.person.waiting:
-                self._owed -= 1
-                self._act(self._next_action())
-        elif self.phase == "duel" and self.policy.playhead.episode:
-            for run in self.runners.all:
-                scored = self.info and self.info.endless and run.playhead.step >= SCORING_STEPS - 1
-                if not scored:
-                    allowed = min(seconds, self._until_scored(run))
-                    self.screen.play_on(run, allowed, feed=run is self.policy)
+        if self.phase is PlayPhase.PLAYING:
+            self._play_by_hand(seconds)
+        elif self.phase is PlayPhase.DUEL and self.policy.playhead.episode:
+            self._play_duel(seconds)
 
-    def _until_scored(self, run: WatchedRun) -> float:
-        """A game with no end is compared over its first 100 steps, and no further."""
+    def _play_by_hand(self, seconds: float) -> None:
+        if not self.info or self.failure:
+            return
+        new_steps = seconds * self.screen.fps(self.info) * HUMAN_SPEED
+        self._steps_due = min(self._steps_due + new_steps, MOST_STEPS_DUE)
+        if self._steps_due >= 1 and not self.person.waiting:
+            self._steps_due -= 1
+            self._act(self._next_action(self.info.distribution.moves))
+
+    def _play_duel(self, seconds: float) -> None:
+        for run in self.runners.all:
+            seconds_left = self._seconds_until_scored(run)
+            if seconds_left > 0:
+                self.screen.play_on(run, min(seconds, seconds_left), feed=run is self.policy)
+
+    def _seconds_until_scored(self, run: WatchedRun) -> float:
+        """A game with no end is compared over its first SCORING_STEPS steps, and no further."""
         assert self.info
-        left = SCORING_STEPS - 1 - run.playhead.step
-        return left / self.screen.fps(self.info) if self.info.endless else float("inf")
+        if not self.info.endless:
+            return math.inf
+        steps_left = LAST_SCORED_STEP - run.playhead.step
+        return steps_left / self.screen.fps(self.info)
 
     def set_paused(self, paused: bool) -> None:
-        if paused and not self.person.playhead.episode:
+        has_moved = self.person.playhead.episode is not None
+        if paused and not has_moved:
             raise UsageError("Make a move first: there is nothing to inspect yet.")
         super().set_paused(paused)
-        episode = self.person.playhead.episode
-        if not paused and self.phase == "playing" and episode:
-            self.person.playhead.go(self.person.history.episodes[-1], 10**9)
+        if not paused and has_moved and self.phase is PlayPhase.PLAYING:
+            current = self.person.history.episodes[-1]
+            self.person.playhead.go(current, current.last)
 
     def run_on(self) -> None:
         if self.run is self.person:
             raise UsageError("Only you can finish this episode. Press space to play on.")
         super().run_on()
 
-    def look(self, name: str) -> None:
-        if name in ("update", "health"):
+    def look(self, view_type: type[RunView]) -> None:
+        if view_type in VIEWS_OF_LEARNING:
             raise UsageError("Nothing is learning here. That view is for training and replays.")
-        super().look(name)
+        super().look(view_type)
 
     def turn_focus(self, by: int) -> None:
-        if self.phase == "duel":
+        if self.phase is PlayPhase.DUEL:
             super().turn_focus(by)
 
+    def status(self) -> str:
+        if self.paused or self.failure:
+            return super().status()
+        match self.phase:
+            case PlayPhase.READY if self.settled:
+                return "press an arrow to start"
+            case PlayPhase.READY:
+                return "warming up"
+            case PlayPhase.PLAYING:
+                return "your turn"
+            case PlayPhase.OVER:
+                return "enter plays again"
+            case PlayPhase.DUEL:
+                return "same seed · enter plays again"
+
     def outline(self) -> View:
-        prompts = {
-            "ready": "press an arrow to start" if self.settled else "warming up",
-            "over": "enter plays again",
-            "duel": "same seed · enter plays again",
-        }
-        status = prompts.get(self.phase, "your turn")
-        scores = [(run.label.lower(), score(self.total(run))) for run in self.shown]
+        facts = []
+        if self.phase is PlayPhase.DUEL:
+            facts = [(run.label.lower(), score(self.total(run))) for run in self.shown]
+        facts.append(("seed", str(self.seed)))
         title = self.info.title if self.info else "Starting…"
-        status = super().outline().status if self.paused or self.failure else status
-        facts = (*(scores if self.phase == "duel" else []), ("seed", str(self.seed)))
-        return View(title, status, facts=facts)
+        return View(title, self.status(), facts=tuple(facts))
 
     def total(self, run: WatchedRun) -> float | None:
         """A person's whole score is known at once. The policy's is told as it is earned."""
-        head = run.playhead
-        if not head.episode or run not in self.shown:
+        episode = run.playhead.episode
+        if not episode or run not in self.shown:
             return None
-        return head.episode.score(head.episode.last if run is self.person else head.step)
+        if run is self.person:
+            return episode.score(episode.last)
+        return episode.score(run.playhead.step)
 
     def panel(self, run: WatchedRun) -> Panel | None:
-        """What the policy makes of a person's moves waits for the inspector."""
+        """What the policy makes of a person's moves is shown only in a pause."""
         panel = super().panel(run)
-        if panel and run is self.person:
-            return replace(panel, note="", choice=panel.choice if self.paused else None)
-        return panel
+        if not panel or run is not self.person:
+            return panel
+        if self.paused:
+            return replace(panel, note="")
+        return replace(panel, note="", choice=None)
+
+
+def _action_for(key: str, action_names: tuple[str, ...]) -> int | None:
+    if key.isdigit() and 1 <= int(key) <= len(action_names):
+        return int(key) - 1
+    for name in KEY_ACTIONS.get(key, ()):
+        if name in action_names:
+            return action_names.index(name)
+    return None

@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from pgarcade.app.modes.exports import ExportChoice
 from pgarcade.app.modes.game import GameMode
-from pgarcade.data import messages as m
+from pgarcade.app.modes.stepping import clamped
+from pgarcade.data import messages
 from pgarcade.data.records.questions import AskPushes
 from pgarcade.data.settings.job import Job, Source
 from pgarcade.inspector.watched_run import WatchedRun
@@ -11,12 +13,17 @@ from pgarcade.render.view import View
 from pgarcade.runs.hub import Hub
 from pgarcade.text import count, number
 
-MILESTONE_SECONDS, EXPERT_SECONDS, TOUR_STRIDE = 5, 15, 2
+UNTRAINED = 0
+LATEST = -1
+# A tour shows every second milestone for a few seconds, and the last for longer.
+TOUR_STRIDE = 2
+MILESTONE_SECONDS = 5
+EXPERT_SECONDS = 15
 
 
 class ReplayMode(GameMode):
     activity = "replay"
-    earlier = "Press h for a half-trained policy."
+    hint_for_no_push = "Press h for a half-trained policy."
 
     def __init__(
         self,
@@ -27,77 +34,120 @@ class ReplayMode(GameMode):
         pace: float = 1.0,
         touring: bool = False,
     ) -> None:
-        """`touring`, it plays from clumsy to expert, over and over."""
+        """`source` is a saved run, or the number of a run that the worker is training.
+
+        While `touring`, it plays the milestones from clumsy to expert, over and over.
+        """
         super().__init__(hub, pace)
-        self.touring, self._shown_for = touring, 0.0
-        self.source, self.seed, self.greedy = source, seed, greedy
+        self.source = source
+        self.seed = seed
+        self.greedy = greedy
+        self.touring = touring
         self.comparing = False
-        self._milestones: dict[WatchedRun, int] = {}
         self.shares_its_run = isinstance(source, int)
-        self._open(0 if touring else source.milestone if isinstance(source, Source) else -1)
+        self._seconds_shown = 0.0  # of this milestone, on a tour
+        self._milestones: dict[WatchedRun, int] = {}
+        if touring:
+            self._open(UNTRAINED)
+        elif isinstance(source, Source):
+            self._open(source.milestone)
+        else:
+            self._open(LATEST)
 
     def _open(self, milestone: int) -> None:
-        self._milestones[self.runners.add(WatchedRun(share=0.5), m.Load(self.source))] = milestone
+        run = self.runners.add(WatchedRun(share=0.5), messages.Load(self.source))
+        self._milestones[run] = milestone
 
     @property
     def shown(self) -> list[WatchedRun]:
-        return self.runners.all[::-1] if self.comparing else [self.run]
+        if self.comparing:
+            return list(reversed(self.runners.all))  # the early policy was opened second
+        return [self.run]
 
     @property
-    def mark(self) -> m.Mark:
-        return self.run.marks[self._milestones[self.run]]
+    def milestone(self) -> int:
+        """The index of the milestone that the focused run plays."""
+        return self._milestones[self.run]
+
+    @property
+    def mark(self) -> messages.Mark:
+        return self._mark_of(self.run)
+
+    def _mark_of(self, run: WatchedRun) -> messages.Mark:
+        return run.marks[self._milestones[run]]
 
     def heard(self, run: WatchedRun, event: object) -> None:
         super().heard(run, event)
-        if isinstance(event, m.Ready):
-            self._milestones[run] %= len(event.marks)
-            opens_halfway = self.shares_its_run and len(self.runners.all) == 1
-            self.go_halfway() if opens_halfway else self._restart()
+        if not isinstance(event, messages.Ready):
+            return
+        self._milestones[run] %= len(event.marks)  # a negative index counts from the end
+        if self.shares_its_run and len(self.runners.all) == 1:
+            self.go_halfway()
+        else:
+            self._restart()
 
     def _restart(self) -> None:
-        self._shown_for = 0.0
+        """Begin a new episode in each game on screen."""
+        self._seconds_shown = 0.0
         for run in self.shown:
-            if run.info:
-                milestone = self._milestones[run]
-                steps = run.marks[milestone].steps
-                run.label = f"after {count(steps)} steps" if steps else "untrained"
-                self.runners.request(run, m.Take(milestone, self.seed, self.greedy))
+            if not run.info:
+                continue
+            steps = self._mark_of(run).steps
+            run.label = f"after {count(steps)} steps" if steps else "untrained"
+            self.runners.request(run, messages.Take(self._milestones[run], self.seed, self.greedy))
 
     def play(self, seconds: float) -> None:
         for run in self.shown:
             self.screen.play_on(run, seconds)
         has_ended = all(run.playhead.has_ended and not run.waiting for run in self.shown)
-        has_ended &= not self.is_text  # there is one recorded group, and it takes time to read
+        # A recording stays on screen: there is no other to show, and it takes time to read.
+        wants_another = has_ended and self.medium.replays_by_playing
         if self.touring and self.run.playhead.episode:
-            self._shown_for += seconds
-            self._tour(has_ended)
-        elif has_ended:
+            self._seconds_shown += seconds
+            self._tour(wants_another)
+        elif wants_another:
             self.seed += 1
             self._restart()
 
-    def _tour(self, has_ended: bool) -> None:
-        here, count = self._milestones[self.run], len(self.run.marks)
-        is_expert = here == count - 1
-        if has_ended or self._shown_for > (EXPERT_SECONDS if is_expert else MILESTONE_SECONDS):
-            self.seed += 1 if is_expert else 0
-            self.scrub(-count if is_expert else min(TOUR_STRIDE, count - 1 - here))
+    def _tour(self, wants_another: bool) -> None:
+        is_expert = self.milestone == len(self.run.marks) - 1
+        seconds_allowed = EXPERT_SECONDS if is_expert else MILESTONE_SECONDS
+        if not wants_another and self._seconds_shown <= seconds_allowed:
+            return
+        if is_expert:
+            self.seed += 1
+            self.go_to_untrained()
+        else:
+            self.scrub(TOUR_STRIDE)
+
+    def _go_to(self, milestone: int) -> None:
+        if self.run.info:
+            self._milestones[self.run] = clamped(milestone, UNTRAINED, len(self.run.marks) - 1)
+            self._restart()
 
     def scrub(self, by: int) -> None:
+        self._go_to(self.milestone + by)
+
+    def go_to_untrained(self) -> None:
+        self._go_to(UNTRAINED)
+
+    def go_to_latest(self) -> None:
+        self._go_to(len(self.run.marks) - 1)
+
+    def go_halfway(self) -> None:
         if self.run.info:
-            there = min(max(self._milestones[self.run] + by, 0), len(self.run.marks) - 1)
-            self._milestones[self.run] = there
-            self._restart()
+            mean_returns = [mark.mean_return for mark in self.run.marks]
+            self._go_to(self.run.info.halfway(mean_returns))
 
     @property
     def complete(self) -> bool:
-        """The episode's score is known."""
-        over = [e.is_over for run in self.shown if (e := run.playhead.episode)]
-        return self.settled and (self.paused or all(over) or bool(self.info and self.info.endless))
-
-    def go_halfway(self) -> None:
-        if info := self.run.info:
-            means = [mark.mean_return for mark in self.run.marks]
-            self.scrub(info.halfway(means) - self._milestones[self.run])
+        """Whether each episode's score is known, if it ever will be."""
+        if not self.settled:
+            return False
+        if self.paused or (self.info and self.info.endless):
+            return True
+        episodes = [run.playhead.episode for run in self.shown]
+        return all(episode.is_over for episode in episodes if episode)
 
     def toggle_greedy(self) -> None:
         self.greedy = not self.greedy
@@ -107,40 +157,41 @@ class ReplayMode(GameMode):
         """An early policy beside a late one, on the same seed. The early one takes the focus."""
         self.comparing = not self.comparing
         if len(self.runners.all) == 1:
-            self._open(0)
+            self._open(UNTRAINED)
         else:
             self._restart()
-        self.runners.focus = int(self.comparing)
+        self.runners.focus = 1 if self.comparing else 0
 
     def turn_focus(self, by: int) -> None:
         if self.comparing:
             super().turn_focus(by)
 
     def pushes_question(self) -> tuple[object, AskPushes]:
-        asked = AskPushes(self._milestones[self.run], self.seed)
-        return asked, asked
+        question = AskPushes(self.milestone, self.seed)
+        return question, question  # it is its own key
 
-    def export(self, suffix: str, progress: bool = False, **choices: object) -> None:
-        milestone = self._milestones[self.run]
-        super().export(suffix, progress, milestone=milestone, seed=self.seed, greedy=self.greedy)
+    def export(self, choice: ExportChoice, **options: object) -> None:
+        super().export(choice, milestone=self.milestone, seed=self.seed, greedy=self.greedy)
 
     def training_job(self) -> Job:
         """Carry on from the milestone on screen, as a new run that leaves this file alone."""
         assert isinstance(self.source, Source)
-        source = replace(self.source, milestone=self._milestones[self.run])
+        source = replace(self.source, milestone=self.milestone)
         return Job(resume=source, autosave=True, open_ended=True)
 
     def outline(self) -> View:
-        if not (view := super().outline()).chart:
+        view = super().outline()
+        if not view.chart:
             return view
-        facts = (
-            ("milestone", f"{self._milestones[self.run] + 1} of {len(self.run.marks)}"),
+        facts = [
+            ("milestone", f"{self.milestone + 1} of {len(self.run.marks)}"),
             ("average score", number(self.mark.mean_return)),
-            ("play", "greedy" if self.greedy else "sampled"),
-            ("seed", str(self.seed)),
-        )
-        places = [run.marks[self._milestones[run]].steps for run in self.shown if run.info]
-        assert view.chart
-        chart = replace(view.chart, marks=tuple((steps, "▼") for steps in places), least_width=1)
-        status = "from clumsy to expert · any key takes over" if self.touring else view.status
-        return replace(view, status=status, facts=facts[: 2 if self.is_text else None], chart=chart)
+        ]
+        if self.medium.replays_by_playing:
+            facts.append(("play", "greedy" if self.greedy else "sampled"))
+            facts.append(("seed", str(self.seed)))
+        pointers = tuple((self._mark_of(run).steps, "▼") for run in self.shown if run.info)
+        chart = replace(view.chart, marks=pointers, least_width=1)
+        if self.touring:
+            view = replace(view, status="from clumsy to expert · any key takes over")
+        return replace(view, facts=tuple(facts), chart=chart)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pgarcade.app.modes.mode import Mode
+from pgarcade.app.modes.stepping import clamped
 from pgarcade.credit import reward_to_go, whole_return
 from pgarcade.inspector.inspection import next_gamma
 from pgarcade.render.view import Table, View
@@ -17,11 +18,13 @@ MAX_REWARD = 99
 class RewardsMode(Mode):
     def __init__(self, rewards: Sequence[float], gamma: float = 0.5) -> None:
         super().__init__()
-        self.rewards, self.gamma = list(rewards), gamma
-        self.cursor = 0
+        self.rewards = list(rewards)
+        self.gamma = gamma
+        self.cursor = 0  # the step whose reward is edited
         self.revealed = 0  # how many of the estimators are on show
 
     def estimators(self) -> dict[str, np.ndarray]:
+        """Each estimator's name, and its weight for each step."""
         return {
             "whole return": whole_return(self.rewards),
             "reward-to-go": reward_to_go(self.rewards),
@@ -36,21 +39,31 @@ class RewardsMode(Mode):
 
     def edit(self, by: int) -> None:
         edited = self.rewards[self.cursor] + by
-        self.rewards[self.cursor] = min(max(edited, -MAX_REWARD), MAX_REWARD)
+        self.rewards[self.cursor] = clamped(edited, -MAX_REWARD, MAX_REWARD)
 
-    def resize(self, by: int) -> None:
-        length = min(max(len(self.rewards) + by, 1), MAX_STEPS)
-        self.rewards = [*self.rewards, 0][:length]
-        self.cursor = min(self.cursor, length - 1)
+    def add_step(self) -> None:
+        if len(self.rewards) < MAX_STEPS:
+            self.rewards.append(0)
+
+    def remove_step(self) -> None:
+        if len(self.rewards) > 1:
+            self.rewards.pop()
+        self.cursor = min(self.cursor, len(self.rewards) - 1)
 
     def slide_gamma(self, direction: int) -> None:
         self.gamma = next_gamma(self.gamma, direction)
         self.revealed = len(self.estimators())
 
     def view(self) -> View:
-        steps = [f"▸{t}" if t == self.cursor else str(t) for t in range(len(self.rewards))]
-        rows = [("step", *steps), ("reward", *map(score, self.rewards))]
+        steps = [str(step) for step in range(len(self.rewards))]
+        steps[self.cursor] = f"▸{self.cursor}"
+        rewards = [score(reward) for reward in self.rewards]
+        rows = [("step", *steps), ("reward", *rewards)]
+        blank_row = tuple("" for _ in rows[0])
         for index, (name, weights) in enumerate(self.estimators().items()):
-            shown = index < self.revealed
-            rows.append((name, *map(score, weights)) if shown else ("",) * len(rows[0]))
+            if index < self.revealed:
+                cells = [score(weight) for weight in weights]
+                rows.append((name, *cells))
+            else:
+                rows.append(blank_row)
         return View("One episode", "arrows edit the rewards", table=Table(tuple(rows), signed=True))

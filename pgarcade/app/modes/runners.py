@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from pgarcade.data import messages as m
+from pgarcade.data import messages
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.errors import UsageError
 from pgarcade.inspector.watched_run import WatchedRun
@@ -12,13 +12,19 @@ from pgarcade.runs.hub import Handle, Hub
 
 class Runners:
     def __init__(self, hub: Hub, listener: Callable[[WatchedRun, object], None]) -> None:
-        self.hub, self._listener = hub, listener
+        """`listener` is given each event from a worker, after its run has taken it in."""
+        self.hub = hub
+        self._listener = listener
         self.all: list[WatchedRun] = []
         self.handles: dict[WatchedRun, Handle] = {}  # a run kept from an earlier race has none
-        self.focus = 0
-        self._allowed: dict[WatchedRun, float] = {}
+        self.focus = 0  # an index into `all`
+        self._allowed_steps: dict[WatchedRun, float] = {}
 
-    def add(self, run: WatchedRun, command: m.Train | m.Load, slot: int = 0) -> WatchedRun:
+    def add(
+        self, run: WatchedRun, command: messages.Train | messages.Load, slot: int = 0
+    ) -> WatchedRun:
+        """Open a run in the worker of this slot."""
+
         def hear(event: object) -> None:
             run.apply(event, time.monotonic())
             self._listener(run, event)
@@ -29,35 +35,46 @@ class Runners:
 
     @property
     def run(self) -> WatchedRun:
+        """The run that has the focus."""
         return self.all[self.focus]
 
     @property
     def info(self) -> EnvInfo | None:
-        """All runs play one game, and the focused one may not be ready yet."""
-        return next((run.info for run in self.all if run.info), None)
+        """All runs play the same game, so the first that is ready can describe it."""
+        for run in self.all:
+            if run.info:
+                return run.info
+        return None
+
+    def has_worker(self, run: WatchedRun) -> bool:
+        return run in self.handles
 
     def send(self, command: object) -> None:
-        if self.run not in self.handles:
+        """Send a command to the run that has the focus."""
+        if not self.has_worker(self.run):
             raise UsageError("This run was kept from an earlier race, so only its curve is here.")
         self.handles[self.run].send(command)
 
-    def request(self, run: WatchedRun, command: m.Advance | m.Take) -> None:
+    def request(self, run: WatchedRun, command: messages.Advance | messages.Take) -> None:
+        """Send a command whose answer the run then waits for."""
         run.waiting += 1
         self.handles[run].send(command)
 
     def allow(self, run: WatchedRun, steps: float) -> None:
-        if self._allowed.get(run, 0) != steps:
-            self._allowed[run] = steps
-            self.handles[run].send(m.Allow(steps))
+        """Let a run train until it has taken this many steps."""
+        if self._allowed_steps.get(run, 0) != steps:
+            self._allowed_steps[run] = steps
+            self.handles[run].send(messages.Allow(steps))
 
     def hold(self) -> None:
-        """Train no further until the next tick allows it."""
+        """Stop all training until a later tick allows more."""
         for run in self.handles:
             self.allow(run, 0)
             run.reset_speed()
 
     def close(self, is_shared: bool) -> None:
-        """With `is_shared`, the run is another mode's, whose worker must live on."""
-        reusable = is_shared or all(run.info and run.info.cheap for run in self.handles)
-        never_ready = not any(run.info or run.failure for run in self.handles)
-        self.hub.release(list(self.handles.values()), reusable or never_ready)
+        """With `is_shared`, the run belongs to another mode, whose worker must live on."""
+        all_are_cheap = all(run.info and run.info.cheap for run in self.handles)
+        any_has_started = any(run.info or run.failure for run in self.handles)
+        reusable = is_shared or all_are_cheap or not any_has_started
+        self.hub.release(list(self.handles.values()), reusable)

@@ -5,146 +5,139 @@ from dataclasses import replace
 
 import numpy as np
 
-from pgarcade.app.modes.game import GameMode
+from pgarcade.app.modes import train_facts
+from pgarcade.app.modes.learning import LearningMode
 from pgarcade.app.modes.network_lab import NetworkLabMode
-from pgarcade.app.modes.pacer import Pacer
 from pgarcade.app.modes.replay import ReplayMode
-from pgarcade.data import messages as m
-from pgarcade.data.records.questions import AskExactReturn, AskPushes
+from pgarcade.data import messages
+from pgarcade.data.records.questions import AskExactReturn
 from pgarcade.data.settings.job import Job
 from pgarcade.data.settings.spec import Stops
 from pgarcade.errors import UsageError
+from pgarcade.inspector.views.health import HealthView
 from pgarcade.inspector.watched_run import WatchedRun
-from pgarcade.render.chart import Series
+from pgarcade.render.chart import Chart, Series
 from pgarcade.render.view import View
 from pgarcade.runs.hub import Hub
 from pgarcade.runs.races.differences import in_words
-from pgarcade.text import count, number
 
 STORY_SECONDS = 30  # at pace ×1, a game's usual steps to its goal take this long
+# Doubling cannot raise a setting from zero, so it is raised to one of these.
+FIRST_LEARNING_RATE = 0.001
+FIRST_ENTROPY_BONUS = 0.001
+FIRST_LEASH = 0.0125
 
 
-class TrainMode(GameMode):
-    activity, learns = "training", True
-    earlier = ReplayMode.earlier
-    solving = False  # the exact return is wanted after each update
+class TrainMode(LearningMode):
+    activity = "training"
+    hint_for_no_push = ReplayMode.hint_for_no_push
 
     def __init__(self, hub: Hub, job: Job, pace: float = 1.0) -> None:
         super().__init__(hub, pace)
-        self.pacer = Pacer(self.runners, self.screen)
+        self.shows_exact_return = False
         self._has_stop = job.stops != Stops()
-        self.runners.add(WatchedRun(), m.Train(job))
-
-    def heard(self, run: WatchedRun, event: object) -> None:
-        super().heard(run, event)
-        self.pacer.hear(run, event, self.inspection)
+        self.runners.add(WatchedRun(), messages.Train(job))
 
     def play(self, seconds: float) -> None:
         if self.info:
-            self.pacer.play(self.shown, seconds, self.info.typical_steps / STORY_SECONDS)
-
-    def pushes_question(self) -> tuple[object, AskPushes]:
-        return self.pacer.pushes_question(self.paused, self.viewer.view.clock)
+            self.pacer.play(self.shown, seconds, rate=self.info.typical_steps / STORY_SECONDS)
 
     @property
     def complete(self) -> bool:
-        reached = not self._has_stop and self.run.stats and self.run.stats.steps_to_goal
-        return self.settled and bool(self.paused or self.run.finished or reached)
+        if not self.settled:
+            return False
+        if self.paused or self.run.finished:
+            return True
+        stats = self.run.stats
+        has_reached_goal = bool(stats and stats.steps_to_goal)
+        return has_reached_goal and not self._has_stop
 
     def apply(self, settings: Mapping[str, object]) -> None:
-        self.runners.send(m.Change(dict(settings)))
+        """Change the run's settings, from the next update on."""
+        self.runners.send(messages.Change(dict(settings)))
+
+    def _apply_and_tell(self, settings: dict[str, object]) -> None:
+        self.apply(settings)
+        self.tell(f"From the next update on: {in_words(settings)}.")
 
     def apply_what_if(self) -> None:
-        """Change what the what-if names, from the run's settings as they are now."""
-        self.pacer.refuse_if_finished()
+        """Change what the what-if names, and leave the run's other settings as they are now."""
+        self.refuse_if_finished()
         assert self.run.spec
-        if not (changes := self.inspection.changes_to(self.run.spec)):
+        changes = self.inspection.changes_to(self.run.spec)
+        if not changes:
             raise UsageError("The run already has these settings.")
-        self.apply(changes)
+        self._apply_and_tell(changes)
         self.inspection.what_if = {}
-        self.notices.append(m.Notice(f"From the next update on: {in_words(changes)}."))
+
+    def scale_learning_rate(self, factor: float) -> None:
+        self.refuse_if_finished()
+        if self.run.spec:
+            rate = _scaled(self.run.spec.lr, factor, from_zero=FIRST_LEARNING_RATE)
+            self._apply_and_tell({"lr": rate})
+
+    def scale_entropy_bonus(self, factor: float) -> None:
+        self.refuse_if_finished()
+        if self.run.spec:
+            bonus = _scaled(self.run.spec.entropy, factor, from_zero=FIRST_ENTROPY_BONUS)
+            self._apply_and_tell({"entropy": bonus})
+
+    def scale_leash(self, factor: float) -> None:
+        self.refuse_if_finished()
+        if self.run.spec:
+            beta = _scaled(self.run.spec.kl, factor, from_zero=FIRST_LEASH)
+            self._apply_and_tell({"kl": beta})
+
+    def go_back(self) -> None:
+        """After a failure, carry on from the last good milestone."""
+        self.runners.send(messages.GoBack())
+        self.pacer.horizon = 0.0
+
+    def toggle_exact(self) -> None:
+        self.shows_exact_return = not self.shows_exact_return
+        self.run.exact = []
+        question = AskExactReturn() if self.shows_exact_return else None
+        self.runners.send(messages.Ask(None, question, "exact"))
+
+    @property
+    def _number_in_worker(self) -> int:
+        """By this number, another mode opens the same run."""
+        return self.runners.handles[self.run].number
 
     def go_halfway(self) -> None:
         """Replay an earlier milestone of this run, which waits underneath."""
-        self.cover = ReplayMode(self.runners.hub, self.runners.handles[self.run].number)
-        self.cover.set_paused(True)
-        self.cover.notices.append(m.Notice("An earlier milestone of this run. Esc goes back."))
-
-    def scale(self, name: str, factor: float) -> None:
-        """Change the learning rate, the entropy bonus or β, from the next update on."""
-        self.pacer.refuse_if_finished()
-        if self.run.spec:
-            from_zero = (0.0125 if name == "kl" else 0.001) if factor > 1 else 0
-            change = {name: float(f"{getattr(self.run.spec, name) * factor or from_zero:.3g}")}
-            self.apply(change)
-            self.notices.append(m.Notice(f"From the next update on: {in_words(change)}."))
-
-    def toggle_exact(self) -> None:
-        self.solving = not self.solving
-        self.run.exact = []
-        self.runners.send(m.Ask(None, AskExactReturn() if self.solving else None, "exact"))
+        replay = ReplayMode(self.runners.hub, self._number_in_worker)
+        self.cover = replay
+        replay.set_paused(True)
+        replay.tell("An earlier milestone of this run. Esc goes back.")
 
     def open_lab(self) -> None:
-        self.cover = NetworkLabMode(self.runners.hub, self.runners.handles[self.run].number)
+        self.cover = NetworkLabMode(self.runners.hub, self._number_in_worker)
 
     def outline(self) -> View:
-        view, run = super().outline(), self.run
-        if run.finished and not self.paused:
-            view = replace(view, status="finished")
-        if view.chart and self.solving:
-            sampled = replace(view.chart.series[0], label="sampled")
-            exact = Series("exact return", np.array(run.exact, float).reshape(-1, 2))
-            view = replace(view, chart=replace(view.chart, series=(sampled, exact), legend=True))
-        if self.paused or not (run.stats and run.spec and run.info):
+        view = super().outline()
+        if view.chart and self.shows_exact_return:
+            view = replace(view, chart=_with_exact_return(view.chart, self.run))
+        if self.paused:
             return view
-        stats, spec = run.stats, run.spec
-        notes = []
-        if self.viewer.view.name == "health":
-            rates = f"learning rate {spec.lr:g} (keys < >), entropy {spec.entropy:g} (keys {{ }})"
-            losses = (stats.policy_loss, stats.entropy_loss, stats.critic_loss)
-            named = zip(("policy", "entropy", "critic"), losses, strict=True)
-            parts = (f"{name} {number(x)}" for name, x in named if x is not None)
-            notes += [rates, f"the loss's terms: {', '.join(parts)}"]
-        if not run.info.builtin:
-            notes.append(f"sees {run.info.sees}")
-        ratios = stats.reuse.histogram if stats.reuse and self.viewer.view.name == "health" else ()
-        return replace(view, facts=tuple(self._facts()), ratios=ratios, footnotes=tuple(notes))
+        if self.run.finished:
+            view = replace(view, status="finished")
+        return train_facts.with_facts(
+            view,
+            self.run,
+            exact=self.shows_exact_return,
+            health=self.viewer.is_showing(HealthView),
+        )
 
-    def go_back(self) -> None:
-        self.runners.send(m.GoBack())
-        self.pacer.horizon = 0.0
 
-    def _facts(self) -> list[tuple[str, str]]:
-        stats = self.run.stats
-        if not stats:
-            return []
-        facts = [
-            ("average", number(stats.mean_return)),
-            ("last batch", number(stats.batch_return)),
-            ("steps", count(stats.steps)),
-            ("speed", f"{count(self.run.speed)}/s" if self.run.speed else "·"),
-        ]
-        if stats.kl is not None and self.run.spec:
-            facts[3:] = [("KL", f"{stats.kl:.2f}"), ("β, keys ( )", f"{self.run.spec.kl:g}")]
-        if len(evaluations := self.run.curves.evaluation):
-            facts.insert(2, ("fresh episodes", number(evaluations.points[-1, 1])))
-        if self.solving and len(self.run.exact) > 1:
-            gains = np.diff([value for _, value in self.run.exact])
-            facts[2:2] = [
-                ("this update " + ("helped" if gains[-1] > 0 else "hurt"), number(gains[-1], 3)),
-                ("updates that helped", f"{(gains > 0).mean():.0%}"),
-            ]
-        if self.viewer.view.name == "health":
-            facts.append(("entropy", f"{stats.entropy:.2f}"))
-        if (reuse := stats.reuse) and self.viewer.view.name == "health":
-            facts += [
-                ("ratios", f"{reuse.ratio_low:.2f} to {reuse.ratio_high:.2f}"),
-                ("effective size", f"{reuse.effective_share:.0%}"),
-                ("KL", f"{reuse.kl:.3f}"),
-                ("clipped", f"{reuse.clip_fraction:.0%}"),
-            ]
-        if stats.rho is not None:
-            facts.append(("reward a step, ρ", number(stats.rho, 3)))
-        if stats.steps_to_goal:
-            facts.append(("goal at", count(stats.steps_to_goal)))
-        return facts
+def _scaled(value: float, factor: float, from_zero: float) -> float:
+    """The product, to three significant digits."""
+    if value == 0 and factor > 1:
+        return from_zero
+    return float(f"{value * factor:.3g}")
+
+
+def _with_exact_return(chart: Chart, run: WatchedRun) -> Chart:
+    sampled = replace(chart.series[0], label="sampled")
+    points = np.array(run.exact, float).reshape(-1, 2)
+    return replace(chart, series=(sampled, Series("exact return", points)), legend=True)

@@ -1,82 +1,157 @@
-"""Which view of a run is on, and the worker's answers to its questions."""
+"""Which view of a run is on, and the worker's answers to that view's questions."""
 
-import contextlib
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple, cast
 
 from pgarcade.app.modes.runners import Runners
-from pgarcade.data import messages as m
+from pgarcade.data import messages
 from pgarcade.data.records.questions import Refusal, Truth
 from pgarcade.errors import UsageError
 from pgarcade.inspector.reading import Reading
-from pgarcade.inspector.views import VIEWS, RunView, Subject, TruthView
+from pgarcade.inspector.views import RunView, Subject, TruthView
 from pgarcade.inspector.watched_run import WatchedRun
 from pgarcade.render.view import View
 
-Rule = Callable[[Truth, Reading], int]  # chooses a row
+VIEW_TOPIC = "view"
+RowChooser = Callable[[Truth, Reading], int]
+
+
+class QuestionKey(NamedTuple):
+    """Changes whenever the question does. The worker sends it back with each answer."""
+
+    view: str
+    topic: object
+    detail: object
+
+
+class KeyedQuestion(NamedTuple):
+    key: QuestionKey
+    asked: object
 
 
 class Viewer:
     def __init__(self, runners: Runners) -> None:
         self._runners = runners
         self.view = RunView()
-        self.seeking: Rule | None = None  # a jump that waits for the truth
-        self._key: Any = None  # of the latest question
-        self._asked_of: WatchedRun | None = None
+        self.seeking: RowChooser | None = None  # a jump that waits for the true advantages
+        self._sent_key: QuestionKey | None = None  # of the latest question
+        self._asked_of: WatchedRun | None = None  # None until this view has asked
 
-    def look(self, name: str) -> None:
-        self.view, self.seeking, self._asked_of = VIEWS[name](), None, None
+    def is_showing(self, view_type: type[RunView]) -> bool:
+        return type(self.view) is view_type
 
-    def seek(self, rule: Rule) -> None:
-        self.view, self.seeking = TruthView(), rule
+    @property
+    def shows_game(self) -> bool:
+        return self.is_showing(RunView)
 
-    def hear(self, got: m.Answer) -> None:
-        if got.topic == "view" and got.key == self._key and self._asked_of:
-            self.view.hear(got.answer)
+    def look(self, view_type: type[RunView]) -> None:
+        self.view = view_type()
+        self.seeking = None
+        self._asked_of = None
 
-    def _question(self, subject: Subject | None) -> tuple[Any, object]:
-        """A key that changes whenever the question does, and the question, if there is one."""
-        if subject and subject.run in self._runners.handles:
-            with contextlib.suppress(UsageError):  # `show` says why
-                if asked := self.view.question(subject):
-                    return (self.view.name, asked.topic, asked.detail), asked.asked
-        return None, None
+    def seek(self, choose_row: RowChooser) -> None:
+        """Show the truth and, once it is known, jump to the row that is chosen from it."""
+        self.view = TruthView()
+        self.seeking = choose_row
+
+    def hear(self, answer: messages.Answer) -> None:
+        if answer.topic == VIEW_TOPIC and answer.key == self._sent_key and self._asked_of:
+            self.view.hear(answer.answer)
 
     def is_answered(self, subject: Subject | None, paused: bool) -> bool:
-        """In live play the question changes with each step, so any answer will do."""
-        key = self._question(subject)[0]
-        got: Any = self._runners.run.answers.get("view")
-        return not key or bool(got and (got.key == key if paused else got.key[0] == key[0]))
+        question = self._question(subject)
+        if not question:
+            return True
+        answered = _answered_key(self._runners.run)
+        if paused:
+            return answered == question.key
+        # In live play the question changes with each step, so any answer for this view will do.
+        return answered is not None and answered.view == question.key.view
 
     def ask(self, subject: Subject | None, paused: bool) -> None:
-        run, (key, question) = self._runners.run, self._question(subject)
-        got = run.answers.get("view")
-        still_due = self._key and not (got and got.key == self._key)
-        hurried = not paused and still_due and key and self._asked_of is run
-        if (key != self._key or (key and not self._asked_of)) and not hurried:
-            self._key, self._asked_of = key, run
-            if subject and key:
-                self.view.asking(subject)
-            self._runners.send(m.Ask(key, question))
-        if self.seeking and subject and (not key or (got and got.key == key)):
-            rule, self.seeking = self.seeking, None
-            if isinstance(truth := self._answer(run), Truth):
-                episode = subject.reading.episode
-                run.playhead.go(episode, episode.first + rule(truth, subject.reading))
-
-    def _answer(self, run: WatchedRun) -> object:
-        got: Any = run.answers.get("view")
-        if not got or not self._key or got.key[:2] != self._key[:2] or got.key[0] != self.view.name:
-            return None
-        if isinstance(got.answer, Refusal):
-            raise UsageError(got.answer.text)
-        return got.answer
+        """Keep the worker on the question that the view has now. Called on every tick."""
+        question = self._question(subject)
+        if subject and question:
+            if self._is_worth_sending(question.key, paused):
+                self._send(question, subject)
+        elif self._sent_key:
+            self._withdraw()
+        if self.seeking and subject:
+            is_awaited = question and _answered_key(self._runners.run) != question.key
+            if not is_awaited:
+                self._jump(self.seeking, subject)
 
     def show(self, view: View, subject: Subject) -> View:
-        """The game's View, with this view's figure or the reason why there is none."""
+        """The game's View, with this view's figure or with the reason why there is none."""
         try:
-            self.view.question(subject)
+            self.view.question(subject)  # raises if the view cannot be shown
             return self.view.show(view, subject, self._answer(subject.run))
         except UsageError as error:
             return replace(view, note=str(error))
+
+    def _question(self, subject: Subject | None) -> KeyedQuestion | None:
+        if not subject or not self._runners.has_worker(subject.run):
+            return None
+        try:
+            question = self.view.question(subject)
+        except UsageError:
+            return None  # `show` gives the reason
+        if not question:
+            return None
+        key = QuestionKey(self.view.name, question.topic, question.detail)
+        return KeyedQuestion(key, question.asked)
+
+    def _is_worth_sending(self, key: QuestionKey, paused: bool) -> bool:
+        if key == self._sent_key and self._asked_of:
+            return False
+        if paused:
+            return True
+        # A new question cancels the last. In live play, asking at each step would cancel them all.
+        run = self._runners.run
+        last_is_unanswered = self._sent_key is not None and _answered_key(run) != self._sent_key
+        return not (last_is_unanswered and self._asked_of is run)
+
+    def _send(self, question: KeyedQuestion, subject: Subject) -> None:
+        self._sent_key = question.key
+        self._asked_of = self._runners.run
+        self.view.asking(subject)
+        # As a plain tuple, the key does not make the worker import this module.
+        self._runners.send(messages.Ask(tuple(question.key), question.asked, VIEW_TOPIC))
+
+    def _withdraw(self) -> None:
+        self._sent_key = None
+        self._asked_of = self._runners.run
+        self._runners.send(messages.Ask(None, None, VIEW_TOPIC))
+
+    def _jump(self, choose_row: RowChooser, subject: Subject) -> None:
+        self.seeking = None
+        run = self._runners.run
+        truth = self._answer(run)
+        if isinstance(truth, Truth):
+            episode = subject.reading.episode
+            row = choose_row(truth, subject.reading)
+            run.playhead.go(episode, episode.first + row)
+
+    def _answer(self, run: WatchedRun) -> object:
+        """The latest answer, if it is for this view and on the topic of the latest question."""
+        answered = _answered_key(run)
+        sent = self._sent_key
+        if not answered or not sent:
+            return None
+        is_for_this_view = answered.view == sent.view == self.view.name
+        if not is_for_this_view or answered.topic != sent.topic:
+            return None
+        answer = run.answers[VIEW_TOPIC].answer
+        if isinstance(answer, Refusal):
+            raise UsageError(answer.text)
+        return answer
+
+
+def _answered_key(run: WatchedRun) -> QuestionKey | None:
+    """The key of the last question about a view that this run's worker answered."""
+    answer = run.answers.get(VIEW_TOPIC)
+    if not answer or not answer.key:
+        return None
+    view, topic, detail = cast(tuple[str, object, object], answer.key)
+    return QuestionKey(view, topic, detail)

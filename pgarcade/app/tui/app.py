@@ -3,13 +3,15 @@
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
+from rich.console import RenderableType
 from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from pgarcade.app.modes.commands import Order
 from pgarcade.app.modes.lab import LabMode
 from pgarcade.app.modes.mode import Mode
 from pgarcade.app.modes.network_lab import NetworkLabMode
@@ -19,12 +21,14 @@ from pgarcade.app.modes.replay import ReplayMode
 from pgarcade.app.modes.train import TrainMode
 from pgarcade.app.talk.director import Director
 from pgarcade.app.talk.script import Scene
-from pgarcade.app.tui.commands import KEY_NAMES, Commands, Ordered, bind
+from pgarcade.app.tui.command_search import CommandSearch
+from pgarcade.app.tui.commands import bind, textual_key
 from pgarcade.app.tui.screens.dialogs import CommandMenu, Printed
 from pgarcade.app.tui.screens.framed import Framed
 from pgarcade.app.tui.screens.picker import Picker
-from pgarcade.app.tui.screens.stage import Stage, TalkStage
-from pgarcade.app.tui.theme import PALETTES, theme_of
+from pgarcade.app.tui.screens.stage import Stage
+from pgarcade.app.tui.screens.talk_stage import TalkStage
+from pgarcade.app.tui.theme import DARK_THEME, LIGHT_THEME, PALETTES, theme_of
 from pgarcade.app.window_link import WindowLink
 from pgarcade.data.records.questions import AskScores
 from pgarcade.data.settings.env_info import EnvInfo
@@ -37,46 +41,59 @@ from pgarcade.runs.races.plan import Race
 TICK_SECONDS = 1 / 32
 LONGEST_TICK_SECONDS = 0.25  # after a stall, play goes on from where it was
 Opener = Callable[["Arcade"], None]
+AnswerT = TypeVar("AnswerT")
 
 
 class Arcade(App[PgarcadeError]):
     CSS_PATH = "arcade.tcss"
-    COMMANDS: ClassVar = {Commands}
+    COMMANDS: ClassVar = {CommandSearch}
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012 - Textual's own
     VERTICAL_BREAKPOINTS = [(0, "-short"), (38, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c", "interrupt", show=False, priority=True),
-        Binding("ctrl+p", "command_palette", "commands", False, "?", priority=True),
+        Binding(
+            "ctrl+p", "command_palette", "commands", show=False, key_display="?", priority=True
+        ),
         Binding("question_mark", "command_palette", show=False),
         bind("theme", "t", "switch_theme", "Light or dark"),
         bind("output", "!", "printed", "What the environment has printed"),
-        bind("quit", "q", "quit", "Quit. A run is saved first", "quit"),
+        bind("quit", "q", "quit", "Quit. A run is saved first", label="quit"),
     ]
 
     def __init__(
         self, first: Opener | None = None, window: bool = True, light: bool = False
     ) -> None:
+        """`first` opens what the command line asked for, in place of the picker."""
         super().__init__()
         self.hub = Hub()
-        self.window = WindowLink(self.hub, window, self._window_key, self._tell)
+        self.window = WindowLink(self.hub, wanted=window, listener=self)
         self.stage: Stage | None = None
         self.interrupted = False
-        self._first, self._ticked_at = first, time.monotonic()
+        self._first = first  # None once it has opened
+        self._ticked_at = time.monotonic()
         for name, colours in PALETTES.items():
             self.register_theme(theme_of(name, colours))
-        self.theme = list(PALETTES)[light]
+        self.theme = LIGHT_THEME if light else DARK_THEME
 
     def on_mount(self) -> None:
         try:
-            (self._first or Arcade.pick)(self)
+            if self._first:
+                self._first(self)
+            else:
+                self.pick()
         except PgarcadeError as error:
             self.exit(error)
         self._first = None
         self.set_interval(TICK_SECONDS, self.tick)
 
-    def exit(self, *args: Any, **kwargs: Any) -> None:
+    def exit(
+        self,
+        result: PgarcadeError | None = None,
+        return_code: int = 0,
+        message: RenderableType | None = None,
+    ) -> None:
         self.hub.hang_up()  # first, since restoring the terminal may block
-        super().exit(*args, **kwargs)
+        super().exit(result, return_code, message)
 
     def action_interrupt(self) -> None:
         self.exit(return_code=INTERRUPTED)
@@ -85,32 +102,39 @@ class Arcade(App[PgarcadeError]):
         if self.interrupted:
             self.action_interrupt()
             return
-        before, self._ticked_at = self._ticked_at, time.monotonic()
-        heard = self.hub.drain()
+        now = time.monotonic()
+        seconds = min(now - self._ticked_at, LONGEST_TICK_SECONDS)
+        self._ticked_at = now
+        heard_anything = self.hub.drain()
         if self.is_running and self.stage:
-            self.stage.tick(min(self._ticked_at - before, LONGEST_TICK_SECONDS), heard)
+            self.stage.tick(seconds, changed=heard_anything)
 
-    def open_dialog(self, dialog: Screen[Any], chosen: Callable[[Any], None] | None = None) -> None:
-        """One at a time, however often its key was pressed."""
+    def open_dialog(
+        self, dialog: Screen[AnswerT], answered: Callable[[AnswerT | None], None] | None = None
+    ) -> None:
+        """Only one opens, however often its key was pressed."""
         if isinstance(self.screen, Framed):
-            self.push_screen(dialog, chosen)
+            self.push_screen(dialog, answered)
 
     def action_command_palette(self) -> None:
-        self.open_dialog(CommandMenu(id="--command-palette"))
+        self.open_dialog(CommandMenu())
 
     def action_printed(self) -> None:
         self.open_dialog(Printed(self.hub.printed()))
 
     def action_switch_theme(self) -> None:
-        self.theme = next(name for name in PALETTES if name != self.theme)
+        self.theme = LIGHT_THEME if self.theme == DARK_THEME else DARK_THEME
 
-    def _window_key(self, key: str) -> None:
-        if not key.startswith("go-to "):
-            self.post_message(events.Key(KEY_NAMES.get(key, key), key if len(key) == 1 else None))
-        elif self.stage and self.stage.is_open:
-            self.stage.on_ordered(Ordered(key))
+    def window_key(self, key: str) -> None:
+        """A key in the window does what it would do in the terminal."""
+        character = key if len(key) == 1 else None
+        self.post_message(events.Key(textual_key(key), character))
 
-    def _tell(self, text: str) -> None:
+    def window_order(self, order: Order) -> None:
+        if self.stage and self.stage.is_open:
+            self.stage.obey(order)
+
+    def window_news(self, text: str) -> None:
         if isinstance(self.screen, Framed):
             self.screen.say(text, warning=True)
 
@@ -119,7 +143,9 @@ class Arcade(App[PgarcadeError]):
         self.call_after_refresh(self.hub.worker)  # torch loads while the person chooses
 
     def _put_on(self, stage: Stage) -> None:
-        if self.stage or (self.screen.is_modal and not self._first):  # a key that was typed ahead
+        # A key that was typed ahead can start a mode after another screen has opened.
+        dialog_is_open = self.screen.is_modal and not self._first
+        if self.stage or dialog_is_open:
             stage.mode.close()
             return
         self.stage = stage
@@ -127,7 +153,7 @@ class Arcade(App[PgarcadeError]):
         self.window.open()
 
     def _show(self, mode: Mode) -> None:
-        self._put_on(Stage(mode, from_command=bool(self._first)))
+        self._put_on(Stage(mode, from_command_line=self._first is not None))
 
     def leave_stage(self) -> None:
         if not self.stage or not self.stage.is_active:
@@ -136,7 +162,7 @@ class Arcade(App[PgarcadeError]):
         self.stage = None
         self.window.close()
         self.pop_screen()
-        if len(self.screen_stack) == 1:
+        if len(self.screen_stack) == 1:  # only Textual's empty default screen is left
             self.pick()
         self.hub.worker()
 
@@ -151,15 +177,16 @@ class Arcade(App[PgarcadeError]):
         pace: float = 1.0,
         touring: bool = False,
     ) -> None:
-        self._show(ReplayMode(self.hub, source, seed, greedy, pace, touring))
+        mode = ReplayMode(self.hub, source, seed=seed, greedy=greedy, pace=pace, touring=touring)
+        self._show(mode)
 
     def play(self, opponent: Source | dict[str, Any], seed: int, pace: float = 1.0) -> None:
-        self._show(PlayMode(self.hub, opponent, seed, pace))
+        self._show(PlayMode(self.hub, opponent, seed=seed, pace=pace))
 
     def race(
         self, race: Race, info: EnvInfo, pace: float = 1.0, out: tuple[Path, ...] = ()
     ) -> None:
-        self._show(RaceMode(self.hub, race, info, pace, out))
+        self._show(RaceMode(self.hub, race, info, pace=pace, out=out))
 
     def lab(self, study: Study, episodes: int = EPISODES, seed: int = 0) -> None:
         self._show(LabMode(study, episodes, seed))
@@ -168,5 +195,6 @@ class Arcade(App[PgarcadeError]):
         self._show(NetworkLabMode(self.hub, source, asked))
 
     def talk(self, scenes: list[Scene], first: int = 0, pace: float | None = None) -> None:
-        self.hub.worker()
-        self._put_on(TalkStage(Director(self.hub, scenes, first, pace)))
+        self.hub.worker()  # torch loads behind the opening slide
+        director = Director(self.hub, scenes, first=first, pace=pace)
+        self._put_on(TalkStage(director))

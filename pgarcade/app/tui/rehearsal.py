@@ -6,34 +6,32 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 from pgarcade.app.modes.game import GameMode
 from pgarcade.app.modes.mode import Mode
-from pgarcade.app.modes.play import PlayMode
+from pgarcade.app.modes.play import PlayMode, PlayPhase
 from pgarcade.app.modes.train import TrainMode
 from pgarcade.app.talk.director import Director
-from pgarcade.app.talk.script import Scene
+from pgarcade.app.talk.legibility import legibility_warnings
+from pgarcade.app.talk.script import Cue, Scene
 from pgarcade.app.tui.app import Arcade
-from pgarcade.app.tui.screens.stage import TalkStage
+from pgarcade.app.tui.screens.talk_stage import TalkStage
 from pgarcade.app.tui.signals import lifeline
-from pgarcade.render.figures import Slide
-from pgarcade.render.fonts import missing_letters
-from pgarcade.render.layout import lay_out
-from pgarcade.render.page import LEAST_TEXT
-from pgarcade.render.shapes import Text
 from pgarcade.render.view import Click, View
 
 PATIENCE_SECONDS = 600  # for one cue
-MOST_FRAMES = 30
+POLL_SECONDS = 0.02
+MOST_FRAMES = 30  # of the film of a click playing out
 ENCORE_SECONDS = 5
 LONGEST_TRAINING_SECONDS = 60  # a run that may never reach a goal is cut off here
 
 
 @dataclass(frozen=True)
 class Timing:
-    scene: int
+    """How one scene went."""
+
+    scene: int  # counted from 1
     title: str
     start_seconds: float  # until there is something on screen
     seconds: float
@@ -44,127 +42,190 @@ class Timing:
     clicks: list[Click]
 
     def fields(self) -> dict[str, Any]:
+        """What `--json` prints."""
         return {name: value for name, value in vars(self).items() if name != "clicks"}
 
     @property
     def false_claims(self) -> list[dict[str, Any]]:
-        return [each for each in self.claims if not each["holds"]]
+        return [claim for claim in self.claims if not claim["holds"]]
 
 
 def rehearse_all(
     scenes: list[Scene], first: int, report: Callable[[Timing], None], filmed: bool = False
 ) -> list[Timing]:
-    app = Arcade(lambda app: app.talk(scenes, first, math.inf), window=False)
+    """Play the scenes from `first` on, and `report` each as it ends."""
+    app = Arcade(lambda app: app.talk(scenes, first, pace=math.inf), window=False)
 
-    async def run() -> list[Timing]:
+    async def play_scenes() -> list[Timing]:
         timings = []
         async with app.run_test(size=(80, 24)):
             assert isinstance(app.stage, TalkStage)
-            app.stage.director.player = "An idle player"
-            app.stage.director.restage()
+            director = app.stage.director
+            director.player = "An idle player"
             for index in range(first, len(scenes)):
-                if index > first:
-                    app.stage.director.go(index)
-                timings.append(await _scene(app, app.stage.director, filmed))
-                report(timings[-1])
+                director.go(index)
+                timing = await SceneRehearsal(app, director, filmed).play()
+                report(timing)
+                timings.append(timing)
         return timings
 
     with contextlib.closing(app.hub), lifeline(app):
-        return asyncio.run(run())
+        return asyncio.run(play_scenes())
 
 
-async def _scene(app: Arcade, director: Director, filmed: bool) -> Timing:
-    scene, began = director.scenes[director.scene], time.monotonic()
-    error = await _until(app, director, lambda: director.mode.settled)
-    start_seconds = time.monotonic() - began
-    claims, clicks, collapsed = [], [], False
-    for index, cue in enumerate(scene.cues):
-        if index and not error:
-            director.forward()
-        error = error or await _until(
-            app, director, lambda: not director.busy and director.mode.settled
+class SceneRehearsal:
+    """Clicks through the scene that is on. After an error it waits for nothing more."""
+
+    def __init__(self, app: Arcade, director: Director, filmed: bool) -> None:
+        self._app = app
+        self._director = director
+        self._filmed = filmed
+        self._error = ""  # the first thing that went wrong
+        self._has_collapsed = False  # the run that is on stage
+        self._claims: list[dict[str, Any]] = []
+        self._clicks: list[Click] = []
+
+    async def play(self) -> Timing:
+        director = self._director
+        scene = director.current_scene
+        began = time.monotonic()
+        await self._wait_until(lambda: director.mode.settled)
+        start_seconds = time.monotonic() - began
+        for index, cue in enumerate(scene.cues):
+            if index > 0 and not self._error:
+                director.forward()
+            await self._play_cue(cue)
+        director.missed.clear()
+        return Timing(
+            scene=director.scene + 1,
+            title=scene.title,
+            start_seconds=start_seconds,
+            seconds=time.monotonic() - began,
+            error=self._error,
+            minutes=sum(cue.minutes for cue in scene.cues),
+            claims=self._claims,
+            warnings=legibility_warnings([click.still for click in self._clicks]),
+            clicks=self._clicks,
         )
-        if isinstance(director.mode, PlayMode) and director.mode.phase == "ready":
+
+    async def _play_cue(self, cue: Cue) -> None:
+        director = self._director
+        await self._wait_until(lambda: not director.busy and director.mode.settled)
+        if isinstance(director.mode, PlayMode) and director.mode.phase is PlayPhase.READY:
             director.mode.press("left")  # in place of the volunteer
+        frames = await self._play_out(cue)
+        if director.missed:
+            self._fail(f"{director.missed[0]!r} does nothing at this point of the scene.")
+        self._check_collapse(cue)
+        self._check_claims(cue)
+        if not self._error:
+            await self._record_click(cue, frames)
+
+    def _fail(self, error: str) -> None:
+        if not self._error:
+            self._error = error
+
+    async def _wait_until(self, condition: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not self._error:
+            failure = self._director.failure
+            if failure:
+                self._fail(failure.text)
+                return
+            if self._app.return_code:
+                raise KeyboardInterrupt
+            if condition():
+                return
+            if time.monotonic() > deadline:
+                self._fail(f"It had not finished after {PATIENCE_SECONDS} s.")
+                return
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def _play_out(self, cue: Cue) -> list[View]:
+        """Wait until the cue has shown what it is there to show. Returns the film of that."""
         cut_off = time.monotonic() + LONGEST_TRAINING_SECONDS
-        before: list[View] = []
-        camera = asyncio.create_task(_film(director, before, math.inf if filmed else 0))
-        error = error or await _until(app, director, partial(_has_played_out, director, cut_off))
+        frames: list[View] = []
+        most_frames = math.inf if self._filmed else 0
+        camera = asyncio.create_task(self._film(frames, most_frames))
+        await self._wait_until(lambda: self._has_played_out(cue, cut_off))
         camera.cancel()
-        if director.missed and not error:
-            error = f"{director.missed[0]!r} does nothing at this point of the scene."
+        return frames
+
+    def _has_played_out(self, cue: Cue, cut_off: float) -> bool:
+        director = self._director
         mode = director.mode.front
-        collapsed = (collapsed and not cue.staging) or _has_collapsed(mode)
-        is_last = index + 1 == len(scene.cues) or scene.cues[index + 1].staging
-        if director.expects_collapse and is_last and not (collapsed or error):
-            error = "It was expected to collapse, and did not."
-        if isinstance(mode, director.staging.kind) or not director.staging.stand_in:
-            claims += [claim.check(mode) for claim in cue.claims]
-        if not error:
-            still = director.dress(mode.portrait())
-            after = await _encore(director) if filmed else []
-            thinned = before[:: len(before) // MOST_FRAMES + 1]
-            clicks.append(Click(director.scene + 1, still, cue.notes, tuple(thinned), tuple(after)))
-    director.missed.clear()
-    times = start_seconds, time.monotonic() - began
-    minutes, warnings = sum(cue.minutes for cue in scene.cues), _unprintable(clicks)
-    return Timing(director.scene + 1, scene.title, *times, error, minutes, claims, warnings, clicks)
+        if not isinstance(mode, TrainMode):
+            return mode.complete
+        if time.monotonic() > cut_off:
+            return True
+        next_cue = director.next_cue
+        next_carries_on = next_cue is not None and not next_cue.staging
+        next_changes_it = next_cue is not None and next_carries_on and bool(next_cue.settings)
+        if director.expects_collapse and not next_changes_it and not mode.paused:
+            return _has_collapsed(mode) or mode.run.finished is not None
+        if next_carries_on and not cue.claims:  # the training can run its course later
+            return True
+        return mode.complete
+
+    def _check_collapse(self, cue: Cue) -> None:
+        """A collapse that is expected must have come by the time that its run leaves the stage."""
+        director = self._director
+        if cue.staging:
+            self._has_collapsed = False
+        if _has_collapsed(director.mode.front):
+            self._has_collapsed = True
+        next_cue = director.next_cue
+        is_leaving = next_cue is None or next_cue.staging is not None
+        if director.expects_collapse and is_leaving and not self._has_collapsed:
+            self._fail("It was expected to collapse, and did not.")
+
+    def _check_claims(self, cue: Cue) -> None:
+        mode = self._director.mode.front
+        staging = self._director.staging
+        if staging.stand_in and not isinstance(mode, staging.kind):
+            return  # the claims are about another kind of mode than the one that stands in
+        for claim in cue.claims:
+            self._claims.append(claim.check(mode))
+
+    async def _record_click(self, cue: Cue, frames: list[View]) -> None:
+        director = self._director
+        still = director.dress(director.mode.front.portrait())
+        encore: list[View] = []
+        if self._filmed:
+            encore = await self._encore()
+        stride = len(frames) // MOST_FRAMES + 1
+        click = Click(
+            scene=director.scene + 1,
+            still=still,
+            notes=cue.notes,
+            before=tuple(frames[::stride]),
+            after=tuple(encore),
+        )
+        self._clicks.append(click)
+
+    async def _film(self, frames: list[View], most: float) -> None:
+        while len(frames) < most:
+            view = replace(self._director.mode.front.view(), status="")
+            frames.append(self._director.dress(view))
+            await asyncio.sleep(1 / Click.FPS)
+
+    async def _encore(self) -> list[View]:
+        """A few more seconds of whatever moves, at a pace for people."""
+        mode = self._director.mode.front
+        frames: list[View] = []
+        if mode.moving:
+            mode.rewind()
+            await self._film(frames, ENCORE_SECONDS * Click.FPS)
+        if isinstance(mode, GameMode):
+            mode.screen.pace = math.inf
+        return frames
 
 
 def _has_collapsed(mode: Mode) -> bool:
-    runs = mode.runners.all if isinstance(mode, GameMode) else []
-    return any(run.collapsed or (run.failure and run.failure.can_go_back) for run in runs)
-
-
-async def _film(director: Director, frames: list[View], most: float) -> None:
-    while len(frames) < most:
-        frames.append(director.dress(replace(director.mode.front.view(), status="")))
-        await asyncio.sleep(1 / Click.FPS)
-
-
-async def _encore(director: Director) -> list[View]:
-    """A few more seconds of whatever moves, at a pace for people."""
-    mode, frames = director.mode.front, list[View]()
-    if mode.moving:
-        mode.rewind()
-        await _film(director, frames, ENCORE_SECONDS * Click.FPS)
-    if isinstance(mode, GameMode):
-        mode.screen.pace = math.inf
-    return frames
-
-
-def _unprintable(clicks: list[Click]) -> list[str]:
-    pages, warnings = [each.still for each in clicks], []
-    texts = (text for p in pages for text in (p.caption, *(p.heading or ()), *p.lines))
-    if letters := "".join(dict.fromkeys("".join(map(missing_letters, texts)))):
-        remedy = "Install one that has them, such as Noto Sans CJK."
-        warnings.append(f"No font here has {letters[:20]}, so the window shows boxes. {remedy}")
-    slides = (lay_out(page, (1920, 1080)) for page in pages if isinstance(page.figure, Slide))
-    if any(isinstance(x, Text) and x.size < LEAST_TEXT for page in slides for x in page.shapes):
-        warnings.append("A slide holds so much that its text is too small to read from afar.")
-    return warnings
-
-
-def _has_played_out(director: Director, cut_off: float) -> bool:
-    """Training runs its course for a claim, or if it is not carried on by the next click."""
-    mode, (cue, *later) = director.mode.front, director.scenes[director.scene].cues[director.cue :]
-    if isinstance(mode, TrainMode):
-        carried_on = later and not later[0].staging
-        if director.expects_collapse and not (carried_on and later[0].settings) and not mode.paused:
-            return _has_collapsed(mode) or bool(mode.run.finished) or time.monotonic() > cut_off
-        return bool(carried_on and not cue.claims) or mode.complete or time.monotonic() > cut_off
-    return mode.complete
-
-
-async def _until(app: Arcade, director: Director, condition: Callable[[], bool]) -> str:
-    """Returns what went wrong, if anything."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (failure := director.failure):
-        if app.return_code:
-            raise KeyboardInterrupt
-        if condition():
-            return ""
-        if time.monotonic() > deadline:
-            return f"It had not finished after {PATIENCE_SECONDS} s."
-        await asyncio.sleep(0.02)
-    return failure.text
+    if not isinstance(mode, GameMode):
+        return False
+    for run in mode.runners.all:
+        has_diverged = run.failure is not None and run.failure.can_go_back
+        if run.collapsed or has_diverged:
+            return True
+    return False

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.screen import Screen
@@ -15,15 +15,20 @@ from pgarcade.errors import PgarcadeError
 from pgarcade.render.palette import Palette
 from pgarcade.text import plain
 
+if TYPE_CHECKING:  # the app imports its screens
+    from pgarcade.app.tui.app import Arcade
+
 MESSAGE_SECONDS = 6
+LETTERS_READ_A_SECOND = 30  # a long message stays up for longer
 
 
 class Framed(Screen[None]):
-    app: Any  # the Arcade, which imports its screens
+    app: "Arcade"
     ALLOW_SELECT = False
     _fading: Timer | None = None
 
     def body(self) -> ComposeResult:
+        """The widgets between the title bar and the message."""
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
@@ -47,14 +52,18 @@ class Framed(Screen[None]):
         return self.get_widget_by_id(name, Canvas)
 
     def frame(self, title: str, status: str, alert: bool = False) -> None:
+        """Draw the title bar. With `alert`, the status stands out."""
+
         def draw(width: int, height: int, colours: Palette) -> list[TextLine]:
-            right = span(status, colours.accent if alert else colours.muted, bold=alert)
-            return [spread([span(title, colours.text, bold=True)], [right], width)]
+            status_colour = colours.accent if alert else colours.muted
+            left = span(title, colours.text, bold=True)
+            right = span(status, status_colour, bold=alert)
+            return [spread([left], [right], width)]
 
         self.canvas("header").show(draw)
 
     def say(self, text: str, warning: bool = False) -> None:
-        """For a few seconds, or until the next command."""
+        """Show a message for a few seconds, or until the next command. An empty one clears it."""
         if not self.is_open:
             return
         message = self.get_widget_by_id("message", Static)
@@ -66,11 +75,12 @@ class Framed(Screen[None]):
         if self._fading:
             self._fading.stop()
         if text:
-            self._fading = self.set_timer(MESSAGE_SECONDS + len(text) / 30, lambda: self.say(""))
+            seconds = MESSAGE_SECONDS + len(text) / LETTERS_READ_A_SECOND
+            self._fading = self.set_timer(seconds, lambda: self.say(""))
 
     @contextlib.contextmanager
     def reporting(self) -> Iterator[None]:
-        """Around a command, which may be refused."""
+        """Goes around a command. If the command is refused, the message says why."""
         self.say("")
         try:
             yield

@@ -9,28 +9,29 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Footer, Static
 
-from pgarcade.app.modes import commands
-from pgarcade.app.modes.commands import COMMANDS
+from pgarcade.app.modes.commands import COMMANDS, AnyCommand, Order
 from pgarcade.app.modes.game import GameMode
 from pgarcade.app.modes.mode import Mode
 from pgarcade.app.modes.replay import ReplayMode
 from pgarcade.app.modes.train import TrainMode
-from pgarcade.app.talk.director import Director
 from pgarcade.app.tui.commands import Ordered, bind, mode_bindings
 from pgarcade.app.tui.screens.dialogs import Menu
 from pgarcade.app.tui.screens.framed import Framed
-from pgarcade.app.tui.theme import PALETTES
+from pgarcade.app.tui.theme import LIGHT_THEME
 from pgarcade.app.tui.widgets.inspector import InspectorPanes
 from pgarcade.app.tui.widgets.live import Live
 from pgarcade.app.tui.widgets.sheet import Sheet
 from pgarcade.errors import PgarcadeError, UsageError
-from pgarcade.render.palette import LIGHT
 from pgarcade.render.view import View
 from pgarcade.runs.store import library
 from pgarcade.text import plain
 
 THOROUGH_SECONDS = 0.25  # between redraws of the curve and the figures
 BESIDE_WINDOW_SECONDS = 0.12  # between the terminal's pictures, when the window has them too
+CAPTION_MARGIN = 8  # columns, of both sides together
+SHORT_CAPTION_MARGIN = 2  # a caption that fits within this margin is left on one line
+WORD_LETTERS = 8  # how far a balanced line may run over, so that it can end its word
+WINDOW_ONLY = "That view is drawn in the window, which w opens. S saves it as a picture."
 
 
 class Stage(Framed):
@@ -41,16 +42,17 @@ class Stage(Framed):
         bind("window", "w", "window", "The window, on or off. F in it fills the screen"),
         bind("export", "o", "export", "Export video, steps, the curve or the settings"),
         bind("picture-file", "S", "save_view", "Save the window's picture as SVG and PNG"),
-        bind("back", "escape", "back", "Back", "back"),
+        bind("back", "escape", "back", "Back", label="back"),
     ]
 
-    def __init__(self, mode: Mode, from_command: bool = False) -> None:
+    def __init__(self, mode: Mode, from_command_line: bool = False) -> None:
         super().__init__()
         self.mode = mode
-        self._from_command = from_command
-        self._drawn_at = self._thorough_at = 0.0
-        self._owes_redraw = True
-        self._in_footer: list[str] = []
+        self._from_command_line = from_command_line
+        self._drawn_at = 0.0
+        self._drawn_thoroughly_at = 0.0
+        self._owes_thorough_drawing = True
+        self._actions_in_footer: list[str] = []
 
     def body(self) -> ComposeResult:
         yield Static(id="caption", markup=False)
@@ -63,62 +65,82 @@ class Stage(Framed):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if not super().check_action(action, parameters):
             return False
-        mode = self.mode.front
         match action, parameters:
-            case "command" | "featured", (int(index),):
-                command = COMMANDS[index]
-                works = command.works_in(mode)
-                return works and (action == "command" or bool(command.featured(mode)))
+            case "command", (int(index),):
+                return COMMANDS[index].works_in(self.mode.front)
+            case "featured", (int(index),):
+                return COMMANDS[index].is_featured_in(self.mode.front)
             case "train_on", _:
                 return isinstance(self.mode, ReplayMode)
             case "export", _:
-                return isinstance(mode, GameMode)
+                return isinstance(self.mode.front, GameMode)
         return True
 
     def action_command(self, index: int) -> None:
-        self.on_ordered(Ordered(COMMANDS[index].name))
+        self.perform(COMMANDS[index])
 
     action_featured = action_command
 
     def on_ordered(self, message: Ordered) -> None:
-        self.on_key()
+        self.obey(Order.parse(message.order))
+
+    def obey(self, order: Order) -> None:
+        """A click in the terminal or in the window has named a command."""
+        command = order.command_in(self.mode.front)
+        if command:
+            self.perform(command, order.number)
+        else:
+            self._end_tour()
+
+    def perform(self, command: AnyCommand, number: int | None = None) -> None:
+        """Keys, clicks and the palette all come here."""
+        self._end_tour()
+        mode = self.mode.front
         with self.reporting():
-            commands.run(self.mode.front, message.order)
-        if "view" in message.order and not self.app.window.visible:
-            self.say("That view is drawn in the window, which w opens. S saves it as a picture.")
+            if command.works_in(mode):
+                command.perform(mode, number)
+        if command.needs_window and not self.app.window.visible:
+            self.say(WINDOW_ONLY)
         self.redraw()
 
     def on_key(self) -> None:
+        self._end_tour()
+
+    def _end_tour(self) -> None:
         if isinstance(self.mode, ReplayMode):
             self.mode.touring = False
 
     def action_back(self) -> None:
-        self.redraw() if self.mode.back() else self.app.leave_stage()
+        if self.mode.back():
+            self.redraw()
+        else:
+            self.app.leave_stage()
 
     def action_save_view(self) -> None:
-        view = replace(self.moment(), light=PALETTES[self.app.theme] is LIGHT)
-        self.app.window.photograph(view, library.stamped("exports", "view", ""))
+        self.app.window.photograph(self._themed_moment(), library.stamped("exports", "view", ""))
 
     def action_window(self) -> None:
         self.app.window.toggle()
 
     def action_train_on(self) -> None:
-        if isinstance(replay := self.mode, ReplayMode):
+        replay = self.mode
+        if isinstance(replay, ReplayMode):
             replay.close()
             self.mode = TrainMode(self.app.hub, replay.training_job(), replay.screen.pace)
-            self._from_command = False
+            self._from_command_line = False
 
     def action_export(self) -> None:
         mode = self.mode.front
         if not isinstance(mode, GameMode):
             return
+        choices = {choice.label: choice for choice in mode.exports}
 
-        def export(choice: str | None) -> None:
+        def export(label: str | None) -> None:
             with self.reporting():
-                if choice:
-                    mode.export(*mode.exports[choice])
+                if label:
+                    mode.export(choices[label])
 
-        self.app.open_dialog(Menu("Export", list(mode.exports)), export)
+        self.app.open_dialog(Menu("Export", list(choices)), export)
 
     def advance(self, seconds: float) -> None:
         self.mode.front.tick(seconds)
@@ -126,10 +148,14 @@ class Stage(Framed):
     def moment(self) -> View:
         return self.mode.front.view()
 
+    def _themed_moment(self) -> View:
+        return replace(self.moment(), light=self.app.theme == LIGHT_THEME)
+
     def redraw(self) -> None:
         self.tick(0, changed=True, at_once=True)
 
     def tick(self, seconds: float, changed: bool, at_once: bool = False) -> None:
+        """Move the mode on, and show it. `changed` says that a key or a message has come."""
         if not self.is_open:
             return
         moving = self.mode.front.moving
@@ -137,90 +163,92 @@ class Stage(Framed):
             self.advance(seconds)
         except PgarcadeError as error:
             self.say(str(error), warning=True)
-        if notices := self.mode.front.notices:
-            self.say(" ".join(each.text for each in notices), any(n.warning for n in notices))
+        self._say_notices()
+        self._exit_if_command_line_was_wrong()
+        if changed or moving or self._owes_thorough_drawing:
+            self._show(at_once=at_once or not moving)
+
+    def _say_notices(self) -> None:
+        notices = self.mode.front.notices
+        if notices:
+            text = " ".join(notice.text for notice in notices)
+            self.say(text, warning=any(notice.warning for notice in notices))
             notices.clear()
+
+    def _exit_if_command_line_was_wrong(self) -> None:
+        """Only the worker can find some mistakes, which must still end the command as usual."""
         failure = self.mode.failure
-        if failure and failure.exit_status == UsageError.exit_status and self._from_command:
+        if self._from_command_line and failure and failure.exit_status == UsageError.exit_status:
             self.app.exit(UsageError(failure.text))
-        if not (changed or moving or self._owes_redraw):
-            return
-        view = replace(self.moment(), light=PALETTES[self.app.theme] is LIGHT)
-        self.app.window.show(view)
+
+    def _show(self, at_once: bool) -> None:
+        """The window gets every View. The terminal is slower, and draws some only in part."""
+        view = self._themed_moment()
+        window = self.app.window
+        window.show(view)
         now = time.monotonic()
-        thorough = at_once or not moving or now - self._thorough_at > THOROUGH_SECONDS
-        self._owes_redraw = not thorough
-        if thorough or not self.app.window.visible or now - self._drawn_at > BESIDE_WINDOW_SECONDS:
-            self._drawn_at, self._thorough_at = now, now if thorough else self._thorough_at
-            self._draw(view, thorough)
-
-    def _draw(self, view: View, thorough: bool) -> None:
-        parts = live, inspector, sheet = [self.query_one(k) for k in (Live, InspectorPanes, Sheet)]
-        part = inspector if view.inspector else live if view.panels else sheet
-        for each in parts:
-            each.display = each is part
-        if isinstance(part, Live):
-            part.show(view, self.app.window.visible, thorough)
-        elif thorough and isinstance(part, InspectorPanes | Sheet):
-            part.present(view)
+        thorough = at_once or now - self._drawn_thoroughly_at > THOROUGH_SECONDS
+        picture_is_due = not window.visible or now - self._drawn_at > BESIDE_WINDOW_SECONDS
+        self._owes_thorough_drawing = not thorough
+        if thorough or picture_is_due:
+            self._drawn_at = now
+            self._draw_body(view, thorough)
         if thorough:
-            self._surround(view)
+            self._drawn_thoroughly_at = now
+            self._draw_title(view)
+            self._draw_banner("caption", _balanced(view.caption, self.size.width))
+            self._draw_banner("failure", view.failure)
+            self._draw_banner("speaker", view.speaker)
+            self._refresh_footer()
 
-    def _surround(self, view: View) -> None:
-        title, status = view.title, f"❚❚ {view.status}" if view.paused else view.status
+    def _draw_body(self, view: View, thorough: bool) -> None:
+        """One of three widgets fills the screen: the inspector, the games, or a sheet of text."""
+        inspector = self.query_one(InspectorPanes)
+        live = self.query_one(Live)
+        sheet = self.query_one(Sheet)
+        shows_inspector = view.inspector is not None
+        shows_games = not shows_inspector and bool(view.panels)
+        inspector.display = shows_inspector
+        live.display = shows_games
+        sheet.display = not shows_inspector and not shows_games
+        if shows_games:
+            live.show(view, self.app.window.visible, thorough)
+        elif thorough and shows_inspector:
+            inspector.present(view)
+        elif thorough:
+            sheet.present(view)
+
+    def _draw_title(self, view: View) -> None:
+        title = view.title
+        status = view.status
+        if view.paused:
+            status = f"❚❚ {status}"
         if view.heading:
-            title, status = view.heading[0], " · ".join(filter(None, (status, view.heading[1])))
+            title, place_in_talk = view.heading
+            status = " · ".join(part for part in (status, place_in_talk) if part)
         self.frame(title, status, alert=view.paused)
-        texts = {"caption": _balanced(view.caption, self.size.width - 8), "failure": view.failure}
-        for name, text in (texts | {"speaker": view.speaker}).items():
-            banner = self.get_widget_by_id(name, Static)
-            if banner.content != plain(text):
-                banner.update(plain(text))
-            banner.display = bool(text)
-        shown = [each.binding.action for each in self.active_bindings.values() if each.binding.show]
-        if shown != self._in_footer:
-            self._in_footer = shown
+
+    def _draw_banner(self, name: str, text: str) -> None:
+        banner = self.get_widget_by_id(name, Static)
+        if banner.content != plain(text):
+            banner.update(plain(text))
+        banner.display = bool(text)
+
+    def _refresh_footer(self) -> None:
+        bindings = [active.binding for active in self.active_bindings.values()]
+        actions = [binding.action for binding in bindings if binding.show]
+        if actions != self._actions_in_footer:
+            self._actions_in_footer = actions
             # Not refresh_bindings, which the footer ignores while the window has the focus.
             self.query_one(Footer).refresh(recompose=True)
 
 
-def _balanced(text: str, width: int) -> str:
-    """Lines of about equal length, so that no word is left alone on the last."""
-    lines = len(text) // max(width + 6, 1) + 1
-    return textwrap.fill(text, min(len(text) // lines + 8, max(width, 1))) if lines > 1 else text
-
-
-class TalkStage(Stage, inherit_bindings=False):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        bind("next", "pagedown", "direct('forward')", "The next click", "next"),
-        bind("previous", "pageup", "direct('back')", "Undo that click"),
-        bind("restage", "ctrl+r", "direct('restage')", "Start this click again, live"),
-        bind("fall-back", "u", "direct('fall_back')", "Show the shipped checkpoint", "shipped"),
-        *Stage.BINDINGS,
-    ]
-
-    def __init__(self, director: Director) -> None:
-        super().__init__(director.mode)
-        self.director = director
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if parameters == ("fall_back",):
-            return bool(self.director.understudy)
-        return action != "train_on" and super().check_action(action, parameters)
-
-    def action_direct(self, move: str) -> None:
-        with self.reporting():
-            getattr(self.director, move)()
-        self.redraw()
-
-    def action_back(self) -> None:
-        self.mode.back()  # some clickers send escape, which must not end a talk
-        self.redraw()
-
-    def advance(self, seconds: float) -> None:
-        self.mode = self.director.mode
-        self.director.tick()
-        super().advance(seconds)
-
-    def moment(self) -> View:
-        return self.director.dress(super().moment())
+def _balanced(caption: str, screen_width: int) -> str:
+    """Break a caption into lines of about equal length, so that no word is alone on the last."""
+    longest_line = max(screen_width - SHORT_CAPTION_MARGIN, 1)
+    line_count = len(caption) // longest_line + 1
+    if line_count == 1:
+        return caption
+    even_width = len(caption) // line_count + WORD_LETTERS
+    room = max(screen_width - CAPTION_MARGIN, 1)
+    return textwrap.fill(caption, min(even_width, room))
