@@ -20,11 +20,7 @@ from pgarcade.app.modes.commands import (
 )
 from pgarcade.app.modes.commands.command import Command
 from pgarcade.app.modes.mode import Mode
-from pgarcade.app.modes.race import RaceMode
-from pgarcade.app.modes.train import TrainMode
 
-LEARNING = (TrainMode, RaceMode)
-Kind = type | tuple[type, ...]
 AnyCommand = Command[Any]  # of whichever mode: `works_in` checks the type before it is performed
 
 # Where several commands have the same key, the first that works takes it.
