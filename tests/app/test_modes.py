@@ -1,4 +1,4 @@
-"""Shows, with the real worker process behind them."""
+"""The modes, with the real worker process behind them."""
 
 import contextlib
 import math
@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import pgarcade
-from pgarcade.app.modes.commands import press
+from pgarcade.app.modes.commands import commands_of, press
 from pgarcade.app.modes.play import PlayMode
 from pgarcade.app.modes.race import RaceMode
 from pgarcade.app.modes.replay import ReplayMode
@@ -19,10 +19,12 @@ from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.spec import Stops
 from pgarcade.envs.games import GAMES
 from pgarcade.errors import UsageError
+from pgarcade.inspector.views import VIEWS
 from pgarcade.runs.races.plan import Race
 from tests.helpers import play_until, same_weights, toy
 
 
+@pytest.mark.slow
 def test_watching_pausing_and_pace_leave_the_weights_alone(hub, tmp_path):
     out, options = tmp_path / "run.safetensors", {"env": "pong", "seed": 4}
     mode = TrainMode(hub, Job(options, Stops(steps=30_000), out=out), 0.125)
@@ -121,6 +123,20 @@ def test_replay_puts_early_beside_late_on_one_seed(hub):
     steps = mode.run.playhead.episode.steps
     assert np.array_equal(steps.action, steps.record.argmax(axis=1))
     assert steps.update[0] == late.steps.update[0]
+
+
+def test_each_view_is_put_on_by_the_key_that_it_declares(hub):
+    mode = ReplayMode(hub, Source("catch"))
+    play_until(hub, mode, lambda: mode.settled)
+    for view in reversed(VIEWS.values()):
+        assert press(mode, view.keys.split()[0])
+        assert type(mode.viewer.view) is view
+
+
+@pytest.mark.parametrize("mode_type", [TrainMode, RaceMode, ReplayMode, PlayMode])
+def test_a_name_means_one_command_in_a_mode(mode_type):
+    names = [command.name for command in commands_of(mode_type)]
+    assert len(set(names)) == len(names)
 
 
 def test_a_person_plays_then_faces_the_policy_and_inspects_their_episode(hub):

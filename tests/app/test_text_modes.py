@@ -48,6 +48,7 @@ def test_a_pause_steps_through_tokens_and_the_leash_moves_live(hub, tiny):
     assert all(bar.after is not None for bar in view.panels[0].choice.bars)
     offered = {each.name for each in COMMANDS if each.works_in(mode)}
     assert not offered & {"saliency", "grid", "truth", "view-network", "lab"}
+    assert not offered & {"view-game", "next-view", "picture", "injustice", "decisive"}
 
     press(mode, "e")  # under any other recipe, the leash would have been a reward
     assert dict(mode.view().facts)["price of the leash"] == number(-beta * drift, 3)
@@ -83,6 +84,7 @@ def test_a_shipped_run_is_small_and_fits_every_screen(hub, name):
         assert [overprints(lay_out(view, size)) for view in views] == [[], []]
 
 
+@pytest.mark.slow
 def test_a_run_exports_with_neither_the_model_nor_the_extra(tmp_path):
     code = """
 import sys
