@@ -327,3 +327,11 @@ def test_values_without_their_graph_cannot_clear_an_advantage_that_kept_it():
     for baseline, is_in_doubt in ((values, True), (values.detach(), False)):
         report = pgarcade.audit(**batch, loss=-(batch["log_probs"] * (returns - baseline)).sum())
         assert report.ok and ("not-detached" in report.untested) == is_in_doubt
+
+
+def test_the_rounding_left_by_centring_a_whole_return_is_not_fitted():
+    rng, lengths = np.random.default_rng(0), [17, 9, 24]
+    rewards, dones = rng.normal(size=50).round(2), play(lengths=lengths)["dones"]
+    weights = np.repeat(rng.normal(size=3), lengths)  # no normalised episode has one weight
+    report = pgarcade.audit(rewards=rewards, dones=dones, weights=weights, gamma=0.9)
+    assert "within each episode" not in report.estimator

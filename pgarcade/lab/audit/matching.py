@@ -113,9 +113,9 @@ class Matcher:
         episode = self.batch.episode
         age = self.batch.age
         if form == "centred":
-            credit = credit - _group_means(credit, episode)
+            credit = _less_episode_mean(credit, episode)
         elif form == "each-episode":
-            credit = credit - _group_means(credit, episode)
+            credit = _less_episode_mean(credit, episode)
             variance = _group_means(credit**2, episode)
             credit = credit / (np.sqrt(variance) + 1e-12)
         elif form == "others":
@@ -247,6 +247,16 @@ def _least_squares(table: np.ndarray) -> LinearFit:
         residual=weights - coefficients @ terms,
         baselines_residual=weights - of_baselines @ terms[1:],
     )
+
+
+def _less_episode_mean(credit: np.ndarray, episode: np.ndarray) -> np.ndarray:
+    """A credit that is the same all through an episode leaves exactly 0.
+
+    Otherwise it would leave rounding error, which the fit could scale up to match the weights.
+    """
+    centred = credit - _group_means(credit, episode)
+    is_rounding = np.abs(centred) <= 1e-12 * np.abs(credit)
+    return np.where(is_rounding, 0.0, centred)
 
 
 def _group_means(array: np.ndarray, groups: np.ndarray) -> np.ndarray:
