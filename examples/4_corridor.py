@@ -22,7 +22,8 @@ def main(episodes: int = 1000, runs: int = 100) -> None:
             "corridor", probs=[0.95, 0.05], episodes=episodes, runs=runs, **sizes
         )
         curve = learned.returns.mean(axis=0)
-        print(f"{name}: {curve[-100:].mean():.1f} at the end; {learned.cut_off} episodes cut off")
+        final = curve[-100:].mean()
+        print(f"{name}: {final:.1f} at the end; {learned.cut_off} episodes cut off")
         axes.plot(curve, label=name, linewidth=1)
     axes.axhline(BEST, color="grey", linestyle="--", label="the best policy")
     axes.set(xlabel="episode", ylabel=f"return, as the mean of {runs} runs")

@@ -9,7 +9,9 @@ import pgarcade
 def next_fruit(episode: pgarcade.credit.Episode) -> np.ndarray:
     """Credit each step with the next reward alone. No move matters much to a later fruit."""
     landings = np.flatnonzero(episode.rewards)
-    return episode.rewards[landings[np.searchsorted(landings, np.arange(len(episode)))]]
+    steps = np.arange(len(episode))
+    next_landing = landings[np.searchsorted(landings, steps)]
+    return episode.rewards[next_landing]
 
 
 def main(steps: int = 40_000, episodes: int = 1600) -> None:

@@ -11,29 +11,45 @@ def main(updates: int = 30, seed: int = 0) -> list[float]:
     torch.manual_seed(seed)
     env = gym.make("CartPole-v1")
     policy = nn.Sequential(nn.Linear(4, 32), nn.Tanh(), nn.Linear(32, 2))
-    optimizer, scores = torch.optim.Adam(policy.parameters(), lr=0.01), []
+    optimizer = torch.optim.Adam(policy.parameters(), lr=0.01)
+    scores = []
     env.reset(seed=seed)
+
     for _ in range(updates):
-        steps, returns = [], []
+        states = []
+        actions = []
+        rewards = []
+        dones = []
+        returns = []
         for _ in range(4):
-            (state, _), done, paid = env.reset(), False, []
+            state, _ = env.reset()
+            episode_rewards = []
+            done = False
             while not done:
-                action = Categorical(logits=policy(seen := torch.tensor(state))).sample()
+                states.append(torch.tensor(state))
+                action = Categorical(logits=policy(states[-1])).sample()
                 state, reward, terminated, truncated, _ = env.step(action.item())
-                steps.append((seen, action, reward, done := terminated or truncated))
-                paid.append(reward)
-            scores.append(sum(paid))
-            for t in range(len(paid)):
-                returns.append(sum(0.99**k * reward for k, reward in enumerate(paid[t:])))
-        states, actions, rewards, dones = zip(*steps, strict=True)  # noqa: RUF059
-        every = policy(torch.stack(states)).log_softmax(1)
-        log_probs = every.gather(1, torch.stack(actions)[:, None])
+                done = terminated or truncated
+                actions.append(action)
+                episode_rewards.append(reward)
+                dones.append(done)
+            rewards += episode_rewards
+            scores.append(sum(episode_rewards))
+            for t in range(len(episode_rewards)):
+                later_rewards = episode_rewards[t:]
+                returns.append(sum(0.99**k * reward for k, reward in enumerate(later_rewards)))
+
+        all_log_probs = policy(torch.stack(states)).log_softmax(1)
+        log_probs = all_log_probs.gather(1, torch.stack(actions)[:, None])
         weights = torch.tensor(returns)
         loss = -(log_probs * (weights - weights.mean()) / weights.std()).mean()
+
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
-    print(f"The last 20 episodes average {sum(scores[-20:]) / len(scores[-20:]):.0f}.")
+
+    latest = scores[-20:]
+    print(f"The last 20 episodes average {sum(latest) / len(latest):.0f}.")
     figure = Figure(figsize=(4, 3), dpi=160, layout="constrained")
     figure.add_subplot(title="6b", xlabel="episode", ylabel="score").plot(scores)
     figure.savefig("broken_b.png")

@@ -11,28 +11,45 @@ def main(updates: int = 30, seed: int = 0) -> list[float]:
     torch.manual_seed(seed)
     env = gym.make("CartPole-v1")
     policy = nn.Sequential(nn.Linear(4, 32), nn.Tanh(), nn.Linear(32, 2))
-    optimizer, scores = torch.optim.Adam(policy.parameters(), lr=0.01), []
-    (state, _), score = env.reset(seed=seed), 0.0
+    optimizer = torch.optim.Adam(policy.parameters(), lr=0.01)
+    scores = []
+    state, _ = env.reset(seed=seed)
+    score = 0.0
+
     for _ in range(updates):
-        steps = []
+        states = []
+        actions = []
+        rewards = []
+        dones = []
         for _ in range(400):
-            action = Categorical(logits=policy(seen := torch.tensor(state))).sample()
+            states.append(torch.tensor(state))
+            action = Categorical(logits=policy(states[-1])).sample()
             state, reward, terminated, truncated, _ = env.step(action.item())
-            steps.append((seen, action, reward, terminated or truncated))
+            done = terminated or truncated
+            actions.append(action)
+            rewards.append(reward)
+            dones.append(done)
             score += reward
-            if terminated or truncated:
+            if done:
                 scores.append(score)
-                (state, _), score = env.reset(), 0.0
-        states, actions, rewards, dones = zip(*steps, strict=True)
-        returns, total = torch.zeros(len(dones)), 0.0
-        for t in reversed(range(len(dones))):
-            returns[t] = total = rewards[t] + 0.99 * total
-        log_probs = Categorical(logits=policy(torch.stack(states))).log_prob(torch.stack(actions))
+                score = 0.0
+                state, _ = env.reset()
+
+        returns = torch.zeros(len(rewards))
+        total = 0.0
+        for t in reversed(range(len(rewards))):
+            total = rewards[t] + 0.99 * total
+            returns[t] = total
+        choices = Categorical(logits=policy(torch.stack(states)))
+        log_probs = choices.log_prob(torch.stack(actions))
         loss = -(log_probs * (returns - returns.mean()) / returns.std()).mean()
+
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
-    print(f"The last 20 episodes average {sum(scores[-20:]) / len(scores[-20:]):.0f}.")
+
+    latest = scores[-20:]
+    print(f"The last 20 episodes average {sum(latest) / len(latest):.0f}.")
     figure = Figure(figsize=(4, 3), dpi=160, layout="constrained")
     figure.add_subplot(title="6c", xlabel="episode", ylabel="score").plot(scores)
     figure.savefig("broken_c.png")
