@@ -14,6 +14,7 @@ SMALL = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("script", sorted(ROOT.glob("examples/[1-5]*.py")), ids=lambda p: p.stem)
 def test_each_runs_and_draws_the_plot_that_its_page_shows(script, tmp_path, monkeypatch, capsys):

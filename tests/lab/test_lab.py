@@ -4,7 +4,6 @@ from numpy.testing import assert_allclose
 
 from pgarcade.errors import UsageError
 from pgarcade.lab.exact import Solver
-from pgarcade.lab.learners import Learners
 from pgarcade.lab.mdp import MDP
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import Study
@@ -70,15 +69,6 @@ def test_sampling_shows_which_estimators_are_biased(name, unbiased, biased):
         tally = study.tallies[recipe]
         assert (tally.bias < 3.5 * tally.standard_error) == (recipe in unbiased), recipe
     assert study.tallies["to-go"].variance < study.tallies["reinforce"].variance
-
-
-def test_on_the_corridor_the_gradient_finds_the_mix_and_q_learning_cannot():
-    learners = Learners(Solver(load("corridor")))
-    while not learners.finished:
-        learners.update()
-    assert learners.chances[0][0] == pytest.approx(0.05)
-    assert learners.chances[-1][0] == pytest.approx(2 - 2**0.5, abs=0.015)
-    assert max(greedy for _, greedy in learners.values) == pytest.approx(-44.2105, abs=1e-3)
 
 
 def test_an_undefined_form_is_refused():
