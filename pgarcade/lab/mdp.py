@@ -14,7 +14,7 @@ MAX_STATES = 1000
 MAX_OUTCOMES = 2_000_000
 
 
-class Transition(NamedTuple):
+class PossibleOutcome(NamedTuple):
     """One thing that may follow an action, in the order of Gymnasium's tables."""
 
     chance: float
@@ -44,7 +44,7 @@ class MDP:
     def from_table(
         cls,
         name: str,
-        table: Sequence[Sequence[Sequence[Transition]]],
+        table: Sequence[Sequence[Sequence[PossibleOutcome]]],
         start: np.ndarray,
         actions: tuple[str, ...],
         gamma: float,

@@ -14,7 +14,7 @@ from pgarcade.envs.outside.actions import action_names, action_values
 from pgarcade.envs.outside.guard import Guard
 from pgarcade.envs.outside.registry import find_spec
 from pgarcade.errors import RunError, UsageError, unknown
-from pgarcade.lab.mdp import MDP, Transition
+from pgarcade.lab.mdp import MDP, PossibleOutcome
 
 GYMNASIUM_GAMMA = 0.99
 READING_SECONDS = 60  # that an outside environment may take to give up its table
@@ -25,10 +25,10 @@ def corridor() -> MDP:
     exit_state = 3
     left_and_right = [(0, 1), (2, 0), (1, exit_state)]  # where they lead from each state
 
-    def move(target: int) -> Transition:
+    def move(target: int) -> PossibleOutcome:
         if target == exit_state:
-            return Transition(chance=1.0, next_state=0, reward=-1.0, done=True)
-        return Transition(chance=1.0, next_state=target, reward=-1.0, done=False)
+            return PossibleOutcome(chance=1.0, next_state=0, reward=-1.0, done=True)
+        return PossibleOutcome(chance=1.0, next_state=target, reward=-1.0, done=False)
 
     table = [[[move(left)], [move(right)]] for left, right in left_and_right]
     start = np.array([1.0, 0, 0])
@@ -43,7 +43,7 @@ def gridworld() -> MDP:
     teleports = {(0, 1): ((4, 1), 10.0), (0, 3): ((2, 3), 5.0)}  # where to, and the reward
     directions = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
-    def move(cell: tuple[int, int], action: str) -> Transition:
+    def move(cell: tuple[int, int], action: str) -> PossibleOutcome:
         row, column = cell
         down, right = directions[action]
         target = (row + down, column + right)
@@ -53,7 +53,9 @@ def gridworld() -> MDP:
         elif target not in cells:
             target = cell
             reward = -1.0
-        return Transition(chance=1.0, next_state=cells.index(target), reward=reward, done=False)
+        return PossibleOutcome(
+            chance=1.0, next_state=cells.index(target), reward=reward, done=False
+        )
 
     table = [[[move(cell, action)] for action in directions] for cell in cells]
     start = np.full(len(cells), 1 / len(cells))
@@ -68,7 +70,7 @@ def queue() -> MDP:
     pays = (1, 2, 4, 8)  # each is as likely
     states = list(itertools.product(range(servers + 1), pays))  # free servers, and the offer
 
-    def outcomes(free: int, pay: int, accept: bool) -> list[Transition]:
+    def outcomes(free: int, pay: int, accept: bool) -> list[PossibleOutcome]:
         busy = servers - free
         reward = 0.0
         if accept and free > 0:
@@ -78,7 +80,7 @@ def queue() -> MDP:
         for freed, next_pay in itertools.product(range(busy + 1), pays):
             chance = math.comb(busy, freed) * freeing**freed * (1 - freeing) ** (busy - freed)
             next_state = states.index((servers - busy + freed, next_pay))
-            found.append(Transition(chance / len(pays), next_state, reward, done=False))
+            found.append(PossibleOutcome(chance / len(pays), next_state, reward, done=False))
         return found
 
     table = [[outcomes(free, pay, accept) for accept in (False, True)] for free, pay in states]
@@ -92,9 +94,9 @@ def queue() -> MDP:
 def bandit() -> MDP:
     """The smallest problem: one choice. The left arm pays 1 one time in five, the right four."""
 
-    def arm(chance: float) -> list[Transition]:
-        wins = Transition(chance, next_state=0, reward=1.0, done=True)
-        loses = Transition(1 - chance, next_state=0, reward=0.0, done=True)
+    def arm(chance: float) -> list[PossibleOutcome]:
+        wins = PossibleOutcome(chance, next_state=0, reward=1.0, done=True)
+        loses = PossibleOutcome(1 - chance, next_state=0, reward=0.0, done=True)
         return [wins, loses]
 
     table = [[arm(0.2), arm(0.8)]]

@@ -32,7 +32,7 @@ BACKWARDS = (
 
 
 @dataclass(frozen=True)
-class Trial:
+class EstimatorTrial:
     estimator: Estimator
     note: str
     outer_discount: bool = False  # it multiplies step t's weight by γᵗ
@@ -40,50 +40,54 @@ class Trial:
     clip: float = 0.0
 
 
-SHORT_SIGHTED = Trial(Estimator("to-go", "mean", SHORT_GAMMA), f"γ = {SHORT_GAMMA}: biased")
+SHORT_SIGHTED = EstimatorTrial(
+    Estimator("to-go", "mean", SHORT_GAMMA), f"γ = {SHORT_GAMMA}: biased"
+)
 
 
-def trials(mdp: MDP) -> dict[str, Trial]:
+def trials(mdp: MDP) -> dict[str, EstimatorTrial]:
     if mdp.is_average:
         return _average_reward_trials()
     return _start_state_trials(mdp.gamma)
 
 
-def _average_reward_trials() -> dict[str, Trial]:
+def _average_reward_trials() -> dict[str, EstimatorTrial]:
     differential = Estimator("differential", "critic", gamma=1.0, lam=LAMBDA)
-    unbiased = Trial(differential, "unbiased, given the exact V and ρ")
+    unbiased = EstimatorTrial(differential, "unbiased, given the exact V and ρ")
     discounted_gae = Estimator("gae", "critic", gamma=SHORT_GAMMA, lam=LAMBDA)
     return {
-        "reinforce": Trial(Estimator("episode", "none"), "each rollout taken as an episode"),
-        "baseline": Trial(Estimator("episode", "mean"), "the same, less a baseline"),
-        "to-go": Trial(Estimator("to-go", "mean"), "the rollout's end cuts rewards off"),
+        "reinforce": EstimatorTrial(
+            Estimator("episode", "none"), "each rollout taken as an episode"
+        ),
+        "baseline": EstimatorTrial(Estimator("episode", "mean"), "the same, less a baseline"),
+        "to-go": EstimatorTrial(Estimator("to-go", "mean"), "the rollout's end cuts rewards off"),
         "discounted": SHORT_SIGHTED,
-        "advantage": Trial(discounted_gae, SHORT_SIGHTED.note),
+        "advantage": EstimatorTrial(discounted_gae, SHORT_SIGHTED.note),
         **_reusing(unbiased),
         "average-reward": unbiased,
     }
 
 
-def _start_state_trials(gamma: float) -> dict[str, Trial]:
+def _start_state_trials(gamma: float) -> dict[str, EstimatorTrial]:
     to_go = Estimator("to-go", "mean", gamma)
     gae = Estimator("gae", "critic", gamma, LAMBDA)
-    advantage = Trial(gae, "exact V; keeps the outer γᵗ", outer_discount=True)
+    advantage = EstimatorTrial(gae, "exact V; keeps the outer γᵗ", outer_discount=True)
     found = {
-        "reinforce": Trial(Estimator("episode", "none", gamma), "unbiased"),
-        "baseline": Trial(Estimator("episode", "mean", gamma), "unbiased"),
-        "to-go": Trial(to_go, "unbiased: keeps the outer γᵗ", outer_discount=True),
-        "discounted": Trial(to_go, "drops the outer γᵗ: biased"),
+        "reinforce": EstimatorTrial(Estimator("episode", "none", gamma), "unbiased"),
+        "baseline": EstimatorTrial(Estimator("episode", "mean", gamma), "unbiased"),
+        "to-go": EstimatorTrial(to_go, "unbiased: keeps the outer γᵗ", outer_discount=True),
+        "discounted": EstimatorTrial(to_go, "drops the outer γᵗ: biased"),
         "advantage": advantage,
         **_reusing(advantage),
     }
     if gamma == 1:  # there is no outer γᵗ to keep or to drop
-        found["to-go"] = Trial(to_go, "unbiased")
+        found["to-go"] = EstimatorTrial(to_go, "unbiased")
         found["discounted"] = SHORT_SIGHTED
-        found["advantage"] = Trial(gae, "unbiased, given the exact V")
+        found["advantage"] = EstimatorTrial(gae, "unbiased, given the exact V")
     return found
 
 
-def _reusing(trial: Trial) -> dict[str, Trial]:
+def _reusing(trial: EstimatorTrial) -> dict[str, EstimatorTrial]:
     """The same estimator on an older policy's episodes, without PPO's clip and with it."""
     return {
         "off-policy": replace(trial, note="drops the state ratio: biased", reuses=True),

@@ -8,7 +8,7 @@ import numpy as np
 from pgarcade.credit.baselines import normalized
 from pgarcade.credit.ratios import applied_weight, is_clipped
 from pgarcade.lab.audit.credits import Guess, credit_of, faulty, n_step_guesses, sound_guesses
-from pgarcade.lab.audit.findings import Diagnosis
+from pgarcade.lab.audit.findings import AuditDiagnosis
 from pgarcade.lab.audit.inputs import AuditedBatch
 from pgarcade.lab.audit.matching import EXACT, FORMS, MATCHES, Match, Matcher
 from pgarcade.lab.audit.search import Rates, search
@@ -18,7 +18,7 @@ CLIP_EDGE = 1e-5  # rounding may put a ratio this near to the clip on either sid
 SMALLEST_CLIP = 1e-4
 
 
-def diagnose(matcher: Matcher, rates: Rates, broadcasts: bool) -> Diagnosis:
+def diagnose(matcher: Matcher, rates: Rates, broadcasts: bool) -> AuditDiagnosis:
     """`broadcasts` says that the loss went through N × N numbers."""
     if matcher.explains_nothing(matcher.weights):
         return _one_weight(matcher, rates, broadcasts)
@@ -42,7 +42,7 @@ def diagnose(matcher: Matcher, rates: Rates, broadcasts: bool) -> Diagnosis:
         remark = f"This batch cannot tell {' from '.join(kinds)}. Longer, uneven play would."
     if _ends_at_time_limits(match, matcher.batch):
         kinds += ("time-limit",)
-    return Diagnosis(
+    return AuditDiagnosis(
         kinds=kinds,
         estimator=_words(match, matcher),
         expected=_mended(match, matcher),
@@ -159,7 +159,7 @@ def _untested(matcher: Matcher, match: Match, tolerance: float) -> tuple[str, ..
     return _once_each(kinds)
 
 
-def _one_weight(matcher: Matcher, rates: Rates, broadcasts: bool) -> Diagnosis:
+def _one_weight(matcher: Matcher, rates: Rates, broadcasts: bool) -> AuditDiagnosis:
     """Every step has the same weight.
 
     That is right for one episode under the whole return, so only the weight's size can tell.
@@ -174,14 +174,14 @@ def _one_weight(matcher: Matcher, rates: Rates, broadcasts: bool) -> Diagnosis:
     wholes_vary = not any(matcher.explains_nothing(whole) for whole in wholes)
     to_go_varies = not matcher.explains_nothing(to_go)
     if to_go_varies and (broadcasts or is_sum_of_returns or wholes_vary):
-        return Diagnosis(("same-weight",), "one weight for every step", expected=to_go)
+        return AuditDiagnosis(("same-weight",), "one weight for every step", expected=to_go)
     if _is_sum_or_mean(weights, -first_returns) and not is_whole_return:
-        return Diagnosis(("sign",), "the whole return", expected=-weights)
+        return AuditDiagnosis(("sign",), "the whole return", expected=-weights)
 
     untested = ["same-weight", "reversed", "crosses-episodes"]
     if not is_whole_return:
         untested.append("sign")
-    return Diagnosis((), "the whole return", expected=weights, untested=tuple(untested))
+    return AuditDiagnosis((), "the whole return", expected=weights, untested=tuple(untested))
 
 
 def _is_sum_or_mean(weights: np.ndarray, totals: np.ndarray) -> bool:
@@ -198,7 +198,7 @@ def _nearest(matches: list[Match]) -> Match:
     return min(matches, key=lambda match: max(match.error, EXACT))
 
 
-def _unknown(matcher: Matcher, matches: list[Match], rates: Rates) -> Diagnosis:
+def _unknown(matcher: Matcher, matches: list[Match], rates: Rates) -> AuditDiagnosis:
     plain = [match for match in matches if not match.kinds and not match.form]
     nearest = _nearest(plain or matches)
     remark = f"The nearest is {_words(nearest, matcher)}."
@@ -211,12 +211,12 @@ def _unknown(matcher: Matcher, matches: list[Match], rates: Rates) -> Diagnosis:
         remark += " If there is a critic, pass values."
     if len(matcher.weights) <= 3:
         remark = "This batch is too short to tell. Audit a longer one."
-    return Diagnosis(("unknown",), "unknown", expected=nearest.fitted, remark=remark)
+    return AuditDiagnosis(("unknown",), "unknown", expected=nearest.fitted, remark=remark)
 
 
 def judge_clip(
-    found: Diagnosis, ratio: np.ndarray, weights: np.ndarray, clip: float | None
-) -> Diagnosis:
+    found: AuditDiagnosis, ratio: np.ndarray, weights: np.ndarray, clip: float | None
+) -> AuditDiagnosis:
     """Add PPO's ratio and clip to `found`, which is about the weights before the ratio."""
     advantage = found.expected
     moved = np.abs(ratio - 1)

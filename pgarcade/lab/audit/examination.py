@@ -7,7 +7,7 @@ import numpy as np
 from pgarcade.credit.ratios import importance_ratio
 from pgarcade.errors import UsageError
 from pgarcade.lab.audit.diagnosis import diagnose, judge_clip, plain_credit
-from pgarcade.lab.audit.findings import Diagnosis
+from pgarcade.lab.audit.findings import AuditDiagnosis
 from pgarcade.lab.audit.graph import read_graph
 from pgarcade.lab.audit.inputs import AuditedBatch, Numbers, for_each_step, has_rows_for, numbers
 from pgarcade.lab.audit.matching import Matcher
@@ -21,7 +21,7 @@ class Examination:
     batch: AuditedBatch
     places: np.ndarray  # of the audited steps, in the batch flattened row by row
     weights: np.ndarray  # that the script gave those steps
-    diagnosis: Diagnosis
+    diagnosis: AuditDiagnosis
 
 
 class Examiner:
@@ -69,7 +69,7 @@ class Examiner:
         if graph.weights is None:
             weights = np.zeros(steps)
             to_go = plain_credit(self._matcher(weights, ratio, log_prob), "to-go", self._rates)
-            found = Diagnosis(("no-gradient",), "none", expected=to_go)
+            found = AuditDiagnosis(("no-gradient",), "none", expected=to_go)
             return Examination(self._batch, self._places, weights, found)
 
         weights = graph.weights.reshape(steps, -1).mean(axis=1)

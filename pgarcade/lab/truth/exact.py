@@ -22,7 +22,7 @@ ACTIONS = len(Catch.info.actions)
 COLUMNS = np.arange(SIZE)[:, None]  # as an index into [paddle, column, action]
 
 
-class Rules(NamedTuple):
+class CatchTables(NamedTuple):
     """Arrays are [row, paddle, column], and then by action."""
 
     pictures: np.ndarray  # with the three axes flattened into one
@@ -40,7 +40,7 @@ class QCells(NamedTuple):
     action: np.ndarray
 
     def picture(self) -> np.ndarray:
-        """Each cell's index into `Rules.pictures`."""
+        """Each cell's index into `CatchTables.pictures`."""
         return np.ravel_multi_index((self.step % FLOOR, self.paddle, self.column), SHAPE)
 
 
@@ -51,7 +51,7 @@ def place(state: State) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 @cache
-def rules() -> Rules:
+def rules() -> CatchTables:
     """Tabulate the game, by putting a copy of it in every position and trying each action."""
     row, paddle, column = np.indices(SHAPE).reshape(3, -1)
     copies = len(row)
@@ -68,7 +68,7 @@ def rules() -> Rules:
         reward, _, _ = game.advance(np.full(copies, action))
         rewards.append(reward)
         next_paddles.append(game.paddle - 1)
-    return Rules(
+    return CatchTables(
         pictures=pictures,
         reward=np.stack(rewards, axis=-1).reshape(*SHAPE, ACTIONS),
         next_paddle=np.stack(next_paddles, axis=-1).reshape(*SHAPE, ACTIONS),
