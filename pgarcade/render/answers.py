@@ -104,7 +104,9 @@ def _figure_cells(
     cells = []
     for figure, heading in zip(figures, headings, strict=False):
         is_praise_or_blame = heading.text.endswith("weight")
-        ink = colours.by_sign(figure) if is_praise_or_blame else colours.text
+        ink = colours.text
+        if is_praise_or_blame:
+            ink = colours.by_sign(figure)
         cells.append(AnswerCell(figure, ink, heading.width))
     return cells
 

@@ -65,7 +65,9 @@ class Chart:
         width = max([self.least_width, *ends])
         low = min(heights)
         high = max(heights)
-        margin = MARGIN * (high - low) if high > low else 0.5
+        margin = 0.5
+        if high > low:
+            margin = MARGIN * (high - low)
         return (0, width), (low - margin, high + margin)
 
     @property
@@ -104,7 +106,9 @@ class Chart:
         for index, series in enumerate(self.series):
             ink = colours.of_series(index)
             if len(series.points):
-                symbol = marker(index) if len(self.series) > 1 else ""
+                symbol = ""
+                if len(self.series) > 1:
+                    symbol = marker(index)
                 pen.line(series.points, ink, series.label, symbol)
             if series.evaluations is not None and len(series.evaluations):
                 pen.dots(series.evaluations, ink)

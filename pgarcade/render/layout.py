@@ -200,7 +200,9 @@ def _side_by_side(page: Page, view: View, body: Box) -> None:
     is_race = view.panels[0].series is not None
     games = body
     if view.chart and is_race:
-        share = 0.42 if page.upright and count == 2 else 0.56
+        share = 0.56
+        if page.upright and count == 2:
+            share = 0.42
         games = body.take(share, gap=20)
         if view.table and count <= MOST_RIVALS_WITH_A_TABLE and not view.heading:
             draw_table(page, view.table, body.take_bottom(ROW_HEIGHT * (count + 1), gap=8))
@@ -236,7 +238,9 @@ def _sheet(page: Page, view: View, body: Box) -> None:
         draw_cloud(page, view.cloud, body.take_bottom(body.height * 0.45, gap=10))
     if not view.maths:
         for text in view.lines:
-            place = body.take_top(70) if view.table else body
+            place = body
+            if view.table:
+                place = body.take_top(70)
             page.paragraph(text, place, 40, page.colours.text)
     if view.table:
         draw_table(page, view.table, body.inset(8, 0))

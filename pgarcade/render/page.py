@@ -142,7 +142,9 @@ class Page:
         """From a point on its baseline."""
         x, y = start
         for glyph, role in formula.glyphs:
-            ink = getattr(self.colours, role) if role else colour
+            ink = colour
+            if role:
+                ink = getattr(self.colours, role)
             placed = Glyph(
                 font=glyph.font,
                 code=glyph.code,

@@ -84,7 +84,9 @@ class Axes:
         # Leave margins for the ticks' labels.
         area.take_top(12)
         area.take_bottom(30)
-        levels = ticks(axes.y, most=area.height / Y_TICK_SPACING) if y else []
+        levels = []
+        if y:
+            levels = ticks(axes.y, most=area.height / Y_TICK_SPACING)
         widest = max((width_of(_tick_label(level)) for level in levels), default=0)
         area.take_left(10 + LEAST_TEXT * widest)
         area.width -= 12

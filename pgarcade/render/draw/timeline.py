@@ -16,7 +16,9 @@ MARGIN = 6
 
 def draw_timeline(page: Page, panel: Panel, box: Box) -> None:
     colours = page.colours
-    words = "each step's weight, and rewards ▲▼" if any(panel.weights) else "rewards ▲▼"
+    words = "rewards ▲▼"
+    if any(panel.weights):
+        words = "each step's weight, and rewards ▲▼"
     page.text(words, box.take_top(28, gap=2).at(LEFT), LEAST_TEXT, colours.muted, room=box.width)
     if panel.values:
         draw_values(page, panel.values, panel.cursor, box.take_bottom(box.height * 0.3, gap=2))
@@ -51,12 +53,16 @@ def draw_weights(
     stretch = Box(box.x + MARGIN, box.y, width * len(weights), box.height)
     page.timelines.append((stretch, range(first, first + len(weights))))
 
-    tallest_bar = box.height * (0.32 if any(rewards) else 0.45)
+    tallest_bar = box.height * 0.45
+    if any(rewards):  # their triangles need the edges
+        tallest_bar = box.height * 0.32
     largest = max((abs(weight) for weight in weights if weight), default=1)
     for index, weight in enumerate(weights):
         slot = Box(stretch.x + index * width, box.y, width, box.height)
         height = max(1.0, tallest_bar * abs(weight) / largest)
-        top = slot.middle_y - height if weight > 0 else slot.middle_y
+        top = slot.middle_y
+        if weight > 0:
+            top = slot.middle_y - height
         page.rect(Box(slot.x, top, max(1, width - 1), height), page.colours.signed(weight))
         if rewards and rewards[index]:
             _draw_triangle(page, rewards[index], slot)

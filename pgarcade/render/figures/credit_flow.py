@@ -243,7 +243,9 @@ def _draw_formula(page: Page, terms: tuple[Term, ...], box: Box) -> None:
 
         middle = cell.at(0.5, 0.56)
         if term.number:
-            ink = colours.by_sign(term.number) if term.symbol == "w" else colours.text
+            ink = colours.text
+            if term.symbol == "w":
+                ink = colours.by_sign(term.number)
             page.text(term.number, middle, size, ink, align=CENTRE, bold=True)
         else:
             page.text(term.symbol, middle, size, colours.text, align=CENTRE)

@@ -77,7 +77,9 @@ class ManyFutures(Figure):
     def _edges(self) -> np.ndarray:
         low = float(self._every_return().min())
         high = float(self._every_return().max())
-        margin = (high - low) / 20 if high > low else 0.5
+        margin = 0.5
+        if high > low:
+            margin = (high - low) / 20
         return np.linspace(low - margin, high + margin, BINS + 1)
 
     def _draw_name(self, page: Page, action: int, box: Box) -> None:
@@ -96,7 +98,9 @@ class ManyFutures(Figure):
         for copy, tile in enumerate(tiles):
             film = frames[:, action, copy]
             has_stopped = np.all(film[now:] == film[-1])
-            reward = float(self.futures.first_rewards[action, copy]) if has_stopped else 0.0
+            reward = 0.0
+            if has_stopped:
+                reward = float(self.futures.first_rewards[action, copy])
             motion = Motion(reward=reward, rewarded=film[-1], age=0.2)
             frame = draw_picture(page, film[now], tile, motion=motion)
             if reward:

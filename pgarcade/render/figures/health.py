@@ -44,7 +44,9 @@ class HealthCharts(Figure):
 
 def _draw_ratios(page: Page, ratios: Ratios, colour: str, box: Box) -> None:
     colours = page.colours
-    title = f"ratios, with {ratios.label}" if ratios.label else "the ratios of reused steps"
+    title = "the ratios of reused steps"
+    if ratios.label:
+        title = f"ratios, with {ratios.label}"
     axes = Axes.labelled(
         page, box, x=(0, LARGEST_RATIO), y=None, x_name="π/π′", title=f"{title} (√ count)"
     )

@@ -53,7 +53,9 @@ class HardestPushes(Pushes, Figure):
         self._draw_side(page, down, lower)
 
     def _summary(self) -> str:
-        which = "One trial update" if self.on_a_copy else f"Update {self.update:,}"
+        which = f"Update {self.update:,}"
+        if self.on_a_copy:
+            which = "One trial update"
         words = f"{which}, from {self.steps:,} steps."
         if self.exact:
             before, after = self.exact

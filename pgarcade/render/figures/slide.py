@@ -56,7 +56,9 @@ class Slide(Figure):
 
     def lay_out(self, page: Page, view: View, box: Box) -> None:
         if self.image is not None:
-            place = box.take(0.45, gap=24) if self.blocks or self.maths else box
+            place = box
+            if self.blocks or self.maths:
+                place = box.take(0.45, gap=24)
             rows, columns = self.image.shape[:2]
             page.add(Picture(self.image, place.fitted(columns, rows)))
 
@@ -141,7 +143,8 @@ class Typesetter:
                 if x > line.x and end > line.right:
                     page.write(unwritten, (start, y), size, ink, font=_font(kind))
                     unwritten = ""
-                    start = x = line.x
+                    x = line.x
+                    start = x
                     y += LEADING * size
                 unwritten += word
                 x += size * _width(word, kind)

@@ -43,7 +43,10 @@ class World(Figure):
     axes: tuple[str, str] = ("", "")
 
     def lay_out(self, page: Page, view: View, box: Box) -> None:
-        draw_table_and_chart(page, view, box, most_rows=6 if len(self.d) < 5 else 4)
+        most_rows = 4
+        if len(self.d) < 5:  # so few states leave room for a longer table
+            most_rows = 6
+        draw_table_and_chart(page, view, box, most_rows)
         self._draw_key(page, box)
         columns, rows = (self.places.max(axis=0) + 1).tolist()
         is_corridor = rows == 1

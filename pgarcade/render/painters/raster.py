@@ -63,7 +63,9 @@ class Painter:
     def _paint_shape(self, surface: pygame.Surface, shape: Shape, scale: float) -> None:
         match shape:
             case Rect(box, colour, radius, outline):
-                thickness = max(1, round(outline * scale)) if outline else 0  # 0 fills it
+                thickness = 0  # 0 fills it
+                if outline:
+                    thickness = max(1, round(outline * scale))
                 place = _in_pixels(box, scale)
                 rounding = round(radius * scale)
                 pygame.draw.rect(surface, colour, place, width=thickness, border_radius=rounding)
@@ -179,7 +181,9 @@ def _paint_picture(
     source = pygame.Surface((columns, rows))
     source.blit(pygame.image.frombytes(pixels.tobytes(), (columns, rows), "RGB"))
     cell = place.width // columns
-    size = (cell * columns, cell * rows) if leds else place.size
+    size = place.size
+    if leds:
+        size = (cell * columns, cell * rows)
     if cell >= 2:  # large enough for each pixel to show as a square
         resized = pygame.transform.scale(source, size)
     else:

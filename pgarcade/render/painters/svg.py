@@ -175,7 +175,9 @@ def _rect(rect: Rect, digits: int) -> str:
 
 
 def _image(picture: Picture, digits: int) -> str:
-    formats = FORMATS if picture.pixels.size > LARGE_PICTURE else ("png",)
+    formats: Sequence[str] = ("png",)
+    if picture.pixels.size > LARGE_PICTURE:
+        formats = FORMATS
     attributes = _place(picture.box)
     attributes["href"] = address_of(picture.enlarged(), formats)
     attributes["preserveAspectRatio"] = "none"

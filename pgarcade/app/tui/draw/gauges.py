@@ -113,7 +113,9 @@ def facts(pairs: Sequence[tuple[str, str]], width: int, colours: Palette) -> lis
     columns = max(1, min(fitting, MOST_FACT_COLUMNS))
     wide_gap = 4
     column_width = min(width // columns, max(longest + wide_gap, 30))
-    gap = wide_gap if column_width >= max(longest + wide_gap, 24) else 1
+    gap = 1
+    if column_width >= max(longest + wide_gap, 24):
+        gap = wide_gap
     cells = []
     for name, value in pairs:
         left = span(f" {name}", colours.muted)

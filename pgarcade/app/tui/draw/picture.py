@@ -98,8 +98,10 @@ def _name_of_model(panel: Panel, colours: Palette) -> list[TextLine]:
 def _title(panel: Panel, width: int, is_marked: bool, colours: Palette) -> TextLine:
     total = []
     reward = panel.motion.reward
-    if reward:
-        total.append(span("▲ " if reward > 0 else "▼ ", colours.signed(reward)))
+    if reward > 0:
+        total.append(span("▲ ", colours.up))
+    elif reward < 0:
+        total.append(span("▼ ", colours.down))
     if width > WIDE_TITLE:
         total.append(span("score ", colours.muted))
     total.append(span(score(panel.score), bold=True))
@@ -127,7 +129,9 @@ def seen_and_choice(view: View, width: int, height: int, colours: Palette) -> li
     picture = []
     if pixels is not None:
         picture = game(pixels, art, min(2 * height, width // 2 - 1), height)
-    taken = _width_of(picture) + 1 if picture else 0
+    taken = 0
+    if picture:
+        taken = _width_of(picture) + 1
     chances = gauges.policy(panel.choice, width - taken, height, colours)
     pairs = itertools.zip_longest(
         middled(picture, 0, height), middled(chances, 0, height), fillvalue=TextLine()

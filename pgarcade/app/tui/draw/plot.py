@@ -62,7 +62,9 @@ class BraillePen:
         across = x / self._right
         for y in np.linspace(0, 1, DOTS_DOWN * self._sheet.height):
             self._sheet.write(across, y, "┊", colour)
-        row = self._marks % ROWS_FOR_MARKS if len(name) > 1 else 0
+        row = 0
+        if len(name) > 1:
+            row = self._marks % ROWS_FOR_MARKS
         up = row / max(self._sheet.height - 1, 1)
         self._labels.append(ChartLabel(across, up, name, colour))
         self._marks += 1

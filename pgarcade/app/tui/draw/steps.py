@@ -93,7 +93,8 @@ def _columns_that_fit(data: Inspector, rows: range, width: int) -> StepColumns:
         texts = [headings[name], *(_cell(data, name, row) for row in rows)]
         needed = max(cell_len(text) for text in texts)
         if name == "action_name":
-            needed = min(needed, 12 if width > WIDE_TABLE else 6)
+            widest_action = 12 if width > WIDE_TABLE else 6
+            needed = min(needed, widest_action)
         if needed < room:
             widths[name] = needed
             room -= needed + 1

@@ -128,7 +128,9 @@ def _figure_or_working(view: View, width: int, height: int, colours: Palette) ->
 
 def _working(data: Inspector, width: int, colours: Palette) -> list[TextLine]:
     fitting = [form for form in data.sources if len(form) <= width]
-    sources = fitting[0] if fitting else data.sources[-1]
+    sources = data.sources[-1]
+    if fitting:
+        sources = fitting[0]
     return [
         [span(fit(data.formula, width), colours.accent, bold=True)],
         [span(fit(sources, width))],
