@@ -1,59 +1,90 @@
-// What both pages share. Outside text reaches the page through textContent, or as SVG that Python escaped.
+// What both pages share.
+// Outside text reaches the page through textContent, or as SVG that Python escaped.
 "use strict";
-let data;
-const $ = (id) => document.getElementById(id);
-const clamp = (x, low, high) => Math.min(Math.max(x, low), high);
-const stillness = matchMedia("(prefers-reduced-motion: reduce)").matches;
-const root = document.documentElement;
 
+let data; // all that Python worked out, once `open` has unpacked it
+let addressPlace = "";
+const root = document.documentElement;
+const wantsStillness = matchMedia("(prefers-reduced-motion: reduce)").matches;
+// The keys that a slider or a list needs for itself while it has the focus.
+const OWN_KEYS = { INPUT: /^(Arrow|Home|End|Page)/, SELECT: /^Arrow(Up|Down)/ };
+
+function $(id) {
+  return document.getElementById(id);
+}
+
+function clamp(value, low, high) {
+  return Math.min(Math.max(value, low), high);
+}
+
+// A new element. A tag that starts with "svg:" makes a shape.
 function make(tag, attributes = {}, ...children) {
-  const isShape = tag.startsWith("svg:");
-  const element = isShape
-    ? document.createElementNS("http://www.w3.org/2000/svg", tag.slice(4))
-    : document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  let element;
+  if (tag.startsWith("svg:")) {
+    element = document.createElementNS("http://www.w3.org/2000/svg", tag.replace("svg:", ""));
+  } else {
+    element = document.createElement(tag);
+  }
+  for (const [name, value] of Object.entries(attributes)) {
+    element.setAttribute(name, value);
+  }
   element.append(...children);
   return element;
 }
 
 // The address is the place, and then the theme if one was chosen: #9.2 or #9.2/light.
-let place = "";
-
-function remember(here = place) {
-  place = here;
+function remember(place) {
+  addressPlace = place;
+  let address = `#${place}`;
+  if (root.dataset.theme) address += `/${root.dataset.theme}`;
   try {
-    history.replaceState(null, "", `#${place}${root.dataset.theme ? `/${root.dataset.theme}` : ""}`);
-  } catch {} // a notebook's frame has no address
+    history.replaceState(null, "", address);
+  } catch {
+    // A notebook's frame has no address.
+  }
 }
 
 function switchTheme() {
-  root.dataset.theme = getComputedStyle(root).colorScheme === "dark" ? "light" : "dark";
-  remember();
+  const isDark = getComputedStyle(root).colorScheme === "dark";
+  root.dataset.theme = isDark ? "light" : "dark";
+  remember(addressPlace);
 }
 
-// Only a slider or a list keeps its arrows, and only the keyboard's own focus keeps Enter.
-function listen(keys) {
+// `actions` has a function for each key's name.
+function listen(actions) {
   addEventListener("keydown", (event) => {
-    const own = { INPUT: /^(Arrow|Home|End|Page)/, SELECT: /^Arrow(Up|Down)/ }[event.target.tagName];
-    if (!keys[event.key] || own?.test(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+    const action = actions[event.key];
+    const isTheControls = OWN_KEYS[event.target.tagName]?.test(event.key);
+    const isTheBrowsers = event.ctrlKey || event.metaKey || event.altKey;
+    if (!action || isTheControls || isTheBrowsers) return;
     event.preventDefault();
-    keys[event.key]();
+    action();
   });
-  addEventListener("keyup", (event) => event.key === " " && event.preventDefault()); // or Firefox clicks
+  addEventListener("keyup", (event) => {
+    // Firefox would click the button that has the focus.
+    if (event.key === " ") event.preventDefault();
+  });
+}
+
+// The data is JSON, gzipped and then written in base 64.
+function unpack(text) {
+  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Response(json).json();
 }
 
 // Until this has worked, the stills stay. `goToPlace` is given the address's place.
 async function open(begin, goToPlace) {
-  const bytes = new Blob([Uint8Array.from(atob($("data").textContent), (letter) => letter.charCodeAt(0))]);
-  data = await new Response(bytes.stream().pipeThrough(new DecompressionStream("gzip"))).json();
-  const follow = () => {
-    const [here, theme] = location.hash.slice(1).split("/");
+  function followAddress() {
+    const [place, theme] = location.hash.slice(1).split("/");
     if (theme === "light" || theme === "dark") root.dataset.theme = theme;
-    goToPlace(here);
-  };
+    goToPlace(place);
+  }
+
+  data = await unpack($("data").textContent);
   document.body.dataset.ready = "";
   $("theme").onclick = switchTheme;
   begin();
-  addEventListener("hashchange", follow);
-  follow();
+  addEventListener("hashchange", followAddress);
+  followAddress();
 }
