@@ -1,166 +1,415 @@
 // A run's inspector, and an audit's. Every weight comes from Python: this only draws them.
-const SPAN = 60; // steps in the picture of credit
+const FLOW_STEPS = 60; // in the picture of credit
+const FLOW_MARGIN = 14;
+const BAND_HEIGHT = 66; // of each row of bars in that picture
+const FAINT = 0.004; // a reward with a smaller factor gets no arc
 const STRIP = 10; // pictures side by side in one file
-// A long episode keeps its start and its end, so a row is a place among the steps that were kept.
-const at = { milestone: 0, answer: 0, row: 0, estimator: "", gamma: 1, playing: false, pixels: false, first: 0 };
+const THUMBNAILS = 6;
+const DRAG_PER_STEP = 12; // pixels
 
-const milestone = () => data.milestones[at.milestone];
-const episode = () => milestone().episodes[at.answer];
-const choices = (of = episode()) => of.readings.filter((each) => each.estimator === at.estimator);
-const asked = (of = episode()) => choices(of).find((each) => each.gamma === at.gamma) ?? choices(of)[0];
-const own = (of) => of.readings.find((each) => each.caption?.startsWith("Weighed")) ?? of.readings[0];
-const reading = (of = episode()) => (asked(of)?.weight ? asked(of) : own(of));
-const signed = (x) => (x > 0 ? "+" : x < 0 ? "−" : "") + Math.abs(x).toFixed(3);
-const tone = (x) => (x > 0 ? "up" : x < 0 ? "down" : "muted");
-const toneOf = (text) => ({ "+": "up", "−": "down" })[text[0]] ?? "";
-const cells = (tag, texts) => texts.map((text) => make(tag, {}, text));
-const isUnfair = (row) => reading().verdicts?.[row][1] === false;
+// A long episode keeps its start and its end, so a row is a place among the steps that were kept.
+const at = {
+  milestone: 0,
+  answer: 0,
+  row: 0,
+  first: 0, // the first row in the picture of credit
+  estimator: "",
+  gamma: 1,
+  playing: false,
+  pixels: false, // the policy's own, in place of the art
+};
+
+// What is on show
+
+function milestone() {
+  return data.milestones[at.milestone];
+}
+
+function episode() {
+  return milestone().episodes[at.answer];
+}
+
+function isAudit() {
+  return Boolean(data.findings);
+}
+
+// A reading is an episode as one estimator weighs it. The chosen estimator has one for each γ.
+function readingsByGamma(of = episode()) {
+  return of.readings.filter((each) => each.estimator === at.estimator);
+}
+
+function askedReading(of = episode()) {
+  const readings = readingsByGamma(of);
+  return readings.find((each) => each.gamma === at.gamma) ?? readings[0];
+}
+
+// The one that was asked for or, if that has no weights, the run's own.
+function reading(of = episode()) {
+  const asked = askedReading(of);
+  if (asked?.weight) return asked;
+  return of.readings.find((each) => each.caption?.startsWith("Weighed")) ?? of.readings[0];
+}
+
+function isUnfair(row) {
+  if (!reading().verdicts) return false;
+  const [, isFair] = reading().verdicts[row];
+  return isFair === false; // null is no verdict
+}
+
+// Small helpers
+
+function signed(value) {
+  const size = Math.abs(value).toFixed(3);
+  if (value > 0) return `+${size}`;
+  if (value < 0) return `−${size}`;
+  return size;
+}
+
+// The name of a number's colour.
+function tone(value) {
+  if (value > 0) return "up";
+  if (value < 0) return "down";
+  return "muted";
+}
+
+function toneOfText(text) {
+  if (text.startsWith("+")) return "up";
+  if (text.startsWith("−")) return "down";
+  return "";
+}
+
+function makeEach(tag, contents) {
+  return contents.map((content) => make(tag, {}, content));
+}
+
+function range(start, count) {
+  return Array.from({ length: count }, (_, index) => start + index);
+}
+
+// The game
 
 function picture(row) {
-  const { pictures, art } = episode(), [width, height] = pictures.size;
-  if (art?.length && !at.pixels) return Object.assign(make("svg:svg", { viewBox: "0 0 16 16" }), { innerHTML: art[row] });
-  const strip = make("svg:image", { href: pictures.strips[Math.floor(row / STRIP)], width: width * STRIP, height });
-  const frame = make("svg:svg", { viewBox: `${(row % STRIP) * width} 0 ${width} ${height}`, width, height }, strip);
+  const { pictures, art } = episode();
+  if (art?.length && !at.pixels) {
+    const scene = make("svg:svg", { viewBox: "0 0 16 16" });
+    scene.innerHTML = art[row];
+    return scene;
+  }
+  const [width, height] = pictures.size;
+  const href = pictures.strips[Math.floor(row / STRIP)];
+  const strip = make("svg:image", { href, width: width * STRIP, height });
+  const left = (row % STRIP) * width;
+  const frame = make("svg:svg", { viewBox: `${left} 0 ${width} ${height}`, width, height }, strip);
   return make("svg:svg", { viewBox: `0 0 ${width} ${height}` }, frame);
 }
 
+// Each thumbnail stands for a stretch of rows. It shows this step, or else a reward, if it can.
+function drawFilm(rows, rewarded) {
+  const stretch = Math.ceil(rows.length / THUMBNAILS);
+  const starts = rows.filter((_, index) => index % stretch === 0);
+  const thumbnails = starts.map((start) => {
+    const row = [at.row, ...rewarded, start].find((each) => start <= each && each < start + stretch);
+    const ink = row === at.row ? "accent" : "muted";
+    const thumbnail = make("div", { class: ink }, picture(row), `${episode().steps[row]}`);
+    thumbnail.onclick = () => goTo(row);
+    return thumbnail;
+  });
+  $("film").replaceChildren(...thumbnails);
+}
+
+// The policy's choice
+
 // Places run from 0 to 1 across the picture. The shaded stretch is within the action's bounds.
 function bell([mean, sampled, low, high, spread]) {
-  const xs = [0, ...Array.from({ length: 41 }, (_, k) => mean + (spread * (k - 20)) / 5), 1].sort((a, b) => a - b);
-  const points = xs.map((x) => `${100 * x},${38 - 34 * Math.exp(-0.5 * ((x - mean) / spread) ** 2)}`).join(" ");
+  const nearMean = range(-20, 41).map((fifths) => mean + (spread * fifths) / 5);
+  const places = [0, ...nearMean, 1].sort((a, b) => a - b);
+  const points = places.map((x) => {
+    const density = Math.exp(-0.5 * ((x - mean) / spread) ** 2);
+    return `${100 * x},${38 - 34 * density}`;
+  });
   const thin = { fill: "none", "stroke-width": 2.5, "vector-effect": "non-scaling-stroke" };
-  return make("svg:svg", { class: "bell", viewBox: "0 0 100 40", preserveAspectRatio: "none", "aria-hidden": true },
-    make("svg:rect", { x: 100 * low, width: 100 * (high - low), height: 40, fill: "var(--background)" }),
-    make("svg:polyline", { points, stroke: "var(--muted)", ...thin }),
-    make("svg:line", { x1: 100 * sampled, x2: 100 * sampled, y2: 40, stroke: "var(--accent)", ...thin }));
+  const bounds = { x: 100 * low, width: 100 * (high - low), height: 40, fill: "var(--background)" };
+  const sample = { x1: 100 * sampled, x2: 100 * sampled, y2: 40, stroke: "var(--accent)" };
+  return make(
+    "svg:svg",
+    { class: "bell", viewBox: "0 0 100 40", preserveAspectRatio: "none", "aria-hidden": true },
+    make("svg:rect", bounds),
+    make("svg:polyline", { points: points.join(" "), stroke: "var(--muted)", ...thin }),
+    make("svg:line", { ...sample, ...thin }),
+  );
+}
+
+function choiceHeadings(hasBells) {
+  if (hasBells) return ["action", "", "sampled", "mean", "spread"];
+  if (reading().answer) return ["token", "", "before → after"];
+  return ["action", "", "chance"];
 }
 
 function drawChoice() {
-  const truth = episode().truths[reading().gamma], { bars, bells } = episode().choice[at.row];
-  const curves = bells.map(([name, places, figures]) => make("tr", {}, ...cells("td", [name, bell(places), ...figures])));
-  const rows = bars.map(([name, chance, words, chosen], index) => {
-    const known = (truth ?? []).map((values) => signed(values[at.row][index]));
+  const { bars, bells } = episode().choice[at.row];
+  const truths = episode().truths[reading().gamma] ?? []; // Q and the advantage, where known
+  const headings = choiceHeadings(bells.length > 0);
+  if (truths.length) headings.push("true Q", "advantage");
+
+  const barRows = bars.map(([name, chance, words, isChosen], action) => {
     const bar = make("td", { class: "bar" }, make("div", { style: `width: ${100 * chance}%` }));
-    return make("tr", { class: chosen ? "accent" : "" }, make("td", {}, name), bar, ...cells("td", [words, ...known]));
+    const known = truths.map((values) => signed(values[at.row][action]));
+    const cells = [make("td", {}, name), bar, ...makeEach("td", [words, ...known])];
+    return make("tr", { class: isChosen ? "accent" : "" }, ...cells);
   });
-  const chance = reading().answer ? "before → after" : "chance";
-  const headings = bells.length ? ["action", "", "sampled", "mean", "spread"] : [reading().answer ? "token" : "action", "", chance];
-  $("choice").replaceChildren(make("tr", {}, ...cells("th", [...headings, ...(truth ? ["true Q", "advantage"] : [])])), ...rows, ...curves);
+  const bellRows = bells.map(([name, places, figures]) => {
+    return make("tr", {}, ...makeEach("td", [name, bell(places), ...figures]));
+  });
+  $("choice").replaceChildren(make("tr", {}, ...makeEach("th", headings)), ...barRows, ...bellRows);
+}
+
+// A language model's answers. pgarcade/render/answers.py chose each cell's text and colours.
+
+function answerCell(tag, { text, ink, tint }) {
+  const cell = make(tag, {}, text);
+  cell.style.color = ink;
+  if (tint) cell.style.background = tint;
+  return cell;
+}
+
+function answerRow(answer) {
+  const line = reading(milestone().episodes[answer]).answer;
+  const tokens = line.tokens.map((cell, row) => {
+    const token = answerCell("span", cell);
+    token.classList.toggle("here", answer === at.answer && row === at.row);
+    token.onclick = () => change({ answer, row, playing: false });
+    return token;
+  });
+  const figures = line.figures.map((cell) => answerCell("td", cell));
+  return make("tr", {}, make("td", {}, make("div", {}, ...tokens)), ...figures);
 }
 
 function drawAnswers() {
-  const rows = milestone().episodes.map((each, answer) => {
-    const { tokens, tints, figures, headings } = reading(each).answer;
-    const spans = tokens.map((token, row) => {
-      const tint = `color-mix(in srgb, var(--surface), var(--${tone(tints[row])}) ${50 * Math.abs(tints[row]) ** 0.6}%)`;
-      const span = make("span", { style: `background: ${tint}`, class: answer === at.answer && row === at.row ? "here" : "" }, token);
-      return Object.assign(span, { onclick: () => change({ answer, row, playing: false }) });
-    });
-    const numbers = figures.map((text, k) => make("td", { class: headings[k].endsWith("weight") ? toneOf(text) : "" }, text));
-    return make("tr", {}, make("td", {}, make("div", {}, ...spans)), ...numbers);
-  });
   const { prompt, headings } = reading().answer;
-  $("answers").replaceChildren(make("tr", {}, make("th", {}, make("b", {}, prompt)), ...cells("th", headings)), ...rows);
+  const top = make("tr", {}, make("th", {}, make("b", {}, prompt)));
+  top.append(...headings.map((cell) => answerCell("th", cell)));
+  $("answers").replaceChildren(top, ...range(0, milestone().episodes.length).map(answerRow));
   const here = $("answers").querySelector(".here");
   here.parentElement.scrollLeft = here.offsetLeft - 60;
 }
 
+// The working of this step's weight
+
 function drawWorking() {
-  const terms = reading().terms[at.row].map(([symbol, number, name, role]) =>
-    make("div", { class: role }, make("span", {}, symbol), make("b", {}, number || symbol), make("small", {}, name)));
+  const terms = reading().terms[at.row].map(([symbol, number, name, role]) => {
+    const value = make("b", {}, number ? number : symbol);
+    return make("div", { class: role }, make("span", {}, symbol), value, make("small", {}, name));
+  });
   $("formula").replaceChildren(...terms);
   $("sum").textContent = reading().sums[at.row];
-  const reason = asked()?.obstacle ?? "This milestone was trained under another recipe";
-  $("lesson").textContent = (asked()?.weight ? "" : `No what-if here. ${reason}. `) + reading().caption;
+
+  const asked = askedReading();
+  let lesson = reading().caption;
+  if (!asked?.weight) {
+    const obstacle = asked?.obstacle ?? "This milestone was trained under another recipe";
+    lesson = `No what-if here. ${obstacle}. ${lesson}`;
+  }
+  $("lesson").textContent = lesson;
+
+  const choices = readingsByGamma();
   $("estimator").value = at.estimator;
-  Object.assign($("gamma"), { max: choices().length - 1, value: choices().indexOf(asked()), disabled: choices().length < 2 });
-  $("gamma-label").textContent = `γ = ${(asked() ?? reading()).gamma}`;
+  $("gamma").max = choices.length - 1;
+  $("gamma").value = choices.indexOf(asked);
+  $("gamma").disabled = choices.length < 2;
+  $("gamma-label").textContent = `γ = ${(asked ?? reading()).gamma}`;
 }
+
+// The picture of credit: rewards on a line, arcs above it, and bands of weights below
 
 // The stretch in sight moves only when the step leaves it, so that it holds still under a finger.
 function rowsInSight() {
-  const total = episode().steps.length, count = Math.min(SPAN, total);
-  if (at.row < at.first || at.row >= at.first + count) at.first = at.row - 15;
+  const total = episode().steps.length;
+  const count = Math.min(FLOW_STEPS, total);
+  if (at.row < at.first || at.row >= at.first + count) at.first = at.row - FLOW_STEPS / 4;
   at.first = clamp(at.first, 0, total - count);
-  return Array.from({ length: count }, (_, k) => at.first + k);
+  return range(at.first, count);
+}
+
+class Flow {
+  constructor(bandCount) {
+    this.rows = rowsInSight();
+    this.width = $("flow").clientWidth;
+    this.rowWidth = (this.width - 2 * FLOW_MARGIN) / this.rows.length;
+    this.floor = reading().arcs ? 92 : 20; // the line that the rewards stand on
+    this.height = this.floor + 22 + BAND_HEIGHT * bandCount;
+    this.shapes = [];
+  }
+
+  x(row) {
+    return FLOW_MARGIN + (row - at.first + 0.5) * this.rowWidth;
+  }
+
+  add(tag, attributes, ...children) {
+    this.shapes.push(make(`svg:${tag}`, attributes, ...children));
+  }
+
+  label(text, x, y) {
+    this.add("text", { x, y, class: "muted" }, text);
+  }
+
+  title(text, y) {
+    this.add("text", { x: FLOW_MARGIN, y, class: "muted", style: "text-anchor: start" }, text);
+  }
+
+  addFloorAndCursor() {
+    const { floor, width, height } = this;
+    const x = this.x(at.row);
+    this.add("line", { x1: 0, x2: width, y1: floor, y2: floor, stroke: "var(--line)" });
+    const cursor = { stroke: "var(--accent)", "stroke-width": 2 };
+    this.add("line", { x1: x, x2: x, y1: floor, y2: height, ...cursor });
+  }
+
+  // From each reward to this step, as thick as what it pays.
+  addArcs(arcs) {
+    const { paid, steps } = episode();
+    const { floor } = this;
+    const largest = Math.max(...this.rows.map((row) => Math.abs(paid[row])));
+    const end = this.x(at.row);
+    for (const [step, factor] of arcs) {
+      const row = steps.indexOf(step);
+      if (!this.rows.includes(row) || factor <= FAINT) continue;
+      const start = this.x(row);
+      const top = floor - 40 - Math.min(55, Math.abs(start - end) / 4);
+      this.add("path", {
+        d: `M${start} ${floor} C${start} ${top} ${end} ${top} ${end} ${floor}`,
+        fill: "none",
+        stroke: `var(--${tone(paid[row])})`,
+        "stroke-width": 1 + (7 * factor * Math.abs(paid[row])) / largest,
+      });
+    }
+    this.title("Each reward pays the steps before it", 12);
+  }
+
+  // Rewards that stand too close for their numbers are drawn as dots.
+  addRewards(rewarded) {
+    const { paid, paid_words: words } = episode();
+    const badgeWidth = 8 + 8 * Math.max(...rewarded.map((row) => words[row].length));
+    const gaps = rewarded.slice(1).map((row, index) => this.x(row) - this.x(rewarded[index]));
+    const hasRoom = gaps.every((gap) => gap >= badgeWidth);
+    const width = hasRoom ? badgeWidth : 6;
+    const height = hasRoom ? 24 : 6;
+    for (const row of rewarded) {
+      const x = clamp(this.x(row), width / 2, this.width - width / 2);
+      const corner = { x: x - width / 2, y: this.floor - height / 2 };
+      this.add("rect", { ...corner, width, height, rx: height / 2, class: tone(paid[row]) });
+      if (hasRoom) this.add("text", { x, y: this.floor + 4, fill: "var(--background)" }, words[row]);
+    }
+  }
+
+  // A bar for each row. The largest of `scale` gets the full height.
+  addBand({ name, values, index, scale, marksUnfair }) {
+    const axis = this.floor + 60 + BAND_HEIGHT * index;
+    const largest = Math.max(...scale.map(Math.abs));
+    const heightOfOne = largest > 0 ? 22 / largest : 0;
+    const width = Math.max(1, this.rowWidth - 1);
+    this.title(name, axis - 26);
+    for (const row of this.rows) {
+      const isUp = values[row] > 0;
+      const height = Math.max(1, Math.abs(values[row]) * heightOfOne);
+      const corner = { x: this.x(row) - this.rowWidth / 2, y: isUp ? axis - height : axis };
+      this.add("rect", { ...corner, width, height, class: tone(values[row]) });
+      if (marksUnfair && isUnfair(row)) {
+        const acrossTheAxis = isUp ? axis + 14 : axis - 4;
+        this.add("text", { x: this.x(row), y: acrossTheAxis, class: "unfair" }, "✖");
+      }
+    }
+  }
+
+  // Where the middle of a long episode was left out.
+  addBreaks() {
+    const { steps } = episode();
+    const dashed = { stroke: "var(--text)", "stroke-dasharray": 4 };
+    for (const row of this.rows.filter((each) => each > 0)) {
+      const missing = steps[row] - steps[row - 1] - 1;
+      if (missing <= 0) continue;
+      const x = this.x(row - 0.5);
+      this.add("line", { x1: x, x2: x, y1: 20, y2: this.height, ...dashed });
+      this.label(`${missing} steps left out`, clamp(this.x(row), 60, this.width - 60), this.floor + 26);
+    }
+  }
 }
 
 function drawFlow() {
-  const { paid, paid_words, steps } = episode(), { weight, arcs, beside } = reading(), rows = rowsInSight();
-  const width = $("flow").clientWidth, floor = arcs ? 92 : 20, gap = (width - 28) / rows.length;
-  const x = (row) => 14 + (row - at.first + 0.5) * gap;
-  const strips = [[data.findings ? "your weight" : "weight", weight], ...(beside ? [beside] : [])];
-  const height = floor + 22 + 66 * strips.length;
-  const shapes = [
-    make("svg:line", { x1: 0, x2: width, y1: floor, y2: floor, stroke: "var(--line)" }),
-    make("svg:line", { x1: x(at.row), x2: x(at.row), y1: floor, y2: height, stroke: "var(--accent)", "stroke-width": 2 }),
-  ];
-  const label = (text, left, y, more) => shapes.push(make("svg:text", { x: left, y, class: "muted", ...more }, text));
-  const largest = Math.max(...rows.map((row) => Math.abs(paid[row])));
-  for (const [step, factor] of arcs?.[at.row] ?? []) {
-    const row = steps.indexOf(step), top = floor - 40 - Math.min(55, Math.abs(x(row) - x(at.row)) / 4);
-    if (rows.includes(row) && factor > 0.004) shapes.push(make("svg:path", {
-      d: `M${x(row)} ${floor} C${x(row)} ${top} ${x(at.row)} ${top} ${x(at.row)} ${floor}`,
-      fill: "none", stroke: `var(--${tone(paid[row])})`, "stroke-width": 1 + (7 * factor * Math.abs(paid[row])) / largest,
-    }));
-  }
-  if (arcs) label("Each reward pays the steps before it", 14, 12, { style: "text-anchor: start" });
-  const rewarded = rows.filter((row) => paid[row]);
-  const wide = 8 + 8 * Math.max(...rewarded.map((row) => paid_words[row].length));
-  const roomy = rewarded.slice(1).every((row, k) => x(row) - x(rewarded[k]) >= wide);
-  for (const row of rewarded) {
-    const [across, down] = roomy ? [wide / 2, 12] : [3, 3], middle = clamp(x(row), across, width - across);
-    shapes.push(make("svg:rect", { x: middle - across, y: floor - down, width: 2 * across, height: 2 * down, rx: down, class: tone(paid[row]) }));
-    if (roomy) shapes.push(make("svg:text", { x: middle, y: floor + 4, fill: "var(--background)" }, paid_words[row]));
-  }
-  strips.forEach(([name, values], index) => {
-    const scaled = data.findings ? [...weight, ...beside[1]] : rows.map((row) => values[row]); // an audit's share one scale
-    const axis = floor + 60 + 66 * index, reach = 22 / (Math.max(...scaled.map(Math.abs)) || 1);
-    label(name, 14, axis - 26, { style: "text-anchor: start" });
-    for (const row of rows) {
-      const tall = Math.max(1, Math.abs(values[row]) * reach), y = values[row] > 0 ? axis - tall : axis;
-      shapes.push(make("svg:rect", { x: x(row) - gap / 2, y, width: Math.max(1, gap - 1), height: tall, class: tone(values[row]) }));
-      if (!index && !data.findings && isUnfair(row)) label("✖", x(row), values[row] > 0 ? axis + 14 : axis - 4, { class: "unfair" });
+  const { weight, arcs, beside } = reading();
+  const bands = [[isAudit() ? "your weight" : "weight", weight]];
+  if (beside) bands.push(beside);
+  const flow = new Flow(bands.length);
+  const rewarded = flow.rows.filter((row) => episode().paid[row]);
+
+  flow.addFloorAndCursor();
+  if (arcs) flow.addArcs(arcs[at.row] ?? []);
+  flow.addRewards(rewarded);
+  bands.forEach(([name, values], index) => {
+    if (isAudit()) {
+      // An audit compares its bands, so they share one scale.
+      const scale = bands.flatMap(([, every]) => every);
+      flow.addBand({ name, values, index, scale, marksUnfair: false });
+    } else {
+      const scale = flow.rows.map((row) => values[row]);
+      flow.addBand({ name, values, index, scale, marksUnfair: index === 0 });
     }
   });
-  for (const row of rows.filter((row) => row && steps[row] > steps[row - 1] + 1 && !data.findings)) {
-    shapes.push(make("svg:line", { x1: x(row - 0.5), x2: x(row - 0.5), y1: 20, y2: height, stroke: "var(--text)", "stroke-dasharray": 4 }));
-    label(`${steps[row] - steps[row - 1] - 1} steps left out`, clamp(x(row), 60, width - 60), floor + 26);
-  }
-  $("flow").style.height = `${height}px`;
-  $("flow").replaceChildren(...shapes);
-  if (episode().pictures) drawFilm(rows, rewarded);
+  if (!isAudit()) flow.addBreaks();
+
+  $("flow").style.height = `${flow.height}px`;
+  $("flow").replaceChildren(...flow.shapes);
+  if (episode().pictures) drawFilm(flow.rows, rewarded);
 }
 
-function drawFilm(rows, rewarded) {
-  const part = Math.ceil(rows.length / 6);
-  $("film").replaceChildren(...rows.filter((_, k) => k % part === 0).map((start) => {
-    const isWithin = (row) => start <= row && row < start + part, row = [at.row, ...rewarded, start].find(isWithin);
-    const thumbnail = make("div", { class: row === at.row ? "accent" : "muted" }, picture(row), `${episode().steps[row]}`);
-    return Object.assign(thumbnail, { onclick: () => goTo(row) });
-  }));
+// The whole page
+
+function drawControls() {
+  const { steps, score, about = "" } = episode();
+  $("step").max = steps.length - 1;
+  $("step").value = at.row;
+  $("milestone").value = at.milestone;
+  $("play").textContent = at.playing ? "❚❚" : "▶";
+  let where = `Step ${steps[at.row]} of ${steps.at(-1)}`;
+  if (score) where += ` · score ${score[at.row]}`;
+  $("where").textContent = where + about;
+  $("about").textContent = milestone().about;
+  $("verdict").textContent = reading().verdicts?.[at.row][0] ?? "";
+  $("unfair").disabled = !steps.some((_, row) => isUnfair(row));
+}
+
+function drawFacts() {
+  $("facts").replaceChildren();
+  for (const [name, value] of reading().facts[at.row]) {
+    const isPraiseOrBlame = /(weight|reward|expected)$/.test(name);
+    const ink = isPraiseOrBlame ? toneOfText(value) : "";
+    $("facts").append(make("dt", {}, name), make("dd", { class: ink }, value));
+  }
 }
 
 function draw() {
-  const { steps, score, about = "", pictures, choice } = episode(), { facts, verdicts, answer, terms } = reading();
-  Object.assign($("step"), { max: steps.length - 1, value: at.row });
-  $("milestone").value = at.milestone;
-  $("play").textContent = at.playing ? "❚❚" : "▶";
-  $("where").textContent = `Step ${steps[at.row]} of ${steps.at(-1)}${score ? ` · score ${score[at.row]}` : ""}${about}`;
-  $("about").textContent = milestone().about;
-  $("verdict").textContent = verdicts?.[at.row][0] ?? "";
-  $("unfair").disabled = !steps.some((_, row) => isUnfair(row));
-  $("facts").replaceChildren(...facts[at.row].flatMap(([name, x]) =>
-    [make("dt", {}, name), make("dd", { class: /(weight|reward|expected)$/.test(name) ? toneOf(x) : "" }, x)]));
-  const shown = { screen: pictures, answers: answer, choosing: choice, working: terms, judging: verdicts, glossary: verdicts && terms };
-  for (const [id, isShown] of Object.entries(shown)) $(id).hidden = !isShown;
+  const { pictures, choice } = episode();
+  const { verdicts, answer, terms } = reading();
+  drawControls();
+  drawFacts();
+  $("screen").hidden = !pictures;
+  $("answers").hidden = !answer;
+  $("choosing").hidden = !choice;
+  $("working").hidden = !terms;
+  $("judging").hidden = !verdicts;
+  $("glossary").hidden = !verdicts || !terms;
   if (pictures) $("screen").replaceChildren(picture(at.row));
   if (answer) drawAnswers();
   if (choice) drawChoice();
   if (terms) drawWorking();
-  if (data.curve) ["cx", "cy"].forEach((name, k) => $("marker").setAttribute(name, milestone().place[k]));
+  if (data.curve) {
+    const [x, y] = milestone().place;
+    $("marker").setAttribute("cx", x);
+    $("marker").setAttribute("cy", y);
+  }
   drawFlow();
 }
+
+// What a person can do
 
 function change(news) {
   Object.assign(at, news);
@@ -168,97 +417,174 @@ function change(news) {
   at.answer = clamp(at.answer, 0, milestone().episodes.length - 1);
   at.row = clamp(at.row, 0, episode().steps.length - 1);
   draw();
-  if (!at.playing) remember([at.milestone, at.answer, at.row, encodeURIComponent(at.estimator ?? ""), at.gamma].join());
+  if (at.playing) return;
+  const estimator = encodeURIComponent(at.estimator ?? "");
+  remember([at.milestone, at.answer, at.row, estimator, at.gamma].join(","));
 }
-const goTo = (row) => change({ row, playing: false });
-const choose = (index) => change({ milestone: index });
-const setGamma = (index) => choices().length && change({ gamma: choices()[clamp(index, 0, choices().length - 1)].gamma });
 
-// A tap, or a drag that goes sideways. A swipe up or down only scrolls.
-function followFinger(element, rowAt, onTap) {
-  element.onclick = (event) => onTap && goTo(rowAt(event));
+function goTo(row) {
+  change({ row, playing: false });
+}
+
+function playOrPause() {
+  change({ playing: !at.playing });
+}
+
+function playOneStep() {
+  if (at.playing) change({ row: (at.row + 1) % episode().steps.length });
+}
+
+function chooseGamma(index) {
+  const choices = readingsByGamma();
+  if (choices.length === 0) return;
+  change({ gamma: choices[clamp(index, 0, choices.length - 1)].gamma });
+}
+
+function estimatorNames() {
+  const readings = data.milestones.flatMap((each) => each.episodes[0].readings);
+  return [...new Set(readings.map((each) => each.estimator))];
+}
+
+function nextEstimator() {
+  const names = estimatorNames();
+  change({ estimator: names[(names.indexOf(at.estimator) + 1) % names.length] });
+}
+
+function goToNextUnfair() {
+  const rows = range(0, episode().steps.length).filter(isUnfair);
+  const next = rows.find((row) => row > at.row);
+  goTo(next ?? rows[0] ?? at.row);
+}
+
+// A drag that goes sideways moves through the episode. A swipe up or down only scrolls.
+function followDrag(element, rowFor) {
   element.onpointerdown = (down) => {
-    const from = at.row;
+    const startRow = at.row;
     element.onpointermove = (event) => {
       const across = event.clientX - down.clientX;
-      if (!event.buttons || Math.abs(across) < Math.max(8, Math.abs(event.clientY - down.clientY))) return;
+      const upOrDown = Math.abs(event.clientY - down.clientY);
+      const isSideways = Math.abs(across) >= Math.max(8, upOrDown);
+      if (!event.buttons || !isSideways) return;
       element.setPointerCapture(event.pointerId);
-      goTo(rowAt(event, from, across));
+      goTo(rowFor({ event, startRow, across }));
     };
   };
 }
 
+function rowUnderPointer(event) {
+  const { left, width } = $("flow").getBoundingClientRect();
+  const count = rowsInSight().length;
+  const share = (event.clientX - left - FLOW_MARGIN) / (width - 2 * FLOW_MARGIN);
+  return at.first + clamp(Math.floor(share * count), 0, count - 1);
+}
+
+// Setting up
+
+// The learning curve, with a dot for each milestone. A tap chooses the nearest.
 function showCurve() {
   $("curve").innerHTML = data.curve;
-  const svg = $("curve").firstChild, places = data.milestones.map((each) => each.place);
-  svg.append(...places.map(([cx, cy]) => make("svg:circle", { cx, cy, r: 6, fill: "var(--s0)" })));
+  const svg = $("curve").firstChild;
+  const places = data.milestones.map((each) => each.place);
+  for (const [cx, cy] of places) {
+    svg.append(make("svg:circle", { cx, cy, r: 6, fill: "var(--s0)" }));
+  }
   svg.append(make("svg:circle", { id: "marker", r: 12, class: "accent" }));
   svg.onclick = (event) => {
-    const tapped = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
-    const gaps = places.map(([x, y]) => Math.hypot(x - tapped.x, y - tapped.y));
-    choose(gaps.indexOf(Math.min(...gaps)));
+    const screenToCurve = svg.getScreenCTM().inverse();
+    const tapped = new DOMPoint(event.clientX, event.clientY).matrixTransform(screenToCurve);
+    const distances = places.map(([x, y]) => Math.hypot(x - tapped.x, y - tapped.y));
+    change({ milestone: distances.indexOf(Math.min(...distances)) });
   };
+}
+
+function showFindings() {
+  $("findings").append(...makeEach("p", data.findings));
+  $("findings").hidden = false;
+  $("keys").hidden = true;
+  $("first-name").textContent = "episode";
+  $("last-name").textContent = "";
+  $("unfair").textContent = "Next that differs";
+}
+
+function connectControls() {
+  $("play").onclick = playOrPause;
+  $("unfair").onclick = goToNextUnfair;
+  $("back").onclick = () => goTo(at.row - 1);
+  $("on").onclick = () => goTo(at.row + 1);
+  $("step").oninput = (event) => goTo(Number(event.target.value));
+  $("milestone").oninput = (event) => change({ milestone: Number(event.target.value) });
+  $("gamma").oninput = (event) => chooseGamma(Number(event.target.value));
+  $("estimator").onchange = (event) => change({ estimator: event.target.value });
+  $("flow").onclick = (event) => goTo(rowUnderPointer(event));
+  followDrag($("flow"), ({ event }) => rowUnderPointer(event));
+  followDrag($("screen"), ({ startRow, across }) => startRow + Math.round(across / DRAG_PER_STEP));
+}
+
+function connectKeys() {
+  const actions = {
+    " ": playOrPause,
+    ArrowLeft: () => goTo(at.row - 1),
+    ArrowRight: () => goTo(at.row + 1),
+    Home: () => goTo(0),
+    End: () => goTo(Infinity),
+    "[": () => change({ milestone: at.milestone - 1 }),
+    "]": () => change({ milestone: at.milestone + 1 }),
+    ",": () => chooseGamma(Number($("gamma").value) - 1),
+    ".": () => chooseGamma(Number($("gamma").value) + 1),
+    e: nextEstimator,
+    j: goToNextUnfair,
+    v: () => change({ pixels: !at.pixels }),
+    t: switchTheme,
+  };
+  if (reading().answer) {
+    actions.ArrowUp = () => change({ answer: at.answer - 1 });
+    actions.ArrowDown = () => change({ answer: at.answer + 1 });
+  }
+  listen(actions);
 }
 
 function begin() {
-  Object.assign(at, { milestone: data.first ?? 0, estimator: data.recipe, gamma: data.gamma });
-  at.playing = !stillness && !data.findings && !reading().answer;
-  const names = [...new Set(data.milestones.flatMap((each) => each.episodes[0].readings.map((one) => one.estimator)))];
-  const playOrPause = () => change({ playing: !at.playing });
-  const nextUnfair = () => {
-    const rows = [...episode().steps.keys()].filter(isUnfair);
-    goTo(rows.find((row) => row > at.row) ?? rows[0] ?? at.row);
-  };
+  at.milestone = data.first ?? 0;
+  at.estimator = data.recipe;
+  at.gamma = data.gamma;
+  at.playing = !wantsStillness && !isAudit() && !reading().answer;
   $("title").textContent = document.title;
   $("note").textContent = data.note ?? "";
-  $("estimator").append(...names.map((name) => make("option", {}, name)));
+  $("estimator").append(...makeEach("option", estimatorNames()));
   $("milestone").max = data.milestones.length - 1;
   $("milestones").hidden = data.milestones.length < 2;
   if (data.curve) showCurve();
-  if (data.findings) {
-    $("findings").append(...cells("p", data.findings));
-    $("findings").hidden = false;
-    $("keys").hidden = true;
-    $("first-name").textContent = "episode";
-    $("last-name").textContent = "";
-    $("unfair").textContent = "Next that differs";
-  }
-  $("play").onclick = playOrPause;
-  $("unfair").onclick = nextUnfair;
-  $("back").onclick = () => goTo(at.row - 1);
-  $("on").onclick = () => goTo(at.row + 1);
-  $("step").oninput = (event) => goTo(+event.target.value);
-  $("milestone").oninput = (event) => choose(+event.target.value);
-  $("gamma").oninput = (event) => setGamma(+event.target.value);
-  $("estimator").onchange = (event) => change({ estimator: event.target.value });
-  followFinger($("screen"), (_, from, across) => from + Math.round(across / 12), false);
-  followFinger($("flow"), (event) => {
-    const { left, width } = $("flow").getBoundingClientRect(), count = rowsInSight().length;
-    return at.first + clamp(Math.floor(((event.clientX - left - 14) / (width - 28)) * count), 0, count - 1);
-  }, true);
-  listen({
-    " ": playOrPause,
-    ArrowLeft: $("back").onclick,
-    ArrowRight: $("on").onclick,
-    ...(reading().answer && { ArrowUp: () => change({ answer: at.answer - 1 }), ArrowDown: () => change({ answer: at.answer + 1 }) }),
-    Home: () => goTo(0),
-    End: () => goTo(Infinity),
-    "[": () => choose(at.milestone - 1),
-    "]": () => choose(at.milestone + 1),
-    ",": () => setGamma(+$("gamma").value - 1),
-    ".": () => setGamma(+$("gamma").value + 1),
-    e: () => change({ estimator: names[(names.indexOf(at.estimator) + 1) % names.length] }),
-    j: nextUnfair,
-    v: () => change({ pixels: !at.pixels }),
-    t: switchTheme,
-  });
+  if (isAudit()) showFindings();
+  connectControls();
+  connectKeys();
   addEventListener("resize", draw);
-  setInterval(() => at.playing && change({ row: (at.row + 1) % episode().steps.length }), 2000 / (data.fps ?? 8));
+  const stepsPerSecond = (data.fps ?? 8) / 2; // half the game's own speed
+  setInterval(playOneStep, 1000 / stepsPerSecond);
 }
 
-open(begin, (here) => {
-  const [milestone, answer, row, name, gamma] = here.split(","), whole = (text) => Math.floor(text) || 0;
-  const estimator = [...$("estimator").options].map((each) => each.value).find((each) => encodeURIComponent(each) === name);
-  const asked = { milestone: whole(milestone), answer: whole(answer), row: whole(row), playing: false };
-  change(row === undefined ? {} : { ...asked, estimator: estimator ?? data.recipe, gamma: +gamma });
-});
+// Anything that is not a number counts as 0.
+function wholeNumber(text) {
+  const number = Math.floor(text);
+  return Number.isNaN(number) ? 0 : number;
+}
+
+// A place is what `change` remembered: milestone,answer,row,estimator,γ.
+function goToPlace(place) {
+  const [milestone, answer, row, name, gamma] = place.split(",");
+  if (row === undefined) {
+    change({});
+    return;
+  }
+  const offered = [...$("estimator").options].map((option) => option.value);
+  const estimator = offered.find((each) => encodeURIComponent(each) === name);
+  change({
+    milestone: wholeNumber(milestone),
+    answer: wholeNumber(answer),
+    row: wholeNumber(row),
+    estimator: estimator ?? data.recipe,
+    gamma: Number(gamma),
+    playing: false,
+  });
+}
+
+open(begin, goToPlace);

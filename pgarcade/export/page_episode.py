@@ -18,8 +18,10 @@ from pgarcade.inspector import deserved
 from pgarcade.inspector.answers import answers_around
 from pgarcade.inspector.reading import Reading
 from pgarcade.inspector.working import Working
+from pgarcade.render.answers import AnswerCell, AnswersRoom, arrange
 from pgarcade.render.art.scenes import scene
 from pgarcade.render.painters.svg import FORMATS, Drawing, address_of
+from pgarcade.render.palette import CSS
 from pgarcade.text import percent_change, score
 
 MOST_STEPS = 240  # of an episode's start and end. Its numbers still count all of it
@@ -227,11 +229,16 @@ def _beside_the_truth(reading: Reading, rows: list[int], truth: Truth) -> JsonOb
 def _answer(segment: Segment, reading: Reading) -> JsonObject:
     """A language model's answer, as one row of its group."""
     group = answers_around(segment, supposed=reading.supposed)
-    answer = group.rows[segment.answer]
+    # The page scrolls a long answer, so its room has no limit.
+    sheet = arrange(group, AnswersRoom(), CSS)
+    line = sheet.lines[segment.answer]
     return {
-        "tokens": answer.tokens,
-        "tints": answer.tints,
-        "figures": answer.figures,
-        "prompt": group.prompt,
-        "headings": group.headings,
+        "tokens": _cells(line.tokens),
+        "figures": _cells(line.figures),
+        "prompt": sheet.prompt,
+        "headings": _cells(sheet.headings),
     }
+
+
+def _cells(cells: list[AnswerCell]) -> list[JsonObject]:
+    return [{"text": cell.text, "ink": cell.ink, "tint": cell.tint} for cell in cells]
