@@ -1,9 +1,9 @@
-import contextlib
 import functools
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+import pgarcade
 from tests.helpers import need
 
 
@@ -12,29 +12,52 @@ def firefox():
     return need("firefox-esr", "firefox")
 
 
-@pytest.fixture
-def browse():
-    """Opens a file in a real browser. It must ask for nothing else, and raise no error."""
+@pytest.fixture(scope="module")
+def chromium():
+    """It ends with the module, since no other event loop can run beside Playwright's."""
     program = need("chromium", "chromium-browser", "chrome")
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program, args=["--disable-gpu"]) as browser,
+    ):
+        yield browser
+
+
+@pytest.fixture
+def browse(chromium):
+    """Opens a file in a real browser. It must ask for nothing else, and raise no error."""
     troubles = []
-    with contextlib.ExitStack() as closing:
+    pages = []
 
-        @functools.cache
-        def launch():
-            """Only when wanted: no other event loop can run beside Playwright's."""
-            playwright = closing.enter_context(sync_playwright())
-            return closing.enter_context(playwright.chromium.launch(executable_path=program))
+    def open_page(path, place="", **options):
+        def hear_request(request):
+            if not request.url.startswith((path.as_uri(), "data:")):
+                troubles.append(request.url)
 
-        def open_page(path, place="", **options):
-            page = launch().new_page(**{"reduced_motion": "reduce", "offline": True, **options})
-            page.on("pageerror", lambda error: troubles.append(str(error)))
-            page.on("console", lambda message: troubles.append(message.text))
-            own = (path.as_uri(), "data:")
-            page.on("request", lambda r: r.url.startswith(own) or troubles.append(r.url))
-            page.goto(path.as_uri() + place)
-            if options.get("java_script_enabled", True):
-                page.wait_for_selector("body[data-ready]")
-            return page
+        page = chromium.new_page(**{"reduced_motion": "reduce", "offline": True, **options})
+        pages.append(page)
+        page.on("pageerror", lambda error: troubles.append(str(error)))
+        page.on("console", lambda message: troubles.append(message.text))
+        page.on("request", hear_request)
+        page.goto(path.as_uri() + place)
+        if options.get("java_script_enabled", True):
+            page.wait_for_selector("body[data-ready]")
+        return page
 
-        yield open_page
+    yield open_page
+    for page in pages:
+        page.close()
     assert troubles == []
+
+
+@pytest.fixture(scope="session")
+def shipped_page(tmp_path_factory):
+    """Gives the page of a shipped run, which is exported once. A test must not change it."""
+
+    @functools.cache
+    def export(name, **options):
+        path = tmp_path_factory.mktemp(name) / "run.html"
+        pgarcade.load(name).export(path, **options)
+        return path
+
+    return export

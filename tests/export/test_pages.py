@@ -1,36 +1,16 @@
-import subprocess
-
 import numpy as np
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
 import pgarcade
 from pgarcade.api import notebook
-from pgarcade.app.tui import rehearsal
 from pgarcade.export import run_page
 from pgarcade.export.views import Replayed
 from pgarcade.inspector.inspection import Inspection
 from pgarcade.inspector.working import Working
 from pgarcade.text import number
+from tests.export.phone import PHONE, least_text
 from tests.helpers import parsed_sum
-
-PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
-
-# A frame that stays open holds the load event back. A page that drew with no error turns green.
-HOLD_LOAD = """<iframe id="held" hidden></iframe><script>
-const held = $("held").contentDocument;
-held.open();
-addEventListener("error", () => (window.failed = true));
-addEventListener("unhandledrejection", () => (window.failed = true));
-let tries = 0;
-setInterval(() => {
-  const drawn = document.querySelector("main svg text");
-  const green = make("div", {style: "position:fixed;inset:0;background:#0f0"});
-  if (drawn && !window.failed) document.body.append(green);
-  if (drawn || ++tries > 600) held.close();
-}, 100);
-</script></html>"""
 
 
 def facts(page):
@@ -46,11 +26,11 @@ def assert_shares_are_pythons(page, reading, steps):
         assert page.evaluate("step => reading().sums[step]", step) == Working(reading, step).sum(3)
 
 
-def test_a_run_by_keyboard_alone_shows_pythons_numbers(browse, tmp_path):
+def test_a_run_by_keyboard_alone_shows_pythons_numbers(browse, shipped_page):
     run = pgarcade.load("catch")
-    run.export(tmp_path / "run.html", milestone=2)
-    assert (tmp_path / "run.html").stat().st_size < 3e6
-    page = browse(tmp_path / "run.html")
+    path = shipped_page("catch", milestone=2)
+    assert path.stat().st_size < 3e6
+    page = browse(path)
     for key in ["]", *["ArrowRight"] * 25, "ArrowLeft"]:
         page.keyboard.press(key)
     table, episode = run.step_table(milestone=3), Replayed.once(run._saved, 3, 0, False)
@@ -90,55 +70,17 @@ def test_a_phone_fits_it_a_finger_moves_it_and_names_stay_text(browse, tmp_path)
     assert_shares_are_pythons(page, Replayed.once(run._saved, 1, 0, False).reading, range(10))
 
 
-def test_a_talk_moves_on_plays_and_keeps_its_notes_to_itself(browse, cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(rehearsal, "ENCORE_SECONDS", 1)
-    (tmp_path / "talk.toml").write_text(
-        '[[scene]]\ntitle = "</title>"\ncaption = "</script><b>One"\nshow = "rewards"\n'
-        'notes = "Secret"\n[[scene]]\ntitle = "B"\ncaption = "Two"\nshow = "replay"\n'
-        'checkpoint = "catch"\n'
-    )
-    assert cli("talk", "talk.toml", "--export", "talk.html")[0] == 0
-    assert cli("talk", "talk.toml", "--export", "mine.html", "--notes")[0] == 0
-    page = browse(tmp_path / "talk.html", reduced_motion="no-preference", **PHONE)
-    expect(page.locator("#scene")).to_contain_text("</script><b>One")
-    assert page.title() == "</title>"
-    assert "Secret" not in page.evaluate("JSON.stringify(data)") + page.content()
-    page.tap("#scene")
-    expect(page.locator("#words")).to_have_text("Two")
-    seen = page.locator("#scene").text_content()
-    expect(page.locator("#scene")).not_to_have_text(seen)
-    page.keyboard.press("PageUp")
-    expect(page.locator("#scenes")).to_have_value("1")
-
-    mine = browse(tmp_path / "mine.html")
-    expect(mine.locator("#notes")).to_be_hidden()
-    mine.keyboard.press("n")
-    expect(mine.get_by_text("Secret", exact=True)).to_be_visible()
-
-
-def test_a_fractional_reward_fits_its_marker_sign_and_all(browse, tmp_path):
-    pgarcade.load("slalom").export(tmp_path / "run.html")
-    page = browse(tmp_path / "run.html", **PHONE)
+def test_a_fractional_reward_fits_its_marker_sign_and_all(browse, shipped_page):
+    page = browse(shipped_page("slalom", milestone=3, greedy=True), **PHONE)
     margins = page.locator("#flow text[fill]").evaluate_all(
         "texts => texts.map(t => t.previousSibling.getBBox().width - t.getBBox().width)"
     )
     assert min(margins) > 0
 
 
-def test_a_browser_keeps_the_space_after_an_emphasised_word(browse, cli, tmp_path):
-    (tmp_path / "talk.toml").write_text(
-        '[[scene]]\ntitle = "A"\nshow = "slide"\ntext = "An *episode* ends"\n'
-    )
-    assert cli("talk", "talk.toml", "--export", "talk.html")[0] == 0
-    word = browse(tmp_path / "talk.html").locator("#scene text", has_text="ends")
-    assert word.text_content() == " ends"
-    assert word.evaluate("text => text.getNumberOfChars()") == len(" ends")
-
-
-def test_with_a_critic_the_sum_on_the_page_adds_up_to_its_credit(browse, tmp_path):
+def test_with_a_critic_the_sum_on_the_page_adds_up_to_its_credit(browse, shipped_page):
     run = pgarcade.load("slalom")
-    run.export(tmp_path / "run.html", milestone=3, greedy=True)
-    page = browse(tmp_path / "run.html")
+    page = browse(shipped_page("slalom", milestone=3, greedy=True))
     for _ in range(5):
         page.keyboard.press("ArrowRight")
     total, terms = parsed_sum(page.inner_text("#sum"))
@@ -160,16 +102,12 @@ def test_a_caption_gives_the_formula_that_was_used(browse, tmp_path):
     assert browse(tmp_path / "guest.html").inner_text("#lesson") == "Weighed by w = Σ γᵏr."
 
 
-def least_text(page, selector):
-    """In pixels on the screen."""
-    size = "t => parseFloat(getComputedStyle(t).fontSize) * (t.getScreenCTM?.().a ?? 1)"
-    return min(page.evaluate(f"[...document.querySelectorAll('{selector}')].map({size})"))
-
-
-@pytest.mark.parametrize("name", ["pong", "no-e"])
-def test_on_a_phone_the_first_screen_holds_it_all_and_no_control_moves(browse, tmp_path, name):
-    pgarcade.load(name).export(tmp_path / "run.html")
-    page = browse(tmp_path / "run.html", **PHONE)
+@pytest.mark.parametrize(("name", "milestone"), [("pong", -1), ("no-e", 3)])
+def test_on_a_phone_the_first_screen_holds_it_all_and_no_control_moves(
+    browse, shipped_page, name, milestone
+):
+    path = shipped_page(name, milestone=milestone)
+    page = browse(path, **PHONE)
     places = set()
     for key in ["ArrowRight", "]", "End", "e", "[", "[", "Home"]:
         page.keyboard.press(key)
@@ -181,15 +119,14 @@ def test_on_a_phone_the_first_screen_holds_it_all_and_no_control_moves(browse, t
     page.set_viewport_size({"width": 900, "height": notebook.FRAME_HEIGHT})
     assert page.evaluate("document.documentElement.scrollHeight") == notebook.FRAME_HEIGHT
 
-    stills = browse(tmp_path / "run.html", java_script_enabled=False, **PHONE)
+    stills = browse(path, java_script_enabled=False, **PHONE)
     expect(stills.locator("#stills")).to_contain_text("So the weight is")
     expect(stills.locator("#stills figure svg").first).to_be_visible()
     expect(stills.locator("#on")).to_be_hidden()
 
 
-def test_a_runs_address_keeps_its_place_and_a_finger_does_what_it_means(browse, tmp_path):
-    pgarcade.load("catch").export(tmp_path / "run.html")
-    page = browse(tmp_path / "run.html", **PHONE)
+def test_a_runs_address_keeps_its_place_and_a_finger_does_what_it_means(browse, shipped_page):
+    page = browse(shipped_page("catch", milestone=2), **PHONE)
     page.focus("#estimator")
     for key in "j]et":
         page.keyboard.press(key)
@@ -230,10 +167,9 @@ def test_a_long_episode_keeps_its_ending_and_a_what_if_gives_its_reason(browse, 
     assert "No what-if here. Its baseline needs other games" in page.inner_text("#lesson")
 
 
-def test_a_token_takes_a_tap(browse, tmp_path):
-    run = pgarcade.load("no-e")
-    run.export(tmp_path / "run.html", milestone=3)
-    page, table = browse(tmp_path / "run.html", **PHONE), run.step_table(milestone=3, seed=2)
+def test_a_token_takes_a_tap(browse, shipped_page):
+    page = browse(shipped_page("no-e", milestone=3), **PHONE)
+    table = pgarcade.load("no-e").step_table(milestone=3, seed=2)
     page.locator("#answers div").nth(2).locator("span").nth(1).tap()
     assert [facts(page)[i] for i in (0, -1)] == [
         number(table[n][1], 3) for n in ("log_prob", "weight")
@@ -251,60 +187,6 @@ def test_an_audit_shows_their_weight_beside_the_expected_one(browse, tmp_path):
     assert page.inner_text("#findings").startswith("[") and page.locator("#screen image").count()
     with pytest.raises(pgarcade.PgarcadeError, match="one for each reward"):
         pgarcade.audit(**given, pictures=np.ones((3, 6, 8))).export(tmp_path / "other.html")
-
-
-@pytest.fixture
-def talk(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(rehearsal, "ENCORE_SECONDS", 1)
-    (tmp_path / "talk.toml").write_text(
-        '[[scene]]\ntitle = "A"\nshow = "slide"\nmaths = \'\\mathbb{E}[w]\'\ntext = "Words"\n'
-        '[[scene]]\ntitle = "B"\ncaption = "Two"\nshow = "replay"\ncheckpoint = "pong"\n'
-        '[[scene.action]]\ncaption = "Three"\nview = "credit"\n'
-    )
-    assert cli("talk", "talk.toml", "--export", "talk.html")[0] == 0
-    return tmp_path / "talk.html"
-
-
-def test_a_talk_is_laid_out_again_on_a_phone_and_keeps_its_place(browse, talk):
-    page = browse(talk, "#2.2", reduced_motion="no-preference", **PHONE)
-    expect(page.locator("#words")).to_have_text("Three")
-    assert least_text(page, "#scene text") >= 11
-    page.tap("#back")
-    assert page.url.endswith("#2") and least_text(page, "#scene text") >= 11
-    page.tap("#play")
-    frame = page.evaluate("at.frame")
-    page.keyboard.press("t")
-    assert page.evaluate("at.frame") == frame and page.url.endswith(("#2/light", "#2/dark"))
-    page.keyboard.press(" ")  # with the focus on a button
-    assert page.evaluate("[at.click, at.playing]") == [2, False]
-    page.select_option("#scenes", "1")
-    assert "mathbb" not in page.text_content("#scene") and page.locator("#scene use").count() == 4
-    assert page.evaluate("[...document.fonts].some(each => each.status === 'loaded')")
-    stills = browse(talk, java_script_enabled=False, **PHONE)
-    expect(stills.locator("#stills figure")).to_contain_text(["Words", "Two", "Three"])
-
-
-def test_firefox_runs_both_pages(firefox, talk, tmp_path):
-    """Playwright drives only its own build, so this one is asked for pictures."""
-    pgarcade.load("sums").export(tmp_path / "run.html")
-    for path in (talk, tmp_path / "run.html"):
-        # It takes its picture at the load event, so the page is made to finish before that.
-        held = path.read_text("utf-8").replace("</html>", HOLD_LOAD)
-        path.write_text(held, encoding="utf-8")
-        (profile := tmp_path / f"{path.stem}-profile").mkdir()
-        picture = tmp_path / f"{path.stem}.png"
-        flags = [
-            "--headless",
-            "--profile",
-            profile,
-            "--window-size=390,720",
-            "--screenshot",
-            picture,
-        ]
-        subprocess.run(
-            [firefox, *flags, f"{path.as_uri()}#2/dark"], check=True, capture_output=True
-        )
-        assert Image.open(picture).convert("RGB").getpixel((2, 2)) == (0, 255, 0)
 
 
 def test_a_page_past_its_limit_gives_up_milestones_but_not_the_chief_ones(
