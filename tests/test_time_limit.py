@@ -82,8 +82,10 @@ def test_time_in_a_debugger_does_not_count(call):
             threading.Event().wait(3 * BRIEF)
             return "continue\n"
 
+    # Made beforehand, since on a busy machine that alone can outlast the limit.
+    debugger = pdb.Pdb(stdin=SlowTypist(), stdout=sys.stderr, nosigint=True, readrc=False)
+
     def stops():
-        debugger = pdb.Pdb(stdin=SlowTypist(), stdout=sys.stderr, nosigint=True, readrc=False)
         debugger.set_trace()
         return 7
 
