@@ -3,12 +3,12 @@
 Orders come over a socket, which is this process's stdin. It ends when that socket closes.
 """
 
+import contextlib
 import gc
 import importlib
 import json
 import os
 import runpy
-import signal
 import socket
 import sys
 
@@ -18,9 +18,9 @@ LONGEST_ORDER = 2**20  # bytes
 def serve():
     """Returns only in a new process, with the name of the module that it is to run."""
     orders = socket.socket(fileno=os.dup(0))
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that no watcher is left as a zombie
     while True:
         message, descriptors, _, _ = socket.recv_fds(orders, LONGEST_ORDER, maxfds=4)
+        reap()
         if not message:
             os._exit(0)
         if os.fork() == 0:
@@ -32,9 +32,15 @@ def serve():
             os.close(descriptor)
 
 
+def reap():
+    """Clears away the processes that have ended, which also lets `time` count their CPU."""
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG) != (0, 0):
+            pass
+
+
 def fork_and_watch(streams, report):
     """Returns only in the child. The parent reports the child's id, and later its exit status."""
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     pid = os.fork()
     if pid == 0:
         os.close(report)
