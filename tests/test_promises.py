@@ -14,7 +14,7 @@ from pgarcade.data.settings.job import Job, Source
 from pgarcade.envs.games import GAMES
 from pgarcade.runs.store import saver
 from pgarcade.runs.store.opening import open_run
-from tests.helpers import play_until, read_csv, until
+from tests.helpers import play_until, read_csv, same_weights, until
 
 
 def one_update(hub, mode):
@@ -105,3 +105,25 @@ def test_a_run_is_saved_as_it_goes_with_nobody_asking(tmp_path, monkeypatch):
 
     pgarcade.train("catch", envs=2, updates=3, out=out, on_update=look)
     assert on_disk == [True] * 3
+
+
+def test_training_replaces_a_file_only_when_forced_to(cli, tmp_path):
+    out = tmp_path / "run.safetensors"
+    out.write_bytes(b"a week of training")
+    command = ["train", "catch", "--envs", 2, "--updates", 1, "--out", out]
+    status, _, err = cli(*command)
+    assert status == 2
+    assert "already exists" in err
+    with pytest.raises(pgarcade.PgarcadeError, match="already exists"):
+        pgarcade.train("catch", envs=2, updates=1, out=out)
+    assert out.read_bytes() == b"a week of training"
+
+    assert cli(*command, "--force")[0] == 0
+    assert pgarcade.load(out).steps > 0
+
+
+def test_each_seed_of_a_race_is_a_run_of_its_own():
+    race = pgarcade.race("catch", recipes="to-go", envs=2, seed=3, seeds=2, steps=480)
+    assert [run.settings["seed"] for run in race.runs] == [3, 4]
+    first, second = race.runs
+    assert not same_weights(first.weights, second.weights)
