@@ -6,7 +6,9 @@ from torch import nn
 
 from pgarcade.credit import leave_one_out, reward_to_go
 
-COPIES, STEPS, GAMMA = 16, 120, 0.9  # every episode of Catch has 120 steps
+COPIES = 16
+STEPS = 120  # in every episode of Catch
+GAMMA = 0.9
 
 
 def train(updates: int = 150) -> list[float]:
@@ -25,7 +27,9 @@ def train(updates: int = 150) -> list[float]:
     for update in range(updates):
         # Play.
         pictures, _ = games.reset(seed=update * COPIES)
-        log_probs, entropies, rewards = [], [], []
+        log_probs = []
+        entropies = []
+        rewards = []
         for _ in range(STEPS):
             pixels = torch.from_numpy(pictures).permute(0, 3, 1, 2) / 64
             pi = torch.distributions.Categorical(logits=policy(pixels))
@@ -41,8 +45,9 @@ def train(updates: int = 150) -> list[float]:
 
         # Step along Σ w ∇log π. The entropy bonus keeps the policy exploring.
         objective = weights * torch.stack(log_probs) + 0.03 * torch.stack(entropies)
+        loss = -objective.sum() / COPIES
         optimizer.zero_grad()
-        (-objective.sum() / COPIES).backward()
+        loss.backward()
         optimizer.step()
 
         returns.append(float(sum(rewards).mean()))

@@ -22,8 +22,22 @@ from pgarcade.credit.returns import (
 )
 
 __all__ = [
-    "Credit", "Episode", "Estimator", "Experience", "applied_weight", "differential_advantage",
-    "discounted_sum", "effective_sample_size", "gae", "group_leave_one_out", "importance_ratio",
-    "is_clipped", "kl_divergence", "leave_one_out", "normalized", "reward_to_go", "weigh",
+    "Credit",
+    "Episode",
+    "Estimator",
+    "Experience",
+    "applied_weight",
+    "differential_advantage",
+    "discounted_sum",
+    "effective_sample_size",
+    "gae",
+    "group_leave_one_out",
+    "importance_ratio",
+    "is_clipped",
+    "kl_divergence",
+    "leave_one_out",
+    "normalized",
+    "reward_to_go",
+    "weigh",
     "whole_return",
-]  # fmt: skip
+]

@@ -1,6 +1,7 @@
 """A student's own estimator: a NumPy function from one episode to its weights."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,29 +54,30 @@ class CustomEstimator:
         observations: Callable[[tuple[slice, int]], np.ndarray],
     ) -> np.ndarray:
         """Call the function on each episode of a batch, or on each piece of one in a rollout."""
-        weights, ended = np.zeros_like(seen.rewards), seen.ended
-        for copy in range(weights.shape[1]):
-            start, length = 0, int(seen.valid[:, copy].sum())
-            for stop in sorted({*(np.flatnonzero(ended[:, copy]) + 1), length}):
-                rows, last = (slice(start, stop), copy), (stop - 1, copy)
-                after = seen.final_values[last] if ended[last] else seen.values[stop, copy]
-                episode = _WatchedEpisode(
-                    rewards=seen.rewards[rows].copy(),
-                    actions=actions[rows].copy(),
-                    log_probs=log_prob[rows].copy(),
-                    values=seen.values[rows].copy(),
-                    final_value=float(after),
-                    terminated=bool(seen.terminated[last]),
-                    gamma=gamma,
-                    observations=observations(rows),
-                )
-                weights[rows] = self._call(episode)
-                self.reads_values |= "values_were_read" in vars(episode)
-                start = stop
+        weights = np.zeros_like(seen.rewards)
+        for steps, copy in _episodes(seen):
+            last = steps.stop - 1
+            if seen.terminated[last, copy] or seen.truncated[last, copy]:
+                final_value = seen.final_values[last, copy]
+            else:  # the rollout stopped in mid-episode
+                final_value = seen.values[last + 1, copy]
+            episode = _WatchedEpisode(
+                rewards=seen.rewards[steps, copy].copy(),
+                actions=actions[steps, copy].copy(),
+                log_probs=log_prob[steps, copy].copy(),
+                values=seen.values[steps, copy].copy(),
+                final_value=float(final_value),
+                terminated=bool(seen.terminated[last, copy]),
+                gamma=gamma,
+                observations=observations((steps, copy)),
+            )
+            weights[steps, copy] = self._call(episode)
+            self.reads_values |= "values_were_read" in vars(episode)
         return weights
 
     def _call(self, episode: Episode) -> np.ndarray:
-        result, where = self._function(episode), f"{self._function} returned"
+        result = self._function(episode)
+        where = f"{self._function} returned"
         try:
             weights = np.asarray(result)
         except (ValueError, TypeError, RuntimeError):
@@ -86,7 +88,19 @@ class CustomEstimator:
             raise RunError(
                 f"{where} shape {weights.shape}. It must be ({len(episode)},): one weight a step."
             )
-        if bad := np.flatnonzero(~np.isfinite(weights)).tolist():
-            value = "NaN" if np.isnan(weights[bad[0]]) else "infinity"
-            raise RunError(f"{where} {value} for step {bad[0]}.")
+        bad_steps = np.flatnonzero(~np.isfinite(weights))
+        if len(bad_steps):
+            value = "NaN" if np.isnan(weights[bad_steps[0]]) else "infinity"
+            raise RunError(f"{where} {value} for step {bad_steps[0]}.")
         return weights
+
+
+def _episodes(seen: Experience) -> Iterator[tuple[slice, int]]:
+    """The steps and the copy of each episode in a batch, or of each piece of one."""
+    ended = seen.ended
+    for copy in range(ended.shape[1]):
+        length = int(seen.valid[:, copy].sum())
+        after_each_end = (np.flatnonzero(ended[:, copy]) + 1).tolist()
+        edges = sorted({0, *after_each_end, length})
+        for start, stop in itertools.pairwise(edges):
+            yield slice(start, stop), copy

@@ -97,7 +97,8 @@ def weigh(experience: Experience, estimator: Estimator, custom: np.ndarray | Non
     if custom is None:
         baseline = _baseline(credit, experience, estimator)
     else:
-        credit, baseline = custom, np.zeros_like(custom)
+        credit = custom
+        baseline = np.zeros_like(custom)
 
     weight = np.where(experience.valid, credit - baseline, 0.0)
     result = Credit(credit, baseline, weight, value_target)
@@ -114,13 +115,15 @@ def _normalized(raw: Credit, valid: np.ndarray, estimator: Estimator) -> Credit:
         spread = baselines.group_sample_spread(raw.credit, estimator.group)
         return replace(raw, weight=raw.weight / spread, scale=spread)
     weight = raw.weight.copy()
-    weight[valid], shift, scale = baselines.normalized(weight[valid])
+    standardised, shift, scale = baselines.normalized(weight[valid])
+    weight[valid] = standardised
     return replace(raw, weight=weight, shift=shift, scale=scale)
 
 
 def _credit(seen: Experience, estimator: Estimator) -> tuple[np.ndarray, np.ndarray]:
     """Each step's credit, and the critic's target."""
-    gamma, lam = estimator.gamma, estimator.lam
+    gamma = estimator.gamma
+    lam = estimator.lam
     if estimator.whole_episodes:
         # Rewards would have gone on after a time limit, but only a critic can estimate them.
         bootstrap = seen.final_values if estimator.uses_critic else 0.0
@@ -130,7 +133,14 @@ def _credit(seen: Experience, estimator: Estimator) -> tuple[np.ndarray, np.ndar
         return to_go, to_go
 
     if estimator.credit == "gae":
-        advantage = gae(seen.rewards, seen.values, gamma, lam, seen.ended, seen.final_values)
+        advantage = gae(
+            seen.rewards,
+            seen.values,
+            gamma=gamma,
+            lam=lam,
+            ended=seen.ended,
+            bootstrap=seen.final_values,
+        )
     else:
         advantage = differential_advantage(seen.rewards, seen.values, seen.rho * seen.valid, lam)
     # A_t + V(s_t) is the λ-return, an estimate of the reward-to-go. If the baseline is the critic,

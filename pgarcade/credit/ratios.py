@@ -5,6 +5,8 @@ from numpy.typing import ArrayLike
 
 from pgarcade.credit.shapes import check_alike
 
+TINY = 1e-300  # stands in for 0 in a logarithm or a divisor
+
 
 def importance_ratio(log_prob: ArrayLike, acting_log_prob: ArrayLike) -> np.ndarray:
     """π(a|s) / π′(a|s)."""
@@ -18,8 +20,8 @@ def is_clipped(ratio: ArrayLike, weight: ArrayLike, clip: float) -> np.ndarray:
     ε is `clip`, and a `clip` of 0 turns the rule off.
     """
     check_alike(ratio=ratio, weight=weight)
-    moved = np.sign(weight) * np.subtract(ratio, 1)
-    return (moved > clip) & (clip > 0)
+    moved_the_way_it_was_pushed = np.sign(weight) * np.subtract(ratio, 1)
+    return (moved_the_way_it_was_pushed > clip) & (clip > 0)
 
 
 def applied_weight(ratio: ArrayLike, weight: ArrayLike, clip: float = 0.0) -> np.ndarray:
@@ -32,9 +34,10 @@ def applied_weight(ratio: ArrayLike, weight: ArrayLike, clip: float = 0.0) -> np
 
 def effective_sample_size(ratio: ArrayLike) -> float:
     """(Σ ratio)² / Σ ratio²: how many fresh steps these reused ones are worth."""
-    return float(np.sum(ratio) ** 2 / max(np.square(ratio).sum(), 1e-300))
+    return float(np.sum(ratio) ** 2 / max(np.square(ratio).sum(), TINY))
 
 
 def kl_divergence(ratio: ArrayLike) -> float:
     """KL(π′ ‖ π), estimated as the mean of ratio − 1 − log ratio, whose terms are never < 0."""
-    return float(np.mean(np.subtract(ratio, 1) - np.log(np.maximum(ratio, 1e-300))))
+    log_ratio = np.log(np.maximum(ratio, TINY))
+    return float(np.mean(np.subtract(ratio, 1) - log_ratio))
