@@ -1,4 +1,5 @@
 """The algorithm.
 
-Read loss.py, then update.py, then `Trainer.update`: play, weigh, update. Skip fast/.
+`Trainer.update` plays a batch, weighs each step, and calls `update`, which follows the gradient of
+`loss`. Read loss.py, update.py and trainer.py, in that order. fast/ holds only tricks for speed.
 """

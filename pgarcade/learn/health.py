@@ -7,9 +7,12 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import DivergedError
 from pgarcade.learn.policy import Policy
-from pgarcade.learn.rollout import Rollout, Trial
+from pgarcade.learn.rollout import Trial
 
 WILD_KL = 1.0  # a sound update moves the policy by a few hundredths
+# A policy's breadth is 1 when it is untrained, and 0 when it is certain of every move.
+NARROW_BREADTH = 0.25
+CERTAIN_BREADTH = 0.01
 
 
 class HealthMonitor:
@@ -17,33 +20,41 @@ class HealthMonitor:
         self._info = info
         self.collapsed = False  # certain of itself, so it no longer explores, and yet playing badly
         self.healthy = True
+        self._kl_of_update = 0.0
+        self._breadth_after_update = 1.0
 
-    def examine(
-        self, policy: Policy, rollout: Rollout, trial: Trial, spec: RunSpec, update: int
-    ) -> None:
+    def examine(self, policy: Policy, trial: Trial, spec: RunSpec, update: int) -> None:
         """A wrecking update shows in the returns only later, so look at the policy itself."""
-        size = sum(float(each.detach().sum()) for each in policy.parameters())
-        if not (trial.is_finite and math.isfinite(size)):
+        sum_of_parameters = sum(float(each.detach().sum()) for each in policy.parameters())
+        if not (trial.is_finite and math.isfinite(sum_of_parameters)):
+            cause = f"too large a learning rate (lr is {spec.lr:g})"
+            if spec.advantage:
+                cause += f", or vast weights from {spec.advantage}"
             raise DivergedError(
                 f"Update {update} filled the network with NaN or infinity. "
-                f"The usual cause is too large a learning rate (lr is {spec.lr:g})"
-                + (f", or vast weights from {spec.advantage}." if spec.advantage else ".")
+                f"The usual cause is {cause}."
             )
-        before = rollout.records[trial.chosen]
-        self._moved = float(policy.distribution.kl(before, trial.records).mean())
-        self._breadth = trial.breadth
+        kl = policy.distribution.kl(trial.records_before, trial.records)
+        self._kl_of_update = float(kl.mean())
+        self._breadth_after_update = trial.breadth
 
     def judge(self, entropy: float, curve: Curve) -> None:
-        certain = self._info.distribution.breadth(entropy) <= 0.01
-        self.collapsed = certain and (self.collapsed or self._plays_badly(curve))
-        narrow = self._breadth < 0.25 and self._plays_badly(curve)
-        self.healthy = not (self.collapsed or self._moved > WILD_KL or narrow)
+        """`entropy` is that of the batch as it was played, and `curve` is the average score."""
+        is_certain = self._info.distribution.breadth(entropy) <= CERTAIN_BREADTH
+        self.collapsed = is_certain and (self.collapsed or self._plays_badly(curve))
+        has_lurched = self._kl_of_update > WILD_KL
+        is_collapsing = self._breadth_after_update < NARROW_BREADTH and self._plays_badly(curve)
+        self.healthy = not (self.collapsed or has_lurched or is_collapsing)
 
     def _plays_badly(self, curve: Curve) -> bool:
-        """It is not known to be half of the way from random play to the goal."""
+        """Whether it is short of halfway from random play to the goal, or has no score yet."""
         if not len(curve):
             return True
-        returns, info = curve.points[:, 1], self._info
-        floor = returns[0] if info.random_return is None else info.random_return
-        ceiling = returns.max() if info.goal is None else info.goal
+        returns = curve.points[:, 1]
+        floor = self._info.random_return
+        if floor is None:
+            floor = returns[0]
+        ceiling = self._info.goal
+        if ceiling is None:
+            ceiling = returns.max()
         return bool(returns[-1] < (floor + ceiling) / 2)

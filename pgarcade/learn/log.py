@@ -12,6 +12,7 @@ from pgarcade.data.records.progress import Ledger, Milestone, Progress, thinned
 from pgarcade.data.records.steps import Batch, ReuseStats, Steps, UpdateStats
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
+from pgarcade.learn.applied import MeanLoss
 from pgarcade.learn.health import HealthMonitor
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.rollout import Rollout
@@ -23,8 +24,10 @@ MILESTONE_GROWTH = 1.05  # a candidate is taken whenever the run has grown by th
 
 class RunLog:
     def __init__(self, policy: Policy, spec: RunSpec, info: EnvInfo) -> None:
-        self._policy, self._goal = policy, info.goal
-        self.progress, self.curves = Progress(), Curves()
+        self._policy = policy
+        self._goal = info.goal
+        self.progress = Progress()
+        self.curves = Curves()
         self.ledger = Ledger(spec.envs, info.endless)
         self.health = HealthMonitor(info)
         self.group: Group | None = None  # of a language model's latest batch
@@ -33,6 +36,7 @@ class RunLog:
     def add_batch(
         self, spec: RunSpec, rollout: Rollout, seen: Experience, credit: Credit, **more: np.ndarray
     ) -> Batch:
+        """Make the table of a batch's steps. `more` holds any further columns of it."""
         episode, step, returns = self.ledger.enter(rollout.rewards, seen.ended, seen.valid)
         self.progress.add_returns(returns)
         if rollout.ref_log_prob is not None:
@@ -53,18 +57,24 @@ class RunLog:
         )
         return Batch(steps, spec, seen, returns)
 
-    def add_update(self, batch: Batch, losses: list[float], seconds: float) -> UpdateStats:
-        progress, steps = self.progress, int(batch.experience.valid.sum())
+    def add_update(self, batch: Batch, loss: MeanLoss, seconds: float) -> UpdateStats:
+        progress = self.progress
+        valid = batch.experience.valid
+        steps = int(valid.sum())
         progress.updates += 1
         progress.steps += steps
         progress.seconds += seconds
         if batch.spec.plays_whole_episodes:
-            progress.episode_length = steps / batch.experience.valid.shape[1]
+            progress.episode_length = steps / valid.shape[1]
+
+        # ρ is the average reward a step. Over the first few batches it is their plain mean.
         mean_reward = float(batch.experience.rewards.sum() / steps)
-        progress.rho += max(RHO_RATE, 1 / progress.updates) * (mean_reward - progress.rho)
+        rate = max(RHO_RATE, 1 / progress.updates)
+        progress.rho += rate * (mean_reward - progress.rho)
+
         if progress.steps_to_goal is None and progress.has_reached(self._goal):
             progress.steps_to_goal = progress.steps
-        stats = _summarise(batch, progress, losses)
+        stats = _summarise(batch, progress, loss)
         self.curves.add(stats)
         self.health.judge(stats.entropy, self.curves.mean)
         if self.milestone_is_due():
@@ -85,12 +95,21 @@ class RunLog:
 
     def milestone(self) -> Milestone:
         now = self.progress
-        figures = (now.updates, now.steps, now.episodes, now.mean_return)
-        return Milestone(*figures, self.health.healthy, self._policy.arrays(), self.group)
+        return Milestone(
+            updates=now.updates,
+            steps=now.steps,
+            episodes=now.episodes,
+            mean_return=now.mean_return,
+            healthy=self.health.healthy,
+            weights=self._policy.arrays(),
+            group=self.group,
+        )
 
 
-def _summarise(batch: Batch, progress: Progress, losses: list[float]) -> UpdateStats:
-    spec, drift = batch.spec, (batch.steps.log_prob - batch.steps.ref_log_prob).sum(axis=0).mean()
+def _summarise(batch: Batch, progress: Progress, loss: MeanLoss) -> UpdateStats:
+    spec = batch.spec
+    steps = batch.steps
+    kl = float((steps.log_prob - steps.ref_log_prob).sum(axis=0).mean())  # NaN for a game
     return UpdateStats(
         updates=progress.updates,
         steps=progress.steps,
@@ -98,14 +117,14 @@ def _summarise(batch: Batch, progress: Progress, losses: list[float]) -> UpdateS
         mean_return=progress.mean_return,
         batch_return=float(np.mean(batch.returns)) if batch.returns else np.nan,
         seconds=progress.seconds,
-        entropy=float(batch.steps.entropy[batch.experience.valid].mean()),
-        policy_loss=losses[0],
-        entropy_loss=losses[1],
-        critic_loss=losses[2] if spec.estimator.uses_critic else None,
+        entropy=float(steps.entropy[batch.experience.valid].mean()),
+        policy_loss=loss.policy,
+        entropy_loss=loss.entropy,
+        critic_loss=loss.critic if spec.estimator.uses_critic else None,
         rho=batch.experience.rho if spec.credit == "differential" else None,
         reuse=None if spec.on_policy else _reuse(batch),
         steps_to_goal=progress.steps_to_goal,
-        kl=None if np.isnan(drift) else float(drift),
+        kl=None if np.isnan(kl) else kl,
     )
 
 
@@ -114,10 +133,11 @@ def _reuse(batch: Batch) -> ReuseStats:
     ratio = batch.steps.ratio[valid]
     unleashed_weight = (batch.steps.weight - batch.steps.leash)[valid]
     ordered = np.sort(ratio)
+    tail = len(ratio) // 20  # 5% of the steps
     bins = np.minimum(ratio * (RATIO_BINS / 2), RATIO_BINS - 1).astype(np.int64)
     return ReuseStats(
-        ratio_low=float(ordered[len(ratio) // 20]),
-        ratio_high=float(ordered[-1 - len(ratio) // 20]),
+        ratio_low=float(ordered[tail]),
+        ratio_high=float(ordered[-1 - tail]),
         histogram=tuple(np.bincount(bins, minlength=RATIO_BINS).tolist()),
         effective_share=effective_sample_size(ratio) / len(ratio),
         kl=kl_divergence(ratio),

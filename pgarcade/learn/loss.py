@@ -1,22 +1,37 @@
-"""Every recipe uses this loss. Recipes differ mainly in how they compute each step's weight w."""
+"""The loss that every recipe minimises:  −Σ w log π(a|s)  −  β Σ H  +  c Σ (V(s) − target)².
 
-import torch
+Each sum is over steps. A step's weight w comes from credit/, and H is the entropy of π(·|s).
+"""
+
+from typing import NamedTuple
+
 from torch import Tensor
 
 
-def loss(
-    log_prob: Tensor,
-    weight: Tensor,
-    entropy: Tensor,
-    value: Tensor,
-    target: Tensor,
-    beta: float,
-    c: float,
-) -> Tensor:
-    """The three terms of  −Σ w log π(a|s)  −  β Σ H  +  c Σ (V(s) − target)².
+class Loss(NamedTuple):
+    policy: Tensor
+    entropy: Tensor
+    critic: Tensor
 
-    H is the policy's entropy, and the last term is the critic's squared error. No gradient flows
-    through w, so descending the first term moves the parameters along Σ w ∇log π(a|s).
+    def total(self) -> Tensor:
+        return self.policy + self.entropy + self.critic
+
+
+def policy_loss(log_prob: Tensor, weight: Tensor) -> Tensor:
+    """−Σ w log π(a|s).
+
+    No gradient flows through w, so going downhill moves the parameters along Σ w ∇log π(a|s).
+    That is the policy gradient.
     """
+    return -weight.dot(log_prob)
+
+
+def entropy_loss(entropy: Tensor, beta: float) -> Tensor:
+    """−β Σ H, a bonus for keeping π spread out, so that the policy explores."""
+    return -beta * entropy.sum()
+
+
+def critic_loss(value: Tensor, target: Tensor, c: float) -> Tensor:
+    """c Σ (V(s) − target)², which teaches the critic to predict the reward-to-go."""
     error = value - target
-    return torch.stack([-weight.dot(log_prob), -beta * entropy.sum(), c * error.dot(error)])
+    return c * error.dot(error)

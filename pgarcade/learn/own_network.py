@@ -35,24 +35,32 @@ class OwnPolicy(Policy):
                 f"A network of your own takes one array, and this policy sees {info.sees}. "
                 "Choose one with observation_key, or set observe to pixels or state."
             )
-        make, pi = UserFunction(spec.network, "network"), info.distribution
+        make = UserFunction(spec.network, "network")
+        pi = info.distribution
+        has_critic = spec.estimator.uses_critic
         with torch.random.fork_rng([]):
             torch.default_generator.manual_seed(spec.seed)
-            actor = _checked(make, info, pi.outputs)
-            critic = _checked(make, info, 1) if spec.estimator.uses_critic else NoCritic()
+            actor = _checked(make, info, outputs=pi.outputs)
+            critic = _checked(make, info, outputs=1) if has_critic else NoCritic()
         # A copy, in case it hands out the same layers each time it is called.
-        super().__init__(spec, info, *copy.deepcopy((actor, critic)))
+        actor, critic = copy.deepcopy((actor, critic))
+        super().__init__(spec, info, actor, critic)
         self._make = make
-        self.has_hidden_units, self.chunk = False, max(1, CHUNK_NUMBERS // self.centre.numel())
+        self.has_hidden_units = False
+        self.chunk = max(1, CHUNK_NUMBERS // self.centre.numel())
+
         middle, top = pi.in_units(np.array([[0.0], [1.0]]))
         self.register_buffer("middle", torch.tensor(middle).float(), persistent=False)
         self.register_buffer("reach", torch.tensor(top - middle).float(), persistent=False)
         self.eval()  # under dropout or batch norm, the policy that learns is not the one that acted
-        if not all(self.groups()[: 1 + spec.estimator.uses_critic]):
+
+        groups_in_use = self.groups() if has_critic else self.groups()[:1]
+        if not all(groups_in_use):
             raise UsageError(f"{make} gave a network with no weights to learn.")
 
     def features(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        x = inputs.seen.float() / (255 if self.info.sees_pixels else 1)
+        brightest = 255 if self.info.sees_pixels else 1
+        x = inputs.seen.float() / brightest
         return x, x.clone()  # either may change its input in place
 
     def outputs(self, features: Tensor) -> Tensor:
@@ -65,7 +73,7 @@ class OwnPolicy(Policy):
             return super().value(features)
 
     def calibrate(self, inputs: Inputs) -> None:
-        pass
+        """Nothing is fitted."""
 
     def as_stored(self, weights: Tensor) -> Tensor:
         return weights
@@ -75,11 +83,15 @@ class OwnPolicy(Policy):
 
 
 def _checked(make: UserFunction, info: EnvInfo, outputs: int) -> nn.Module:
-    low, high = (0, 1) if info.sees_pixels else (-np.inf, np.inf)
-    network = make(spaces.Box(low, high, info.shape, np.float32), outputs)
+    if info.sees_pixels:
+        space = spaces.Box(0, 1, info.shape, np.float32)
+    else:
+        space = spaces.Box(-np.inf, np.inf, info.shape, np.float32)
+    network = make(space, outputs)
     if not isinstance(network, nn.Module):
         raise UsageError(f"{make} returned {label(repr(network))}, not a torch.nn.Module.")
-    batch, wanted = torch.zeros(TRIAL_BATCH, *info.shape), (TRIAL_BATCH, outputs)
+    batch = torch.zeros(TRIAL_BATCH, *info.shape)
+    wanted = (TRIAL_BATCH, outputs)
     try:
         with make.its_imports():
             shape = tuple(network.eval()(batch).shape)

@@ -17,29 +17,40 @@ CHUNK_NUMBERS = 2**20  # a pass works on about this many at once, to stay in the
 class Inputs(NamedTuple):
     """A batch of observations as tensors, by the names in envs/observations.py."""
 
-    seen: Tensor
-    vector: Tensor | None = None
-    legal: Tensor | None = None
+    seen: Tensor  # pictures, or vectors of numbers
+    vector: Tensor | None = None  # numbers beside each picture
+    legal: Tensor | None = None  # a mask of the legal actions
 
     def take(self, rows: Tensor) -> "Inputs":
         return Inputs._make(None if part is None else part.index_select(0, rows) for part in self)
 
 
 class Policy(nn.Module):
-    """Both heads start at zero, so an untrained policy favours no action, and V is exactly 0."""
+    """A subclass gives `features`, which the two heads read: the actor's and the critic's.
 
+    Both heads start at zero, so an untrained policy favours no action, and V is exactly 0.
+    """
+
+    # An input is (observation − centre) × gain.
     centre: Tensor
     gain: Tensor
     chunk: int  # the observations to take in one pass
+    has_costly_steps = False  # it pays to leave out of a pass the steps that add no gradient
 
     def __init__(self, spec: RunSpec, info: EnvInfo, actor: nn.Module, critic: nn.Module) -> None:
         super().__init__()
-        self.info, self.distribution, self.adapts = info, info.distribution, spec.adapt
-        self.actor, self.critic = actor, critic
-        shared = self.distribution.shared
-        self.shared = nn.Parameter(torch.tensor(shared)) if shared else None  # a Gaussian's log σ
+        self.info = info
+        self.distribution = info.distribution
+        self.actor = actor
+        self.critic = critic
+        # Parameters of π that are the same in every state, such as a Gaussian's log σ.
+        self.shared: nn.Parameter | None = None
+        if self.distribution.shared:
+            self.shared = nn.Parameter(torch.tensor(self.distribution.shared))
+        self.adapts = spec.adapt
         self.has_hidden_units = bool(spec.hidden)
-        self.value_gain, self.critic_apart = spec.value_gain, spec.critic_apart
+        self.value_gain = spec.value_gain
+        self.critic_apart = spec.critic_apart
         self.centred = not info.builtin
         self.half_precision = spec.precision == "bfloat16"
         self.register_buffer("centre", torch.zeros(info.shape))
@@ -57,8 +68,10 @@ class Policy(nn.Module):
         learned = [each for each in self.parameters() if each.requires_grad]
         if not self.critic_apart:
             return [learned]
-        judging = set(nn.ModuleList(self.critic_parts()).parameters())
-        return [[p for p in learned if (p in judging) == side] for side in (False, True)]
+        of_critic = set(nn.ModuleList(self.critic_parts()).parameters())
+        policy_group = [each for each in learned if each not in of_critic]
+        critic_group = [each for each in learned if each in of_critic]
+        return [policy_group, critic_group]
 
     def calibrate(self, inputs: Inputs) -> None:
         """Fit the input's centre and gain to the first batch.
@@ -71,15 +84,13 @@ class Policy(nn.Module):
         """Keep a vector's centre and gain up to date. Never between acting and the update."""
 
     def forward(self, inputs: Inputs | Tensor) -> tuple[Tensor, Tensor]:
-        """The parameters of π(·|s), and V(s). A bare tensor is states, with any mask after each."""
+        """Return the parameters of π(·|s), and V(s).
+
+        For discrete actions, those parameters are each action's log-probability.
+        """
         if isinstance(inputs, Tensor):
-            size = self.info.shape[0]
-            inputs = Inputs(inputs[:, :size], legal=inputs[:, size:] if self.info.masked else None)
-        if self.half_precision:
-            with torch.autocast(inputs.seen.device.type, torch.bfloat16):
-                for_actor, for_critic = (each.float() for each in self.features(inputs))
-        else:
-            for_actor, for_critic = self.features(inputs)
+            inputs = self._from_tensor(inputs)
+        for_actor, for_critic = self._features_in_float32(inputs)
         outputs = self.outputs(for_actor)
         if inputs.legal is not None:
             outputs = only_legal(outputs, inputs.legal)
@@ -87,13 +98,29 @@ class Policy(nn.Module):
             outputs = torch.cat([outputs, self.shared.expand(len(outputs), -1)], dim=1)
         return self.distribution.parameters(outputs), self.value(for_critic)
 
+    def _from_tensor(self, rows: Tensor) -> Inputs:
+        """A caller's own tensor holds the observations, with any mask after each."""
+        size = self.info.shape[0]
+        if self.info.masked:
+            return Inputs(seen=rows[:, :size], legal=rows[:, size:])
+        return Inputs(seen=rows[:, :size])
+
+    def _features_in_float32(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        if not self.half_precision:
+            return self.features(inputs)
+        with torch.autocast(inputs.seen.device.type, torch.bfloat16):
+            for_actor, for_critic = self.features(inputs)
+        return for_actor.float(), for_critic.float()
+
     def outputs(self, features: Tensor) -> Tensor:
         return self.actor(features)
 
     def value(self, features: Tensor) -> Tensor:
         """Adam moves a parameter by about lr a step, so large returns need a gain on V."""
         value = self.critic(features).squeeze(1)
-        return value if self.value_gain == 1 else value * self.value_gain
+        if self.value_gain != 1:
+            value = value * self.value_gain
+        return value
 
     def passes(self, observations: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
         """Divide some rows of the observations among forward passes, as places in `rows`."""
@@ -101,30 +128,34 @@ class Policy(nn.Module):
 
     @torch.inference_mode()
     def judge(self, observations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The same as arrays, with no gradient."""
-        if len(observations) > self.chunk:
-            starts = range(0, len(observations), self.chunk)
-            parts = [self.judge(observations[start : start + self.chunk]) for start in starts]
-            return np.concatenate([p[0] for p in parts]), np.concatenate([p[1] for p in parts])
-        parameters, values = self.forward(self.inputs(observations))
-        return parameters.cpu().numpy(), values.cpu().numpy()
+        """`forward` for acting: from arrays to arrays, with no gradient."""
+        if len(observations) <= self.chunk:
+            pi_parameters, values = self.forward(self.inputs(observations))
+            return pi_parameters.cpu().numpy(), values.cpu().numpy()
+        starts = range(0, len(observations), self.chunk)
+        results = [self.judge(observations[start : start + self.chunk]) for start in starts]
+        all_parameters, all_values = zip(*results, strict=True)
+        return np.concatenate(all_parameters), np.concatenate(all_values)
 
     def reconsider(
         self, observations: np.ndarray, actions: np.ndarray, records: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Steps that were played earlier: the record and log π(a|s) that each would have now."""
-        parameters, pi = self.judge(observations)[0], self.distribution
-        return pi.record(parameters, actions, records), pi.log_prob(parameters, actions)
+        pi = self.distribution
+        pi_parameters, _ = self.judge(observations)
+        return pi.record(pi_parameters, actions, records), pi.log_prob(pi_parameters, actions)
 
     def inputs(self, observations: np.ndarray) -> Inputs:
-        if not (names := observations.dtype.names):
+        names = observations.dtype.names
+        if not names:
             return Inputs(self.tensor(observations))
         return Inputs(**{name: self.tensor(observations[name].copy()) for name in names})
 
     def tensor(self, array: np.ndarray) -> Tensor:
         """On the network's device, and in its precision."""
-        single = array.astype(np.float32) if array.dtype == np.float64 else array
-        return torch.from_numpy(single).to(self.centre.device)
+        if array.dtype == np.float64:
+            array = array.astype(np.float32)
+        return torch.from_numpy(array).to(self.centre.device)
 
     def as_stored(self, weights: Tensor) -> Tensor:
         """A view in the order of its numbers in memory, and in a checkpoint."""
@@ -145,8 +176,9 @@ class Policy(nn.Module):
         return arrays
 
     def load_arrays(self, arrays: dict[str, np.ndarray]) -> None:
-        for name, x in self.state_dict().items():
-            self.as_stored(x).copy_(torch.tensor(arrays[name]).view(self.as_stored(x).shape))
+        for name, tensor in self.state_dict().items():
+            stored = self.as_stored(tensor)
+            stored.copy_(torch.tensor(arrays[name]).view(stored.shape))
 
 
 def planes_last(x: Tensor) -> Tensor:

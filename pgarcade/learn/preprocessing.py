@@ -1,13 +1,20 @@
 """Bringing an environment's numbers near 1, so that its choice of units does not matter."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-ORDINARY_REWARDS = (0.01, 100.0)
+SMALLEST_ORDINARY_REWARD = 0.01
+LARGEST_ORDINARY_REWARD = 100.0
+LARGEST_EXPONENT = 300  # of a float, in powers of ten
 FARTHEST = 10.0  # a standardised input is clipped to this many spreads from its mean
+LEAST_VARIANCE = 1e-70  # below this, a feature counts as never having moved
+SAMPLED_PICTURES = 256
+LEAST_PICTURE_SPREAD = 16  # in grey levels, so that faint noise is not blown up
+MOTION_BOOSTS = (0.5, 16)  # the least and the most
 
 
 def reward_scale(rewards: np.ndarray, so_far: float | None, has_critic: bool) -> float | None:
@@ -16,13 +23,15 @@ def reward_scale(rewards: np.ndarray, so_far: float | None, has_critic: bool) ->
     A critic needs targets near 1. With none, rewards of an ordinary size are left as they are.
     """
     largest = float(np.abs(rewards).max())
-    if largest < 1e-300:
+    if largest < 10.0**-LARGEST_EXPONENT:
         return so_far
-    nearest = 10.0 ** min(round(math.log10(largest)), 300)
-    if so_far and nearest <= so_far:
+    scale = 10.0 ** min(round(math.log10(largest)), LARGEST_EXPONENT)
+    if so_far and scale <= so_far:
         return so_far
-    is_ordinary = ORDINARY_REWARDS[0] <= largest <= ORDINARY_REWARDS[1]
-    return max(1.0 if is_ordinary and not has_critic else nearest, so_far or 0.0)
+    is_ordinary = SMALLEST_ORDINARY_REWARD <= largest <= LARGEST_ORDINARY_REWARD
+    if is_ordinary and not has_critic:
+        scale = 1.0
+    return max(scale, so_far or 0.0)
 
 
 def standardised(x: Tensor, centre: Tensor, gain: Tensor) -> Tensor:
@@ -34,35 +43,49 @@ def follow(centre: Tensor, gain: Tensor, batch: Tensor, earlier: int) -> None:
 
     A feature that has never moved has a gain of 0.
     """
-    x, mean, old_gain = (each.cpu().double() for each in (batch, centre, gain))
-    share, shift = len(x) / (earlier + len(x)), x.mean(dim=0) - mean
-    before = torch.where(old_gain > 0, old_gain**-2, 0)
-    now = (x - x.mean(dim=0)).square().mean(dim=0)
-    variance = (1 - share) * (before + share * shift**2) + share * now
-    centre.copy_(mean + share * shift)
-    gain.copy_(torch.where(variance > 1e-70, variance.rsqrt(), 0))
+    x = batch.cpu().double()
+    batch_mean = x.mean(dim=0)
+    batch_variance = (x - batch_mean).square().mean(dim=0)
+    old_mean = centre.cpu().double()
+    old_gain = gain.cpu().double()
+    old_variance = torch.where(old_gain > 0, old_gain**-2, 0)
+
+    share = len(x) / (earlier + len(x))  # the batch's, of all the steps so far
+    shift = batch_mean - old_mean
+    variance = (1 - share) * (old_variance + share * shift**2) + share * batch_variance
+    centre.copy_(old_mean + share * shift)
+    gain.copy_(torch.where(variance > LEAST_VARIANCE, variance.rsqrt(), 0))
 
 
-def fit_picture(
-    pictures: Tensor, brightens: bool, frames: int
-) -> tuple[Tensor, float | None, Tensor]:
-    """The background to subtract, the gain if anything moves, and the mix of planes for motion.
+class PictureFit(NamedTuple):
+    background: Tensor  # to subtract
+    gain: float | None  # to multiply by, if anything moves
+    motion: Tensor  # the mix of planes that turns a stack of frames into their differences
 
-    With `brightens`, a picture that is dim all over is not taken at its word.
-    """
-    sample = pictures[:: len(pictures) // 256 + 1].float().cpu()
+
+def fit_picture(pictures: Tensor, brightens: bool, frames: int) -> PictureFit:
+    """With `brightens`, a picture that is dim all over gets a larger gain."""
+    stride = len(pictures) // SAMPLED_PICTURES + 1
+    sample = pictures[::stride].float().cpu()
     background = sample.median(dim=0).values
     change = sample - background
     if not change.any():
-        return background, None, torch.eye(sample.shape[-1])
-    least = min(16, float(change.abs().max()) / 8) if brightens else 16
-    return background, 1 / max(_spread(change), least), _differences(change, frames)
+        return PictureFit(background, gain=None, motion=torch.eye(sample.shape[-1]))
+
+    least_spread: float = LEAST_PICTURE_SPREAD
+    if brightens:
+        largest_change = float(change.abs().max())
+        least_spread = min(least_spread, largest_change / 8)
+    gain = 1 / max(_spread(change), least_spread)
+    return PictureFit(background, gain, _differences(change, frames))
 
 
 def _spread(change: Tensor) -> float:
     """Between the spread of all pixels and of the moving ones, so that small sprites stand out."""
     squares = change.square()
-    return float((squares.mean() * squares[squares > 0].mean()) ** 0.25)
+    of_all = squares.mean()
+    of_moving = squares[squares > 0].mean()
+    return float((of_all * of_moving) ** 0.25)
 
 
 def _differences(pictures: Tensor, frames: int) -> Tensor:
@@ -71,11 +94,14 @@ def _differences(pictures: Tensor, frames: int) -> Tensor:
     A pole that tilts by a tenth of a pixel is lost in two frames, and plain in their difference,
     once that is made as bright as the picture.
     """
-    planes = pictures.shape[-1] // frames
-    same = torch.eye(pictures.shape[-1])
+    identity = torch.eye(pictures.shape[-1])
     if frames == 1:
-        return same
-    steps = same[planes:] - same[:-planes]
-    moved = pictures @ steps.T
-    boost = min(max(_spread(pictures) / _spread(moved), 0.5), 16) if moved.any() else 1
-    return torch.cat([boost * steps, same[-planes:]])
+        return identity
+    planes = pictures.shape[-1] // frames  # in one frame
+    newest = identity[-planes:]
+    differences = identity[planes:] - identity[:-planes]
+    moved = pictures @ differences.T
+    boost = 1.0
+    if moved.any():
+        boost = float(np.clip(_spread(pictures) / _spread(moved), *MOTION_BOOSTS))
+    return torch.cat([boost * differences, newest])

@@ -13,10 +13,11 @@ from pgarcade.envs.catalog import describe_env
 from pgarcade.envs.games.ranges import RANGES
 from pgarcade.errors import UsageError
 from pgarcade.learn import device
-from pgarcade.learn.build import build_policy
+from pgarcade.learn.domain import domain_of
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.trainer import Trainer
 
+Arrays = dict[str, np.ndarray]
 Ranges = Mapping[str, tuple[float, float]]  # the least and the most in each array
 
 _MISFIT = "This checkpoint's arrays do not fit its own settings: {}. Use another copy."
@@ -31,15 +32,13 @@ def snapshot(trainer: Trainer) -> Snapshot:
     for index, collector in enumerate(trainer.collectors):
         state |= prefixed(f"game{index}", collector.env.state())
     generators = [trainer.rng, *(collector.rng for collector in trainer.collectors)]
+    earlier = [each for each in trainer.log.milestones if each.updates < trainer.progress.updates]
     return Snapshot(
         spec=trainer.spec,
         info=trainer.info,
         progress=copy.deepcopy(trainer.progress),
         curves=trainer.log.curves.up_to(),
-        milestones=[
-            *(each for each in trainer.log.milestones if each.updates < trainer.progress.updates),
-            trainer.log.milestone(),
-        ],
+        milestones=[*earlier, trainer.log.milestone()],
         state=state,
         generators=[dict(each.bit_generator.state) for each in generators],
     )
@@ -57,7 +56,8 @@ def last_good(trainer: Trainer, but_not: int | None = None) -> Snapshot:
 def current_info(saved: Snapshot) -> EnvInfo:
     """The saved run's environment as it is today, which must still fit the network."""
     info = describe_env(saved.spec)
-    was, changed = saved.info, f"{info.title} has changed since this run was saved"
+    was = saved.info
+    changed = f"{info.title} has changed since this run was saved"
     if (info.shape, len(info.actions)) != (was.shape, len(was.actions)):
         raise UsageError(
             f"{changed}: it had observations of shape {was.shape} and {len(was.actions)} actions, "
@@ -84,70 +84,98 @@ def resumed(saved: Snapshot, watched: bool = False) -> Trainer:
 def load_weights(policy: Policy, weights: dict[str, np.ndarray]) -> None:
     if not weights:
         raise UsageError("This checkpoint keeps the adapter of its last milestone only.")
-    # A run may be shipped in half precision.
-    whole = {k: v.astype(np.float32) if v.dtype == np.float16 else v for k, v in weights.items()}
-    policy.load_arrays(_fitting("network", whole, policy.arrays(), {}))
+    in_float32 = {}
+    for name, array in weights.items():
+        is_halved = array.dtype == np.float16  # as a shipped run may be, to stay small
+        in_float32[name] = array.astype(np.float32) if is_halved else array
+    _check_fit("network", in_float32, fresh=policy.arrays(), ranges={})
+    policy.load_arrays(in_float32)
 
 
 def saved_policy(saved: Snapshot, milestone: int = -1, fast: bool = True) -> Policy:
     """A milestone's network, on the CPU."""
     spec = replace(saved.spec, device="cpu", precision="float32", threads=1)
-    policy = build_policy(spec, current_info(saved), device.prepare(spec), fast)
+    info = current_info(saved)
+    policy = domain_of(info).build_policy(spec, info, device.prepare(spec), fast)
     load_weights(policy, saved.milestones[milestone].weights)
     return policy
 
 
 def _restore(trainer: Trainer, saved: Snapshot) -> None:
-    # The latest stays, but the run may go back to any of them.
-    *earlier, latest = saved.milestones
-    for milestone in [*(each for each in earlier if each.weights), latest]:
-        load_weights(trainer.policy, milestone.weights)
-    trainer.log.progress, trainer.log.curves = copy.deepcopy(saved.progress), saved.curves.up_to()
-    trainer.log.health.healthy = latest.healthy
-    trainer.log.group = latest.group
-    trainer.log.milestones = earlier
-    if not trainer.log.milestones or trainer.log.milestone_is_due():
-        trainer.log.keep_milestone()
-
-    def part(name: str, fresh: dict[str, np.ndarray], ranges: Ranges) -> dict[str, np.ndarray]:
-        return _fitting(name, under(name, saved.state), fresh, ranges)
-
+    _restore_milestones(trainer, saved)
     if saved.state:
-        optimizer, ledger = trainer.optimizer, trainer.log.ledger
-        optimizer.load_arrays(part("optimizer", optimizer.arrays(), _OPTIMIZER_RANGES))
-        ledger.load_arrays(part("ledger", ledger.arrays(), _LEDGER_RANGES))
-        _restore_stream(trainer.rng, saved, 0)
-    for index, collector in enumerate(trainer.collectors):
-        if saved.is_exact:
-            game = part(f"game{index}", collector.env.state(), RANGES.get(trainer.info.name, {}))
-            try:
-                collector.observations = collector.env.restore(game)
-            except IndexError as error:
-                raise UsageError(_MISFIT.format("its game is off the screen")) from error
-            _restore_stream(collector.rng, saved, 1 + index)
-        elif saved.info.is_text and saved.state:  # no answer is under way between updates
-            _restore_stream(collector.rng, saved, 1 + index)
-        elif saved.progress.updates:
-            collector.reseed([saved.spec.seed, 1 + index, saved.progress.updates])
-            trainer.log.ledger.abandon()
+        optimizer = trainer.optimizer
+        optimizer.load_arrays(_part(saved, "optimizer", optimizer.arrays(), _OPTIMIZER_RANGES))
+        ledger = trainer.log.ledger
+        ledger.load_arrays(_part(saved, "ledger", ledger.arrays(), _LEDGER_RANGES))
+        _restore_stream(trainer.rng, saved, index=0)
+    for lane in range(len(trainer.collectors)):
+        _restore_collector(trainer, saved, lane)
     trainer.adopt(trainer.spec.at(saved.progress.updates))
 
 
-def _fitting(
-    part: str, saved: dict[str, np.ndarray], fresh: dict[str, np.ndarray], ranges: Ranges
-) -> dict[str, np.ndarray]:
-    """The saved arrays, once they are known to be able to take the place of the fresh ones."""
+def _restore_milestones(trainer: Trainer, saved: Snapshot) -> None:
+    *earlier, latest = saved.milestones
+    # The run may go back to any of them, so loading each in turn checks them all.
+    for milestone in earlier:
+        if milestone.weights:
+            load_weights(trainer.policy, milestone.weights)
+    load_weights(trainer.policy, latest.weights)
+
+    log = trainer.log
+    log.progress = copy.deepcopy(saved.progress)
+    log.curves = saved.curves.up_to()
+    log.health.healthy = latest.healthy
+    log.group = latest.group
+    log.milestones = earlier
+    if not log.milestones or log.milestone_is_due():
+        log.keep_milestone()
+
+
+def _restore_collector(trainer: Trainer, saved: Snapshot, lane: int) -> None:
+    collector = trainer.collectors[lane]
+    stream = 1 + lane  # the trainer's own comes first
+    if saved.is_exact:
+        ranges = RANGES.get(trainer.info.name, {})
+        game = _part(saved, f"game{lane}", collector.env.state(), ranges)
+        try:
+            collector.observations = collector.env.restore(game)
+        except IndexError as error:
+            raise UsageError(_MISFIT.format("its game is off the screen")) from error
+        _restore_stream(collector.rng, saved, stream)
+    elif saved.state and not collector.keeps_episodes_open:
+        _restore_stream(collector.rng, saved, stream)
+    elif saved.progress.updates:  # the episodes under way are lost, so it starts new ones
+        collector.reseed([saved.spec.seed, stream, saved.progress.updates])
+        trainer.log.ledger.abandon()
+
+
+def _part(saved: Snapshot, name: str, fresh: Arrays, ranges: Ranges) -> Arrays:
+    """One part of the saved state, once it is known to fit in place of the fresh one."""
+    arrays = under(name, saved.state)
+    _check_fit(name, arrays, fresh, ranges)
+    return arrays
+
+
+def _check_fit(part: str, saved: Arrays, fresh: Arrays, ranges: Ranges) -> None:
     for name in sorted(saved.keys() | fresh.keys()):
-        if name not in saved or name not in fresh:
-            fault = "is missing" if name in fresh else "does not belong"
-        elif (saved[name].shape, saved[name].dtype) != (fresh[name].shape, fresh[name].dtype):
-            fault = f"is not {fresh[name].dtype} of shape {fresh[name].shape}"
-        elif name in ranges and (saved[name].clip(*ranges[name]) != saved[name]).any():
-            fault = "is out of range"
-        else:
-            continue
-        raise UsageError(_MISFIT.format(f"the {part}'s {name[:40]!r} {fault}"))
-    return saved
+        fault = _misfit(saved.get(name), fresh.get(name), ranges.get(name))
+        if fault:
+            raise UsageError(_MISFIT.format(f"the {part}'s {name[:40]!r} {fault}"))
+
+
+def _misfit(
+    saved: np.ndarray | None, fresh: np.ndarray | None, bounds: tuple[float, float] | None
+) -> str | None:
+    if saved is None:
+        return "is missing"
+    if fresh is None:
+        return "does not belong"
+    if saved.shape != fresh.shape or saved.dtype != fresh.dtype:
+        return f"is not {fresh.dtype} of shape {fresh.shape}"
+    if bounds and (saved.clip(*bounds) != saved).any():
+        return "is out of range"
+    return None
 
 
 def _restore_stream(rng: np.random.Generator, saved: Snapshot, index: int) -> None:

@@ -16,28 +16,15 @@ from pgarcade.envs.batch import BatchEnv
 from pgarcade.errors import RunError
 from pgarcade.learn.policy import Policy
 
-# Rollout does not join or slice these by copy. Only text has ref_log_prob, and it needs neither.
-NOT_COLUMNS = ("observations", "ref_log_prob")
 TRIAL_STEPS = 16
 Chooser = Callable[[np.ndarray], np.ndarray]  # picks actions, given each distribution π(·|s)
 
 
-class _Step(NamedTuple):
-    valid: np.ndarray
-    actions: np.ndarray
-    parameters: np.ndarray
-    values: np.ndarray
-    rewards: np.ndarray
-    terminated: np.ndarray
-    truncated: np.ndarray
-    final_values: np.ndarray
-
-
 @dataclass(frozen=True)
 class Rollout:
-    """A batch as it was played. Arrays are [step, copy]."""
+    """A batch as it was played. Arrays are [step, copy], apart from `observations`."""
 
-    valid: np.ndarray
+    valid: np.ndarray  # false in the padding after a whole episode's end
     actions: np.ndarray
     records: np.ndarray  # what is kept of each step's action distribution π(·|s), for display
     log_prob: np.ndarray
@@ -45,36 +32,54 @@ class Rollout:
     values: np.ndarray  # V(s_t), with one more row for the state after the last step
     rewards: np.ndarray
     terminated: np.ndarray
-    truncated: np.ndarray
-    final_values: np.ndarray
+    truncated: np.ndarray  # stopped by a time limit
+    final_values: np.ndarray  # V of the last state where truncated, else 0
     rows: np.ndarray  # where each valid step's observation is in `observations`
-    observations: np.ndarray
+    observations: np.ndarray  # one for each valid step
     ref_log_prob: np.ndarray | None = None  # log π_ref, from the language model before this run
 
     @property
     def drift(self) -> np.ndarray:
         """log π − log π_ref. Its sum over an answer estimates the KL from the starting model."""
-        return 0 * self.log_prob if self.ref_log_prob is None else self.log_prob - self.ref_log_prob
+        if self.ref_log_prob is None:
+            return np.zeros_like(self.log_prob)
+        return self.log_prob - self.ref_log_prob
 
     @classmethod
     def side_by_side(cls, rollouts: list[Self]) -> Self:
         """Join the batches of several collectors, or several rounds of play, by the copy axis."""
         if len(rollouts) == 1:
             return rollouts[0]
-        columns = {}
-        for name in (each.name for each in fields(cls) if each.name not in NOT_COLUMNS):
-            arrays = [getattr(each, name) for each in rollouts]
-            longest = max(map(len, arrays))
-            padding = [[(0, longest - len(a))] + [(0, 0)] * (a.ndim - 1) for a in arrays]
-            columns[name] = np.concatenate(list(map(np.pad, arrays, padding)), axis=1)
-        starts = np.cumsum([0, *(len(each.observations) for each in rollouts[:-1])])
-        columns["rows"] += starts.repeat([each.valid.shape[1] for each in rollouts])
-        return cls(**columns, observations=np.concatenate([each.observations for each in rollouts]))
+        tables = []
+        observations_before = 0
+        for rollout in rollouts:
+            tables.append(rollout._columns() | {"rows": rollout.rows + observations_before})
+            observations_before += len(rollout.observations)
+        columns = {name: _joined([table[name] for table in tables]) for name in tables[0]}
+        observations = np.concatenate([rollout.observations for rollout in rollouts])
+        return cls(**columns, observations=observations)
 
     def first(self, copies: int) -> Self:
         """Keep only the first `copies` copies. The others did not play in this round."""
-        arrays = {name: x[:, :copies] for name, x in vars(self).items() if name not in NOT_COLUMNS}
-        return replace(self, **arrays)
+        kept = {name: column[:, :copies] for name, column in self._columns().items()}
+        return replace(self, **kept)
+
+    def _columns(self) -> dict[str, np.ndarray]:
+        """The arrays that are [step, copy]."""
+        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        del arrays["observations"]
+        return {name: array for name, array in arrays.items() if array is not None}
+
+
+def _joined(columns: list[np.ndarray]) -> np.ndarray:
+    """Arrays of [step, copy, …] side by side, with zeros below the shorter ones."""
+    longest = max(map(len, columns))
+    padded = []
+    for column in columns:
+        below = (0, longest - len(column))
+        other_axes = [(0, 0)] * (column.ndim - 1)
+        padded.append(np.pad(column, [below, *other_axes]))
+    return np.concatenate(padded, axis=1)
 
 
 @dataclass(frozen=True)
@@ -82,107 +87,161 @@ class Trial:
     """A few of a batch's steps, put to the policy again once it has been updated."""
 
     chosen: np.ndarray  # [step, copy]: true for those steps
+    records_before: np.ndarray
     records: np.ndarray
     log_prob: np.ndarray
     is_finite: bool
-    breadth: float  # how much it still explores
+    breadth: float  # how much the policy still explores
+
+
+class _Step(NamedTuple):
+    """One step of every copy."""
+
+    valid: np.ndarray
+    actions: np.ndarray
+    pi_parameters: np.ndarray
+    values: np.ndarray
+    rewards: np.ndarray
+    terminated: np.ndarray
+    truncated: np.ndarray
+    final_values: np.ndarray
 
 
 class Collector:
     """Plays a batch of copies of the game, with its own random stream for their actions."""
 
+    keeps_episodes_open = True  # an episode may carry on from one batch into the next
+
     def __init__(self, env: BatchEnv, seed: list[int]) -> None:
         self.env = env
-        self.before_step: Callable[[], None] = lambda: None
+        self.before_step: Callable[[], None] = lambda: None  # for whoever films the play
         self.choose: Chooser | None = None  # in place of sampling
         self.reseed(seed)
 
     def reseed(self, seed: list[int]) -> None:
         self.rng = np.random.default_rng(seed)
-        self.observations = self.env.reset(self._deal())
+        self.observations = self.env.reset(self._next_seed())
 
-    def _deal(self) -> int:
+    def play(
+        self, policy: Policy, length: int | None, group: int = 1, players: int | None = None
+    ) -> Rollout:
+        """Play `length` steps of every copy or, if it is None, one whole episode of each.
+
+        Each `group` of neighbouring copies shares a start. Only the first `players` copies play.
+        """
+        if group > 1:
+            self.observations = self.env.reset(self._next_seed(), group)
+        active = np.arange(self.env.copies) < (players or self.env.copies)
+        if length is None:
+            return self._play_whole_episodes(policy, active, group)
+
+        seen = []
+        steps = []
+        for _ in range(length):
+            self.before_step()
+            seen.append(self._seen_by(active))
+            steps.append(self._step(policy, seen[-1], active))
+        _, last_values = policy.judge(self.observations)
+        return _assemble(policy.distribution, steps, last_values, np.concatenate(seen))
+
+    def _play_whole_episodes(self, policy: Policy, active: np.ndarray, group: int) -> Rollout:
+        """One for each copy. Keeping whichever finish first would favour the short ones."""
+        room = MAX_BATCH_BYTES // step_bytes(self.env.info)  # in steps
+        seen = []
+        steps: list[_Step] = []
+        while active.any():
+            if steps and (room < 0 or len(steps) >= MAX_EPISODE_STEPS):
+                raise self._never_ends(len(steps), out_of_memory=room < 0)
+            self.before_step()
+            seen.append(self._seen_by(active))
+            step = self._step(policy, seen[-1], active)
+            steps.append(step)
+            room -= len(seen[-1])
+            active = active & ~(step.terminated | step.truncated)
+
+        # A group's copies shared a seed. Reseed them, as the next batch may not use groups.
+        self.observations = self.env.reset(self._next_seed() if group > 1 else None)
+        last_values = np.zeros(self.env.copies, np.float32)  # nothing follows an episode's end
+        return _assemble(policy.distribution, steps, last_values, np.concatenate(seen))
+
+    def _seen_by(self, active: np.ndarray) -> np.ndarray:
+        if active.all():  # nothing needs copying
+            return self.observations
+        return self.observations[active]
+
+    def _step(self, policy: Policy, seen: np.ndarray, active: np.ndarray) -> _Step:
+        """Draw an action a ~ π(·|s) for each active copy, and play it."""
+        pi_parameters, values = policy.judge(seen)
+        all_are_active = len(seen) == len(active)
+        if not all_are_active:
+            pi_parameters = spread_out(pi_parameters, active)
+            values = spread_out(values, active)
+
+        actions = self._act(policy.distribution, pi_parameters)
+        result = self.env.step(actions, None if all_are_active else active)
+        self.observations = result.observations
+
+        # Where a time limit cut an episode short, V of its last state estimates the rest.
+        final_values = np.zeros(len(active), np.float32)
+        if result.final_observations is not None:
+            _, final_values[result.truncated] = policy.judge(result.final_observations)
+        return _Step(
+            valid=active,
+            actions=actions,
+            pi_parameters=pi_parameters,
+            values=values,
+            rewards=result.rewards,
+            terminated=result.terminated,
+            truncated=result.truncated,
+            final_values=final_values,
+        )
+
+    def _act(self, pi: Distribution, pi_parameters: np.ndarray) -> np.ndarray:
+        if self.choose:
+            return self.choose(pi_parameters)
+        return pi.sample(pi_parameters, self.rng)
+
+    def _next_seed(self) -> int:
         return int(self.rng.integers(2**31))
 
     def play_at_least(self, policy: Policy, spec: RunSpec, usual_length: float) -> Rollout:
         """Play rounds of whole episodes until the batch has at least `spec.batch_steps` steps.
 
         Each round uses only as many copies as are expected to supply the missing steps.
+        `usual_length` is that of the last batch's episodes, or 0 if there was none.
         """
-        rounds: list[Rollout] = []
-        steps, episodes, group = 0, 0, spec.sharing
-        while steps < spec.batch_steps or (spec.baseline == "mean" and episodes < 2):
-            length = steps / episodes if episodes else max(usual_length or math.inf, 1)
-            groups = max(1, math.ceil((spec.batch_steps - steps) / length / group))
-            players = min(groups * group, self.env.copies)
-            rounds.append(self.play(policy, None, group, players).first(players))
-            steps, episodes = steps + len(rounds[-1].observations), episodes + players
+        least_episodes = 2 if spec.baseline == "mean" else 1
+        expected_length = max(usual_length or math.inf, 1)
+        rounds = []
+        steps = 0
+        episodes = 0
+        while steps < spec.batch_steps or episodes < least_episodes:
+            missing_episodes = (spec.batch_steps - steps) / expected_length
+            groups = max(1, math.ceil(missing_episodes / spec.sharing))
+            players = min(groups * spec.sharing, self.env.copies)
+            played = self.play(policy, length=None, group=spec.sharing, players=players)
+            rounds.append(played.first(players))
+            steps += len(played.observations)
+            episodes += players
+            expected_length = steps / episodes
         return Rollout.side_by_side(rounds)
-
-    def play(
-        self, policy: Policy, length: int | None, group: int = 1, players: int | None = None
-    ) -> Rollout:
-        """`length` steps of every copy or, if None, one whole episode of each.
-
-        Keeping whichever episodes finish first, instead of one per copy, would favour short ones.
-        """
-        copies, pi = self.env.copies, policy.distribution
-        if group > 1:
-            self.observations = self.env.reset(self._deal(), group)
-        active = np.arange(copies) < (players or copies)
-        no_values = np.zeros(copies, dtype=np.float32)
-        steps: list[_Step] = []
-        seen: list[np.ndarray] = []
-        room = MAX_BATCH_BYTES // step_bytes(self.env.info)
-
-        while playing := np.count_nonzero(active):
-            self.before_step()
-            everyone = playing == copies
-            seen.append(self.observations if everyone else self.observations[active])
-            parameters, values = policy.judge(seen[-1])
-            if not everyone:
-                parameters, values = spread_out(parameters, active), spread_out(values, active)
-
-            actions = self.choose(parameters) if self.choose else pi.sample(parameters, self.rng)
-            result = self.env.step(actions, None if everyone else active)
-            self.observations, rewards, terminated, truncated, final = result
-
-            # Where a time limit cut an episode short, V of its last state estimates the rest.
-            final_values = (
-                no_values if final is None else spread_out(policy.judge(final)[1], truncated)
-            )
-            step = _Step(
-                active, actions, parameters, values, rewards, terminated, truncated, final_values
-            )
-            steps.append(step)
-            if len(steps) == length:
-                break
-            if length is None:
-                active = active & ~(terminated | truncated)
-                room -= int(playing)
-                if active.any() and (room < 0 or len(steps) >= MAX_EPISODE_STEPS):
-                    raise self._never_ends(len(steps), out_of_memory=room < 0)
-
-        if length is None:
-            # A group's copies shared a seed. Reseed them, as the next batch may not use groups.
-            self.observations = self.env.reset(self._deal() if group > 1 else None)
-        last_values = no_values if length is None else policy.judge(self.observations)[1]
-        return _assemble(pi, steps, last_values, np.concatenate(seen))
 
     def try_out(self, policy: Policy, rollout: Rollout, spec: RunSpec) -> Trial:
         """On steps that are spread evenly over the batch."""
         stride = len(rollout.observations) // TRIAL_STEPS + 1
         chosen = np.zeros_like(rollout.valid)
         chosen.flat[np.flatnonzero(rollout.valid)[::stride]] = True
+        actions = rollout.actions[chosen]
         pi = policy.distribution
-        parameters, values = policy.judge(rollout.observations[rollout.rows[chosen]])
+        pi_parameters, values = policy.judge(rollout.observations[rollout.rows[chosen]])
         with np.errstate(invalid="ignore", over="ignore"):  # health.py reports it, in words
             return Trial(
                 chosen=chosen,
-                records=pi.record(parameters, rollout.actions[chosen], rollout.records[chosen]),
-                log_prob=pi.log_prob(parameters, rollout.actions[chosen]),
-                is_finite=bool(np.isfinite(parameters).all() and np.isfinite(values).all()),
-                breadth=pi.breadth(float(pi.entropy(parameters).mean())),
+                records_before=rollout.records[chosen],
+                records=pi.record(pi_parameters, actions, rollout.records[chosen]),
+                log_prob=pi.log_prob(pi_parameters, actions),
+                is_finite=bool(np.isfinite(pi_parameters).all() and np.isfinite(values).all()),
+                breadth=pi.breadth(float(pi.entropy(pi_parameters).mean())),
             )
 
     def keep_group(self, batch: Batch, trial: Trial) -> Group | None:
@@ -199,6 +258,7 @@ class Collector:
 
 
 def spread_out(values: np.ndarray, where: np.ndarray) -> np.ndarray:
+    """A row for each copy: `values` where `where` is true, and zeros elsewhere."""
     full = np.zeros((len(where), *values.shape[1:]), dtype=values.dtype)
     full[where] = values
     return full
@@ -207,14 +267,15 @@ def spread_out(values: np.ndarray, where: np.ndarray) -> np.ndarray:
 def _assemble(
     pi: Distribution, steps: list[_Step], last_values: np.ndarray, observations: np.ndarray
 ) -> Rollout:
-    table = _Step(*map(np.array, zip(*steps, strict=True)))
+    columns = zip(*steps, strict=True)
+    table = _Step._make(np.array(column) for column in columns)
     valid = table.valid
     return Rollout(
         valid=valid,
         actions=table.actions,
-        records=pi.record(table.parameters, table.actions),
-        entropy=pi.entropy(table.parameters),
-        log_prob=pi.log_prob(table.parameters, table.actions),
+        records=pi.record(table.pi_parameters, table.actions),
+        entropy=pi.entropy(table.pi_parameters),
+        log_prob=pi.log_prob(table.pi_parameters, table.actions),
         values=np.vstack([table.values, last_values]),
         rewards=np.where(valid, table.rewards, 0.0),
         terminated=table.terminated & valid,

@@ -1,4 +1,4 @@
-"""The training loop plays a batch, computes each step's weight, and follows the gradient."""
+"""The training loop: play a batch, compute each step's weight, and follow the gradient."""
 
 import contextlib
 import time
@@ -20,46 +20,41 @@ from pgarcade.data.settings.resolve import with_recipe
 from pgarcade.data.settings.spec import RunSpec, clean
 from pgarcade.envs import observations
 from pgarcade.learn import device, preprocessing
-from pgarcade.learn.build import build_collectors, build_policy
+from pgarcade.learn.applied import Applied
+from pgarcade.learn.domain import domain_of
 from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.log import RunLog
-from pgarcade.learn.rollout import Rollout
+from pgarcade.learn.rollout import Collector, Rollout
+from pgarcade.learn.samples import Samples
 from pgarcade.learn.undo import prepare_undo
-from pgarcade.learn.update import Applied, update
+from pgarcade.learn.update import update
 
 
 class Update(NamedTuple):
-    batch: Batch
+    batch: Batch  # the table of its steps
     stats: UpdateStats
     rollout: Rollout
-
-
-def _own_estimator(settings: RunSpec) -> CustomEstimator | None:
-    if not settings.advantage:
-        return None
-    return CustomEstimator(settings.advantage, settings.step_timeout)
 
 
 class Trainer:
     """The app, the command line and the API all train through this. It has no UI or file code."""
 
     def __init__(self, spec: RunSpec, info: EnvInfo, watched: bool = False) -> None:
-        self.spec, self.info = spec, info
-        self.settings = spec.at(0)  # the settings now in force, which can change in mid-run
+        self.spec = spec  # the whole run, with its changes
+        self.settings = spec.at(0)  # the settings now in force
+        self.rng = np.random.default_rng([spec.seed])  # it shuffles the minibatches
         self.custom = _own_estimator(self.settings)
-        self.policy = build_policy(spec, info, device.prepare(spec))
-        self.optimizer = Optimizer(self.policy, spec.optimizer, spec.momentum)
-        self.rng = np.random.default_rng([spec.seed])
-        self.collectors = build_collectors(spec, self.policy, watched)
-        self.info = replace(info, no_picture=self.collectors[0].env.info.no_picture)
-        at_once = spec.lanes > 1 and device.takes_threads(spec)
-        self._pool = ThreadPoolExecutor(spec.lanes) if at_once else None
 
-        if self._pool and spec.device == "cpu" and not spec.network:
-            self.optimizer.map = self._pool.map
+        domain = domain_of(info)
+        self.policy = domain.build_policy(spec, info, device.prepare(spec))
+        self.optimizer = Optimizer(self.policy, spec.optimizer, spec.momentum)
+        self.collectors = domain.build_collectors(spec, self.policy, watched)
+        self.info = replace(info, no_picture=self.collectors[0].env.info.no_picture)
+        self._lanes = self._start_lanes()
+
         self.log = RunLog(self.policy, spec, info)
         self.interruptible = False  # an update is under way, and can still be undone
-        self._last: np.ndarray | None = None  # the last batch's observations
+        self._last_observations: np.ndarray | None = None
 
     @property
     def progress(self) -> Progress:
@@ -68,31 +63,44 @@ class Trainer:
     def update(self) -> Update:
         """Play one batch, compute each step's weight, and update the network's parameters."""
         began = time.perf_counter()
-        with self._housekeeping():
+        self._apply_changes_due()
+        with self._undone_on_failure():
+            self._follow_inputs()
             rollout = self.play()
             self._fit_scales(rollout)
             experience, credit = self.weigh(rollout)
             applied = self.learn(rollout, credit)
-        return self._enter(rollout, experience, credit, applied, began)
+        batch = self._record(rollout, experience, credit, applied)
+        stats = self.log.add_update(batch, applied.mean_loss(), time.perf_counter() - began)
+        return Update(batch, stats, rollout)
 
     def play(self) -> Rollout:
-        if self.settings.batch_steps:
-            usual = self.progress.episode_length
-            return self.collectors[0].play_at_least(self.policy, self.settings, usual)
-        length = None if self.settings.estimator.whole_episodes else self.settings.rollout
-        group = self.settings.sharing
-        # With two collectors, one can step its games while the network picks the other's actions.
-        run = self._pool.map if self._pool else map
-        return Rollout.side_by_side(
-            list(run(lambda collector: collector.play(self.policy, length, group), self.collectors))
-        )
+        settings = self.settings
+        if settings.batch_steps:
+            usual_length = self.progress.episode_length
+            return self.collectors[0].play_at_least(self.policy, settings, usual_length)
+
+        length = None if settings.estimator.whole_episodes else settings.rollout
+
+        def play_lane(collector: Collector) -> Rollout:
+            return collector.play(self.policy, length, group=settings.sharing)
+
+        if self._lanes:  # one lane can step its games while the network picks another's actions
+            rollouts = self._lanes.map(play_lane, self.collectors)
+        else:
+            rollouts = map(play_lane, self.collectors)
+        return Rollout.side_by_side(list(rollouts))
 
     def weigh(self, rollout: Rollout) -> tuple[Experience, Credit]:
-        spec, scale = self.settings, self.progress.reward_scale or 1.0
-        paid = task_reward(rollout.rewards, spec)
-        final_values = rollout.final_values if spec.bootstrap_limits else 0 * rollout.final_values
+        """Return what the estimator was given, and the weights that it made of that."""
+        settings = self.settings
+        scale = self.progress.reward_scale or 1.0
+        paid = task_reward(rollout.rewards, settings) / scale
+        final_values = rollout.final_values
+        if not settings.bootstrap_limits:
+            final_values = np.zeros_like(final_values)
         experience = Experience(
-            rewards=np.where(rollout.valid, paid / scale, 0.0),
+            rewards=np.where(rollout.valid, paid, 0.0),
             terminated=rollout.terminated,
             truncated=rollout.truncated,
             valid=rollout.valid,
@@ -101,66 +109,16 @@ class Trainer:
             rho=self.progress.rho,
             reward_scale=scale,
         )
-        if spec.kl:
-            experience = leashed(experience, rollout.drift, spec.kl, spec.estimator)
-        return experience, weigh(experience, spec.estimator, self._own_weights(experience, rollout))
+        if settings.kl:
+            experience = leashed(experience, rollout.drift, settings.kl, settings.estimator)
+        own_weights = self._own_weights(experience, rollout)
+        return experience, weigh(experience, settings.estimator, own_weights)
 
     def learn(self, rollout: Rollout, credit: Credit) -> Applied:
-        spec = self.settings.faded(self.progress.steps)
+        settings = self.settings.faded(self.progress.steps)
+        batch = Samples.of(rollout, credit, self.policy, settings)
         with device.without_denormals():
-            return update(self.policy, self.optimizer, rollout, credit, spec, self.rng)
-
-    def _fit_scales(self, rollout: Rollout) -> None:
-        if self.progress.updates == 0:
-            self.policy.calibrate(self.policy.inputs(rollout.observations))
-        if self.settings.scale_rewards:
-            rewards, so_far = self._rewards(rollout), self.progress.reward_scale
-            has_critic = self.settings.estimator.uses_critic
-            self.progress.reward_scale = preprocessing.reward_scale(rewards, so_far, has_critic)
-
-    def _rewards(self, rollout: Rollout) -> np.ndarray:
-        return rollout.rewards.clip(-1, 1) if self.settings.clip_rewards else rollout.rewards
-
-    def _own_weights(self, seen: Experience, rollout: Rollout) -> np.ndarray | None:
-        if not self.custom:
-            return None
-        observed = observations.seen(rollout.observations)
-        actions = self.policy.distribution.in_units(rollout.actions)
-        played = seen, actions, rollout.log_prob, self.settings.gamma
-        return self.custom.weights(*played, lambda at: observed[rollout.rows[at]])
-
-    @contextlib.contextmanager
-    def _housekeeping(self) -> Iterator[None]:
-        """Apply any settings due at this update. If the update fails or is interrupted, undo it."""
-        if any(entry["update"] == self.progress.updates for entry in self.spec.changes):
-            self.adopt(self.spec.at(self.progress.updates))
-        device.use_threads(self.settings)
-        undo = prepare_undo(self.policy, self.optimizer, self.collectors, self.rng)
-        try:
-            self.interruptible = True
-            # Update the inputs' running mean and scale before playing. Doing it afterwards would
-            # make the policy that learns differ from the one that acted.
-            if self._last is not None:
-                earlier = self.progress.steps - len(self._last)
-                self.policy.follow(self.policy.inputs(self._last), earlier)
-            yield
-            self.interruptible = False
-        except BaseException:
-            self.interruptible = False
-            undo()
-            raise
-
-    def _enter(
-        self, rollout: Rollout, seen: Experience, credit: Credit, applied: Applied, began: float
-    ) -> Update:
-        self._last, log = rollout.observations, self.log
-        trial = self.collectors[0].try_out(self.policy, rollout, self.settings)
-        log.health.examine(self.policy, rollout, trial, self.settings, self.progress.updates)
-        batch = log.add_batch(self.settings, rollout, seen, credit, **applied.columns(seen.valid))
-        if group := self.collectors[0].keep_group(batch, trial):
-            log.add_group(group)
-        stats = log.add_update(batch, applied.losses, time.perf_counter() - began)
-        return Update(batch, stats, rollout)
+            return update(self.policy, self.optimizer, batch, settings, self.rng)
 
     def change(self, settings: Mapping[str, Any]) -> None:
         """Change settings from the next update on. `spec` records when they changed."""
@@ -171,16 +129,106 @@ class Trainer:
         self.spec = spec
 
     def adopt(self, settings: RunSpec) -> None:
+        """Put these settings in force, between two batches."""
         if settings.advantage != self.settings.advantage:
             self.custom = _own_estimator(settings)
-        if settings.plays_whole_episodes and self.log.ledger.step.any():
+        is_in_mid_episode = self.log.ledger.step.any()
+        if settings.plays_whole_episodes and is_in_mid_episode:
             self.log.ledger.abandon()
             for collector in self.collectors:
                 collector.observations = collector.env.reset()
-        self.settings, self.policy.half_precision = settings, settings.precision == "bfloat16"
+        self.policy.half_precision = settings.precision == "bfloat16"
+        self.settings = settings
 
     def close(self) -> None:
         for collector in self.collectors:
             collector.env.close()
-        if self._pool:
-            self._pool.shutdown(wait=False)
+        if self._lanes:
+            self._lanes.shutdown(wait=False)
+
+    def _start_lanes(self) -> ThreadPoolExecutor | None:
+        """A thread for each collector, where there are several."""
+        spec = self.spec
+        if spec.lanes == 1 or not device.takes_threads(spec):
+            return None
+        lanes = ThreadPoolExecutor(spec.lanes)
+        if spec.device == "cpu" and not spec.network:
+            self.optimizer.share_among(lanes, spec.lanes)
+        return lanes
+
+    def _apply_changes_due(self) -> None:
+        now = self.progress.updates
+        if any(change["update"] == now for change in self.spec.changes):
+            self.adopt(self.spec.at(now))
+        device.use_threads(self.settings)
+
+    @contextlib.contextmanager
+    def _undone_on_failure(self) -> Iterator[None]:
+        """An error or Ctrl-C puts the run back as its last update left it."""
+        undo = prepare_undo(self.policy, self.optimizer, self.collectors, self.rng)
+        try:
+            self.interruptible = True
+            yield
+            self.interruptible = False
+        except BaseException:
+            self.interruptible = False
+            undo()
+            raise
+
+    def _follow_inputs(self) -> None:
+        """Bring the inputs' running mean and scale up to date with the last batch.
+
+        This comes before playing. Afterwards, it would make the policy that learns differ from the
+        one that acted.
+        """
+        if self._last_observations is not None:
+            earlier_steps = self.progress.steps - len(self._last_observations)
+            self.policy.follow(self.policy.inputs(self._last_observations), earlier_steps)
+
+    def _fit_scales(self, rollout: Rollout) -> None:
+        if self.progress.updates == 0:
+            self.policy.calibrate(self.policy.inputs(rollout.observations))
+        if not self.settings.scale_rewards:
+            return
+        rewards = rollout.rewards
+        if self.settings.clip_rewards:
+            rewards = rewards.clip(-1, 1)
+        self.progress.reward_scale = preprocessing.reward_scale(
+            rewards,
+            so_far=self.progress.reward_scale,
+            has_critic=self.settings.estimator.uses_critic,
+        )
+
+    def _own_weights(self, experience: Experience, rollout: Rollout) -> np.ndarray | None:
+        """The weights from a student's function, if the run has one."""
+        if not self.custom:
+            return None
+        seen = observations.seen(rollout.observations)
+        return self.custom.weights(
+            experience,
+            actions=self.policy.distribution.in_units(rollout.actions),
+            log_prob=rollout.log_prob,
+            gamma=self.settings.gamma,
+            observations=lambda steps: seen[rollout.rows[steps]],
+        )
+
+    def _record(
+        self, rollout: Rollout, experience: Experience, credit: Credit, applied: Applied
+    ) -> Batch:
+        """Check that the update did no harm, and enter its steps in the log."""
+        self._last_observations = rollout.observations
+        collector = self.collectors[0]
+        trial = collector.try_out(self.policy, rollout, self.settings)
+        self.log.health.examine(self.policy, trial, self.settings, update=self.progress.updates)
+        columns = applied.columns(rollout.valid)
+        batch = self.log.add_batch(self.settings, rollout, experience, credit, **columns)
+        group = collector.keep_group(batch, trial)
+        if group:
+            self.log.add_group(group)
+        return batch
+
+
+def _own_estimator(settings: RunSpec) -> CustomEstimator | None:
+    if not settings.advantage:
+        return None
+    return CustomEstimator(settings.advantage, settings.step_timeout)

@@ -14,17 +14,18 @@ def prepare_undo(
 ) -> Callable[[], None]:
     """Note how everything stands now. The function that is returned restores it."""
     tensors = [optimizer.theta, *optimizer.moments.values(), *policy.buffers()]
-    streams = [each.bit_generator for each in (rng, *(each.rng for each in collectors))]
-    values, states = [each.clone() for each in tensors], [each.state for each in streams]
-    games = [each.env.state() for each in collectors]
+    saved_tensors = [tensor.clone() for tensor in tensors]
+    streams = [rng, *(collector.rng for collector in collectors)]
+    saved_streams = [stream.bit_generator.state for stream in streams]
+    saved_games = [collector.env.state() for collector in collectors]
 
     def undo() -> None:
-        for tensor, value in zip(tensors, values, strict=True):
-            tensor.copy_(value)
-        for stream, state in zip(streams, states, strict=True):
-            stream.state = state
-        for collector, game in zip(collectors, games, strict=True):
-            if game:
+        for tensor, saved in zip(tensors, saved_tensors, strict=True):
+            tensor.copy_(saved)
+        for stream, state in zip(streams, saved_streams, strict=True):
+            stream.bit_generator.state = state
+        for collector, game in zip(collectors, saved_games, strict=True):
+            if game:  # an outside environment has no state to go back to
                 collector.observations = collector.env.restore(game)
 
     return undo

@@ -1,133 +1,106 @@
-"""Learning from one batch: a gradient step on the loss, or several if the batch is reused."""
+"""Learning from one batch: a gradient step on the loss, or several if the batch is reused.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+The first step is taken at π′, the policy that played the batch. After it π is no longer π′, so each
+weight w is multiplied by the ratio π/π′, and PPO sets it to 0 once that ratio has moved too far.
+"""
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from pgarcade.credit import Credit, applied_weight, importance_ratio
+from pgarcade.credit import applied_weight, importance_ratio
 from pgarcade.credit.leash import leash_weight
 from pgarcade.data.settings.formula import has_leash_term
 from pgarcade.data.settings.spec import RunSpec
+from pgarcade.learn.applied import Applied, Usage
 from pgarcade.learn.fast.optimizer import Optimizer
-from pgarcade.learn.loss import loss
-from pgarcade.learn.policy import Inputs, Policy
-from pgarcade.learn.rollout import Rollout
-
-
-@dataclass(frozen=True)
-class Applied:
-    """What the update did with each of the batch's valid steps: those that are not padding."""
-
-    ratio: np.ndarray  # π(a|s) / π′(a|s), the last time that the step was used
-    weight: np.ndarray  # w times that ratio, or 0 where PPO clipped it
-    pushes: np.ndarray  # the number of passes over the batch in which that weight was not 0
-    losses: list[float]  # policy, entropy and critic, averaged over the gradient steps
-
-    def columns(self, valid: np.ndarray) -> dict[str, np.ndarray]:
-        """Return these as [step, copy] columns for the `Steps` table, with NaN in the padding."""
-        padded = np.full((3, *valid.shape), np.nan)
-        padded[:, valid] = self.ratio, self.weight, self.pushes
-        return dict(zip(("ratio", "applied_weight", "pushes"), padded, strict=True))
+from pgarcade.learn.loss import Loss, critic_loss, entropy_loss, policy_loss
+from pgarcade.learn.policy import Policy
+from pgarcade.learn.samples import Samples
 
 
 def update(
-    policy: Policy,
-    optimizer: Optimizer,
-    rollout: Rollout,
-    credit: Credit,
-    spec: RunSpec,
-    rng: np.random.Generator,
+    policy: Policy, optimizer: Optimizer, batch: Samples, spec: RunSpec, rng: np.random.Generator
 ) -> Applied:
-    pi, valid, tensor = policy.distribution, rollout.valid, policy.tensor
-    rows, action, acting = rollout.rows[valid], rollout.actions[valid], rollout.log_prob[valid]
-    weight, target = credit.weight[valid], credit.value_target[valid]
-    leash = np.broadcast_to(credit.leash, valid.shape)[valid]
-    drift = rollout.drift[valid]
-    inputs = policy.inputs(rollout.observations)
-    c = spec.critic_weight if spec.estimator.uses_critic and not spec.critic_apart else 0.0
-    divisor, lengths = divisors(valid, spec)
+    """Change the policy's parameters. Return what each step was given, for the screens to show."""
+    divisor = batch.divisor(spec)
 
-    def loss_on(steps: np.ndarray) -> tuple[Tensor, np.ndarray]:
-        """The loss's three terms, and the ratio and the weight that it gave each step."""
-        parameters, value = policy(inputs.take(tensor(rows[steps])))
-        log_prob = pi.log_prob(parameters, tensor(action[steps]))
-        ratio, w = np.ones(len(steps)), weight[steps]
-        if not spec.on_policy:
-            now = log_prob.numpy(force=True)
-            ratio = importance_ratio(now, acting[steps])
-            w = applied_weight(ratio, w - leash[steps], spec.clip)
-            if has_leash_term(spec):  # it pulls on π as it is now
-                w += leash_weight(drift[steps] + now - acting[steps], spec.kl)
-        entropy, goal = pi.entropy(parameters), tensor(target[steps])
-        used = np.array([ratio, w])
-        if lengths is not None:
-            w, entropy = w / lengths[steps], entropy / tensor(lengths[steps])
-        terms = loss(log_prob, tensor(w), entropy, value, goal, spec.entropy, c)
-        return terms / divisor, used
+    def add_to_gradient(network: Policy, part: Samples) -> Usage:
+        loss, usage = loss_on(network, part, spec, divisor)
+        loss.total().backward()
+        return usage
 
-    ratio, (applied, pushes), losses = np.ones(len(weight)), np.zeros((2, len(weight))), []
-    for steps in minibatches(len(weight), spec, rng):
-        steps = _worth_a_pass(steps, weight, spec) if policy.info.is_text else steps
-        passes = [steps[part] for part in policy.passes(rollout.observations, rows[steps])]
-        steps = np.concatenate(passes)
-        gradient, terms, (ratio[steps], applied[steps]) = optimizer.gradient(loss_on, passes)
-        optimizer.step(gradient, spec.lr, spec.max_grad_norm)
-        pushes[steps] += applied[steps] != 0
-        losses.append(terms)
-    means = torch.stack(losses).mean(dim=0).tolist()
+    applied = Applied(len(batch))
+    for minibatch in batch.minibatches(spec, rng):
+        optimizer.zero_grad()
+        # A large minibatch goes through the network in parts. Their gradients add up.
+        usages = optimizer.for_each(add_to_gradient, minibatch.parts(policy, spec))
+        optimizer.step(lr=spec.lr, max_grad_norm=spec.max_grad_norm)
+        applied.add_gradient_step(usages)
+
     if spec.estimator.uses_critic and spec.critic_apart:
-        passes = policy.passes(rollout.observations, rows)
-        means[2] = fit_critic(policy, optimizer, inputs.take(tensor(rows)), target, passes, spec)
-    return Applied(ratio, applied, pushes, means)
+        applied.separate_critic_loss = fit_separate_critic(policy, optimizer, batch, spec)
+    return applied
 
 
-def divisors(valid: np.ndarray, spec: RunSpec) -> tuple[float, np.ndarray | None]:
-    """Return the divisor of a minibatch's summed loss, and the length of each step's episode.
+def loss_on(policy: Policy, part: Samples, spec: RunSpec, divisor: float) -> tuple[Loss, Usage]:
+    pi = policy.distribution
+    pi_parameters, value = policy(part.inputs(policy))
+    log_prob = pi.log_prob(pi_parameters, policy.tensor(part.action))
+    entropy = pi.entropy(pi_parameters)
 
-    The lengths are None unless each step's loss is first divided by them, as it is in GRPO.
-    """
-    steps, episodes = int(valid.sum()), valid.shape[1]
-    # Whole episodes are averaged by episode. Dividing by steps would favour short episodes.
-    by_steps = spec.average == "steps" or (
-        spec.average == "auto" and not spec.estimator.whole_episodes
+    # The weights are worked out in NumPy, so no gradient can flow through them.
+    ratio, weight = reweigh(part, log_prob.numpy(force=True), spec)
+
+    # GRPO averages within each episode first. Under the other recipes this divides by 1.
+    averaged_weight = policy.tensor(weight / part.episode_length)
+    averaged_entropy = entropy / policy.tensor(part.episode_length)
+
+    critic_term = log_prob.new_zeros(())
+    if spec.estimator.uses_critic and not spec.critic_apart:
+        critic_term = critic_loss(value, policy.tensor(part.value_target), c=spec.critic_weight)
+
+    loss = Loss(
+        policy=policy_loss(log_prob, averaged_weight) / divisor,
+        entropy=entropy_loss(averaged_entropy, beta=spec.entropy) / divisor,
+        critic=critic_term / divisor,
     )
-    lengths = (valid * valid.sum(axis=0))[valid] if spec.average == "each-episode" else None
-    return (steps if by_steps else episodes) / min(spec.minibatches, steps), lengths
+    usage = Usage(steps=part.steps, ratio=ratio, weight=weight, loss=torch.stack(loss).detach())
+    return loss, usage
 
 
-def fit_critic(
-    policy: Policy,
-    optimizer: Optimizer,
-    inputs: Inputs,
-    target: np.ndarray,
-    passes: list[np.ndarray],
-    spec: RunSpec,
+def reweigh(part: Samples, log_prob: np.ndarray, spec: RunSpec) -> tuple[np.ndarray, np.ndarray]:
+    """Return each step's ratio π/π′, and the weight that multiplies its ∇log π now."""
+    if spec.on_policy:  # there is one gradient step, so π is still π′
+        return np.ones(len(part)), part.weight
+
+    ratio = importance_ratio(log_prob, part.acting_log_prob)
+    if not has_leash_term(spec):
+        return ratio, applied_weight(ratio, part.weight, spec.clip)
+
+    # A language model's leash is never clipped. It is worked out again, for π as it is now.
+    weight_of_reward = applied_weight(ratio, part.weight - part.leash, spec.clip)
+    drift = part.drift + (log_prob - part.acting_log_prob)
+    return ratio, weight_of_reward + leash_weight(drift, beta=spec.kl)
+
+
+def fit_separate_critic(
+    policy: Policy, optimizer: Optimizer, batch: Samples, spec: RunSpec
 ) -> float:
-    """Train a critic that has its own network, by full-batch steps on its mean squared error."""
+    """Train a critic that has a network of its own. Return its mean squared error."""
 
-    def loss_on(steps: np.ndarray) -> tuple[Tensor, np.ndarray]:
-        value = policy(inputs.take(policy.tensor(steps)))[1]
-        return (value - policy.tensor(target[steps])).square().sum() / len(target), steps
+    def add_to_gradient(network: Policy, part: Samples) -> float:
+        _, value = network(part.inputs(network))
+        loss = critic_loss(value, network.tensor(part.value_target), c=1.0) / len(batch)
+        loss.backward()
+        return loss.item()
 
+    # A setting of 0 means as for the policy.
+    gradient_steps = spec.critic_steps or spec.reuse * spec.minibatches
+    lr = spec.critic_lr or spec.lr
     errors = []
-    for _ in range(spec.critic_steps or spec.reuse * spec.minibatches):
-        gradient, error, _ = optimizer.gradient(loss_on, passes, group=1)
-        optimizer.step(gradient, spec.critic_lr or spec.lr, spec.max_grad_norm, group=1)
-        errors.append(float(error))
+    for _ in range(gradient_steps):
+        optimizer.zero_grad()
+        losses = optimizer.for_each(add_to_gradient, batch.parts(policy, spec))
+        optimizer.step_critic(lr=lr, max_grad_norm=spec.max_grad_norm)
+        errors.append(sum(losses))
     return float(np.mean(errors))
-
-
-def minibatches(size: int, spec: RunSpec, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    count = min(spec.minibatches, size)
-    for _ in range(spec.reuse):
-        yield from np.array_split(rng.permutation(size) if count > 1 else np.arange(size), count)
-
-
-def _worth_a_pass(steps: np.ndarray, w: np.ndarray, spec: RunSpec) -> np.ndarray:
-    """A language model's pass is costly, so leave out the tokens that add no gradient."""
-    if spec.on_policy and not spec.entropy:
-        return steps[w[steps] != 0] if w[steps].any() else steps[:1]
-    return steps

@@ -17,7 +17,7 @@ from pgarcade.lab.mdp import MDP
 from pgarcade.learn.fast.convolution import FastConvPolicy
 from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.fast.state import FastStatePolicy
-from pgarcade.learn.loss import loss
+from pgarcade.learn.loss import critic_loss, entropy_loss, policy_loss
 from pgarcade.learn.networks import ConvPolicy
 from pgarcade.learn.policy import Inputs, planes_last
 from pgarcade.runs.store.table import Trace
@@ -28,10 +28,11 @@ def spy_on_gradients(run, keep_stepping=False):
     """Each gradient step's gradient, with the policy that it was taken at."""
     seen, step = [], run.optimizer.step
 
-    def spy(gradient, *settings):
-        seen.append((gradient.clone(), copy.deepcopy(run.policy) if keep_stepping else None))
+    def spy(**settings):
+        policy = copy.deepcopy(run.policy) if keep_stepping else None
+        seen.append((run.optimizer.gradient.clone(), policy))
         if keep_stepping:
-            step(gradient, *settings)
+            step(**settings)
 
     run.optimizer.step = spy
     return seen
@@ -140,15 +141,16 @@ def test_the_fast_way_and_the_plain_way_give_one_gradient(kind, conv, shape):
 
     def loss_on(policy, steps):
         log_probs, values = policy(pictures[steps])
-        return loss(log_probs[:, 1], weights[steps], log_probs[:, 0], values, weights[steps], 1, 1)
+        of_policy = policy_loss(log_probs[:, 1], weights[steps])
+        return of_policy + entropy_loss(log_probs[:, 0], 1) + critic_loss(values, weights[steps], 1)
 
-    loss_on(plain, np.arange(9)).sum().backward()
+    loss_on(plain, np.arange(9)).backward()
     wanted = torch.cat([planes_last(each.grad).flatten() for each in plain.parameters()])
     optimizer = Optimizer(fast, "sgd", 0)
-    gradient, _, noted = optimizer.gradient(
-        lambda rows: (loss_on(fast, rows), rows), fast.passes(None, np.arange(9))
-    )
-    assert noted.tolist() == list(range(9))
+    parts = fast.passes(None, np.arange(9))
+    optimizer.for_each(lambda policy, rows: loss_on(policy, rows).backward(), parts)
+    gradient = optimizer.gradient
+    assert len(parts) == 3 and np.concatenate(parts).tolist() == list(range(9))
     assert plain.convs[0].weight.grad.any()
     assert_allclose(gradient, wanted, atol=1e-4, rtol=1e-4)
 
@@ -157,7 +159,9 @@ def test_the_loss_has_the_terms_of_its_equation():
     log_prob, weight, entropy, value, target = torch.tensor(
         [[-1.0, -2], [3, -1], [0.5, 0.25], [1, 2], [0, 4]]
     )
-    assert loss(log_prob, weight, entropy, value, target, 2, 0.5).tolist() == [1, -1.5, 2.5]
+    assert policy_loss(log_prob, weight) == 1
+    assert entropy_loss(entropy, beta=2) == -1.5
+    assert critic_loss(value, target, c=0.5) == 2.5
 
 
 def test_the_example_learns_catch_with_credit_alone():
@@ -192,9 +196,9 @@ def test_acting_in_numpy_gives_what_the_gradient_is_taken_of(options):
 
 def test_lanes_that_share_the_gradient_change_no_digit_of_it():
     shared, alone = (trainer("ALE/Pong-v5", envs=4, rollout=8) for _ in range(2))
-    alone.optimizer.map = map
+    alone.optimizer._replicas = None
     for run in (shared, alone):
-        run.optimizer._chunk = 3
+        run.policy.chunk = 3
         run.update(), run.update()
-    assert shared.spec.lanes == 2 and shared.optimizer.map is not map
+    assert shared.spec.lanes == 2 and shared.optimizer._replicas
     assert torch.equal(shared.optimizer.theta, alone.optimizer.theta)

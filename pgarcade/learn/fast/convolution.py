@@ -18,7 +18,8 @@ class FastConvPolicy(ConvPolicy):
         """
         if not pictures.is_cpu:
             return super().first_maps(pictures)
-        conv, shape = self.convs[0], self.shapes[0]
+        conv = self.convs[0]
+        shape = self.shapes[0]
         x = cover(pictures, shape)  # while a pixel is still one byte
         if self.centred:
             x = x.to(self.centre.dtype, copy=True).sub_(cover(self.centre[None], shape))
@@ -27,8 +28,11 @@ class FastConvPolicy(ConvPolicy):
         if self.motion is not None:
             filters = filters @ self.motion
         if self.info.heavy:  # so many windows overlap that copying them out would cost more
-            x, filters = (each.permute(0, 3, 1, 2) for each in (x, filters))
-            return planes_last(functional.conv2d(x, filters, conv.bias, conv.stride).relu_())
+            planes_first = x.permute(0, 3, 1, 2)
+            sums = functional.conv2d(
+                planes_first, filters.permute(0, 3, 1, 2), conv.bias, conv.stride
+            )
+            return planes_last(sums.relu_())
         windows = torch.from_numpy(_windows(x.numpy(), shape)).float()
         sums = functional.linear(windows, filters.flatten(1), conv.bias)
         return sums.relu_().view(-1, shape.height, shape.width, shape.channels)
@@ -37,12 +41,14 @@ class FastConvPolicy(ConvPolicy):
 def _windows(pictures: np.ndarray, layer: ConvLayer) -> np.ndarray:
     """Every window of every picture, one in each row."""
     pictures = np.ascontiguousarray(pictures)
-    picture, line, pixel = pictures[0].nbytes, pictures[0, 0].nbytes, pictures[0, 0, 0].nbytes
+    picture_bytes = pictures[0].nbytes
+    line_bytes = pictures[0, 0].nbytes
+    pixel_bytes = pictures[0, 0, 0].nbytes
     # A window's line is one item, so it is copied in one move and not number by number.
     lines = np.ndarray(
         shape=(len(pictures), layer.height, layer.width, layer.kernel),
-        dtype=(np.void, layer.kernel * pixel),
+        dtype=(np.void, layer.kernel * pixel_bytes),
         buffer=pictures,
-        strides=(picture, layer.stride * line, layer.stride * pixel, line),
+        strides=(picture_bytes, layer.stride * line_bytes, layer.stride * pixel_bytes, line_bytes),
     )
     return lines.copy().view(pictures.dtype).reshape(-1, layer.kernel**2 * layer.planes)

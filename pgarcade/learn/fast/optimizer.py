@@ -1,83 +1,119 @@
-"""Gradient steps on all the parameters as one flat vector, which makes a step a single call."""
+"""Adam or plain gradient descent, used as torch.optim's classes are: zero_grad, backward, step.
 
-import itertools
-from collections.abc import Callable, Iterator
-from typing import Any
+Those classes import torch's compiler, which adds seconds to start-up. This one also keeps all the
+parameters in one flat vector, which makes a step a single call.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.optim.adam import adam
 
+from pgarcade.learn.fast.flat import flattened, keep_gradients_in, keep_parameters_in
+from pgarcade.learn.fast.replicas import Part, Replicas, Result
 from pgarcade.learn.policy import Policy
 
-COUNTS = ("count", "critic_count")  # of the steps that each group has taken
-Loss = Callable[[np.ndarray], tuple[Tensor, np.ndarray]]  # its terms, and notes on each step
+COUNTS = ("count", "critic_count")  # a checkpoint's names for each group's number of steps
+ADAM_BETA_2 = 0.999
+ADAM_EPSILON = 1e-8
 
 
-def as_views(policy: Policy, theta: Tensor) -> None:
-    """Make each parameter a view of its stretch of `theta`."""
-    parameters = list(itertools.chain(*policy.groups()))
-    for each, stretch in zip(parameters, theta.split([p.numel() for p in parameters]), strict=True):
-        each.data = policy.from_stored(stretch.view(policy.as_stored(each).shape))
+class _Group(NamedTuple):
+    """Parameters that are stepped together. Each field is a view of the optimiser's own."""
+
+    theta: Tensor
+    gradient: Tensor
+    mean: Tensor  # Adam's running average of the gradient
+    square: Tensor  # and of its square
+    steps_taken: Tensor
 
 
 class Optimizer:
-    """torch.optim's classes import the compiler, which adds seconds to start-up."""
-
     def __init__(self, policy: Policy, kind: str, momentum: float) -> None:
-        self.kind, self.momentum = kind, momentum
-        self.map: Callable[..., Iterator[Any]] = map  # or a pool's, to share chunks among cores
-        self._groups, self._as_stored = policy.groups(), policy.as_stored
-        sizes = [sum(each.numel() for each in group) for group in self._groups]
-        flat = [self._as_stored(each).flatten() for each in itertools.chain(*self._groups)]
-        self.theta = torch.cat(flat).detach()
-        as_views(policy, self.theta)
+        self._policy = policy
+        self._kind = kind
+        self._momentum = momentum
+        self._replicas: Replicas | None = None
+
+        self.theta = flattened(policy)
+        self.gradient = torch.zeros_like(self.theta)
+        keep_parameters_in(policy, self.theta)
+        keep_gradients_in(policy, self.gradient)
+
         self.moments = {
             "mean": torch.zeros_like(self.theta),
             "square": torch.zeros_like(self.theta),
-            **{name: self.theta.new_zeros(()) for name in COUNTS[: len(self._groups)]},
         }
-        whole = (self.theta, self.moments["mean"], self.moments["square"])
-        self._stretches = list(zip(*(each.split(sizes) for each in whole), strict=True))
+        self._groups: list[_Group] = []
+        start = 0
+        for parameters, count in zip(policy.groups(), COUNTS, strict=False):
+            stretch = slice(start, start + sum(each.numel() for each in parameters))
+            self.moments[count] = self.theta.new_zeros(())
+            group = _Group(
+                theta=self.theta[stretch],
+                gradient=self.gradient[stretch],
+                mean=self.moments["mean"][stretch],
+                square=self.moments["square"][stretch],
+                steps_taken=self.moments[count],
+            )
+            self._groups.append(group)
+            start = stretch.stop
 
-    def gradient(
-        self, loss_on: Loss, passes: list[np.ndarray], group: int = 0
-    ) -> tuple[Tensor, Tensor, np.ndarray]:
-        """The loss's gradient and its terms, summed over the passes, and all of their notes."""
-        run = self.map if len(passes) > 1 else map
-        results = run(lambda steps: self._one_pass(loss_on, steps, group), passes)
-        gradient, terms, notes = next(results)
-        noted = [notes]
-        for more, more_terms, notes in results:  # in order, so that the sum repeats exactly
-            gradient, terms = gradient.add_(more), terms + more_terms
-            noted.append(notes)
-        return gradient, terms, np.concatenate(noted, axis=-1)
+    def share_among(self, pool: Executor, threads: int) -> None:
+        """Let `for_each` use these threads."""
+        self._replicas = Replicas(self._policy, self.theta, pool, threads)
 
-    def _one_pass(
-        self, loss_on: Loss, steps: np.ndarray, group: int
-    ) -> tuple[Tensor, Tensor, np.ndarray]:
-        terms, notes = loss_on(steps)
-        parts = torch.autograd.grad(terms.sum(), self._groups[group], materialize_grads=True)
-        return torch.cat([self._as_stored(part).flatten() for part in parts]), terms.detach(), notes
+    def zero_grad(self) -> None:
+        self.gradient.zero_()
 
-    def step(self, gradient: Tensor, lr: float, max_norm: float, group: int = 0) -> None:
-        (theta, mean, square), count = self._stretches[group], self.moments[COUNTS[group]]
-        if max_norm:
-            gradient *= (max_norm / gradient.dot(gradient).sqrt()).clamp(max=1)
-        if self.kind == "sgd":
-            theta -= lr * gradient
+    def for_each(
+        self, backward: Callable[[Policy, Part], Result], parts: list[Part]
+    ) -> list[Result]:
+        """Call `backward` with the network and each part: in turn, or on threads if it has any."""
+        if self._replicas and len(parts) > 1:
+            return self._replicas.add_gradients(backward, parts, total=self.gradient)
+        return [backward(self._policy, part) for part in parts]
+
+    def step(self, lr: float, max_grad_norm: float) -> None:
+        """Move every parameter downhill, apart from those of a separate critic."""
+        self._step(self._groups[0], lr, max_grad_norm)
+
+    def step_critic(self, lr: float, max_grad_norm: float) -> None:
+        """Move only the parameters of a separate critic."""
+        self._step(self._groups[1], lr, max_grad_norm)
+
+    def _step(self, group: _Group, lr: float, max_grad_norm: float) -> None:
+        gradient = group.gradient
+        if max_grad_norm:
+            norm = gradient.dot(gradient).sqrt()
+            gradient *= (max_grad_norm / norm).clamp(max=1)
+        if self._kind == "sgd":
+            group.theta.sub_(lr * gradient)
             return
-        usual: dict[str, Any] = {"beta2": 0.999, "eps": 1e-8, "weight_decay": 0}
-        usual |= {"fused": True, "amsgrad": False, "maximize": False}
         adam(
-            [theta], [gradient], [mean], [square], [], [count], lr=lr, beta1=self.momentum, **usual
+            params=[group.theta],
+            grads=[gradient],
+            exp_avgs=[group.mean],
+            exp_avg_sqs=[group.square],
+            max_exp_avg_sqs=[],
+            state_steps=[group.steps_taken],
+            lr=lr,
+            beta1=self._momentum,
+            beta2=ADAM_BETA_2,
+            eps=ADAM_EPSILON,
+            weight_decay=0,
+            fused=True,
+            amsgrad=False,
+            maximize=False,
         )
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {name: value.cpu().numpy().copy() for name, value in self.moments.items()}
+        return {name: moment.cpu().numpy().copy() for name, moment in self.moments.items()}
 
     def load_arrays(self, arrays: dict[str, np.ndarray]) -> None:
-        """With no arrays, start afresh."""
-        for name, value in self.moments.items():
-            value.copy_(torch.tensor(arrays[name] if arrays else 0.0))
+        for name, moment in self.moments.items():
+            moment.copy_(torch.tensor(arrays[name]))

@@ -14,10 +14,8 @@ from pgarcade.envs.text_env import TextEnv
 from pgarcade.learn.language.policy import TextPolicy
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.rollout import Collector, Rollout, Trial, spread_out
-from pgarcade.waiting import with_progress
 
 UNGROUPED_ANSWERS_SHOWN = 8
-EVALUATION_COPIES = 16
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,7 @@ class _Tokens:
 
 class TextCollector(Collector):
     env: TextEnv
+    keeps_episodes_open = False
 
     def reseed(self, seed: list[int]) -> None:
         """No answer is under way between batches, so there is nothing to start again."""
@@ -47,7 +46,7 @@ class TextCollector(Collector):
     ) -> Rollout:
         """One whole answer from each copy."""
         assert isinstance(policy, TextPolicy)
-        prompts = self.env.reset(self._deal(), group)
+        prompts = self.env.reset(self._next_seed(), group)
         written: list[_Tokens] = []
         for copies in policy.model.limits.for_writing(policy.texts(prompts), self.env.tokens):
             written += self._write(policy, prompts[copies], copies)
@@ -62,7 +61,7 @@ class TextCollector(Collector):
         continued = np.arange(len(copies))
         for step in range(self.env.tokens):
             log_probs = next_log_probs(policy.texts(observations), continued).numpy(force=True)
-            actions = self.choose(log_probs) if self.choose else pi.sample(log_probs, self.rng)
+            actions = self._act(pi, log_probs)
             active = np.isin(np.arange(self.env.copies), copies)
             result = self.env.step(spread_out(actions, active), active)
             yield _Tokens(
@@ -138,6 +137,7 @@ class TextCollector(Collector):
         )
         return Trial(
             chosen=chosen,
+            records_before=rollout.records[chosen],
             records=records,
             log_prob=log_prob,
             is_finite=bool(np.isfinite(log_prob).all()),
@@ -153,31 +153,3 @@ class TextCollector(Collector):
         steps.record_after[valid] = trial.records
         steps.log_prob_after[valid] = trial.log_prob
         return Group(tuple(self.env.prompts[copies]), steps)
-
-
-def text_collector(
-    policy: Policy, spec: RunSpec, copies: int, seed: list[int], held_out: bool = False
-) -> TextCollector:
-    assert isinstance(policy, TextPolicy)
-    return TextCollector(TextEnv(spec, copies, policy.model.vocabulary, held_out), seed)
-
-
-def evaluate_text(
-    policy: Policy, spec: RunSpec, episodes: int, seed: list[int], greedy: bool
-) -> tuple[list[float], float | None]:
-    """Each answer's reward, on held-out prompts if the task has any, and their mean KL.
-
-    The mean of log π − log π_ref is the KL only if π drew the answers. Greedy ones give None.
-    """
-    copies = min(episodes, EVALUATION_COPIES)
-    collector = text_collector(policy, spec, copies, seed, held_out=True)
-    if greedy:
-        collector.choose = policy.distribution.greedy
-    rewards: list[float] = []
-    drifts: list[float] = []
-    for _ in with_progress(range(0, episodes, copies), "Batches of answers"):
-        rollout = collector.play(policy, length=None)
-        rewards += rollout.rewards.sum(axis=0).tolist()
-        drifts += rollout.drift.sum(axis=0).tolist()
-    kl = None if greedy else float(np.mean(drifts[:episodes]))
-    return rewards[:episodes], kl

@@ -45,6 +45,8 @@ class LanguageModel:
 class TextPolicy(Policy):
     """An observation is a row of `Texts`. There is no critic, so V is 0."""
 
+    has_costly_steps = True
+
     def __init__(self, spec: RunSpec, info: EnvInfo) -> None:
         model = LanguageModel(spec)
         super().__init__(spec, info, actor=model.adapter, critic=nn.Identity())
@@ -55,8 +57,9 @@ class TextPolicy(Policy):
         return Texts.from_observations(observations, self._answer_tokens)
 
     def forward(self, inputs: Inputs | Tensor) -> tuple[Tensor, Tensor]:
-        observations = inputs if isinstance(inputs, Tensor) else inputs.seen
-        log_probs = self.model.adapted.log_probs(self.texts(observations.numpy(force=True)))
+        if isinstance(inputs, Tensor):
+            inputs = Inputs(inputs)
+        log_probs = self.model.adapted.log_probs(self.texts(inputs.seen.numpy(force=True)))
         return log_probs, log_probs.new_zeros(len(log_probs))
 
     def passes(self, observations: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
