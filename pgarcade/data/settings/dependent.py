@@ -95,6 +95,6 @@ DEPENDENT = {
     "envs": Dependent(_envs, "copies that play in groups come in whole groups"),
     "changes": Dependent(
         _changes,
-        "the schedule that lowers lr and entropy suits only the default rate, bonus and batch",
+        "the schedule that lowers the learning rate suits only the default rate, bonus and batch",
     ),
 }

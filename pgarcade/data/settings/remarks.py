@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from pgarcade.data.settings import tuning
 from pgarcade.data.settings.dependent import DEPENDENT
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.resolve import defaults, sources
@@ -61,6 +62,8 @@ def _word(value: object) -> str:
 
 def changes_ahead(spec: RunSpec, update: int) -> list[str]:
     """A sentence, if any of the settings now in force will be replaced after this update."""
+    if update == 0 and spec.changes in (tuning.SCHEDULE, tuning.SUMS_SCHEDULE):
+        return []  # a default schedule replaces only defaults
     ahead = [change for change in spec.changes if change["update"] > update]
     names = sorted({name for change in ahead for name in settings_in(change)})
     if not names:

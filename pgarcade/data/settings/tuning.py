@@ -11,6 +11,9 @@ BOARD_SIDE = 10  # a picture of no more cells a side is a board
 WIDE_STATE = 100  # a state of more numbers is wide
 LONG_EPISODE = 500  # a time limit of more steps is long
 
+# A few large steps teach the model to answer at all. More of them would unlearn sums that it knew.
+SUMS_SCHEDULE = ({"update": 3, "lr": 5e-4},)
+
 # For a family of environments, and then for one built-in game or text task.
 BY_GAME: dict[str, Settings] = {
     "builtin": {"envs": 64, "rollout": 16, "hidden": 64, "gamma": 0.9, "lam": 0.8, "lr": 3e-3},
@@ -66,7 +69,7 @@ BY_GAME: dict[str, Settings] = {
         "clip_rewards": True,
     },
     "language": {"envs": 32, "gamma": 1.0, "lr": 4e-3, "entropy": 0.0, "max_grad_norm": 1.0},
-    "sums": {"lr": 7e-4},  # any higher, and it unlearns sums that it knew
+    "sums": {"lr": 2e-3, "changes": SUMS_SCHEDULE},
     "no-e": {"kl": 0.05},
 }
 
@@ -178,6 +181,8 @@ BY_RECIPE = (
     # The lanes share the emulating and the gradient.
     Tuning(on=("atari",), recipes=REUSING, settings={"lanes": 2}),
     Tuning(on=("atari",), recipes=MONTE_CARLO, settings={"envs": 4}),
+    # Its leash stands beside standardised weights, which are larger than differences of rewards.
+    Tuning(on=("no-e",), recipes=("grpo",), settings={"kl": 0.15}),
 )
 
 # Atari on a CPU sees a smaller picture.
@@ -188,7 +193,7 @@ SCHEDULE = (
     {"update": 500, "step": 256_000, "lr": 3e-4, "entropy": 0.01},
     {"update": 900, "step": 460_800, "lr": 1.5e-4, "entropy": 0.003},
 )
-# The schedule was found with these settings at their defaults, and suits no other values of them.
+# A schedule was found with these settings at their defaults, and suits no other values of them.
 SCHEDULE_ASSUMES = ("lr", "entropy", "entropy_fade", "envs", "rollout", "batch_steps", "optimizer")
 
 # Atari on a GPU: a larger network, and two lanes so that one emulates while the other chooses.
