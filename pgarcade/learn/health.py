@@ -7,7 +7,7 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import DivergedError
 from pgarcade.learn.policy import Policy
-from pgarcade.learn.rollout import Trial
+from pgarcade.learn.rollout import Reconsidered
 
 WILD_KL = 1.0  # a sound update moves the policy by a few hundredths
 # A policy's breadth is 1 when it is untrained, and 0 when it is certain of every move.
@@ -23,7 +23,7 @@ class HealthMonitor:
         self._kl_of_update = 0.0
         self._breadth_after_update = 1.0
 
-    def examine(self, policy: Policy, trial: Trial, spec: RunSpec, update: int) -> None:
+    def examine(self, policy: Policy, trial: Reconsidered, spec: RunSpec, update: int) -> None:
         """A wrecking update shows in the returns only later, so look at the policy itself."""
         sum_of_parameters = sum(float(each.detach().sum()) for each in policy.parameters())
         if not (trial.is_finite and math.isfinite(sum_of_parameters)):

@@ -83,7 +83,7 @@ def _joined(columns: list[np.ndarray]) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Trial:
+class Reconsidered:
     """A few of a batch's steps, put to the policy again once it has been updated."""
 
     chosen: np.ndarray  # [step, copy]: true for those steps
@@ -226,7 +226,7 @@ class Collector:
             expected_length = steps / episodes
         return Rollout.side_by_side(rounds)
 
-    def try_out(self, policy: Policy, rollout: Rollout, spec: RunSpec) -> Trial:
+    def try_out(self, policy: Policy, rollout: Rollout, spec: RunSpec) -> Reconsidered:
         """On steps that are spread evenly over the batch."""
         stride = len(rollout.observations) // TRIAL_STEPS + 1
         chosen = np.zeros_like(rollout.valid)
@@ -235,7 +235,7 @@ class Collector:
         pi = policy.distribution
         pi_parameters, values = policy.judge(rollout.observations[rollout.rows[chosen]])
         with np.errstate(invalid="ignore", over="ignore"):  # health.py reports it, in words
-            return Trial(
+            return Reconsidered(
                 chosen=chosen,
                 records_before=rollout.records[chosen],
                 records=pi.record(pi_parameters, actions, rollout.records[chosen]),
@@ -244,7 +244,7 @@ class Collector:
                 breadth=pi.breadth(float(pi.entropy(pi_parameters).mean())),
             )
 
-    def keep_group(self, batch: Batch, trial: Trial) -> Group | None:
+    def keep_group(self, batch: Batch, trial: Reconsidered) -> Group | None:
         """What a checkpoint keeps of the batch. A game can be played again, so it keeps none."""
         return None
 

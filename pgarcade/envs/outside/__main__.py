@@ -8,7 +8,7 @@ import threading
 import cloudpickle
 
 from pgarcade.envs.outside.guard import blame
-from pgarcade.envs.outside.hosts import Answer, Failure, HostError, Progress, Reply
+from pgarcade.envs.outside.hosts import Returned, Failure, HostError, StillWorking, Reply
 from pgarcade.envs.outside.keeper import Keeper
 from pgarcade.errors import PgarcadeError
 from pgarcade.processes import connect_to_parent, receive
@@ -29,7 +29,7 @@ def send(reply: Reply) -> None:
 
 
 def doing(what: str, patience: float = 1) -> None:
-    send(Progress(what, patience))
+    send(StillWorking(what, patience))
 
 
 threading.Thread(target=listen, daemon=True).start()
@@ -37,7 +37,7 @@ keeper = Keeper(doing)
 while True:
     try:
         method, arguments = pickle.loads(requests.get())
-        send(Answer(method(keeper, *arguments)))
+        send(Returned(method(keeper, *arguments)))
     except PgarcadeError as error:
         send(Failure(error))
     except BaseException as error:

@@ -52,7 +52,7 @@ class HostError(Exception):
 
 
 @dataclass(frozen=True)
-class Answer:
+class Returned:
     value: object
 
 
@@ -62,14 +62,14 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Progress:
+class StillWorking:
     """The arguments of a child's call to `doing`."""
 
     what: str
     patience: float
 
 
-Reply = Answer | Failure | Progress
+Reply = Returned | Failure | StillWorking
 
 
 class ChildHost:
@@ -93,11 +93,11 @@ class ChildHost:
     def answer(self) -> Any:
         while True:
             match self._next_reply():
-                case Answer(value):
+                case Returned(value):
                     return value
                 case Failure(error):
                     raise error
-                case Progress(what, patience):
+                case StillWorking(what, patience):
                     self._doing(what, patience)
 
     def _next_reply(self) -> Reply:

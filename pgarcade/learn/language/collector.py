@@ -13,7 +13,7 @@ from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.text_env import TextEnv
 from pgarcade.learn.language.policy import TextPolicy
 from pgarcade.learn.policy import Policy
-from pgarcade.learn.rollout import Collector, Rollout, Trial, spread_out
+from pgarcade.learn.rollout import Collector, Rollout, Reconsidered, spread_out
 
 UNGROUPED_ANSWERS_SHOWN = 8
 
@@ -120,7 +120,7 @@ class TextCollector(Collector):
             texts[:length, copy] = self.env.vocabulary.texts_of_choices(ids)
         return tokens.with_texts(records, texts)
 
-    def try_out(self, policy: Policy, rollout: Rollout, spec: RunSpec) -> Trial:
+    def try_out(self, policy: Policy, rollout: Rollout, spec: RunSpec) -> Reconsidered:
         """On the group whose rewards differ the most, which is the one that the screens show."""
         size = spec.sharing
         if size == 1:
@@ -135,7 +135,7 @@ class TextCollector(Collector):
             actions=rollout.actions[chosen],
             records=rollout.records[chosen],
         )
-        return Trial(
+        return Reconsidered(
             chosen=chosen,
             records_before=rollout.records[chosen],
             records=records,
@@ -144,7 +144,7 @@ class TextCollector(Collector):
             breadth=1.0,  # a model that is sure of its answer has not collapsed
         )
 
-    def keep_group(self, batch: Batch, trial: Trial) -> Group:
+    def keep_group(self, batch: Batch, trial: Reconsidered) -> Group:
         """That group, with what the update made of each token."""
         members = np.flatnonzero(trial.chosen[0])
         copies = slice(members[0], members[-1] + 1)
