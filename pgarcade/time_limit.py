@@ -67,7 +67,7 @@ class SideThread:
         if time.monotonic() <= self.deadline:
             return
         # Despite its underscore, this function is in Python's documentation.
-        frame = sys._current_frames().get(self._thread.ident or 0)
+        frame = sys._current_frames().get(self._thread.ident or 0)  # noqa: SLF001
         if not _is_in_a_debugger(frame):
             raise Overdue(frame) from None
         self.deadline = math.inf

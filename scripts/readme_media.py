@@ -38,7 +38,9 @@ def photograph(app: Arcade) -> Image.Image:
     dots = ImageFont.truetype(fonts / "DejaVuSans.ttf", 13)
     image = Image.new("RGB", (app.size.width * CELL[0], app.size.height * CELL[1]))
     pen = ImageDraw.Draw(image)
-    for y, strip in enumerate(app.screen._compositor.render_strips()):
+    # Textual's public screenshots are SVG, and it has no public way to read its cells.
+    strips = app.screen._compositor.render_strips()  # noqa: SLF001
+    for y, strip in enumerate(strips):
         cells = [(letter, segment.style) for segment in strip for letter in segment.text]
         for x, (letter, style) in enumerate(cells):
             left, top = x * CELL[0], y * CELL[1]

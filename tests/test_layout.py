@@ -32,3 +32,18 @@ def test_only_a_distribution_and_an_environment_know_the_kind_of_action():
         if ".continuous" in text or "import Gaussian" in text or "ILLEGAL" in text
     }
     assert knowing <= {"data/distributions", "data/settings", "envs", "envs/outside"}
+
+
+def test_the_formatter_is_obeyed():
+    assert [path.name for path, text in SOURCES.items() if "# fmt:" in text] == []
+
+
+def test_the_algorithm_assigns_one_thing_at_a_time():
+    lesson = [path for path in SOURCES if path.relative_to(PACKAGE).parts[0] in ("learn", "credit")]
+    packed = [
+        f"{path.name}:{node.lineno}"
+        for path in lesson
+        for node in ast.walk(ast.parse(SOURCES[path]))
+        if type(node) is ast.Assign and type(node.targets[0]) is type(node.value) is ast.Tuple
+    ]
+    assert packed == []

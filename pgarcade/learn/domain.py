@@ -7,9 +7,9 @@ import torch
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.models import check_extra
+from pgarcade.learn.collector import Collector
 from pgarcade.learn.games import GameDomain
 from pgarcade.learn.policy import Policy
-from pgarcade.learn.rollout import Collector
 from pgarcade.learn.scores import Scored, Scoring
 
 

@@ -10,8 +10,8 @@ from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.catalog import open_env
 from pgarcade.learn.build import build_policy
+from pgarcade.learn.collector import Collector
 from pgarcade.learn.policy import Policy
-from pgarcade.learn.rollout import Collector
 from pgarcade.learn.scores import Scored, Scoring
 from pgarcade.waiting import with_progress
 

@@ -6,8 +6,8 @@ from pgarcade.data.records.curves import Curve
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import DivergedError
+from pgarcade.learn.collector import Reconsidered
 from pgarcade.learn.policy import Policy
-from pgarcade.learn.rollout import Reconsidered
 
 WILD_KL = 1.0  # a sound update moves the policy by a few hundredths
 # A policy's breadth is 1 when it is untrained, and 0 when it is certain of every move.

@@ -70,12 +70,12 @@ class ConvPolicy(Policy):
             del self.twin.actor, self.twin.critic, self.twin.shared
 
     def features(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        features = self._body(inputs)
+        features = self.body(inputs)
         if self.twin:
-            return features, self.twin._body(inputs)
+            return features, self.twin.body(inputs)
         return features, features
 
-    def _body(self, inputs: Inputs) -> Tensor:
+    def body(self, inputs: Inputs) -> Tensor:
         x = self._maps(inputs.seen).flatten(1)
         if self.hidden is None:  # a linear policy
             if inputs.vector is not None:

@@ -10,7 +10,7 @@ from pgarcade.data.records.progress import last_healthy
 from pgarcade.data.records.snapshot import Snapshot, prefixed, under
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.envs.catalog import describe_env
-from pgarcade.envs.games.ranges import RANGES
+from pgarcade.envs.games import GAMES
 from pgarcade.errors import UsageError
 from pgarcade.learn import device
 from pgarcade.learn.domain import domain_of
@@ -136,7 +136,7 @@ def _restore_collector(trainer: Trainer, saved: Snapshot, lane: int) -> None:
     collector = trainer.collectors[lane]
     stream = 1 + lane  # the trainer's own comes first
     if saved.is_exact:
-        ranges = RANGES.get(trainer.info.name, {})
+        ranges = GAMES[trainer.info.name].state_ranges if trainer.info.builtin else {}
         game = _part(saved, f"game{lane}", collector.env.state(), ranges)
         try:
             collector.observations = collector.env.restore(game)

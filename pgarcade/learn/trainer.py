@@ -21,10 +21,11 @@ from pgarcade.data.settings.spec import RunSpec, clean
 from pgarcade.envs import observations
 from pgarcade.learn import device, preprocessing
 from pgarcade.learn.applied import Applied
+from pgarcade.learn.collector import Collector
 from pgarcade.learn.domain import domain_of
 from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.log import RunLog
-from pgarcade.learn.rollout import Collector, Rollout
+from pgarcade.learn.rollout import Rollout
 from pgarcade.learn.samples import Samples
 from pgarcade.learn.undo import prepare_undo
 from pgarcade.learn.update import update

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from pgarcade.learn.collector import Collector
 from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.policy import Policy
-from pgarcade.learn.rollout import Collector
 
 
 def prepare_undo(

@@ -12,7 +12,7 @@ from pgarcade.envs.catalog import open_env
 from pgarcade.envs.observations import seen
 from pgarcade.envs.outside import registry
 from pgarcade.errors import RunError, UsageError
-from pgarcade.learn import rollout as collect
+from pgarcade.learn import collector as collect
 from pgarcade.learn.resume import resumed, saved_policy
 from pgarcade.runs.camera import Camera
 from pgarcade.runs.store import checkpoint

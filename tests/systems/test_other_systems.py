@@ -20,8 +20,8 @@ from pgarcade.envs.catalog import describe_env, open_env
 from pgarcade.envs.outside import guard, opengl
 from pgarcade.errors import UsageError
 from pgarcade.learn import device
+from pgarcade.learn.collector import Collector
 from pgarcade.learn.plan import plan
-from pgarcade.learn.rollout import Collector
 from pgarcade.learn.trainer import Trainer
 from pgarcade.processes import child_options
 from pgarcade.runs.store import checkpoint

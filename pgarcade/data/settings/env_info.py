@@ -34,7 +34,7 @@ class EnvInfo:
     typical_steps: int = 100_000  # steps in which it usually does: this sets the pace
     measured: bool = False  # typical_steps is known, not a guess
     fps: float = 30.0  # a watchable number of steps a second
-    rules: int = 0  # a built-in game's rule version
+    version: int = 0  # of a built-in game. It rises if its default rules ever change
     frames: int = 1  # how many are stacked in one observation
     beside: int = 0  # numbers that the policy reads beside a picture
     masked: bool = False  # it says which actions are legal

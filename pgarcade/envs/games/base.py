@@ -75,7 +75,7 @@ def describe(
         typical_steps=typical_steps,
         measured=True,
         fps=fps,
-        rules=version,
+        version=version,
         restorable=True,
         solvable=solvable,
         cheap=True,

@@ -8,7 +8,7 @@ import threading
 import cloudpickle
 
 from pgarcade.envs.outside.guard import blame
-from pgarcade.envs.outside.hosts import Returned, Failure, HostError, StillWorking, Reply
+from pgarcade.envs.outside.hosts import Failure, HostError, Reply, Returned, StillWorking
 from pgarcade.envs.outside.keeper import Keeper
 from pgarcade.errors import PgarcadeError
 from pgarcade.processes import connect_to_parent, receive

@@ -11,9 +11,10 @@ from pgarcade.data.records.group import Group
 from pgarcade.data.records.steps import Batch
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.text_env import TextEnv
+from pgarcade.learn.collector import Collector, Reconsidered, spread_out
 from pgarcade.learn.language.policy import TextPolicy
 from pgarcade.learn.policy import Policy
-from pgarcade.learn.rollout import Collector, Rollout, Reconsidered, spread_out
+from pgarcade.learn.rollout import Rollout
 
 UNGROUPED_ANSWERS_SHOWN = 8
 

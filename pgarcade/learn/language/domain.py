@@ -6,10 +6,10 @@ import torch
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.text_env import TextEnv
+from pgarcade.learn.collector import Collector
 from pgarcade.learn.language.collector import TextCollector
 from pgarcade.learn.language.policy import TextPolicy
 from pgarcade.learn.policy import Policy
-from pgarcade.learn.rollout import Collector
 from pgarcade.learn.scores import Scored, Scoring
 from pgarcade.waiting import with_progress
 

@@ -125,9 +125,8 @@ class Race:
         """Each variant's options, with the shared value wherever a recipe would take its own."""
         rivals = self._rivals(info)
         contested = _contested(info, rivals)
-        varies_what_schedule_assumes = bool(self._axes(info).keys() & SCHEDULE_ASSUMES)
-        if len(rivals) > 1 or varies_what_schedule_assumes:
-            # The runner with the default recipe or value must not be alone in the schedule.
+        if self._axes(info).keys() & SCHEDULE_ASSUMES:
+            # A runner that happens to have the default value must not be alone in the schedule.
             common = {"changes": ()} | self.options
         else:
             common = self.options
@@ -244,6 +243,8 @@ def _contested(info: EnvInfo, rivals: set[str]) -> set[str]:
         own = tuned(info, recipe)
         shared = tuned(info, recipe, rivals)
         contested |= {name for name in own if own[name] != shared[name]}
+    if len(rivals) > 1:  # a schedule is for all of them, or for none
+        contested.add("changes")
     if rivals & {"group", "grpo"}:  # whole groups decide the number of copies for all
         contested.add("envs")
     return contested

@@ -87,6 +87,7 @@ def _description_of(run: Snapshot) -> dict[str, Any]:
     shared_settings = sharing.without_folders(settings)
     env = asdict(run.info)
     env["kind"] = run.info.family
+    env["rules"] = env.pop("version")
     env["name"] = sharing.without_folder(run.info.name)
     return {
         "spec": shared_settings,
@@ -259,7 +260,7 @@ def _env_info(saved: SavedEnv, spec: RunSpec) -> EnvInfo:
 
 
 def _builtin_info(info: EnvInfo, saved: SavedEnv, spec: RunSpec) -> EnvInfo:
-    if saved.rules != info.rules:
+    if saved.rules != info.version:
         problem = f"it was trained on rule version {saved.rules} of {info.title}"
         raise UsageError(f"{problem}, which this pgarcade does not know. Upgrade pgarcade.")
     if spec.endless == info.endless:
@@ -282,6 +283,7 @@ def _outside_info(saved: SavedEnv, spec: RunSpec) -> EnvInfo:
         if isinstance(value, str):
             fields[name] = label(value, 200)
     fields["actions"] = tuple(label(name, 24) for name in saved.actions)
+    fields["version"] = fields.pop("rules")
     family = fields.pop("kind")
     return EnvInfo(
         **fields,

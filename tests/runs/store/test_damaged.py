@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 import pgarcade
 from pgarcade.data.settings.spec import RunSpec, only
 from pgarcade.envs.games import GAMES
-from pgarcade.envs.games.ranges import RANGES
 from pgarcade.errors import PgarcadeError, UsageError
 from pgarcade.learn.plan import plan
 from pgarcade.learn.resume import resumed, saved_policy
@@ -115,12 +114,12 @@ def test_good_and_bad_play_stay_within_the_ranges_of_a_saved_game(name):
     saved = pgarcade.load(name)._saved
     game, rng = GAMES[name](64), np.random.default_rng(0)
     policy, pictures = saved_policy(saved), game.reset(0)
-    assert RANGES[name].keys() == game.state().keys() - {"streams"}
+    assert GAMES[name].state_ranges.keys() == game.state().keys() - {"streams"}
     for _ in range(400):
         actions = policy.distribution.greedy(policy.judge(pictures)[0])
         actions[:32] = game.info.distribution.at_random(rng, 32)
         pictures = game.step(actions).observations
-        for array, (low, high) in RANGES[name].items():
+        for array, (low, high) in GAMES[name].state_ranges.items():
             assert low <= getattr(game, array).min() <= getattr(game, array).max() <= high
 
 
@@ -130,7 +129,7 @@ def test_any_state_within_the_ranges_that_can_be_drawn_can_be_played(name):
     played = 0
     for _ in range(100):
         state = game.state()
-        for array, (low, high) in RANGES[name].items():
+        for array, (low, high) in GAMES[name].state_ranges.items():
             state[array][...] = rng.choice([low, high, (low + high) // 2], state[array].shape)
         try:
             game.restore(state)
