@@ -7,6 +7,7 @@ import time
 from pgarcade.app.modes.replay import ReplayMode
 from pgarcade.data.settings.job import Source
 from pgarcade.envs.games import GAMES
+from pgarcade.inspector.views import TruthView
 from pgarcade.runs.hub import Hub
 
 TRIES = 7
@@ -23,7 +24,7 @@ def wait_for_truth(hub: Hub, game: str, seed: int) -> float:
     mode = ReplayMode(hub, Source(game, milestone=5), seed)
     until(hub, mode, lambda: mode.settled)
     began = time.perf_counter()
-    mode.look("truth")
+    mode.look(TruthView)
     until(hub, mode, lambda: mode.view().figure)
     seconds = time.perf_counter() - began
     mode.close()

@@ -15,6 +15,7 @@ from pgarcade.app.tui.app import Arcade
 from pgarcade.app.tui.widgets.inspector import InspectorPanes
 from pgarcade.data.settings.job import Job
 from pgarcade.data.settings.rules import pace as read_pace
+from pgarcade.inspector.views import VIEWS
 
 
 def megabytes() -> float:
@@ -88,7 +89,7 @@ def main(game: str, seconds: float, pace: str, view: str) -> None:
         return child
 
     async def drive(_) -> None:
-        app.stage.mode.look(view)
+        app.stage.mode.look(VIEWS[view])
         rates.extend(await measure(app, seconds, logs, report))
         app.exit()
 

@@ -1,13 +1,11 @@
 """Where each part of a View goes: on a projector, or upright on a phone."""
 
-from pgarcade.data.records.questions import Pushes
 from pgarcade.render.draw import axes
 from pgarcade.render.draw.choice import draw_choice
 from pgarcade.render.draw.cloud import draw_cloud
 from pgarcade.render.draw.game import draw_game, draw_picture
 from pgarcade.render.draw.tables import ROW_HEIGHT, draw_facts, draw_table
 from pgarcade.render.draw.timeline import draw_timeline
-from pgarcade.render.figures import Figure, HardestPushes
 from pgarcade.render.fonts import BOLD, width_of
 from pgarcade.render.maths import typeset
 from pgarcade.render.page import LEAST_TEXT, LEFT, RIGHT, Page, text_height
@@ -16,8 +14,6 @@ from pgarcade.render.shapes import Box
 from pgarcade.render.view import Panel, View
 from pgarcade.text import score
 
-# The kinds that the shipped talks must show between them. The layout itself does not read this.
-FIGURES = [Pushes if kind is HardestPushes else kind for kind in Figure.__subclasses__()]
 LEAST_CHART = 140
 MOST_RIVALS_WITH_A_TABLE = 4
 
@@ -42,10 +38,8 @@ def lay_out(view: View, size: tuple[int, int], colours: Palette | None = None) -
 
 
 def _main_picture(page: Page, view: View, body: Box) -> None:
-    if isinstance(view.figure, Figure):
+    if view.figure:
         view.figure.lay_out(page, view, body)
-    elif view.figure:  # the worker's answer, as it came
-        HardestPushes.of(view.figure).lay_out(page, view, body)
     elif not view.panels:
         _sheet(page, view, body)
     elif view.panels[0].answers:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pgarcade.data.distributions.choice import Choice
-from pgarcade.data.records.questions import Pushes
 from pgarcade.render.chart import Chart, Cloud
 from pgarcade.render.figure import Figure
 from pgarcade.render.palette import Palette
@@ -140,7 +139,7 @@ class View:
     maths: tuple[str, ...] = ()  # TeX, to go with the picture
     table: Table | None = None
     inspector: Inspector | None = None
-    figure: Figure | Pushes | None = None
+    figure: Figure | None = None
     note: str = ""  # what a room needs to read the rest rightly
     note_explains: bool = False  # the note only says what the view is, as a caption would
     footnotes: tuple[str, ...] = ()  # for the terminal only, as many as fit

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pgarcade.data.records.questions import Pushes
 from pgarcade.inspector.views.figure_view import FigureView
 from pgarcade.inspector.views.subject import Question, Subject
+from pgarcade.render.figures import HardestPushes
 from pgarcade.render.view import View
 
 
@@ -22,7 +23,8 @@ class UpdateView(FigureView):
     def show(self, view: View, subject: Subject, answer: Pushes | None) -> View:
         if not answer:
             return view
-        return replace(view, figure=answer, note=_caption(answer), note_explains=True)
+        figure = HardestPushes.of(answer)
+        return replace(view, figure=figure, note=_caption(answer), note_explains=True)
 
 
 def _caption(pushes: Pushes) -> str:

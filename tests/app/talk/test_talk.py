@@ -13,8 +13,9 @@ from pgarcade.errors import UsageError
 from pgarcade.export import handout
 from pgarcade.export.page import UPRIGHT
 from pgarcade.render import fonts
+from pgarcade.render.figure import Figure
 from pgarcade.render.fonts import width_of
-from pgarcade.render.layout import FIGURES, lay_out
+from pgarcade.render.layout import lay_out
 from pgarcade.render.painters import pdf
 from pgarcade.render.shapes import Text
 from pgarcade.runs.hub import Hub
@@ -43,7 +44,8 @@ def test_the_shipped_talk_plays_through_with_its_work_cut_short(cli, tmp_path, m
     assert len(pages) == sum(len(scene.cues) for scene in scenes)
     assert sum(len(scene.cues) for scene in script.read(script.SHIPPED_SCRIPT)) < 36
     assert sum(claim["value"] is not None for each in timings for claim in each.claims) >= 12
-    assert {type(page.figure) for page in pages} == {*FIGURES, type(None)}
+    figures = [kind for kind in Figure.__subclasses__() if kind.__module__.startswith("pgarcade.")]
+    assert {type(page.figure) for page in pages} == {*figures, type(None)}
     for size in ((1024, 768), (1920, 1080), UPRIGHT):
         assert [overprints(lay_out(page, size)) for page in pages] == [[]] * len(pages)
 

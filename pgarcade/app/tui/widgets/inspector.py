@@ -14,7 +14,6 @@ from pgarcade.app.tui.draw import gauges, picture, steps
 from pgarcade.app.tui.draw.answers import answers
 from pgarcade.app.tui.draw.lines import middled
 from pgarcade.app.tui.widgets.canvas import Canvas, Panes
-from pgarcade.render.figure import Figure
 from pgarcade.render.lines import TextLine, fit, span, wrapped
 from pgarcade.render.palette import Palette
 from pgarcade.render.view import Inspector, View
@@ -76,7 +75,7 @@ class InspectorPanes(Panes):
         self._shown = data
         panel = view.panels[0]
         advantages = None
-        if isinstance(view.figure, Figure):
+        if view.figure:
             advantages = view.figure.true_advantages()
         self.set_class(panel.answers is not None, "text")
         self.set_class(advantages is not None, "truth")
@@ -114,7 +113,7 @@ def _game(view: View, width: int, height: int, colours: Palette) -> list[TextLin
 
 
 def _figure_or_working(view: View, width: int, height: int, colours: Palette) -> list[TextLine]:
-    if isinstance(view.figure, Figure):
+    if view.figure:
         figure_lines = view.figure.terminal_lines(width, height, colours)
         if figure_lines:
             return figure_lines
