@@ -1,6 +1,7 @@
 """The interface that the trainer sees: many copies of one environment, stepped together."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ class Transition(NamedTuple):
     terminated: np.ndarray
     truncated: np.ndarray
     final_observations: np.ndarray | None  # the last observation of each truncated copy, in order
+    unscored: np.ndarray | None = None  # the copies whose episodes do not count in the score
 
 
 class BatchEnv(ABC):
@@ -35,6 +37,9 @@ class BatchEnv(ABC):
     @abstractmethod
     def step(self, actions: np.ndarray, active: np.ndarray | None = None) -> Transition:
         """Play the policy's choices. Ignore the results of any copy that is not `active`."""
+
+    def change_rules(self, changes: Mapping[str, object]) -> None:  # noqa: B027 - few have rules
+        """Play by these rules from the next step on."""
 
     def view(self, observations: np.ndarray) -> np.ndarray:
         """Observations as RGB pictures: what the policy sees."""

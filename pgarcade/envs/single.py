@@ -12,8 +12,10 @@ from pgarcade.envs.outside.parts import Action, Info
 class SingleGame(gymnasium.Env[np.ndarray, Action]):
     metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012 - Gymnasium reads it off the class
 
-    def __init__(self, name: str, render_mode: str | None = None) -> None:
-        self.game = GAMES[name](copies=1)
+    def __init__(self, name: str, render_mode: str | None = None, **rules: object) -> None:
+        """Other keywords are the game's rules. One that only helps training is off unless given."""
+        kind = GAMES[name]
+        self.game = kind(copies=1, rules=kind.default_rules.for_scoring().changed(rules))
         info = self.game.info
         self.metadata = {"render_modes": ["rgb_array"], "render_fps": info.fps}
         self.render_mode = render_mode

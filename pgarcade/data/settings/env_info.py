@@ -47,6 +47,7 @@ class EnvInfo:
     no_picture: str = ""  # why it cannot do so on this machine
     restorable: bool = False  # `state` and `restore` put it back exactly
     solvable: bool = False  # it has few enough states to list them all
+    paintable: bool = False  # it is played on a level, which a person can change
     cheap: bool = False  # a copy costs next to nothing
     heavy: bool = False  # its network is worth an accelerator
     builtin: bool = False  # one of pgarcade's own games

@@ -106,7 +106,7 @@ def parameters(spec: RunSpec, info: EnvInfo) -> int:
     inputs, *hidden = widths(spec, info)
     sizes = [inputs + info.beside, *hidden]
     body = sum((before + 1) * after for before, after in itertools.pairwise(sizes))
-    bias = 0 if info.builtin else 1  # a built-in game's convolutions have none
+    bias = 0 if info.builtin and not info.paintable else 1  # on black, a convolution has none
     for layer in _convolutions(spec, info):
         body += (layer.planes * layer.kernel**2 + bias) * layer.channels
 

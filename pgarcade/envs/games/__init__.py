@@ -4,11 +4,12 @@ from pgarcade.envs.games.base import Game
 from pgarcade.envs.games.breakout import Breakout
 from pgarcade.envs.games.catch import Catch
 from pgarcade.envs.games.dodge import Dodge
+from pgarcade.envs.games.maze import Maze
 from pgarcade.envs.games.pong import Pong
 from pgarcade.envs.games.slalom import Slalom
 from pgarcade.envs.games.snake import Snake
 
-_ALL: tuple[type[Game], ...] = (Catch, Pong, Snake, Breakout, Dodge, Slalom)
+_ALL: tuple[type[Game], ...] = (Catch, Pong, Snake, Breakout, Dodge, Slalom, Maze)
 GAMES = {game.info.name: game for game in _ALL}
 
 

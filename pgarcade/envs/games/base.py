@@ -6,7 +6,7 @@ is always an array of the copies' indices.
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from pgarcade.envs.batch import BatchEnv, Transition
 from pgarcade.envs.games.rules import Rules
 
 SIZE = 16  # pixels on each side of the screen
+NOTHING_TO_GAIN = 1e-9  # between two scores that differ only by rounding
 STAY = 1  # of the three actions that `slide` takes
 PADDLE_REACH = 1  # pixels on each side of a paddle's middle
 PADDLE = np.array([[-1], [0], [1]])  # its pixels, from its middle
@@ -50,6 +51,7 @@ def describe(
     endless: bool = False,
     version: int = 1,  # raise it when the game plays differently with its default rules
     solvable: bool = False,
+    paintable: bool = False,
     continuous: bool = False,  # each of `actions` is then a number from −1 to 1
 ) -> EnvInfo:
     action_values = tuple(range(len(actions)))
@@ -78,9 +80,19 @@ def describe(
         version=version,
         restorable=True,
         solvable=solvable,
+        paintable=paintable,
         cheap=True,
         builtin=True,
     )
+
+
+def between_random_and_best(
+    random_return: float, best: float, share: float
+) -> tuple[float, float | None]:
+    """Return random play's score, and a goal at this share of the way from it to the best."""
+    if best - random_return < NOTHING_TO_GAIN:
+        return random_return, None
+    return random_return, random_return + share * (best - random_return)
 
 
 class Outcome(NamedTuple):
@@ -116,6 +128,17 @@ class Game(BatchEnv):
     @abstractmethod
     def draw(self, screen: np.ndarray) -> None:
         """Paint every copy onto a black screen of [copy, row, column, colour]."""
+
+    @classmethod
+    def random_and_goal(cls, rules: Any) -> tuple[float | None, float | None]:
+        """The score of random play, and the goal. Most games know them only for their defaults."""
+        if rules == cls.default_rules:
+            return cls.info.random_return, cls.info.goal
+        return None, None
+
+    def unscored(self) -> np.ndarray | None:
+        """The copies whose episodes are only for practice, if the game has any such."""
+        return None
 
     def change_rules(self, changes: Mapping[str, object]) -> None:
         """Play by these rules from the next step on. The other rules, and the episodes, go on."""
@@ -161,6 +184,7 @@ class Game(BatchEnv):
         rewards, terminated, timed_out = self.advance(actions)
         truncated = timed_out & ~terminated
 
+        unscored = self.unscored()
         final_observations = None
         if np.count_nonzero(truncated):
             final_observations = self.pictures()[truncated]
@@ -173,6 +197,7 @@ class Game(BatchEnv):
             terminated=terminated,
             truncated=truncated,
             final_observations=final_observations,
+            unscored=unscored,
         )
 
     def state(self) -> dict[str, np.ndarray]:

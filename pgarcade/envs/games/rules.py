@@ -7,7 +7,7 @@ add a field there with `rule` or `reward`. A reward's name ends in `_reward`.
 import dataclasses
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import ClassVar, Self, TypeVar
 
 from pgarcade.data.settings.rules import between
 from pgarcade.errors import unknown
@@ -36,8 +36,18 @@ class RuleInfo:
 
 
 @dataclass(frozen=True)
+class Preset:
+    """A change of rules, in plain words."""
+
+    words: str
+    changes: Mapping[str, object]
+
+
+@dataclass(frozen=True)
 class Rules:
     """Every value is checked as the rules are made. It may be given as text, such as "0.5"."""
+
+    presets: ClassVar[tuple[Preset, ...]] = ()
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
@@ -59,3 +69,13 @@ class Rules:
             if name not in names:
                 raise unknown("rule", name, names)
         return dataclasses.replace(self, **changes)
+
+    def values(self) -> dict[str, object]:
+        return dict(vars(self))
+
+    def check_can_be_scored(self) -> None:
+        """Most rules allow a score, whatever their values."""
+
+    def for_scoring(self) -> "Rules":
+        """Without any rule that only helps training."""
+        return self

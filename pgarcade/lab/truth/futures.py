@@ -98,7 +98,7 @@ def play_out(
 
     for step in range(horizon(gamma).steps):
         yield playout
-        pictures, rewards, terminated, truncated, _ = env.step(actions)
+        pictures, rewards, terminated, truncated, *_ = env.step(actions)
         playout.rewards = (rewards * active).reshape(shape)
         playout.returns += gamma**step * playout.rewards
         active &= ~(terminated | truncated)
