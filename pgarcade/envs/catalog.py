@@ -1,7 +1,5 @@
 """From an environment's name to a batch of it."""
 
-from dataclasses import replace
-
 from gymnasium.envs.registration import EnvSpec
 
 from pgarcade.data.settings.env_info import EnvInfo
@@ -9,6 +7,7 @@ from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.batch import BatchEnv
 from pgarcade.envs.games import builtin
 from pgarcade.envs.games.base import SIZE, Game
+from pgarcade.envs.live_rules import info_under, rules_of
 from pgarcade.envs.outside.adapter import Adapter
 from pgarcade.envs.outside.registry import find_spec, is_atari
 from pgarcade.envs.text import TASKS
@@ -40,15 +39,13 @@ def describe_env(settings: EnvSettings) -> EnvInfo:
 
 def _open_game(kind: type[Game], settings: EnvSettings, copies: int) -> Game:
     _refuse_adapting(settings)
-    game = kind(copies)
-    if settings.endless and not game.info.endless:  # its goal is for an episode
-        game.info = replace(game.info, endless=True, goal=None, solvable=False)
+    game = kind(copies, rules_of(settings))
+    game.info = info_under(settings, game.info)
     return game
 
 
 def _refuse_adapting(settings: EnvSettings) -> None:
     given = {
-        "env_args": bool(settings.env_args),
         "observe": settings.observe == "state",
         "observation_key": bool(settings.observation_key),
         "picture_size": settings.picture_size not in (0, SIZE),

@@ -1,6 +1,6 @@
 """What an update did with each step. The screens show these very numbers."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -33,6 +33,15 @@ class Applied:
         self.pushes = np.zeros(steps)  # in how many gradient steps its weight was not 0
         self.separate_critic_loss: float | None = None
         self._losses: list[Tensor] = []
+
+    @classmethod
+    def nothing(cls, steps: int) -> Self:
+        """While learning is frozen, no gradient uses any step."""
+        applied = cls(steps)
+        applied.ratio[:] = np.nan
+        applied.weight[:] = np.nan
+        applied._losses.append(torch.zeros(len(MeanLoss._fields)))
+        return applied
 
     def add_gradient_step(self, usages: list[Usage]) -> None:
         loss = torch.zeros_like(usages[0].loss)

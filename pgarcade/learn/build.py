@@ -8,6 +8,7 @@ from torch import nn
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.learn.fast.convolution import FastConvPolicy
+from pgarcade.learn.fast.distinct import DistinctConvPolicy
 from pgarcade.learn.fast.state import FastStatePolicy
 from pgarcade.learn.networks import ConvPolicy, StatePolicy
 from pgarcade.learn.own_network import OwnPolicy
@@ -37,6 +38,8 @@ def build_policy(spec: RunSpec, info: EnvInfo, device: torch.device, fast: bool 
 def _kind_of_network(
     spec: RunSpec, info: EnvInfo, device: torch.device, fast: bool
 ) -> type[ConvPolicy] | type[StatePolicy]:
+    if fast and info.paintable:
+        return DistinctConvPolicy
     if info.sees_pixels:
         return FastConvPolicy if fast else ConvPolicy
     suits_numpy = device.type == "cpu" and spec.precision == "float32" and bool(spec.hidden)

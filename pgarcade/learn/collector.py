@@ -44,6 +44,7 @@ class _Step(NamedTuple):
     terminated: np.ndarray
     truncated: np.ndarray
     final_values: np.ndarray
+    unscored: np.ndarray
 
 
 class Collector:
@@ -133,6 +134,7 @@ class Collector:
             terminated=result.terminated,
             truncated=result.truncated,
             final_values=final_values,
+            unscored=np.zeros_like(active) if result.unscored is None else result.unscored,
         )
 
     def _act(self, pi: Distribution, pi_parameters: np.ndarray) -> np.ndarray:
@@ -222,4 +224,5 @@ def _assemble(
         final_values=np.where(valid, table.final_values, 0),
         rows=valid.cumsum().reshape(valid.shape) - 1,
         observations=observations,
+        unscored=table.unscored,
     )

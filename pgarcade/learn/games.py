@@ -9,6 +9,7 @@ from pgarcade.data.settings.env_info import SCORING_STEPS, EnvInfo
 from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.catalog import open_env
+from pgarcade.envs.live_rules import check_can_be_scored, for_scoring
 from pgarcade.learn.build import build_policy
 from pgarcade.learn.collector import Collector
 from pgarcade.learn.policy import Policy
@@ -31,19 +32,20 @@ class GameDomain:
         threads = max(1, spec.latest.threads // spec.lanes)
         collectors = []
         for lane in range(spec.lanes):
-            env = open_env(spec, copies, watched=watched and lane == 0, threads=threads)
+            env = open_env(spec.at(0), copies, watched=watched and lane == 0, threads=threads)
             collectors.append(Collector(env, seed=[spec.seed, 1 + lane]))
         return collectors
 
     def score(self, policy: Policy, spec: RunSpec, scoring: Scoring) -> Scored:
         """Every episode that starts is counted. The first to finish would be the short ones."""
+        check_can_be_scored(spec)
         rng = np.random.default_rng(scoring.seed)
         pi = policy.distribution
         copies = min(scoring.episodes, BUILTIN_COPIES if policy.info.builtin else OUTSIDE_COPIES)
         most_steps = SCORING_STEPS if spec.endless else MAX_EPISODE_STEPS
         returns: list[float] = []
         cut_off = 0
-        with contextlib.closing(open_env(spec, copies)) as env:
+        with contextlib.closing(open_env(for_scoring(spec), copies)) as env:
             while len(returns) < scoring.episodes:
                 observations = env.reset(int(rng.integers(2**31)))
                 wanted = min(copies, scoring.episodes - len(returns))

@@ -17,11 +17,17 @@ CERTAIN_BREADTH = 0.01
 
 class HealthMonitor:
     def __init__(self, info: EnvInfo) -> None:
-        self._info = info
+        self.info = info
         self.collapsed = False  # certain of itself, so it no longer explores, and yet playing badly
         self.healthy = True
+        self._is_excused = False
         self._kl_of_update = 0.0
         self._breadth_after_update = 1.0
+
+    def excuse(self) -> None:
+        """A fall that a change of rules caused is no collapse. Wait until it plays well again."""
+        self._is_excused = True
+        self.collapsed = False
 
     def examine(self, policy: Policy, trial: Reconsidered, spec: RunSpec, update: int) -> None:
         """A wrecking update shows in the returns only later, so look at the policy itself."""
@@ -40,10 +46,15 @@ class HealthMonitor:
 
     def judge(self, entropy: float, curve: Curve) -> None:
         """`entropy` is that of the batch as it was played, and `curve` is the average score."""
-        is_certain = self._info.distribution.breadth(entropy) <= CERTAIN_BREADTH
+        self._is_excused = self._is_excused and self._plays_badly(curve)
+        # A painted level may leave nothing better than a sure, poor choice, such as a near coin.
+        is_at_fault = not (self._is_excused or self.info.paintable)
+        is_certain = is_at_fault and self.info.distribution.breadth(entropy) <= CERTAIN_BREADTH
         self.collapsed = is_certain and (self.collapsed or self._plays_badly(curve))
         has_lurched = self._kl_of_update > WILD_KL
-        is_collapsing = self._breadth_after_update < NARROW_BREADTH and self._plays_badly(curve)
+        is_collapsing = (
+            is_at_fault and self._breadth_after_update < NARROW_BREADTH and self._plays_badly(curve)
+        )
         self.healthy = not (self.collapsed or has_lurched or is_collapsing)
 
     def _plays_badly(self, curve: Curve) -> bool:
@@ -51,10 +62,10 @@ class HealthMonitor:
         if not len(curve):
             return True
         returns = curve.points[:, 1]
-        floor = self._info.random_return
+        floor = self.info.random_return
         if floor is None:
             floor = returns[0]
-        ceiling = self._info.goal
+        ceiling = self.info.goal
         if ceiling is None:
             ceiling = returns.max()
         return bool(returns[-1] < (floor + ceiling) / 2)

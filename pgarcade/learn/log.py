@@ -38,6 +38,9 @@ class RunLog:
     ) -> Batch:
         """Make the table of a batch's steps. `more` holds any further columns of it."""
         episode, step, returns = self.ledger.enter(rollout.rewards, seen.ended, seen.valid)
+        if rollout.unscored is not None and not spec.endless:
+            is_unscored = rollout.unscored.T[seen.ended.T]  # copy by copy, as the returns are
+            returns = np.array(returns)[~is_unscored].tolist()
         self.progress.add_returns(returns)
         if rollout.ref_log_prob is not None:
             more["ref_log_prob"] = rollout.ref_log_prob
@@ -81,6 +84,18 @@ class RunLog:
             self.keep_milestone()
         return stats
 
+    def aim_at(self, info: EnvInfo) -> None:
+        """Hold the run to the goal of the rules now in force."""
+        self._goal = info.goal
+        self.health.info = info
+
+    def begin_new_rules(self) -> None:
+        """The scores so far, and the episodes under way, belong to another game."""
+        self.ledger.abandon()
+        self.progress.recent = []
+        self.progress.steps_to_goal = None
+        self.health.excuse()
+
     def add_group(self, group: Group) -> None:
         """It belongs to the milestone whose policy wrote it. The newest has the latest."""
         self.group = group
@@ -122,7 +137,7 @@ def _summarise(batch: Batch, progress: Progress, loss: MeanLoss) -> UpdateStats:
         entropy_loss=loss.entropy,
         critic_loss=loss.critic if spec.estimator.uses_critic else None,
         rho=batch.experience.rho if spec.credit == "differential" else None,
-        reuse=None if spec.on_policy else _reuse(batch),
+        reuse=None if spec.on_policy or spec.frozen else _reuse(batch),
         steps_to_goal=progress.steps_to_goal,
         kl=None if np.isnan(kl) else kl,
     )

@@ -7,6 +7,7 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.spec import EnvSettings, RunSpec, clean, only
 from pgarcade.envs.catalog import describe_env
+from pgarcade.envs.live_rules import check_can_be_scored, with_checked_rules
 from pgarcade.learn import device
 
 
@@ -19,4 +20,6 @@ def plan(options: Mapping[str, Any]) -> tuple[RunSpec, EnvInfo]:
     spec = resolve(device.defaults_on(chosen) | given | {"device": chosen}, info)
     if spec.picture_size != asked.picture_size:  # the size came from a default
         info = describe_env(spec)
+    spec = with_checked_rules(spec)
+    check_can_be_scored(spec)
     return spec, info

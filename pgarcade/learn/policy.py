@@ -20,8 +20,11 @@ class Inputs(NamedTuple):
     seen: Tensor  # pictures, or vectors of numbers
     vector: Tensor | None = None  # numbers beside each picture
     legal: Tensor | None = None  # a mask of the legal actions
+    which: Tensor | None = None  # where pictures repeat: each observation's row of `seen`
 
     def take(self, rows: Tensor) -> "Inputs":
+        if self.which is not None:
+            return self._replace(which=self.which[rows])
         return Inputs._make(None if part is None else part.index_select(0, rows) for part in self)
 
 
@@ -51,7 +54,7 @@ class Policy(nn.Module):
         self.has_hidden_units = bool(spec.hidden)
         self.value_gain = spec.value_gain
         self.critic_apart = spec.critic_apart
-        self.centred = not info.builtin
+        self.centred = not info.builtin or info.paintable  # its pictures have a background
         self.half_precision = spec.precision == "bfloat16"
         self.register_buffer("centre", torch.zeros(info.shape))
 

@@ -10,6 +10,7 @@ from torch import Tensor
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.records.steps import Batch
 from pgarcade.data.settings.spec import RunSpec
+from pgarcade.envs.live_rules import for_scoring
 from pgarcade.learn.evaluate import EVALUATION_STREAM
 from pgarcade.learn.fast.flat import keep_parameters_in
 from pgarcade.learn.policy import Policy
@@ -54,7 +55,7 @@ class Replayer:
 
 def _replay_settings(saved: Snapshot, by_hand: bool) -> RunSpec:
     """The run's last settings, on the CPU, with no more copies than are needed."""
-    spec = saved.spec.at(saved.progress.updates)
+    spec = for_scoring(saved.spec.at(saved.progress.updates))
     if by_hand:  # a person's moves come one at a time
         spec = replace(spec, credit="gae", baseline="none", advantage="", rollout=1, batch_steps=0)
 

@@ -55,7 +55,7 @@ def last_good(trainer: Trainer, but_not: int | None = None) -> Snapshot:
 
 def current_info(saved: Snapshot) -> EnvInfo:
     """The saved run's environment as it is today, which must still fit the network."""
-    info = describe_env(saved.spec)
+    info = describe_env(saved.spec.at(saved.progress.updates))
     was = saved.info
     changed = f"{info.title} has changed since this run was saved"
     if (info.shape, len(info.actions)) != (was.shape, len(was.actions)):
@@ -103,6 +103,9 @@ def saved_policy(saved: Snapshot, milestone: int = -1, fast: bool = True) -> Pol
 
 def _restore(trainer: Trainer, saved: Snapshot) -> None:
     _restore_milestones(trainer, saved)
+    settings = trainer.spec.at(saved.progress.updates)
+    if settings.env_args != trainer.settings.env_args:  # the games are drawn as they are restored
+        trainer.put_rules_in_force(settings)
     if saved.state:
         optimizer = trainer.optimizer
         optimizer.load_arrays(_part(saved, "optimizer", optimizer.arrays(), _OPTIMIZER_RANGES))
@@ -111,7 +114,7 @@ def _restore(trainer: Trainer, saved: Snapshot) -> None:
         _restore_stream(trainer.rng, saved, index=0)
     for lane in range(len(trainer.collectors)):
         _restore_collector(trainer, saved, lane)
-    trainer.adopt(trainer.spec.at(saved.progress.updates))
+    trainer.adopt(settings)
 
 
 def _restore_milestones(trainer: Trainer, saved: Snapshot) -> None:

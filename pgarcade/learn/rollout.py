@@ -23,6 +23,7 @@ class Rollout:
     rows: np.ndarray  # where each valid step's observation is in `observations`
     observations: np.ndarray  # one for each valid step
     ref_log_prob: np.ndarray | None = None  # log π_ref, from the language model before this run
+    unscored: np.ndarray | None = None  # true in the episodes that do not count in the score
 
     @property
     def drift(self) -> np.ndarray:

@@ -19,6 +19,7 @@ from pgarcade.data.settings.limits import check_limits
 from pgarcade.data.settings.resolve import with_recipe
 from pgarcade.data.settings.spec import RunSpec, clean
 from pgarcade.envs import observations
+from pgarcade.envs.live_rules import info_under, new_rules, rules_of
 from pgarcade.learn import device, preprocessing
 from pgarcade.learn.applied import Applied
 from pgarcade.learn.collector import Collector
@@ -50,10 +51,11 @@ class Trainer:
         self.policy = domain.build_policy(spec, info, device.prepare(spec))
         self.optimizer = Optimizer(self.policy, spec.optimizer, spec.momentum)
         self.collectors = domain.build_collectors(spec, self.policy, watched)
-        self.info = replace(info, no_picture=self.collectors[0].env.info.no_picture)
+        no_picture = self.collectors[0].env.info.no_picture
+        self.info = info_under(self.settings, replace(info, no_picture=no_picture))
         self._lanes = self._start_lanes()
 
-        self.log = RunLog(self.policy, spec, info)
+        self.log = RunLog(self.policy, spec, self.info)
         self.interruptible = False  # an update is under way, and can still be undone
         self._last_observations: np.ndarray | None = None
 
@@ -116,6 +118,8 @@ class Trainer:
         return experience, weigh(experience, settings.estimator, own_weights)
 
     def learn(self, rollout: Rollout, credit: Credit) -> Applied:
+        if self.settings.frozen:
+            return Applied.nothing(steps=int(rollout.valid.sum()))
         settings = self.settings.faded(self.progress.steps)
         batch = Samples.of(rollout, credit, self.policy, settings)
         with device.without_denormals():
@@ -124,7 +128,10 @@ class Trainer:
     def change(self, settings: Mapping[str, Any]) -> None:
         """Change settings from the next update on. `spec` records when they changed."""
         now = self.progress.updates
-        settings = with_recipe(clean(settings), self.spec.at(now), self.info)
+        in_force = self.spec.at(now)
+        settings = with_recipe(clean(settings), in_force, self.info)
+        if "env_args" in settings:
+            settings["env_args"] = new_rules(in_force, settings["env_args"])
         spec = self.spec.changed(now, self.progress.steps, settings)
         check_limits(spec.at(now), self.info)
         self.spec = spec
@@ -133,6 +140,8 @@ class Trainer:
         """Put these settings in force, between two batches."""
         if settings.advantage != self.settings.advantage:
             self.custom = _own_estimator(settings)
+        if settings.env_args != self.settings.env_args:
+            self.put_rules_in_force(settings)
         is_in_mid_episode = self.log.ledger.step.any()
         if settings.plays_whole_episodes and is_in_mid_episode:
             self.log.ledger.abandon()
@@ -140,6 +149,13 @@ class Trainer:
                 collector.observations = collector.env.reset()
         self.policy.half_precision = settings.precision == "bfloat16"
         self.settings = settings
+
+    def put_rules_in_force(self, settings: RunSpec) -> None:
+        for collector in self.collectors:
+            collector.env.change_rules(rules_of(settings).values())
+        self.info = info_under(settings, self.info)
+        self.log.aim_at(self.info)
+        self.settings = replace(self.settings, env_args=settings.env_args)
 
     def close(self) -> None:
         for collector in self.collectors:
@@ -161,6 +177,11 @@ class Trainer:
         now = self.progress.updates
         if any(change["update"] == now for change in self.spec.changes):
             self.adopt(self.spec.at(now))
+        if self.spec.rules_change_at(now):
+            # Every copy starts again, so that no episode is paid under two sets of rules.
+            self.log.begin_new_rules()
+            for lane, collector in enumerate(self.collectors):
+                collector.reseed([self.spec.seed, 1 + lane, now])
         device.use_threads(self.settings)
 
     @contextlib.contextmanager
@@ -182,7 +203,7 @@ class Trainer:
         This comes before playing. Afterwards, it would make the policy that learns differ from the
         one that acted.
         """
-        if self._last_observations is not None:
+        if self._last_observations is not None and not self.settings.frozen:
             earlier_steps = self.progress.steps - len(self._last_observations)
             self.policy.follow(self.policy.inputs(self._last_observations), earlier_steps)
 

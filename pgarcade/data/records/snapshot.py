@@ -38,6 +38,11 @@ class Snapshot:
         return self.milestones[-1].weights
 
     @property
+    def settings(self) -> RunSpec:
+        """Those in force at the end, with the rules that it is evaluated under."""
+        return self.spec.at(self.progress.updates)
+
+    @property
     def recipe(self) -> str:
         """The one in force at the end."""
         return self.spec.at(self.progress.updates).recipe

@@ -32,7 +32,26 @@ def _describe(change: Mapping[str, Any]) -> str:
     settings = settings_in(change)
     if "recipe" in settings:
         return settings["recipe"]
-    return ", ".join(f"{key} {value}" for key, value in settings.items())
+    named = settings.pop("env_args", {}) | settings
+    return ", ".join(_in_words(name, value) for name, value in named.items())
+
+
+def _in_words(name: str, value: object) -> str:
+    if name == "level":
+        return "a new level"
+    if name == "frozen":
+        return "frozen" if value else "learning again"
+    if isinstance(value, bool):
+        return f"{name} {'on' if value else 'off'}"
+    return f"{name} {value}"
+
+
+def overlaid(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings, with later ones over them. A change of rules keeps those that it does not name."""
+    settings = {**earlier, **later}
+    if "env_args" in earlier and "env_args" in later:
+        settings["env_args"] = {**earlier["env_args"], **later["env_args"]}
+    return settings
 
 
 def _changes(name: str, value: Any) -> tuple[dict[str, Any], ...]:
@@ -68,7 +87,9 @@ class EnvSettings:
     """Which environment, and how its observations reach the network."""
 
     env: str = setting("catch", code, "A game, a Gymnasium id, module:Id or module:Class.")
-    env_args: Mapping[str, Any] = setting({}, rules.arguments, "Arguments for gymnasium.make.")
+    env_args: Mapping[str, Any] = setting(
+        {}, rules.arguments, "A built-in game's rules, or arguments for gymnasium.make.", live=True
+    )
     observe: str = setting(
         "auto", one_of("auto", "pixels", "state"), "Learn from: auto, pixels or state."
     )
@@ -177,6 +198,7 @@ class RunSpec(EnvSettings):
     )
 
     # The update.
+    frozen: bool = setting(False, switch, "Play on, and learn nothing.", live=True)
     reuse: int = setting(1, between(1, 100, int), "Passes over each batch.", live=True)
     minibatches: int = setting(1, between(1, 256, int), "Gradient steps in a pass.", live=True)
     clip: float = setting(
@@ -398,10 +420,10 @@ class RunSpec(EnvSettings):
         """The settings in force for this update."""
         if not self.changes:
             return self
-        due: dict[str, Any] = {}
+        due: dict[str, Any] = {"env_args": self.env_args}
         for change in self.changes:
             if change["update"] <= update:
-                due |= settings_in(change)
+                due = overlaid(due, settings_in(change))
         then = replace(self, **due, changes=())
         if self.network and then.estimator.uses_critic != self.estimator.uses_critic:
             raise UsageError("A network of your own cannot gain or lose its critic in mid-run.")
@@ -423,12 +445,21 @@ class RunSpec(EnvSettings):
         """This run, with `settings` in force from `update` on."""
         now = self.at(update)
         news = {key: new for key, new in clean(settings).items() if getattr(now, key) != new}
+        rules_given = news.pop("env_args", {})
+        new_rules = {key: new for key, new in rules_given.items() if now.env_args.get(key) != new}
+        if new_rules:
+            news["env_args"] = new_rules
         if not news:
             return self
         change = {"update": update, "step": step, **news}
         spec = replace(self, changes=(*self.changes, change))
         spec.at(update)  # refuses a combination that makes no sense
         return spec
+
+    def rules_change_at(self, update: int) -> bool:
+        """Whether this update's batch is the first under new rules."""
+        is_named = any(each["update"] == update and "env_args" in each for each in self.changes)
+        return is_named and update > 0
 
     def change_marks(self) -> tuple[tuple[float, str], ...]:
         """Where on the curve each live change took effect, and what it was."""
