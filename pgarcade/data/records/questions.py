@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pgarcade.data.settings.spec import RunSpec
+
 
 @dataclass(frozen=True)
 class Stretch:
@@ -50,6 +52,15 @@ class AskSaliency(AskActivity):
 @dataclass(frozen=True)
 class AskExactReturn:
     """Answered now, and again after every update, with the steps so far and the return."""
+
+
+@dataclass(frozen=True)
+class AskMap:
+    """For a whole policy under some settings. Answered by PolicyMap, or on Catch by CatchMap."""
+
+    update: int  # of the policy. If that one is gone, the latest answers
+    settings: RunSpec  # the rules and the γ to solve under
+    treasure: tuple[int, int] | None = None  # on a level with ?s. By default, the first of them
 
 
 @dataclass(frozen=True)
