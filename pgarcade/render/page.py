@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pgarcade.data.targets import Target
 from pgarcade.render.fonts import BOLD, PLAIN, runs_of, width_of
 from pgarcade.render.maths import Formula, typeset
 from pgarcade.render.palette import Palette
@@ -44,6 +45,7 @@ class Page:
         self.box = Box(0, 0, width / self.scale, height / self.scale)
         self.shapes: list[Shape] = [Rect(self.box, colours.background)]
         self.timelines: list[tuple[Box, range]] = []  # where a click chooses one of these steps
+        self.targets: list[tuple[Box, Target]] = []  # for a pointer. Later ones lie on top
 
     def add(self, shape: Shape) -> None:
         self.shapes.append(shape)

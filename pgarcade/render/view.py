@@ -8,6 +8,7 @@ from pgarcade.data.distributions.choice import Choice
 from pgarcade.render.chart import Chart, Cloud
 from pgarcade.render.figure import Figure
 from pgarcade.render.palette import Palette
+from pgarcade.render.world import WorldControls
 
 
 @dataclass(frozen=True)
@@ -140,6 +141,7 @@ class View:
     table: Table | None = None
     inspector: Inspector | None = None
     figure: Figure | None = None
+    world: WorldControls | None = None  # where a person can change the game
     note: str = ""  # what a room needs to read the rest rightly
     note_explains: bool = False  # the note only says what the view is, as a caption would
     footnotes: tuple[str, ...] = ()  # for the terminal only, as many as fit
