@@ -151,7 +151,7 @@ class Run:
         """The expected, undiscounted return of sampled play, where the game can be solved."""
         self._saved.info.check_solvable()
         policy = saved_policy(self._saved, self._checked_milestone(milestone))
-        return exact_return(policy)
+        return exact_return(policy, self._saved.settings)
 
     @keeping_threads()
     def score_estimators(

@@ -46,6 +46,7 @@ def _stretch(piece: Piece) -> Stretch:
         start=segment.start or {},
         actions=segment.steps.action,
         rows=piece.rows,
+        rules=segment.spec.env_args,
     )
 
 

@@ -10,7 +10,7 @@ from pgarcade.data.records.segment import Segment, answers_of
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.remarks import caveats
 from pgarcade.errors import DivergedError, PgarcadeError, UsageError
-from pgarcade.lab.truth.exact import exact_return
+from pgarcade.lab.truth.exact import exact_return, has_exact_return
 from pgarcade.lab.truth.network import pushes
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.replay import PastPolicies
@@ -144,7 +144,10 @@ class HostedTraining(HostedRun):
         if asked is None:
             return
         trainer = self.training.trainer
-        answer = (trainer.progress.steps, exact_return(trainer.policy))
+        in_force = trainer.spec.at(trainer.progress.updates)
+        if not has_exact_return(in_force):
+            return
+        answer = (trainer.progress.steps, exact_return(trainer.policy, in_force))
         self.emit(messages.Answer(asked.key, answer, final=True, topic=asked.topic))
 
     def answers(self, question: object) -> Iterator[object]:

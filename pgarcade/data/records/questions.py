@@ -1,5 +1,6 @@
 """What the app asks of a run's networks, and the answers. lab/truth/ works them out."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ class Stretch:
     start: dict[str, np.ndarray]
     actions: np.ndarray  # from `start` on
     rows: slice  # those of the actions that belong to the episode
+    rules: Mapping[str, object]  # the `env_args` that it was played under
 
 
 @dataclass(frozen=True)

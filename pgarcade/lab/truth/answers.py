@@ -7,6 +7,7 @@ from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.lab.truth.episode import EpisodeTruth, PolicyAt
 from pgarcade.lab.truth.estimator_scores import scores
+from pgarcade.lab.truth.exact import whole_map
 from pgarcade.lab.truth.network import activity, fresh_pushes
 from pgarcade.learn.resume import saved_policy
 from pgarcade.learn.saliency import overlaid, saliency
@@ -33,6 +34,10 @@ class Answerer:
             case questions.AskActivity(update, inputs):
                 policy, used = self._policy_at(update)
                 yield activity(policy, used, inputs)
+            case questions.AskMap(update):
+                self._info.check_solvable()
+                policy, _ = self._policy_at(update)
+                yield whole_map(policy, asked)
             case questions.AskPushes(milestone, seed):
                 saved = self._saved()
                 yield fresh_pushes(saved, milestone, seed, saved_policy(saved, milestone))
@@ -47,5 +52,5 @@ class Answerer:
 
 
 def _subject(asked: questions.AskTruth) -> tuple[object, ...]:
-    stretches = [(stretch.update, stretch.rows) for stretch in asked.stretches]
+    stretches = [(each.update, each.rows, each.rules) for each in asked.stretches]
     return asked.episode, asked.gamma, stretches

@@ -11,8 +11,16 @@ import numpy as np
 
 from pgarcade.data.records.questions import AskTruth, Futures, Truth
 from pgarcade.data.settings.env_info import EnvInfo
+from pgarcade.envs.games.rules import Rules
 from pgarcade.lab.truth import exact
-from pgarcade.lab.truth.futures import Playout, State, horizon, play_out, states_of
+from pgarcade.lab.truth.futures import (
+    Playout,
+    State,
+    horizon,
+    play_out,
+    rules_played_under,
+    states_of,
+)
 from pgarcade.learn.policy import Policy
 
 # The futures that are played from the step on screen: at first, in each later round, and in all.
@@ -37,6 +45,7 @@ class _Origin(NamedTuple):
     policy: Policy
     states: State
     greedy: bool
+    rules: Rules
 
 
 class _Moments:
@@ -190,13 +199,15 @@ class EpisodeTruth:
         places = rows - self._first_rows[index]
         of_stretch = states_of(self._info.name, stretch)
         states = {name: array[places] for name, array in of_stretch.items()}
-        return _Origin(policy, states, stretch.greedy)
+        rules = rules_played_under(self._info.name, stretch)
+        return _Origin(policy, states, stretch.greedy, rules)
 
     def _play_out(self, origin: _Origin, rows: np.ndarray, futures: int) -> Iterator[Playout]:
         return play_out(
             origin.policy,
             origin.states,
             self._taken[rows],
+            rules=origin.rules,
             futures=futures,
             gamma=self.asked.gamma,
             greedy=origin.greedy,
@@ -211,11 +222,11 @@ class EpisodeTruth:
             origin = self._origin(rows)
             if origin is None:
                 continue
-            probs = exact.probabilities(origin.policy, origin.greedy)
-            solution = exact.CatchSolution(probs, self.asked.gamma)
-            place = exact.place(origin.states)
-            q[rows] = solution.q[place]
-            advantage[rows] = q[rows] - solution.v[place][:, None]
+            values = exact.values_at(
+                origin.policy, origin.rules, origin.states, self.asked.gamma, origin.greedy
+            )
+            q[rows] = values.q
+            advantage[rows] = values.q - values.v[:, None]
         return Truth(
             q=q,
             q_error=np.zeros(self._shape),

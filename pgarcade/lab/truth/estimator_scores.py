@@ -13,9 +13,11 @@ from pgarcade.data.records.questions import AskScores, EstimatorScore, Estimator
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.rules import between
 from pgarcade.data.settings.spec import MAX_COPIES
-from pgarcade.envs.games.catch import FLOOR, Catch
-from pgarcade.lab.truth import exact
-from pgarcade.lab.truth.exact import STEPS, CatchSolution, QCells, Slopes
+from pgarcade.envs.games.catch import FLOOR, Catch, CatchRules
+from pgarcade.envs.live_rules import rules_of
+from pgarcade.errors import UsageError
+from pgarcade.lab.truth import catch
+from pgarcade.lab.truth.catch import STEPS, CatchSolution, QCells, Slopes
 from pgarcade.learn.resume import saved_policy
 
 GAMMAS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 1.0)  # the last gives the true gradient
@@ -105,11 +107,22 @@ def _group_size(batch: int) -> int:
     return max(size for size in range(1, GROUP + 1) if batch % size == 0)
 
 
+def _rules_in_force(saved: Snapshot) -> CatchRules:
+    saved.info.check_solvable()
+    rules = rules_of(saved.settings)
+    if not isinstance(rules, CatchRules):
+        raise UsageError(
+            "A network's estimators are scored on Catch alone. For the maze, `pgarcade lab maze` "
+            "scores them on a table of the policy."
+        )
+    return rules
+
+
 class _Scorer:
     """Plays batches with one milestone's policy, and tallies each estimator's gradient on them."""
 
     def __init__(self, saved: Snapshot, asked: AskScores) -> None:
-        saved.info.check_solvable()
+        self._rules = _rules_in_force(saved)
         self._asked = asked
         self._gamma = saved.spec.at(saved.milestones[asked.milestone].updates).gamma
         self._policy = saved_policy(saved, asked.milestone)
@@ -119,16 +132,17 @@ class _Scorer:
         episodes = between(2, MAX_EPISODES, int)("episodes", asked.episodes)
         self.rounds = math.ceil(episodes / self._batch)
 
-        self._probs = exact.probabilities(self._policy)
-        solved = CatchSolution(self._probs)
+        self._probs = catch.probabilities(self._policy)
+        solved = CatchSolution(self._probs, self._rules)
         self._value = solved.value
         self._advantage = solved.advantage
-        self._critic = CatchSolution(self._probs, self._gamma).v
-        self._optimum = CatchSolution(None).value
-        whole_way = self._optimum - (saved.info.random_return or 0)
-        self._is_spent = self._optimum - self._value < SPENT * whole_way
+        self._critic = CatchSolution(self._probs, self._rules, self._gamma).v
+        self._optimum = CatchSolution(None, self._rules).value
+        at_random = np.full_like(self._probs, 1 / catch.ACTIONS)
+        whole_way = self._optimum - CatchSolution(at_random, self._rules).value
+        self._is_spent = self._optimum - self._value <= SPENT * whole_way
 
-        mean_gradients = exact.gradients(self._policy, GAMMAS)
+        mean_gradients = catch.gradients(self._policy, self._rules, GAMMAS)
         self._true_gradient = mean_gradients[-1]
         self._cosines_of_means = [cosine(mean, self._true_gradient) for mean in mean_gradients]
         self._traded_gammas = GAMMAS if asked.trade else ()
@@ -200,14 +214,14 @@ class _Scorer:
 
     def _play(self, group: int, rng: np.random.Generator) -> _CatchBatch:
         """Play by the table of the policy's probabilities, which is quicker than the network."""
-        game = Catch(self._batch)
+        game = Catch(self._batch, self._rules)
         game.reset(int(rng.integers(2**62)), group)
         shape = (STEPS, self._batch)
         visited = np.zeros((4, *shape), int)
         rewards = []
         ended = []
         for t in range(STEPS):
-            step, paddle, column = exact.place(game.state())
+            step, paddle, column = catch.place(game.state())
             cumulative = self._probs[step % FLOOR, paddle, column].cumsum(axis=1)
             action = (cumulative[:, :-1] < rng.random((self._batch, 1))).sum(axis=1)
             visited[:, t] = [step, paddle, column, action]
@@ -242,7 +256,7 @@ class _Scorer:
             cells.action,
             log_prob=np.log(chance),
             gamma=self._gamma,
-            observations=lambda at: exact.rules().pictures[picture[at]],
+            observations=lambda at: catch.pictures()[picture[at]],
         )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from pgarcade.data.records.questions import Stretch
 from pgarcade.envs.games import GAMES
+from pgarcade.envs.games.rules import Rules
 from pgarcade.learn.policy import Policy
 
 NEGLIGIBLE = 1e-3  # a future is followed until γᵏ is this small
@@ -29,9 +30,13 @@ def horizon(gamma: float) -> Horizon:
     return Horizon(min(needed, LONGEST), is_cut=needed > LONGEST)
 
 
+def rules_played_under(game: str, stretch: Stretch) -> Rules:
+    return GAMES[game].default_rules.changed(stretch.rules)
+
+
 def states_of(game: str, stretch: Stretch) -> State:
     """The state at each of the stretch's rows. A copy plays the same alone as in its batch."""
-    alone = GAMES[game](1)
+    alone = GAMES[game](1, rules_played_under(game, stretch))
     alone.restore(stretch.start)
     states = []
     for action in stretch.actions[: stretch.rows.stop]:
@@ -57,6 +62,7 @@ def play_out(
     states: State,
     taken: np.ndarray,
     *,
+    rules: Rules,
     futures: int,
     gamma: float,
     greedy: bool,
@@ -74,7 +80,7 @@ def play_out(
             return pi.greedy(parameters)
         return pi.sample(parameters, source)
 
-    first_pictures = game(len(taken)).restore(states)
+    first_pictures = game(len(taken), rules).restore(states)
     first_parameters = policy.judge(first_pictures)[0].repeat(futures, axis=0)
     actions = pi.alternative_actions(
         taken.repeat(futures, axis=0), fresh=lambda: choose(first_parameters, rng)
@@ -83,7 +89,7 @@ def play_out(
     alternatives = probs.shape[1]
     shape = (alternatives, len(taken), futures)
 
-    env = game(math.prod(shape))
+    env = game(math.prod(shape), rules)
     playout = Playout(
         pictures=env.restore(_copies(states, shape, rng)),
         rewards=np.zeros(shape),

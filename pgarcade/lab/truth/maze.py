@@ -158,6 +158,15 @@ def policy_map(
     )
 
 
+def treasure_to_show(board: Board, wanted: tuple[int, int] | None) -> tuple[int, int] | None:
+    """The wanted place, or else the first ?, since a person may have painted over the other."""
+    if not len(board.hiding_places):
+        return None
+    if wanted is not None and place_of(wanted) in board.treasures:
+        return wanted
+    return cell_at(board.treasures[0])
+
+
 def _treasure_place(board: Board, treasure: tuple[int, int] | None) -> int:
     if treasure is None and len(board.treasures) == 1:
         return board.treasures[0]

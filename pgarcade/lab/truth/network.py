@@ -8,7 +8,7 @@ import torch
 
 from pgarcade.data.records.questions import Activity, Push, Pushes
 from pgarcade.data.records.snapshot import Snapshot
-from pgarcade.lab.truth.exact import exact_return
+from pgarcade.lab.truth.exact import exact_return, has_exact_return
 from pgarcade.learn.networks import ConvPolicy
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.resume import resumed
@@ -60,8 +60,9 @@ def pushes(trainer: Trainer, last: Update, before: Policy | None) -> Pushes:
     upward = np.maximum(steps.weight, 0)
     downward = np.maximum(-steps.weight, 0)
     exact_returns = None
-    if before is not None and trainer.info.solvable:
-        exact_returns = (exact_return(before), exact_return(trainer.policy))
+    settings = last.batch.spec
+    if before is not None and trainer.info.solvable and has_exact_return(settings):
+        exact_returns = (exact_return(before, settings), exact_return(trainer.policy, settings))
     return Pushes(
         update=last.stats.updates,
         on_a_copy=False,

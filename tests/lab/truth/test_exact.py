@@ -8,8 +8,8 @@ import torch
 from numpy.testing import assert_allclose
 
 import pgarcade
-from pgarcade.envs.games.catch import Catch
-from pgarcade.lab.truth import exact
+from pgarcade.envs.games.catch import Catch, CatchRules
+from pgarcade.lab.truth import catch, exact
 from pgarcade.learn.resume import saved_policy
 from tests.helpers import read_csv
 
@@ -19,18 +19,18 @@ RUN = pgarcade.load("catch")
 def test_the_values_of_known_policies():
     found = [RUN.exact_return(milestone=each) for each in (0, 2, 4, 6, -1)]
     assert_allclose(found, [-5, -0.658, 4.689, 6.812, 7.732], atol=1e-3)
-    assert exact.CatchSolution(None).value == pytest.approx(8)
+    assert catch.CatchSolution(None, CatchRules()).value == pytest.approx(8)
 
 
 def test_the_rules_are_the_games_own_on_every_step_of_real_play():
-    game, rng, rules = Catch(64), np.random.default_rng(0), exact.rules()
+    game, rng, rules = Catch(64), np.random.default_rng(0), catch.tables(CatchRules())
     pictures = game.reset(0)
-    assert (rules.start[exact.place(game.state())[1:]] == 1 / 16).all()
-    for step in range(exact.STEPS):
-        t, *at = exact.place(game.state())
+    assert (rules.start[catch.place(game.state())[1:]] == 1 / 16).all()
+    for step in range(catch.STEPS):
+        t, *at = catch.place(game.state())
         actions = rng.integers(3, size=64)
         assert (t == step).all()
-        assert (rules.pictures.reshape(*exact.SHAPE, 16, 16, 3)[t % 15, *at] == pictures).all()
+        assert (catch.pictures().reshape(*catch.SHAPE, 16, 16, 3)[t % 15, *at] == pictures).all()
         pictures, rewards, ended, *_ = game.step(actions)
         assert (rules.reward[t % 15, *at, actions] == rewards).all()
         assert ended.all() or (rules.next_paddle[t % 15, *at, actions] == game.paddle - 1).all()
@@ -45,7 +45,7 @@ def test_the_exact_return_is_the_mean_of_long_sampled_play():
 
 def test_the_theorems_gradient_is_the_slope_by_finite_differences():
     policy = saved_policy(RUN._saved, 3)
-    (gradient,) = exact.gradients(policy, [1.0])
+    (gradient,) = catch.gradients(policy, CatchRules(), [1.0])
     weights = list(policy.parameters())
     other = np.random.default_rng(0).normal(size=len(gradient))
     for way in (gradient, np.sign(gradient) + other):
@@ -54,7 +54,7 @@ def test_the_theorems_gradient_is_the_slope_by_finite_differences():
         for times in (1, -2, 1):
             for each, part in zip(weights, parts, strict=True):
                 each.data += times * part.view(each.shape)
-            values.append(exact.exact_return(policy))
+            values.append(exact.exact_return(policy, RUN._saved.settings))
         assert (values[0] - values[1]) / 2 == pytest.approx(gradient @ nudge, rel=0.02)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import pgarcade
+from pgarcade.envs.games.catch import CatchRules
 from pgarcade.errors import UsageError
 from pgarcade.export.views import Replayed
 from pgarcade.inspector import deserved
@@ -42,6 +43,7 @@ def test_every_action_meets_the_same_luck():
         episode.policy,
         before_new_fruit,
         np.zeros(1, int),
+        rules=CatchRules(),
         futures=4,
         gamma=0.9,
         greedy=False,
