@@ -2,8 +2,8 @@
 
 import functools
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,8 @@ from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.job import files_named
 from pgarcade.data.settings.rules import between, code
 from pgarcade.data.settings.spec import LIVE_SETTINGS, SETTINGS
+from pgarcade.envs.games.level import SIDE, Level
+from pgarcade.errors import UsageError
 from pgarcade.export import export
 from pgarcade.export.episodes import episode_table
 from pgarcade.lab.truth.estimator_scores import final_scores, report
@@ -26,6 +28,7 @@ from pgarcade.learn.device import keeping_threads
 from pgarcade.learn.evaluate import evaluate as evaluate_policy
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.resume import saved_policy
+from pgarcade.runs import mazes
 from pgarcade.runs.store import checkpoint, fingerprints
 from pgarcade.runs.store.files import check_apart, check_writable
 
@@ -42,6 +45,8 @@ class Evaluation:
     returns: list[float]
     cut_off: int  # episodes that were stopped because they would not end
     kl: float | None = None  # a language model's, from the model that it started as
+    reaches_treasure: float | None = None  # in the maze, the exact chance of it
+    remark: str = ""  # in the maze, why it has not learned, if it is short of the goal
 
 
 def _settings(saved: Snapshot) -> dict[str, Any]:
@@ -63,12 +68,22 @@ def _checked_seed(seed: int) -> int:
     return rule("seed", seed)
 
 
+def _checked_cell(treasure: Any) -> tuple[int, int] | None:
+    if treasure is None:
+        return None
+    if np.shape(treasure) != (2,):
+        raise UsageError("treasure must be (row, column), counting from 0.")
+    row, column = treasure
+    on_board = between(0, SIDE - 1, int)
+    return on_board("treasure's row", row), on_board("treasure's column", column)
+
+
 class Run:
     """A trained run."""
 
-    def __init__(self, saved: Snapshot, origin: Path | None = None) -> None:
+    def __init__(self, saved: Snapshot, read_from: Sequence[Path] = ()) -> None:
         self._saved = saved
-        self._origin = origin  # the file that it came from
+        self._read_from = read_from  # its checkpoint, and any level's file
         self.settings: dict[str, Any] = _settings(saved)
         self.steps: int = saved.progress.steps
         self.episodes: int = saved.progress.episodes
@@ -135,9 +150,9 @@ class Run:
         fingerprints.verified(self._saved)
         policy = saved_policy(self._saved, milestone)
         returns, cut_off, kl = evaluate_policy(
-            policy, self._saved.spec, episodes=episodes, seed=seed, greedy=greedy
+            policy, self._saved.settings, episodes=episodes, seed=seed, greedy=greedy
         )
-        return Evaluation(
+        evaluation = Evaluation(
             episodes=episodes,
             mean_return=float(np.mean(returns)),
             interval=mean_interval(returns),
@@ -145,6 +160,42 @@ class Run:
             cut_off=cut_off,
             kl=kl,
         )
+        if self._saved.info.paintable:
+            return self._with_maze_outcome(evaluation, policy, greedy)
+        return evaluation
+
+    def _with_maze_outcome(self, scored: Evaluation, policy: Policy, greedy: bool) -> Evaluation:
+        settings = self._saved.settings
+        goal = self._saved.info.goal
+        remark = ""
+        if goal is None or scored.mean_return < goal:
+            remark = mazes.why_not_learning(policy, settings)
+        share = mazes.reaches_treasure(policy, settings, greedy)
+        return replace(scored, reaches_treasure=share, remark=remark)
+
+    @keeping_threads()
+    def policy_map(
+        self, *, milestone: int = -1, treasure: tuple[int, int] | None = None
+    ) -> dict[str, np.ndarray]:
+        """The whole policy on the maze, solved exactly, as arrays by [row, column] of the level.
+
+        On a level with ?s, `treasure` says which of them holds it.
+        """
+        info = self._saved.info
+        if not info.paintable:
+            raise UsageError(f"policy_map is for the maze, and this run plays {info.title}.")
+        policy = saved_policy(self._saved, self._checked_milestone(milestone))
+        solved = mazes.map_under(policy, self._saved.settings, _checked_cell(treasure))
+        arrays = {
+            "probs": solved.probs,
+            "q": solved.q,
+            "value": solved.value,
+            "visits": solved.visits,
+        }
+        if solved.critic is not None:
+            arrays["critic"] = solved.critic
+        rows, columns = Level.parse(solved.level).shape
+        return {name: array[:rows, :columns] for name, array in arrays.items()}
 
     @keeping_threads()
     def exact_return(self, *, milestone: int = -1) -> float:
@@ -210,10 +261,7 @@ class Run:
         """Write by extension, as `pgarcade export` does. Returns a remark on the file, or ""."""
         milestone = self._checked_milestone(milestone)
         seed = _checked_seed(seed)
-        inputs = files_named(self.settings)
-        if self._origin:
-            inputs.insert(0, self._origin)
-        check_apart([Path(path)], inputs)
+        check_apart([Path(path)], [*self._read_from, *files_named(self.settings)])
         check_writable(Path(path), overwrite)
         return export(
             self._saved,

@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +11,11 @@ import numpy as np
 from pgarcade.api import notebook
 from pgarcade.api.run import Code, File, Run
 from pgarcade.data.records.steps import UpdateStats
-from pgarcade.data.settings.job import Job, Source
+from pgarcade.data.settings.job import Job, Source, files_named
 from pgarcade.data.settings.spec import RunSpec, Stops, clean, only
 from pgarcade.errors import UsageError
 from pgarcade.learn.device import keeping_threads
-from pgarcade.runs.store import library, opening
+from pgarcade.runs.store import opening
 from pgarcade.runs.training import Training
 from pgarcade.text import count, number
 from pgarcade.user_code import FROM_PYTHON
@@ -66,7 +65,7 @@ def train(
         if training.saved_to:
             error.add_note(_how_to_resume(training.saved_to, training.trainer.spec))
         raise
-    return Run(training.snapshot())
+    return Run(training.snapshot(), files_named(given))
 
 
 def _path_or_none(file: File | None) -> Path | None:
@@ -79,11 +78,28 @@ def _from_the_beginning(given: dict[str, Any], began_with: dict[str, Any]) -> di
     A value that none of the run's changes set is the caller's own choice, and stays.
     """
     settings = dict(given)
+    changes = given.get("changes", ())
     for name, first_value in began_with.items():
-        changed_to = [change[name] for change in given.get("changes", ()) if name in change]
-        if given.get(name) in changed_to:
+        changed_to = [change[name] for change in changes if name in change]
+        if name == "env_args":
+            settings[name] = _first_rules(given.get(name, {}), first_value, changed_to)
+        elif given.get(name) in changed_to:
             settings[name] = first_value
     return settings
+
+
+def _first_rules(
+    given: dict[str, Any], began_with: dict[str, Any], changes: list[dict[str, Any]]
+) -> dict[str, Any]:
+    """The same, rule by rule. A rule that the run did not begin by naming had its default."""
+    rules = {}
+    for name, value in given.items():
+        changed_to = [change[name] for change in changes if name in change]
+        if value not in changed_to:
+            rules[name] = value
+        elif name in began_with:
+            rules[name] = began_with[name]
+    return rules
 
 
 def _how_to_resume(path: Path, spec: RunSpec) -> str:
@@ -139,11 +155,13 @@ def load(
 ) -> Run:
     """Open a checkpoint, or a shipped run by name. Code that it names must be given again.
 
+    `env_args` changes a built-in game's rules for the policy as it stands.
     `model` and `prompts` say where a language run's files now are.
     """
     given = clean({"env": env, "advantage": advantage, "network": network, "reward": reward})
     if model:
         model = os.fspath(model)
     given |= clean({"model": model, "prompts": prompts})
-    source = replace(Source.with_code(str(path), given), env_args=env_args or {})
-    return Run(opening.open_run(source), library.locate(str(path)))
+    given |= clean({"env_args": env_args})
+    source = Source.with_code(str(path), given)
+    return Run(opening.open_run(source), opening.files_of(source))

@@ -13,6 +13,7 @@ from pgarcade.data.settings.spec import clean
 from pgarcade.envs.games import builtin
 from pgarcade.envs.outside.registry import find_spec
 from pgarcade.envs.text import TASKS
+from pgarcade.runs.rule_words import level_sentence, treasure_sentence
 from pgarcade.runs.store import library, opening
 from pgarcade.text import number
 
@@ -26,7 +27,7 @@ def _open(flags: options.Flags) -> "Run":
     saved = opening.open_run(source)  # a bad file is refused before torch loads
     from pgarcade.api import Run
 
-    return Run(saved, library.locate(flags["checkpoint"]))
+    return Run(saved, opening.files_of(source))
 
 
 @click.command("eval")
@@ -34,7 +35,9 @@ def _open(flags: options.Flags) -> "Run":
 @click.option("--model", metavar="FOLDER", help="Where the run's language model now is.")
 @click.option("--prompts", metavar="FILE", help="Where a text run's prompts now are.")
 @click.option("--episodes", default=100, help="How many fresh episodes to play.")
-@click.option("--exact", is_flag=True, help="Also solve for the expected return. Catch only.")
+@click.option(
+    "--exact", is_flag=True, help="Also solve for the expected return, on Catch or the maze."
+)
 @options.as_json
 def evaluate(episodes: int, exact: bool, as_json: bool, **flags: Any) -> None:
     """Score a saved policy."""
@@ -48,6 +51,8 @@ def evaluate(episodes: int, exact: bool, as_json: bool, **flags: Any) -> None:
         result = run.evaluate(
             episodes, seed=flags["seed"], greedy=flags["greedy"], milestone=milestone
         )
+    if level_sentence(run.settings["env_args"]):
+        output.say(level_sentence(run.settings["env_args"]))
     if result.cut_off:
         output.say(f"{result.cut_off} episodes would not end, and count as far as they got.")
     if as_json:
@@ -60,6 +65,9 @@ def _as_fields(result: "Evaluation", exact_return: float | None) -> dict[str, An
     fields = asdict(result)
     if result.kl is None:
         del fields["kl"]
+    if result.reaches_treasure is None:
+        del fields["reaches_treasure"]
+        del fields["remark"]
     if exact_return is not None:
         fields["exact_return"] = exact_return
     return fields
@@ -74,7 +82,9 @@ def _in_words(result: "Evaluation", exact_return: float | None) -> str:
         text += f". Its KL from the starting model is {result.kl:.2f}"
     if exact_return is not None:
         text += f". The exact return of sampled play is {number(exact_return, digits=3)}"
-    return f"{text}."
+    if result.reaches_treasure is None:
+        return f"{text}."
+    return f"{text}. {treasure_sentence(result.reaches_treasure)} {result.remark}".strip()
 
 
 @click.command()
@@ -136,7 +146,6 @@ def play(env: str, checkpoint: str | None, seed: int, pace: float, **flags: Any)
     opponent = _opponent(env, checkpoint, env_args)
     if isinstance(opponent, Source):
         opening.open_run(opponent)
-        options.disregard("the policy plays the game that it was trained on", "env_args")
     output.open_app(lambda app: app.play(opponent, seed, pace), flags)
 
 
@@ -145,12 +154,14 @@ def _opponent(
 ) -> Source | dict[str, Any]:
     """A saved run or, where there is none for this game, the settings of an untrained one."""
     if checkpoint:
-        return Source(checkpoint, env)
+        return Source(checkpoint, env, env_args=env_args)
     game = builtin(env)
     name = game.info.name if game else env
     if name in library.shipped_names():
-        return Source(name)
-    if ":" not in env and not game:
+        return Source(name, env_args=env_args)
+    if game:
+        game.default_rules.changed(env_args).check_can_be_scored()
+    elif ":" not in env:
         with output.quarantine():
             find_spec(env)  # refuses an unknown id
     return {"env": env, "env_args": env_args}

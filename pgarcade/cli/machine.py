@@ -1,6 +1,7 @@
 """The commands about this machine: envs, doctor and download."""
 
 import sys
+import textwrap
 from dataclasses import asdict
 from typing import Any
 
@@ -12,10 +13,15 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.layers import default_recipe
 from pgarcade.data.settings.spec import DEFAULT_MODEL
 from pgarcade.envs.games import GAMES
+from pgarcade.envs.games.base import Game
+from pgarcade.envs.games.shipped_levels import LEVELS
 from pgarcade.envs.models import complete, download
 from pgarcade.envs.text import TASKS
 from pgarcade.errors import RunError
+from pgarcade.runs.rule_words import as_typed
 from pgarcade.text import score
+
+LINE_WIDTH = 79
 
 
 @click.command()
@@ -31,7 +37,7 @@ def envs(everything: bool, as_json: bool) -> None:
         with output.quarantine():
             installed = installed_ids()
     if as_json:
-        fields: dict[str, Any] = {"envs": [_as_fields(game) for game in games]}
+        fields: dict[str, Any] = {"envs": [_as_fields(game) for game in GAMES.values()]}
         if everything:
             fields["installed"] = installed
         output.print_json(fields)
@@ -39,14 +45,19 @@ def envs(everything: bool, as_json: bool) -> None:
     header = ("name", "Gymnasium id", "recipe", "random", "goal", "actions")
     rows = [_as_row(game) for game in games]
     output.print_table([header, *rows], right=(3, 4))
+    output.say("\nRules and their defaults. Set one with --env-arg NAME=VALUE:", sys.stdout)
+    for game in GAMES.values():
+        output.say(_rules_in_brief(game), sys.stdout)
+    output.say(f"The maze's named levels: {', '.join(LEVELS)}.", sys.stdout)
     output.say("\nFor a language model:", sys.stdout)
     output.print_table([(name, task.description) for name, task in TASKS.items()])
     more = "\n".join(installed) or "Any Gymnasium id works too: see --all."
     output.say(f"\n{more}", sys.stdout)
 
 
-def _as_fields(game: EnvInfo) -> dict[str, Any]:
-    return {
+def _as_fields(kind: type[Game]) -> dict[str, Any]:
+    game = kind.info
+    fields: dict[str, Any] = {
         "name": game.name,
         "gymnasium_id": game.gymnasium_id,
         "actions": game.actions,
@@ -55,7 +66,20 @@ def _as_fields(game: EnvInfo) -> dict[str, Any]:
         "budget": game.budget,
         "description": game.description,
         "recipe": default_recipe(game),
+        "rules": [asdict(rule) for rule in kind.default_rules.listed()],
     }
+    if game.paintable:
+        fields["levels"] = [{"name": name, **level._asdict()} for name, level in LEVELS.items()]
+    return fields
+
+
+def _rules_in_brief(kind: type[Game]) -> str:
+    values = kind.default_rules.values()
+    typed = "  ".join(f"{name}={as_typed(name, value)}" for name, value in values.items())
+    heading = f"{kind.info.name:10}"
+    return textwrap.fill(
+        typed, width=LINE_WIDTH, initial_indent=heading, subsequent_indent=" " * len(heading)
+    )
 
 
 def _as_row(game: EnvInfo) -> tuple[str, ...]:

@@ -58,7 +58,11 @@ def _flag_for(setting: str) -> Decorator:
 
 
 env_args = click.option(
-    "--env-arg", "env_args", multiple=True, metavar="KEY=VALUE", help="Pass to gymnasium.make."
+    "--env-arg",
+    "env_args",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Set a rule of a built-in game, or pass to gymnasium.make.",
 )
 run_options = together(
     *(_flag_for(name) for name in SETTINGS if name not in NOT_FLAGS),
@@ -142,8 +146,7 @@ def gather(flags: Flags, rivals: Collection[str] = ()) -> dict[str, Any]:
     """The settings file, overridden by the flags. `rivals` are the recipes of a race."""
     in_file = read_config(flags["config"]) if flags["config"] else {}
     typed = {name: flags.get(name) for name in SETTINGS}
-    arguments = in_file.get("env_args", {}) | parse_env_args(flags["env_args"])
-    typed["env_args"] = arguments or None
+    typed["env_args"] = parse_env_args(flags["env_args"]) or None
     options, notes = overridden(in_file, clean(typed), rivals)
     for note in notes:
         say(note)

@@ -8,15 +8,17 @@ import click
 from pgarcade.cli import options, output
 from pgarcade.data import messages
 from pgarcade.data.records.steps import UpdateStats
-from pgarcade.data.settings.job import Job, Source, bounded, target_return
+from pgarcade.data.settings.job import Job, Source, bounded
 from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.spec import RunSpec, Stops, only
 from pgarcade.envs.games import builtin
+from pgarcade.envs.live_rules import check_can_be_scored, with_checked_rules
 from pgarcade.envs.models import check_extra
 from pgarcade.envs.outside.registry import find_spec
 from pgarcade.envs.text import TASKS
 from pgarcade.errors import UsageError
 from pgarcade.runs.hub import Hub
+from pgarcade.runs.rule_words import level_sentence, treasure_sentence
 from pgarcade.runs.store import opening
 from pgarcade.runs.store.files import check_apart, check_writable
 from pgarcade.text import count, number
@@ -69,7 +71,7 @@ def _check_new_run(given: dict[str, Any]) -> None:
     env = given["env"]
     game = builtin(env)
     if game:
-        resolve(given, game.info)
+        check_can_be_scored(with_checked_rules(resolve(given, game.info)))
     elif env.lower() in TASKS:
         check_extra()
         resolve(given, TASKS[env.lower()])
@@ -105,30 +107,27 @@ def train(**flags: Any) -> None:
     try:
         with output.progress_bar() as bar:
             try:
-                result, target = _follow(hub, job, bar)
+                result = _follow(hub, job, bar)
             finally:
                 hub.close(output.say)
         if flags["as_json"]:
             output.print_json(result)
         else:
-            output.say(_in_words(result, target), sys.stdout)
+            output.say(_in_words(result), sys.stdout)
     finally:
         output.report_saves(hub.farewells)
 
 
-def _follow(hub: Hub, job: Job, bar: "Progress") -> tuple[dict[str, Any], float | None]:
-    """Train in a worker, so that an environment that ends its process cannot silence us too.
-
-    Returns the run's result, and the return that it was aiming for.
-    """
+def _follow(hub: Hub, job: Job, bar: "Progress") -> dict[str, Any]:
+    """Train in a worker, so that an environment that ends its process cannot silence us too."""
     task = bar.add_task("starting", total=None)
-    target = None
     for event in hub.train(job):
         match event:
             case messages.Ready(spec, info, _, marks):
-                recipe = spec.at(marks[-1].updates).recipe
-                output.say(f"{info.title} with {recipe}. The policy sees {info.sees}.")
-                target = target_return(job.stops, info)
+                settings = spec.at(marks[-1].updates)
+                output.say(f"{info.title} with {settings.recipe}. The policy sees {info.sees}.")
+                if level_sentence(settings.env_args):
+                    output.say(level_sentence(settings.env_args))
                 bar.update(task, total=bounded(job.stops, info).steps)
             case messages.Played(stats=UpdateStats(steps=steps, mean_return=mean)):
                 text = f"{count(steps)} steps, average score {number(mean)}"
@@ -139,19 +138,23 @@ def _follow(hub: Hub, job: Job, bar: "Progress") -> tuple[dict[str, Any], float 
                 raise event.error()
             case messages.Finished(result):
                 break
-    return result, target
+    return result
 
 
-def _in_words(result: dict[str, Any], target: float | None) -> str:
-    text = (
+def _in_words(result: dict[str, Any]) -> str:
+    sentences = [
         f"Mean return {number(result['mean_return'])} over the last training episodes, after "
         f"{result['steps']:,} steps and {result['seconds']:.1f} s."
-    )
-    if target is None:
-        return text
-    if result["reached"]:
-        return f"{text} It has reached {target:g}."
-    return f"{text} It has not reached {target:g}."
+    ]
+    target = result["target"]
+    if target is not None:
+        verdict = "has reached" if result["reached"] else "has not reached"
+        sentences.append(f"It {verdict} {round(target, 3):g}.")
+    if result.get("reaches_treasure") is not None:
+        sentences.append(treasure_sentence(result["reaches_treasure"]))
+    if result.get("remark"):
+        sentences.append(result["remark"])
+    return " ".join(sentences)
 
 
 COMMANDS = (watch, train)

@@ -8,6 +8,8 @@ from pgarcade.data.settings.needs import no_effect
 from pgarcade.data.settings.remarks import ignored_options, moved_defaults
 from pgarcade.errors import PgarcadeError
 from pgarcade.learn.trainer import Trainer
+from pgarcade.runs.mazes import reaches_treasure, why_not_learning
+from pgarcade.runs.stopping import FinishLine
 
 
 def remarks_on(job: Job, trainer: Trainer, finished: bool) -> list[str]:
@@ -33,7 +35,7 @@ def remarks_on(job: Job, trainer: Trainer, finished: bool) -> list[str]:
     return remarks
 
 
-def result_of(trainer: Trainer, target: float | None, saved_to: Path | None) -> dict[str, Any]:
+def result_of(trainer: Trainer, finish_line: FinishLine, saved_to: Path | None) -> dict[str, Any]:
     """The fields of `train --json`."""
     progress = trainer.progress
     spec = trainer.spec
@@ -50,7 +52,8 @@ def result_of(trainer: Trainer, target: float | None, saved_to: Path | None) -> 
         "updates": progress.updates,
         "episodes": progress.episodes,
         "mean_return": progress.mean_return,
-        "reached": progress.has_reached(target),
+        "target": finish_line.target(trainer),
+        "reached": finish_line.has_reached_target(trainer),
         "seconds": progress.seconds,
         "steps_per_second": steps_per_second,
         "steps_to_goal": progress.steps_to_goal,
@@ -59,6 +62,10 @@ def result_of(trainer: Trainer, target: float | None, saved_to: Path | None) -> 
     if len(curves.kl):
         _, latest_kl = curves.kl.points[-1]
         result["kl"] = latest_kl.item()
+    if trainer.info.paintable:
+        settings = spec.at(progress.updates)
+        result["reaches_treasure"] = reaches_treasure(trainer.policy, settings)
+        result["remark"] = "" if result["reached"] else why_not_learning(trainer.policy, settings)
     result["sees"] = trainer.info.sees
     result["checkpoint"] = str(saved_to) if saved_to else None
     return result

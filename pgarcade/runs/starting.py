@@ -7,6 +7,7 @@ from typing import Any
 from pgarcade.data.records.snapshot import Fingerprints, Snapshot
 from pgarcade.data.settings.job import Job, Source
 from pgarcade.data.settings.spec import INCIDENTAL_SETTINGS, LIVE_SETTINGS, RunSpec, clean
+from pgarcade.envs.live_rules import new_rules, with_checked_rules
 from pgarcade.envs.models import download
 from pgarcade.envs.text import task_of
 from pgarcade.errors import UsageError
@@ -51,9 +52,11 @@ def _with_model_downloaded(spec: RunSpec, announce: Callable[[str], None]) -> Ru
 def _resume(source: Source, given: dict[str, Any], watched: bool) -> StartedRun:
     saved = opening.open_run(source, to_train=True).rewound(source.milestone)
     options = clean(given)
-    # Opening the run has checked its environment, and any arguments that came with the source.
+    # Opening the run has checked its environment, and has given an outside one its arguments.
     options.pop("env", None)
-    if source.env_args:
+    if source.env_args and saved.info.builtin:
+        options.setdefault("env_args", source.env_args)
+    elif source.env_args:
         options.pop("env_args", None)
 
     machine = {name: value for name, value in options.items() if name in INCIDENTAL_SETTINGS}
@@ -88,6 +91,8 @@ def _changes_from_here(saved: Snapshot, options: dict[str, Any]) -> dict[str, An
         if _already_plans(saved, options["changes"]):
             differing.discard("changes")
         options = {name: options[name] for name in differing - {"changes"}}
+        if "env_args" in options:
+            options["env_args"] = new_rules(saved.spec, options["env_args"])
 
     fixed = sorted(differing - LIVE_SETTINGS)
     if fixed:
@@ -97,5 +102,6 @@ def _changes_from_here(saved: Snapshot, options: dict[str, Any]) -> dict[str, An
 
 def _already_plans(saved: Snapshot, changes: list[dict[str, Any]]) -> bool:
     """Whether the saved run holds each of these changes that is still to come."""
-    to_come = [change for change in changes if change["update"] >= saved.progress.updates]
+    checked = with_checked_rules(replace(saved.spec, changes=tuple(changes))).changes
+    to_come = [change for change in checked if change["update"] >= saved.progress.updates]
     return all(change in saved.spec.changes for change in to_come)

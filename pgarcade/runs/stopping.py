@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from pgarcade.data.records.progress import Progress
 from pgarcade.data.settings.env_info import EnvInfo
-from pgarcade.data.settings.job import Job, bounded, target_return
+from pgarcade.data.settings.job import Job, bounded, no_known_goal, target_return
+from pgarcade.envs.live_rules import info_under
 from pgarcade.interrupts import handled_by
+from pgarcade.learn.trainer import Trainer
 
 
 class Countdown(NamedTuple):
@@ -19,26 +21,54 @@ class Countdown(NamedTuple):
 
 
 class FinishLine:
-    """A job's stops. Seconds count from the job's start, and all else from the run's."""
+    """A job's stops. Seconds count from the job's start, and all else from the run's.
 
-    def __init__(self, job: Job, info: EnvInfo, progress: Progress) -> None:
-        self.target = target_return(job.stops, info)
+    The goal is that of the rules now in force.
+    """
+
+    def __init__(self, job: Job, trainer: Trainer) -> None:
+        target_return(job.stops, info_from_now(trainer))  # refuses a goal that is not known
+        self._asked = job.stops
         self._stops = job.stops
         if not job.open_ended:
-            self._stops = bounded(job.stops, info)
-        self._seconds_before = progress.seconds
+            self._stops = bounded(job.stops, trainer.info)
+        self._seconds_before = trainer.progress.seconds
 
-    def is_reached(self, progress: Progress) -> bool:
-        if any(each.done >= each.limit for each in self._countdowns(progress)):
+    def target(self, trainer: Trainer) -> float | None:
+        """The mean return that counts as reached."""
+        if isinstance(self._asked.until, float | int):
+            return self._asked.until
+        return info_from_now(trainer).goal
+
+    def has_reached_target(self, trainer: Trainer) -> bool:
+        if trainer.spec.rules_change_at(trainer.progress.updates):
+            return False  # every score so far was made under other rules
+        return trainer.progress.has_reached(self.target(trainer))
+
+    def is_reached(self, trainer: Trainer) -> bool:
+        if any(each.done >= each.limit for each in self._countdowns(trainer.progress)):
             return True
-        return self._stops.until is not None and progress.has_reached(self.target)
+        if self._stops.until is None:
+            return False
+        if self._asked.until is None and _plans_other_rules(trainer):
+            return False  # a stop that nobody asked for does not cut a plan short
+        return self.has_reached_target(trainer)
 
-    def share_done(self, progress: Progress) -> float:
+    def share_done(self, trainer: Trainer) -> float:
         """The share of the way to the nearest stop that can be foreseen."""
-        if self.is_reached(progress):
+        if self.is_reached(trainer):
             return 1.0
-        shares = [each.done / each.limit for each in self._countdowns(progress) if each.limit]
-        return max(shares, default=0.0)
+        countdowns = self._countdowns(trainer.progress)
+        return max((each.done / each.limit for each in countdowns if each.limit), default=0.0)
+
+    def remarks(self, trainer: Trainer) -> list[str]:
+        """A sentence, if it waits for a goal that a built-in game's rules do not give."""
+        info = info_from_now(trainer)
+        if self._stops.until != "goal" or info.goal is not None or not info.builtin:
+            return []
+        if self._stops.steps is None:
+            return [f"{no_known_goal(info)} It trains on."]
+        return [f"{no_known_goal(info)} It trains until {self._stops.steps:,} steps."]
 
     def _countdowns(self, progress: Progress) -> list[Countdown]:
         stops = self._stops
@@ -49,6 +79,19 @@ class FinishLine:
             (progress.seconds - self._seconds_before, stops.seconds),
         ]
         return [Countdown(done, limit) for done, limit in counts if limit is not None]
+
+
+def info_from_now(trainer: Trainer) -> EnvInfo:
+    """Under the rules of the next batch, which the trainer may not have put in force yet."""
+    now = trainer.progress.updates
+    if any(change["update"] == now for change in trainer.spec.changes):
+        return info_under(trainer.spec.at(now), trainer.info)
+    return trainer.info
+
+
+def _plans_other_rules(trainer: Trainer) -> bool:
+    now = trainer.progress.updates
+    return any("env_args" in change for change in trainer.spec.changes if change["update"] > now)
 
 
 @contextlib.contextmanager

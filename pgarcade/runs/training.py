@@ -19,9 +19,10 @@ from pgarcade.learn.evaluate import evaluate
 from pgarcade.learn.resume import last_good, resumed, snapshot
 from pgarcade.learn.trainer import Update
 from pgarcade.runs.advice import Adviser
+from pgarcade.runs.mazes import can_be_scored
 from pgarcade.runs.reporting import add_to_message, remarks_on, result_of
 from pgarcade.runs.starting import start
-from pgarcade.runs.stopping import FinishLine, stop_requests
+from pgarcade.runs.stopping import FinishLine, info_from_now, stop_requests
 from pgarcade.runs.store.fingerprints import verified
 from pgarcade.runs.store.logs import Logs
 from pgarcade.runs.store.saver import saver_for
@@ -58,8 +59,9 @@ class Training:
             self.trainer = started.trainer
             opened.callback(lambda: self.trainer.close())  # going back replaces the trainer
             self._fingerprints = started.fingerprints
-            self._finish_line = FinishLine(job, self.trainer.info, self.trainer.progress)
+            self._finish_line = FinishLine(job, self.trainer)
             self.remarks = remarks_on(job, self.trainer, self.finished)
+            self.remarks += self._finish_line.remarks(self.trainer)
             # For the person. Whoever shows the notes empties the list.
             self.notes = [*started.notes, *self._caveats(), *self.remarks]
 
@@ -74,14 +76,15 @@ class Training:
 
     @property
     def finished(self) -> bool:
-        return self._finish_line.is_reached(self.trainer.progress)
+        return self._finish_line.is_reached(self.trainer)
 
     @property
     def share_done(self) -> float:
-        return self._finish_line.share_done(self.trainer.progress)
+        return self._finish_line.share_done(self.trainer)
 
     def step(self) -> Update:
         """Make one update, and then evaluate, log and save if it is time to."""
+        goal_before = self.trainer.info.goal
         try:
             update = self.trainer.update()
         except DivergedError:
@@ -90,6 +93,9 @@ class Training:
         update = self._evaluated(update)
         self._logs.add(update.batch, update.stats)
         self.notes += self._adviser.advice(self.trainer, update)
+        if self.trainer.info.goal != goal_before:
+            remarks = self._finish_line.remarks(self.trainer)
+            self.notes += [remark for remark in remarks if remark not in self.remarks]
         if self.saver.is_due:
             try:
                 self.saver.keep(self.snapshot())
@@ -100,10 +106,10 @@ class Training:
     def _evaluated(self, update: Update) -> Update:
         """The update, with an evaluation's score if one is due. That plays copies of its own."""
         trainer = self.trainer
-        spec = trainer.spec
+        spec = trainer.settings
         stats = update.stats
         is_due = spec.eval_every > 0 and stats.updates % spec.eval_every == 0
-        if not is_due:
+        if not (is_due and can_be_scored(spec)):
             return update
         seed = (spec.seed << UPDATE_BITS) | stats.updates
         returns, *_ = evaluate(trainer.policy, spec, spec.eval_episodes, seed, greedy=False)
@@ -112,7 +118,8 @@ class Training:
         return update._replace(stats=replace(stats, eval_return=mean))
 
     def snapshot(self) -> Snapshot:
-        return replace(snapshot(self.trainer), fingerprints=self._fingerprints)
+        info = info_from_now(self.trainer)
+        return replace(snapshot(self.trainer), info=info, fingerprints=self._fingerprints)
 
     def _last_good(self, but_not: int | None = None) -> Snapshot:
         return replace(last_good(self.trainer, but_not), fingerprints=self._fingerprints)
@@ -226,4 +233,4 @@ class Training:
 
     def result(self) -> dict[str, Any]:
         """The fields of `train --json`."""
-        return result_of(self.trainer, self._finish_line.target, self.saved_to)
+        return result_of(self.trainer, self._finish_line, self.saved_to)

@@ -56,8 +56,10 @@ class Job:
 
 def files_named(options: Mapping[str, Any]) -> list[Path]:
     """The files that a run may read: its functions, its module, and any argument's value."""
-    names = [value for value in options.get("env_args", {}).values() if isinstance(value, str)]
+    names = []
     for settings in (options, *options.get("changes", ())):
+        arguments = settings.get("env_args", {}).values()
+        names += [str(value) for value in arguments if isinstance(value, str | Path)]
         names += _files_of_functions(settings)
     if isinstance(options.get("prompts"), str):
         names.append(options["prompts"])
@@ -94,10 +96,16 @@ def _files_of_module(env: str) -> list[str]:
 def target_return(stops: Stops, info: EnvInfo) -> float | None:
     """The mean return that counts as reached."""
     if stops.until == "goal" and info.goal is None:
-        raise UsageError(f"{info.title} has no known goal. Give --until a number.")
+        raise UsageError(f"{no_known_goal(info)} Give --until a number.")
     if isinstance(stops.until, float | int):
         return stops.until
     return info.goal
+
+
+def no_known_goal(info: EnvInfo) -> str:
+    if info.builtin:
+        return f"{info.title} has no known goal under these rules."
+    return f"{info.title} has no known goal."
 
 
 def bounded(stops: Stops, info: EnvInfo) -> Stops:
@@ -107,7 +115,7 @@ def bounded(stops: Stops, info: EnvInfo) -> Stops:
         return stops
     until = stops.until
     if until is None:
-        until = info.goal
+        until = "goal"
     if info.is_text:  # a language model's steps are too slow for the least cap
         return Stops(steps=info.budget, until=until)
     return Stops(steps=max(info.budget, LEAST_STEP_CAP), until=until)

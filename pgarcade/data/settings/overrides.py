@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from pgarcade.data.settings.recipes import parts_brought
-from pgarcade.data.settings.spec import clean, settings_in
+from pgarcade.data.settings.spec import clean, overlaid, settings_in
 from pgarcade.data.settings.tuning import Settings
 
 
@@ -15,9 +15,10 @@ class Overridden(NamedTuple):
 
 def overridden(file: Settings, flags: Settings, rivals: Collection[str] = ()) -> Overridden:
     """`rivals` are the recipes of a race, which replace the file's as the flag `recipe` does."""
-    options = file | flags
+    options = overlaid(file, flags)
     notes = []
-    replaced = {name for name, value in flags.items() if value != file.get(name)}
+    replaced = _differing(flags, file) - {"env_args"}
+    replaced_rules = _differing(flags.get("env_args", {}), file.get("env_args", {}))
 
     recipes = {clean({"recipe": rival})["recipe"] for rival in rivals}
     if "recipe" in flags:
@@ -34,14 +35,20 @@ def overridden(file: Settings, flags: Settings, rivals: Collection[str] = ()) ->
         notes.append(f"Another recipe than the file's brings its own {', '.join(parts)}.")
 
     if "changes" in file:
-        options["changes"] = _without(file["changes"], replaced)
+        changes = [_without_rules(change, replaced_rules) for change in file["changes"]]
+        options["changes"] = _without(changes, replaced)
         lost = sorted(_names_in(file["changes"]) & replaced)
+        lost += sorted(_rules_in(file["changes"]) & replaced_rules)
         if lost:
             names = ", ".join(lost)
             notes.append(
                 f"A flag holds for the whole run: the file's changes of {names} are left out."
             )
     return Overridden(options, notes)
+
+
+def _differing(flags: Settings, file: Settings) -> set[str]:
+    return {name for name, value in flags.items() if value != file.get(name)}
 
 
 def _parts_replaced(file: Settings, recipes: Collection[str]) -> set[str]:
@@ -53,6 +60,18 @@ def _parts_replaced(file: Settings, recipes: Collection[str]) -> set[str]:
 
 def _names_in(changes: Collection[Settings]) -> set[str]:
     return {name for change in changes for name in settings_in(change)}
+
+
+def _rules_in(changes: Collection[Settings]) -> set[str]:
+    return {name for change in changes for name in change.get("env_args", {})}
+
+
+def _without_rules(change: Settings, names: Collection[str]) -> Settings:
+    rules = {name: new for name, new in change.get("env_args", {}).items() if name not in names}
+    rest = {name: value for name, value in change.items() if name != "env_args"}
+    if rules:
+        rest["env_args"] = rules
+    return rest
 
 
 def _without(changes: Collection[Settings], names: Collection[str]) -> tuple[Settings, ...]:

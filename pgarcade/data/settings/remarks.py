@@ -23,6 +23,8 @@ def caveats(spec: RunSpec, info: EnvInfo) -> list[str]:
             notes.append(
                 f"The action {name} is fixed at {low:g} by its bounds: its σ does nothing."
             )
+    if spec.frozen:
+        notes.append("This run is frozen: it plays on, and learns nothing until frozen is off.")
     if spec.clip_rewards:
         notes.append("The learner is paid rewards clipped to ±1. Scores are unclipped.")
     return notes

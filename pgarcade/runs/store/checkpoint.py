@@ -19,6 +19,7 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.limits import check_limits
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.games import builtin
+from pgarcade.envs.live_rules import info_under, with_checked_rules
 from pgarcade.envs.text import TASKS
 from pgarcade.errors import UsageError, unknown
 from pgarcade.runs.store import path_notes, sharing
@@ -187,7 +188,7 @@ def _readable_version(metadata: dict[str, str]) -> int:
 
 def _snapshot(saved: SavedRun, arrays: dict[str, np.ndarray]) -> Snapshot:
     spec = _spec(saved.spec)
-    info = _env_info(saved.env, spec)
+    info = _env_info(saved.env, spec.at(saved.progress.updates))
     updates_with_new_settings = {0, *(change["update"] for change in spec.changes)}
     for update in updates_with_new_settings:
         check_limits(spec.at(update), info)
@@ -213,7 +214,17 @@ def _spec(stored: dict[str, Any]) -> RunSpec:
     unknown_names = settings.keys() - vars(spec).keys()
     if unknown_names:
         raise unknown("setting", min(unknown_names), vars(spec))
-    return spec
+    if builtin(spec.env):
+        _check_levels_are_text(spec)
+    return with_checked_rules(spec)
+
+
+def _check_levels_are_text(spec: RunSpec) -> None:
+    """Anything else would be looked for as a file, and a checkpoint never chooses what is read."""
+    over_time = [spec.env_args, *(change.get("env_args", {}) for change in spec.changes)]
+    for level in (rules["level"] for rules in over_time if "level" in rules):
+        if not (isinstance(level, str) and level.endswith("\n")):
+            raise _damaged("it holds a level that is not a level's text")
 
 
 def _check_finite(arrays: dict[str, np.ndarray]) -> None:
@@ -263,6 +274,7 @@ def _builtin_info(info: EnvInfo, saved: SavedEnv, spec: RunSpec) -> EnvInfo:
     if saved.rules != info.version:
         problem = f"it was trained on rule version {saved.rules} of {info.title}"
         raise UsageError(f"{problem}, which this pgarcade does not know. Upgrade pgarcade.")
+    info = info_under(spec, info)
     if spec.endless == info.endless:
         return info
     return replace(info, endless=spec.endless, goal=None)  # the goal was for another way to score

@@ -68,7 +68,11 @@ def write_config(path: Path, run: Snapshot) -> None:
         sections.setdefault(heading, {})[name] = value
     sections["Changes in mid-run, and the environment's arguments"] = tables
 
-    texts = [f"# {heading}\n{tomli_w.dumps(section)}" for heading, section in sections.items()]
+    texts = []
+    for heading, section in sections.items():
+        # A level is written row by row. Other text is not, since that would lose any \r in it.
+        table = tomli_w.dumps(section, multiline_strings=run.info.paintable)
+        texts.append(f"# {heading}\n{table}")
     with replacing(path) as scratch:
         scratch.write_text("\n".join(texts), "utf-8")
 

@@ -1,14 +1,16 @@
 """Opening a saved run. A file never chooses what code is run."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pgarcade.data.records.snapshot import Snapshot
-from pgarcade.data.settings.job import Source
+from pgarcade.data.settings.job import Source, files_named
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.data.settings.tagged import texts_in
 from pgarcade.envs.games import builtin
+from pgarcade.envs.live_rules import check_can_be_scored, info_under, new_rules
 from pgarcade.errors import UsageError
 from pgarcade.runs.store import checkpoint, fingerprints, sharing
 from pgarcade.runs.store.library import locate
@@ -25,10 +27,32 @@ def open_run(source: Source, to_train: bool = False) -> Snapshot:
     spec = _with_env(saved.spec, source.env)
     spec = _with_network(spec, source.network)
     spec = _with_reward(spec, source.reward, to_train)
-    spec = _with_env_args(spec, source, to_train)
+    if not saved.info.builtin:
+        spec = _with_env_args(spec, source, to_train)
     spec = _with_advantage(spec, source.advantage, to_train)
     saved = _with_model(replace(saved, spec=spec), source.model)
-    return _with_prompts(saved, source.prompts)
+    saved = _with_prompts(saved, source.prompts)
+    if not (saved.info.builtin and source.env_args):
+        return saved
+    changed = under_rules(saved, source.env_args)
+    if to_train:  # the trainer makes the change, at whichever milestone it carries on from
+        return saved
+    return changed
+
+
+def under_rules(saved: Snapshot, rules: Mapping[str, Any]) -> Snapshot:
+    """The run with a change of rules at its end, which keeps the rules that it does not name."""
+    progress = saved.progress
+    change = {"env_args": new_rules(saved.settings, rules)}
+    spec = saved.spec.changed(progress.updates, progress.steps, change)
+    settings = spec.at(progress.updates)
+    check_can_be_scored(settings)
+    return replace(saved, spec=spec, info=info_under(settings, saved.info))
+
+
+def files_of(source: Source) -> list[Path]:
+    """Those that opening it reads, and that no output may replace."""
+    return [locate(source.checkpoint), *files_named({"env_args": source.env_args})]
 
 
 def names_code(spec: RunSpec) -> bool:
@@ -91,8 +115,6 @@ def _with_advantage(spec: RunSpec, repeated: str | None, to_train: bool) -> RunS
 
 
 def _with_env_args(spec: RunSpec, source: Source, to_train: bool) -> RunSpec:
-    if source.env_args and builtin(spec.env):
-        raise UsageError(f"{spec.env} takes no arguments. Leave out env_args.")
     for key, value in source.env_args.items():
         is_kept = key in spec.env_args and _same_or_moved(spec.env_args[key], value)
         if to_train and not is_kept:
