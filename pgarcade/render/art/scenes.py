@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from pgarcade.envs.games import base, breakout, dodge, pong, slalom, snake
+from pgarcade.envs.games import base, breakout, dodge, level, maze, pong, slalom, snake
 from pgarcade.render.shapes import Sprite
 from pgarcade.render.view import Motion
 
@@ -24,12 +24,21 @@ MOVING = {
     "skier",
     "gate",
     "flag",
+    "walker",
 }
 FALLING = ("rock", "coin")  # these all drop by one cell a step
 FURTHEST_MOVE = 2.1  # anything that is further from its last place has jumped
 CELL = 2  # pixels a side, in the games that are played on a board
 BRICK_WIDTH = 2
 SPARKS = 8
+# By a level's letters. Starts and the places of ? look like any floor.
+MAZE_SPRITES = {
+    level.WALL: "wall",
+    level.LAVA: "lava",
+    level.PAD: "pad",
+    level.COIN: "silver",
+    level.TREASURE: "treasure",
+}
 
 
 def _find(frame: np.ndarray, colour: np.ndarray) -> np.ndarray:
@@ -126,6 +135,13 @@ def _slalom(frame: np.ndarray) -> list[Sprite]:
     ]
 
 
+def _maze(frame: np.ndarray) -> list[Sprite]:
+    sprites = []
+    for kind, name in MAZE_SPRITES.items():
+        sprites += _on_each_cell(name, frame, maze.COLOURS[kind])
+    return sprites + _on_each_cell("walker", frame, base.PLAYER)
+
+
 # Each ends with the sprite at which its rewards happen.
 SCENES = {
     "catch": _catch,
@@ -134,6 +150,7 @@ SCENES = {
     "breakout": _breakout,
     "dodge": _dodge,
     "slalom": _slalom,
+    "maze": _maze,
 }
 
 
@@ -185,6 +202,15 @@ def _on_its_way(sprite: Sprite, before: list[Sprite], share: float) -> Sprite:
     x = last.x + share * (sprite.x - last.x)
     y = last.y + share * (sprite.y - last.y)
     return sprite._replace(x=x, y=y)
+
+
+def maze_cells(frame: np.ndarray, name: str) -> list[level.Cell]:
+    """Where a picture of the maze has this sprite."""
+    return [
+        level.Cell(row=int(sprite.y // CELL), column=int(sprite.x // CELL))
+        for sprite in _sprites_in("maze", frame)
+        if sprite.name == name
+    ]
 
 
 def reward_place(game: str, frame: np.ndarray) -> tuple[float, float]:

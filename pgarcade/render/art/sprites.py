@@ -33,7 +33,7 @@ def discs(colour: str, radius: float, at: Sequence[Place] = (ORIGIN,)) -> Dots:
     return Dots(np.array(at), colour, radius)
 
 
-def polygon(colour: str, corners: Sequence[Place]) -> Polygon:
+def polygon(colour: str, corners: ArrayLike) -> Polygon:
     return Polygon(np.array(corners), colour)
 
 
@@ -75,6 +75,41 @@ def _brick(colour: str) -> list[Part]:
     return [slab(colour, size=(1.88, 0.88), radius=0.14), shine]
 
 
+def _stone(width: float, at: Place) -> list[Part]:
+    x, y = at
+    shine = slab("#8891a6", size=(width - 0.16, 0.09), at=(x, y - 0.17), radius=0.04)
+    return [slab("#646c80", size=(width, 0.56), at=at, radius=0.09), shine]
+
+
+def _four_armed(colour: str, arm: np.ndarray, at: Place) -> Polygon:
+    """One arm's corners, turned to each of the four sides."""
+    quarter_turn = np.array([(0, 1), (-1, 0)])
+    arms = [arm @ np.linalg.matrix_power(quarter_turn, turns) for turns in range(4)]
+    return polygon(colour, np.vstack(arms) + at)
+
+
+def _sparkle(colour: str, reach: float, at: Place = ORIGIN) -> Polygon:
+    return _four_armed(colour, reach * np.array([(0, -1), (0.325, -0.325)]), at)
+
+
+def _plus(colour: str, reach: float, at: Place) -> Polygon:
+    return _four_armed(colour, reach * np.array([(-0.3, -1), (0.3, -1), (0.3, -0.3)]), at)
+
+
+_FLAME = np.array(
+    [
+        (0.05, -1),
+        (0.4, -0.4),
+        (0.75, 0.2),
+        (0.65, 0.65),
+        (0.3, 0.92),
+        (-0.3, 0.92),
+        (-0.65, 0.65),
+        (-0.75, 0.15),
+        (-0.5, -0.45),
+        (-0.25, -0.15),
+    ]
+)
 _APPLE: list[Part] = [
     stroke("#7a4a2a", [(0, -0.3), (0.1, -0.85)], width=0.14),
     polygon(GREEN, [(0.1, -0.6), (0.4, -0.98), (0.75, -0.85), (0.45, -0.55)]),
@@ -121,6 +156,14 @@ BACKDROPS: dict[str, list[Part]] = {
         *_pine(7.1, -2),
         *_pine(-7.1, 1.5),
         *_pine(7, 6),
+    ],
+    "maze": [
+        slab("#0c0b1d", size=(16, 16)),
+        *(
+            slab("#232146" if (x + y) % 4 else "#1d1b3b", size=(1.92, 1.92), at=(x, y), radius=0.14)
+            for x in range(-7, 8, 2)
+            for y in range(-7, 8, 2)
+        ),
     ],
 }
 SPRITES: dict[str, list[Part]] = {
@@ -199,21 +242,56 @@ SPRITES: dict[str, list[Part]] = {
         slab(RED, size=(0.76, 0.36), at=(0, -1.2), radius=0.17),
         slab(INK, size=(0.6, 0.17), at=(0, -0.92), radius=0.08),
     ],
-    "praise": [
-        polygon(
-            DARK.up,
-            [
-                (0, -0.4),
-                (0.13, -0.13),
-                (0.4, 0),
-                (0.13, 0.13),
-                (0, 0.4),
-                (-0.13, 0.13),
-                (-0.4, 0),
-                (-0.13, -0.13),
-            ],
-        )
+    "wall": [
+        slab("#2e3340", size=(2, 2), radius=0.1),
+        *_stone(width=1.14, at=(-0.37, -0.64)),
+        *_stone(width=0.66, at=(0.61, -0.64)),
+        *_stone(width=0.66, at=(-0.61, 0)),
+        *_stone(width=1.14, at=(0.37, 0)),
+        *_stone(width=1.14, at=(-0.37, 0.64)),
+        *_stone(width=0.66, at=(0.61, 0.64)),
     ],
+    "treasure": [
+        slab("#6b3d22", size=(1.56, 0.8), at=(0, -0.38), radius=0.3),
+        slab("#3d2114", size=(1.3, 0.56), at=(0, -0.36), radius=0.2),
+        discs("#d9a514", radius=0.27, at=[(-0.42, -0.08), (0.42, -0.08), (0, -0.3)]),
+        discs(GOLD, radius=0.24, at=[(-0.24, -0.17), (0.24, -0.14), (0, -0.33)]),
+        slab("#9a5a30", size=(1.6, 0.78), at=(0, 0.38), radius=0.1),
+        slab(GOLD, size=(1.68, 0.17), at=(0, 0.03), radius=0.06),
+        *(slab(GOLD, size=(0.17, 0.74), at=(x, 0.4)) for x in (-0.55, 0.55)),
+        slab(GOLD, size=(0.36, 0.42), at=(0, 0.25), radius=0.1),
+        discs(INK, radius=0.07, at=[(0, 0.27)]),
+        _sparkle(WHITE, reach=0.26, at=(0.62, -0.68)),
+        _sparkle(WHITE, reach=0.16, at=(-0.4, -0.42)),
+    ],
+    "silver": [
+        discs("#8f97b3", radius=0.62),
+        discs("#eef1fb", radius=0.5),
+        slab("#8f97b3", size=(0.16, 0.56), radius=0.08),
+    ],
+    "lava": [
+        slab("#6e1226", size=(1.92, 1.92), radius=0.2),
+        slab("#d9263f", size=(1.68, 1.68), radius=0.4),
+        polygon("#ff6b6b", _FLAME * 0.72),
+        polygon(GOLD, _FLAME * 0.38 + (0, 0.3)),
+        discs("#ff9d8a", radius=0.08, at=[(-0.58, -0.45), (0.6, -0.3)]),
+    ],
+    # A frame alone, so that the map's arrows and colours show inside it.
+    "pad": [
+        *(slab(GREEN, size=(1.7, 0.16), at=(0, y), radius=0.08) for y in (-0.82, 0.82)),
+        *(slab(GREEN, size=(0.16, 1.7), at=(x, 0), radius=0.08) for x in (-0.82, 0.82)),
+        *(_plus(GREEN, reach=0.17, at=(x, y)) for x in (-0.5, 0.5) for y in (-0.5, 0.5)),
+    ],
+    "walker": [
+        discs(INK, radius=0.25, at=[(-0.27, 0.5), (0.27, 0.5)]),
+        discs(INK, radius=0.64, at=[(0, -0.04)]),
+        discs(RED, radius=0.18, at=[(-0.27, 0.5), (0.27, 0.5)]),
+        discs(DARK.accent, radius=0.56, at=[(0, -0.04)]),
+        discs(WHITE, radius=0.19, at=[(-0.21, -0.12), (0.21, -0.12)]),
+        discs(INK, radius=0.11, at=[(-0.19, -0.1), (0.19, -0.1)]),
+        stroke(INK, [(-0.17, 0.2), (-0.07, 0.28), (0.07, 0.28), (0.17, 0.2)], width=0.07),
+    ],
+    "praise": [_sparkle(DARK.up, reach=0.4)],
     "blame": [discs(DARK.down, radius=0.2)],
 }
 
@@ -259,10 +337,15 @@ def _drawn(parts: list[Part], reach: float, side: int) -> Image.Image:
 
 def composed(sprites: Sequence[Sprite], side: int, smooth: bool = True) -> np.ndarray:
     """A whole picture, in RGB."""
-    picture = Image.new("RGB", (side, side))
+    return layered(sprites, side, smooth)[:, :, :3].copy()
+
+
+def layered(sprites: Sequence[Sprite], side: int, smooth: bool = True) -> np.ndarray:
+    """In RGBA. With no backdrop among the sprites, what lies behind them shows through."""
+    picture = Image.new("RGBA", (side, side))
     for sprite in sprites:
         image = _remembered_image_of(sprite.name, side, round(sprite.angle), smooth)
         left = round(sprite.x * side / SCREEN_SIDE - image.width / 2)
         top = round(sprite.y * side / SCREEN_SIDE - image.height / 2)
-        picture.paste(image, (left, top), mask=image)
+        picture.alpha_composite(image, (left, top))
     return np.asarray(picture)

@@ -11,7 +11,7 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.path import Path as Outline
 
-from pgarcade.render.art.sprites import composed
+from pgarcade.render.art.sprites import layered
 from pgarcade.render.maths import contours
 from pgarcade.render.page import Page
 from pgarcade.render.shapes import Art, Dots, Glyph, Line, Picture, Polygon, Rect, Shape, Text
@@ -75,7 +75,7 @@ def _add(axes: Axes, shape: Shape, order: int) -> None:
             axes.imshow(pixels, extent=extent, interpolation="none", aspect="auto", zorder=order)
         case Art(sprites, box):
             side = min(round(2 * box.width), LARGEST_ART)
-            _add(axes, Picture(composed(sprites, side), box), order)
+            _add(axes, Picture(layered(sprites, side), box), order)
         case Glyph():
             outline_patch = patches.PathPatch(_outline_of(shape))
             outline_patch.set(color=shape.colour, linewidth=0, zorder=order)
