@@ -18,7 +18,8 @@ class Palette:
     up: str  # praise: a reward, or a weight that raises a probability. Nothing else has it
     down: str  # blame
     accent: str  # this step, and the action that was drawn
-    value: str  # the critic's V
+    value: str  # V, the critic's or the true one
+    visits: str  # d(s)
     alert: str
     series: tuple[str, ...]
 
@@ -57,6 +58,7 @@ DARK = Palette(
     down="#ff8426",
     accent="#ffee70",
     value="#cdb4ff",
+    visits="#1fd6b8",
     alert="#ff6b8b",
     series=("#6ff0b4", "#e8609f", "#f5f6ff", "#8a6cf0", "#b7e04a", "#2f9e78", "#ffc2dc", "#9aa0b8"),
 )
@@ -70,6 +72,7 @@ LIGHT = Palette(
     down="#b34400",
     accent="#6b2a8c",
     value="#6a55c0",
+    visits="#00756a",
     alert="#b3123e",
     series=("#00804a", "#8f1a78", "#16182e", "#7460cf", "#5c6e00", "#0d4a3a", "#b3568c", "#6d7187"),
 )

@@ -9,13 +9,32 @@ from pgarcade.inspector.views.figure_view import FigureView
 from pgarcade.inspector.views.futures import FUTURES_SECONDS, FuturesView
 from pgarcade.inspector.views.game import RunView
 from pgarcade.inspector.views.health import HealthView
+from pgarcade.inspector.views.map import MapView
 from pgarcade.inspector.views.network import NetworkView
 from pgarcade.inspector.views.subject import Question, Subject
 from pgarcade.inspector.views.truth import TruthView
 from pgarcade.inspector.views.update import UpdateView
 
 # The `next-view` command goes through them in this order.
-_IN_ORDER = (RunView, NetworkView, CreditView, UpdateView, HealthView, TruthView, FuturesView)
+_IN_ORDER = (
+    RunView,
+    NetworkView,
+    CreditView,
+    UpdateView,
+    HealthView,
+    MapView,
+    TruthView,
+    FuturesView,
+)
 VIEWS: dict[str, type[RunView]] = {view.name: view for view in _IN_ORDER}
 
-__all__ = ["FUTURES_SECONDS", "VIEWS", "FigureView", "Question", "RunView", "Subject", "TruthView"]
+__all__ = [
+    "FUTURES_SECONDS",
+    "VIEWS",
+    "FigureView",
+    "MapView",
+    "Question",
+    "RunView",
+    "Subject",
+    "TruthView",
+]

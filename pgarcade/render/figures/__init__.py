@@ -1,12 +1,14 @@
 """The figures, one to a file. Each holds its data and draws itself, as render/figure.py says."""
 
 from pgarcade.render.figure import Figure
+from pgarcade.render.figures.catch_map import CatchMapFigure
 from pgarcade.render.figures.compass import Compass
 from pgarcade.render.figures.credit_flow import CreditFlow, Term
 from pgarcade.render.figures.deserved import Deserved
 from pgarcade.render.figures.futures import ManyFutures
 from pgarcade.render.figures.health import HealthCharts, Ratios
 from pgarcade.render.figures.hill import Hill
+from pgarcade.render.figures.maze_map import MazeMapFigure
 from pgarcade.render.figures.network import Network
 from pgarcade.render.figures.pushes import HardestPushes
 from pgarcade.render.figures.slide import Block, Slide
@@ -14,6 +16,7 @@ from pgarcade.render.figures.world import World
 
 __all__ = [
     "Block",
+    "CatchMapFigure",
     "Compass",
     "CreditFlow",
     "Deserved",
@@ -22,6 +25,7 @@ __all__ = [
     "HealthCharts",
     "Hill",
     "ManyFutures",
+    "MazeMapFigure",
     "Network",
     "Ratios",
     "Slide",
