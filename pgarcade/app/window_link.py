@@ -67,8 +67,8 @@ class WindowLink:
 
     def _hear(self, message: object) -> None:
         match message:
-            case messages.Pressed(key) if key.startswith("go-to "):  # a click on a step
-                self._listener.window_order(Order.parse(key))
+            case messages.StepChosen(step):
+                self._listener.window_order(Order("go-to", step))
             case messages.Pressed(key):
                 self._listener.window_key(key)
             case messages.WindowOpened(visible):

@@ -76,9 +76,10 @@ class Grid:
 
 @dataclass(frozen=True)
 class Change:
-    """Train on with these settings in place of the run's."""
+    """Train on with these settings in place of the run's. A replay takes only new rules."""
 
     settings: dict[str, Any]
+    at_steps: float = 0  # it waits until the run has taken this many, or is held
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,7 @@ class Ready:
 class Changed:
     spec: RunSpec  # the settings in force from now on
     changes: tuple[tuple[float, str], ...]  # where on the curve each change is, and what it was
+    in_replay: bool = False  # so the curve, which is of the training, knows nothing of it
 
 
 @dataclass(frozen=True)
@@ -202,4 +204,11 @@ class WindowOpened:
 
 @dataclass(frozen=True)
 class Pressed:
-    key: str  # a name such as "pagedown", the character typed, or "go-to 14" for a click
+    key: str  # a name such as "pagedown", or the character typed
+
+
+@dataclass(frozen=True)
+class StepChosen:
+    """By a click or a drag on a timeline."""
+
+    step: int

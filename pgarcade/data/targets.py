@@ -47,3 +47,4 @@ class Pointed:
 
     phase: Literal["press", "move", "release"]
     target: Target | None  # None if a release came over nothing
+    is_secondary: bool = False  # by the right button, which looks at a cell and paints nothing

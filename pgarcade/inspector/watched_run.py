@@ -1,7 +1,7 @@
 """All that the app knows of one runner."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,9 +12,11 @@ from pgarcade.data.records.segment import Segment
 from pgarcade.data.records.steps import UpdateStats
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
+from pgarcade.inspector.eras import Eras
 from pgarcade.inspector.history import History
 from pgarcade.inspector.playhead import Playhead
 from pgarcade.inspector.vitals import Vitals
+from pgarcade.render.chart import Chart
 
 SPEED_UPDATES = 40  # the speed is measured over this many
 
@@ -34,10 +36,11 @@ class WatchedRun:
         self.history = History(share)
         self.playhead = Playhead(self.history)
         self.info: EnvInfo | None = None
-        self.spec: RunSpec | None = None  # the settings of the latest batch
+        self.spec: RunSpec | None = None  # the settings of the latest batch, or change
         self.curves = Curves()
         self.marks: tuple[messages.Mark, ...] = ()
         self.changes: tuple[tuple[float, str], ...] = ()  # at how many steps, and of what
+        self.eras: Eras | None = None  # of a built-in game's training
         self.stats: UpdateStats | None = None
         self.steps = 0
         self.collapsed = False
@@ -74,6 +77,14 @@ class WatchedRun:
             return None
         return latest.answer
 
+    def with_changes(self, chart: Chart) -> Chart:
+        """With a mark at each change, and each goal only over the stretch where it held."""
+        if not self.eras or not self.eras.marks():
+            return replace(chart, marks=self.changes)
+        marks = dict(self.changes) | self.eras.marks()
+        in_order = tuple(sorted(marks.items()))
+        return replace(chart, marks=in_order, levels=(), stretches=self.eras.stretches())
+
     def add(self, segment: Segment) -> None:
         for each in segment.with_its_group():
             self.playhead.add(each)
@@ -88,6 +99,8 @@ class WatchedRun:
             case messages.Changed():
                 self.spec = event.spec
                 self.changes = event.changes
+                if not event.in_replay:
+                    self._follow_rules(event.spec)
             case messages.Standing():
                 self.standing = event.picture
             case messages.Answer(topic="exact", answer=(int(steps), float(exact_return))):
@@ -109,6 +122,8 @@ class WatchedRun:
         self.curves = ready.curves
         self.marks = ready.marks
         self.changes = ready.spec.change_marks()
+        if ready.info.builtin:
+            self.eras = Eras(ready.spec, ready.info, ready.curves, latest.updates)
         self.steps = latest.steps
         self.stats = None
         self.failure = None
@@ -117,6 +132,11 @@ class WatchedRun:
         self.vitals = Vitals()
         self.history.abandon()
         self.reset_speed()
+
+    def _follow_rules(self, settings: RunSpec) -> None:
+        if self.eras:
+            self.eras.follow(settings, self.steps)
+            self.info = self.eras.info
 
     def _add_play(self, played: messages.Played, now: float) -> None:
         if played.requested and self.waiting > 0:
@@ -127,6 +147,7 @@ class WatchedRun:
         if not played.stats:  # a replay makes no update
             return
         if played.segment:
+            self._follow_rules(played.segment.spec)
             assert self.info
             self.vitals.add(played.stats, played.segment, self.info.distribution)
         self.stats = played.stats

@@ -28,6 +28,16 @@ class Series:
     kl: np.ndarray | None = None  # a language model's, which has a chart of its own
 
 
+@dataclass(frozen=True)
+class LevelStretch:
+    """A level that held only from one value of x to another."""
+
+    height: float
+    name: str
+    start: float
+    end: float  # infinite if it still holds
+
+
 class Pen(Protocol):
     """What a surface must do to show a chart. Places are in the chart's own units."""
 
@@ -48,11 +58,13 @@ class Chart:
     unit: str = "steps"
     legend: bool = False
     measure: str = "average score"  # what is plotted
+    stretches: tuple[LevelStretch, ...] = ()  # in place of `levels`, where the rules have changed
 
     def bounds(self) -> tuple[Range, Range]:
         """Of x, and of y."""
         ends = []
         heights = [level for level, _ in self.levels]
+        heights += [stretch.height for stretch in self.stretches]
         for series in self.series:
             for points in (series.points, series.batches, series.evaluations):
                 if points is not None and len(points):
@@ -101,6 +113,8 @@ class Chart:
         for y, name in self.levels:
             label = f"{name} {score(y)}" if name else ""
             pen.level(y, label, colours.muted)
+        for stretch in self.stretches:
+            self._draw_stretch(stretch, pen, colours.muted)
         for x, name in self.marks:
             pen.mark(x, name, colours.accent)
         for index, series in enumerate(self.series):
@@ -112,6 +126,11 @@ class Chart:
                 pen.line(series.points, ink, series.label, symbol)
             if series.evaluations is not None and len(series.evaluations):
                 pen.dots(series.evaluations, ink)
+
+    def _draw_stretch(self, stretch: LevelStretch, pen: Pen, colour: str) -> None:
+        (_, width), _ = self.bounds()
+        end = min(stretch.end, width)
+        pen.faint(np.array([[stretch.start, stretch.height], [end, stretch.height]]), colour)
 
 
 def _has_points(points: np.ndarray | None) -> bool:

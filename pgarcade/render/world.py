@@ -1,6 +1,6 @@
 """The controls that change a game under its policy, as the window and the terminal show them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pgarcade.data.targets import BoardCell, Target
 
@@ -46,3 +46,7 @@ class WorldControls:
     # Where a person has dragged them, in a paused game of Catch.
     fruit: BoardCell | None = None
     basket: int | None = None
+
+    def without_buttons(self) -> "WorldControls":
+        """For a picture that nobody can press."""
+        return replace(self, is_open=False, brushes=(), actions=(), presets=(), remark="")

@@ -1,21 +1,26 @@
 """What every live mode shares. It holds the parts together, and knows whether play is paused."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
+from pgarcade.app.modes.easel import CatchHand
+from pgarcade.app.modes.editor import Editor
 from pgarcade.app.modes.exports import STEPS_CSV, ExportChoice
 from pgarcade.app.modes.medium import Medium, medium_of
 from pgarcade.app.modes.mode import Mode
 from pgarcade.app.modes.runners import Runners
 from pgarcade.app.modes.screen import GameScreen
 from pgarcade.app.modes.viewer import Viewer
+from pgarcade.app.modes.world import World
 from pgarcade.data import messages
 from pgarcade.data.records.questions import AskPushes
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.formula import estimator_name
+from pgarcade.data.targets import BoardCell, Pointed
 from pgarcade.errors import UsageError
 from pgarcade.inspector.inspection import Inspection
 from pgarcade.inspector.panel import STRIP_STEPS, art_of, panel_of
-from pgarcade.inspector.views import FUTURES_SECONDS, RunView, Subject
+from pgarcade.inspector.views import FUTURES_SECONDS, VIEWS, RunView, Subject
 from pgarcade.inspector.watched_run import WatchedRun
 from pgarcade.render.chart import Chart, returns_of
 from pgarcade.render.view import Panel, View
@@ -30,6 +35,7 @@ FILM_PACE = 0.5
 class GameMode(Mode):
     activity = ""  # its name in the status line
     learns = False
+    opens_on_map = True  # where the game has a level to paint
     hint_for_no_push = ""  # how to reach a policy that has more to learn
 
     def __init__(self, hub: Hub, pace: float = 1.0) -> None:
@@ -40,10 +46,19 @@ class GameMode(Mode):
         self.paused = False
         self.running_on = False  # paused, but playing until this episode's numbers are final
         self.shares_its_run = False  # with the mode that it covers
+        self.editor: Editor | None = None  # once a built-in game is ready
+        self.play_by_hand: Callable[[], None] | None = None  # covers this mode with a PlayMode
         self._inspection: Inspection | None = None
 
     def heard(self, run: WatchedRun, event: object) -> None:
         """A worker has sent an event about this run."""
+        if self.editor:
+            self.editor.world.hear(run, event)
+        elif run is self.runners.all[0] and run.info and run.info.builtin:
+            world = World(self.runners, self.learns)
+            self.editor = Editor(world, run.info.paintable, self.tell, self.play_by_hand)
+            if self.viewer.shows_game:
+                self.viewer.look(_home_view(self))
         match event:
             case messages.Notice():
                 self.notices.append(event)
@@ -102,6 +117,8 @@ class GameMode(Mode):
             return False
         if self.failure:
             return True
+        if self.editor and not self.editor.world.settled:
+            return False
         return self.viewer.is_answered(self._subject(), self.paused)
 
     @property
@@ -124,6 +141,14 @@ class GameMode(Mode):
         """Play or train for this much time. It is not called in a pause."""
         raise NotImplementedError
 
+    def point(self, pointed: Pointed) -> None:
+        if not self.editor:
+            return
+        if self.editor.paintable or not isinstance(pointed.target, BoardCell):
+            self.editor.point(pointed)
+        elif self.paused:
+            self.editor.catch_hand.point(pointed)
+
     def look(self, view_type: type[RunView]) -> None:
         """Put on a view. One that needs a pause is put away again by a second look."""
         if self.info:
@@ -131,7 +156,7 @@ class GameMode(Mode):
         if view_type.needs_pause:
             self.set_paused(True)
             if self.viewer.is_showing(view_type):
-                view_type = RunView
+                view_type = _home_view(self)
         self.viewer.look(view_type)
 
     def set_paused(self, paused: bool) -> None:
@@ -142,16 +167,20 @@ class GameMode(Mode):
         self._inspection = None
         self.viewer.seeking = None
         self.runners.hold()
+        if self.editor:
+            self.editor.catch_hand = CatchHand()
         if paused:
             self.medium.begin_inspection(self.inspection)
             has_nothing_to_inspect = not self.run.playhead.episode
             if has_nothing_to_inspect and self.learns and self.runners.has_worker(self.run):
                 self.runners.request(self.run, messages.Advance())
         elif self.viewer.view.needs_pause:
-            self.viewer.look(RunView)
+            self.viewer.look(_home_view(self))
 
     def back(self) -> bool:
-        """Leave the covering mode, or else the what-if, or else the pause."""
+        """Leave the covering mode, or else the controls, the what-if or the pause."""
+        if not self.cover and self.editor and self.editor.back():
+            return True
         if self.cover or not self.paused or self.failure:
             return super().back()
         if self.inspection.what_if:
@@ -189,6 +218,8 @@ class GameMode(Mode):
     def status(self) -> str:
         if self.failure:
             return "stopped"
+        if not self.paused and self.editor and self.editor.world.is_frozen:
+            return f"learning is frozen · pace {self.screen.pace_in_words}"
         if not self.paused:
             return f"{self.activity} · pace {self.screen.pace_in_words}"
         if self.running_on:
@@ -205,11 +236,10 @@ class GameMode(Mode):
         chart = Chart(
             series=(returns_of([run.curves]),),
             levels=run.info.levels,
-            marks=run.changes,
             least_width=self.medium.least_chart_steps(run.info),
         )
         title = f"{run.info.title} · {estimator_name(run.spec)}"
-        return View(title, self.status(), chart=chart)
+        return View(title, self.status(), chart=run.with_changes(chart))
 
     def panel(self, run: WatchedRun) -> Panel | None:
         focused = run is self.run
@@ -241,6 +271,8 @@ class GameMode(Mode):
             game=art_of(self.info),
             swapped=self.screen.swapped or self.screen.saliency,
         )
+        if self.editor:
+            view = replace(view, world=self.editor.controls())
         if self.failure:
             view = replace(view, failure=_with_way_out(self.failure))
         if not view.panels:
@@ -259,7 +291,10 @@ class GameMode(Mode):
         if not self.paused and self.viewer.shows_game:
             for run in self.shown:
                 _go_to_last_step(run, prefer_ended=not self.screen.grid)
-        return replace(self.view(), status="")
+        view = replace(self.view(), status="")
+        if view.world:
+            return replace(view, world=view.world.without_buttons())
+        return view
 
     def rewind(self) -> None:
         self.viewer.view.clock = 0.0
@@ -271,6 +306,13 @@ class GameMode(Mode):
     def close(self) -> None:
         super().close()
         self.runners.close(self.shares_its_run)
+
+
+def _home_view(mode: GameMode) -> type[RunView]:
+    """The view that a mode opens on, and comes back to."""
+    if mode.opens_on_map and mode.info and mode.info.paintable:
+        return VIEWS.get("map", RunView)
+    return RunView
 
 
 def _with_way_out(failure: messages.Failed) -> str:

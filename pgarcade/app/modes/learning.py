@@ -1,7 +1,10 @@
 """What the modes that train have in common."""
 
+from functools import partial
+
 from pgarcade.app.modes.game import GameMode
 from pgarcade.app.modes.pacer import Pacer
+from pgarcade.app.modes.play import play_over
 from pgarcade.data import messages
 from pgarcade.data.records.questions import AskPushes
 from pgarcade.data.records.segment import Segment
@@ -18,6 +21,7 @@ class LearningMode(GameMode):
     def __init__(self, hub: Hub, pace: float = 1.0) -> None:
         super().__init__(hub, pace)
         self.pacer = Pacer(self.runners, self.screen)
+        self.play_by_hand = partial(play_over, self)
         self._awaits_one_update = False
 
     def heard(self, run: WatchedRun, event: object) -> None:

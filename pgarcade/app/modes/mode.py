@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 
 from pgarcade.data import messages
+from pgarcade.data.targets import Pointed
 from pgarcade.render.view import View
 
 
@@ -23,6 +24,9 @@ class Mode(ABC):
 
     def tick(self, seconds: float) -> None:  # noqa: B027 - some modes stand still
         """Move on by this much time."""
+
+    def point(self, pointed: Pointed) -> None:  # noqa: B027 - some modes have nothing to press
+        """A pointer has pressed, entered or let go of one of the View's targets."""
 
     @abstractmethod
     def view(self) -> View: ...

@@ -8,7 +8,6 @@ from typing import Any
 
 from pgarcade.app.modes.exports import STEPS_CSV, ExportChoice
 from pgarcade.app.modes.game import GameMode
-from pgarcade.app.modes.replay import LATEST
 from pgarcade.data import messages
 from pgarcade.data.settings.env_info import SCORING_STEPS
 from pgarcade.data.settings.job import Source
@@ -21,9 +20,10 @@ from pgarcade.render.view import Panel, View
 from pgarcade.runs.hub import Hub
 from pgarcade.text import score
 
+LATEST = -1  # of a run's milestones
 HUMAN_SPEED = 1 / 3  # of the speed at which a policy is shown
 MOST_STEPS_DUE = 1.5  # so that the game does not race after a stall
-KEYS_REMEMBERED = 2
+KEYS_REMEMBERED = 2  # in a game that does not wait for them
 LAST_SCORED_STEP = SCORING_STEPS - 1  # of a game that has no end
 # For each key, the names of the actions that it may stand for, in order of preference.
 KEY_ACTIONS = {
@@ -46,16 +46,18 @@ class PlayPhase(StrEnum):
 
 class PlayMode(GameMode):
     activity = "play"
+    opens_on_map = False  # the arrows would give the way away
 
     def __init__(
-        self, hub: Hub, source: Source | dict[str, Any], seed: int = 0, pace: float = 1.0
+        self, hub: Hub, source: Source | dict[str, Any] | int, seed: int = 0, pace: float = 1.0
     ) -> None:
-        """`source` is the opponent: a saved run, or the settings of an untrained one."""
+        """`source` is the opponent: a saved run, an untrained one's settings, or a run's number."""
         super().__init__(hub, pace)
         self.seed = seed
         self.person = WatchedRun("You", share=0.5)
         self.runners.add(self.person, messages.Load(source, by_hand=True))
-        opponent = "The policy" if isinstance(source, Source) else "An untrained policy"
+        self.shares_its_run = isinstance(source, int)
+        opponent = "An untrained policy" if isinstance(source, dict) else "The policy"
         self.policy = WatchedRun(opponent, share=0.5)
         self.runners.add(self.policy, messages.Load(source))
         self.phase = PlayPhase.READY
@@ -92,9 +94,16 @@ class PlayMode(GameMode):
     def heard(self, run: WatchedRun, event: object) -> None:
         super().heard(run, event)
         if isinstance(event, messages.Ready) and run is self.person:
+            if event.info.paintable:
+                self._pressed = deque()
             self._set_up_game()
             if self._moves_to_rerun:
                 self.phase = PlayPhase.PLAYING
+        elif isinstance(event, messages.Changed) and run is self.person:
+            self.set_paused(False)
+            self._start_afresh()
+        elif isinstance(event, messages.Played) and self.phase is PlayPhase.READY:
+            run.playhead.episode = None  # a late step of a game that new rules have cut short
         elif isinstance(event, messages.Played):
             self._follow_play(run)
 
@@ -126,15 +135,15 @@ class PlayMode(GameMode):
             return
         if self.phase in (PlayPhase.OVER, PlayPhase.DUEL):
             if key == "enter":
-                self._play_again()
+                self.seed += 1
+                self._start_afresh()
             return
         action = _action_for(key, self.info.distribution.moves)
         if action is not None:
             self._pressed.append(action)
         self.phase = PlayPhase.PLAYING
 
-    def _play_again(self) -> None:
-        self.seed += 1
+    def _start_afresh(self) -> None:
         self.phase = PlayPhase.READY
         self.runners.focus = 0
         self.moves = []
@@ -178,6 +187,11 @@ class PlayMode(GameMode):
 
     def _play_by_hand(self, seconds: float) -> None:
         if not self.info or self.failure:
+            return
+        if self.info.paintable:  # a walker waits for each key
+            has_a_move = self._pressed or self._moves_to_rerun
+            if has_a_move and not self.person.waiting:
+                self._act(self._next_action(self.info.distribution.moves))
             return
         new_steps = seconds * self.screen.fps(self.info) * HUMAN_SPEED
         self._steps_due = min(self._steps_due + new_steps, MOST_STEPS_DUE)
@@ -262,6 +276,14 @@ class PlayMode(GameMode):
         if self.paused:
             return replace(panel, note="")
         return replace(panel, note="", choice=None)
+
+
+def play_over(mode: GameMode) -> None:
+    """Let the person play a mode's game under its rules, while the mode waits underneath."""
+    runners = mode.runners
+    runners.hold()
+    mode.cover = PlayMode(runners.hub, runners.handles[runners.all[0]].number)
+    mode.cover.tell("Your turn. Esc goes back.")
 
 
 def _action_for(key: str, action_names: tuple[str, ...]) -> int | None:

@@ -92,8 +92,23 @@ class RaceMode(LearningMode):
             event = replace(event, text=f"{entrant.name}: {event.text}")
         super().heard(run, event)
         if isinstance(event, messages.Finished):
-            kept.keep(entrant, event, self._fingerprint)
+            if not self._has_changed:  # or a later race would recall it as its own
+                kept.keep(entrant, event, self._fingerprint)
             self._redraw()
+        elif isinstance(event, messages.Changed):
+            self._redraw()
+
+    @property
+    def _has_changed(self) -> bool:
+        return self.editor is not None and self.editor.world.has_changed
+
+    def _results(self) -> list[SeedResult]:
+        """A run that was kept from an earlier race met none of this race's changes."""
+        return [
+            _result_so_far(run, entrant)
+            for run, entrant in self._entrants.items()
+            if self.runners.has_worker(run) or not self._has_changed
+        ]
 
     def tick(self, seconds: float) -> None:
         super().tick(seconds)
@@ -106,14 +121,18 @@ class RaceMode(LearningMode):
         """Work out the standings, which takes too long to do for every frame."""
         is_over = all(run.finished or run.failure for run in self.runners.all)
         self.standings = Standings(
-            info=self._info,
-            runners=[_result_so_far(run, entrant) for run, entrant in self._entrants.items()],
+            info=self.runners.all[0].info or self._info,
+            runners=self._results(),
             steps=self.steps,
             finished=is_over,
             differences=self._differences,
             axis=self._axis,
         )
         self._chart = self.standings.chart()
+        if self._has_changed and self._axis == "steps":
+            self._chart = self.runners.all[0].with_changes(self._chart)
+        elif self._has_changed:  # the changes are known only by their steps
+            self._chart = replace(self._chart, levels=())
         has_one_seed = len(self.runners.all) == self.variant_count
         self._table = _table_of(self.standings, has_one_seed)
         self._seconds_since_redraw = 0.0

@@ -1,10 +1,13 @@
 """Replaying a saved run, at any of its milestones."""
 
 from dataclasses import replace
+from functools import partial
 
 from pgarcade.app.modes.exports import ExportChoice
 from pgarcade.app.modes.game import GameMode
+from pgarcade.app.modes.play import LATEST, play_over
 from pgarcade.app.modes.stepping import clamped
+from pgarcade.app.modes.world import differences
 from pgarcade.data import messages
 from pgarcade.data.records.questions import AskPushes
 from pgarcade.data.settings.job import Job, Source
@@ -14,7 +17,6 @@ from pgarcade.runs.hub import Hub
 from pgarcade.text import count, number
 
 UNTRAINED = 0
-LATEST = -1
 # A tour shows every second milestone for a few seconds, and the last for longer.
 TOUR_STRIDE = 2
 MILESTONE_SECONDS = 5
@@ -45,6 +47,7 @@ class ReplayMode(GameMode):
         self.touring = touring
         self.comparing = False
         self.shares_its_run = isinstance(source, int)
+        self.play_by_hand = partial(play_over, self)
         self._seconds_shown = 0.0  # of this milestone, on a tour
         self._milestones: dict[WatchedRun, int] = {}
         if touring:
@@ -78,6 +81,8 @@ class ReplayMode(GameMode):
 
     def heard(self, run: WatchedRun, event: object) -> None:
         super().heard(run, event)
+        if isinstance(event, messages.Changed) and run in self.shown:
+            self._restart_one(run)
         if not isinstance(event, messages.Ready):
             return
         self._milestones[run] %= len(event.marks)  # a negative index counts from the end
@@ -90,11 +95,13 @@ class ReplayMode(GameMode):
         """Begin a new episode in each game on screen."""
         self._seconds_shown = 0.0
         for run in self.shown:
-            if not run.info:
-                continue
-            steps = self._mark_of(run).steps
-            run.label = f"after {count(steps)} steps" if steps else "untrained"
-            self.runners.request(run, messages.Take(self._milestones[run], self.seed, self.greedy))
+            if run.info:
+                self._restart_one(run)
+
+    def _restart_one(self, run: WatchedRun) -> None:
+        steps = self._mark_of(run).steps
+        run.label = f"after {count(steps)} steps" if steps else "untrained"
+        self.runners.request(run, messages.Take(self._milestones[run], self.seed, self.greedy))
 
     def play(self, seconds: float) -> None:
         for run in self.shown:
@@ -173,19 +180,27 @@ class ReplayMode(GameMode):
     def export(self, choice: ExportChoice, **options: object) -> None:
         super().export(choice, milestone=self.milestone, seed=self.seed, greedy=self.greedy)
 
+    @property
+    def _changed_rules(self) -> dict[str, object]:
+        if not self.editor:
+            return {}
+        return differences(self.editor.world.first_rules, self.editor.world.rules)
+
     def training_job(self) -> Job:
         """Carry on from the milestone on screen, as a new run that leaves this file alone."""
         assert isinstance(self.source, Source)
-        source = replace(self.source, milestone=self.milestone)
+        env_args = {**self.source.env_args, **self._changed_rules}
+        source = replace(self.source, milestone=self.milestone, env_args=env_args)
         return Job(resume=source, autosave=True, open_ended=True)
 
     def outline(self) -> View:
         view = super().outline()
         if not view.chart:
             return view
+        score_name = "score in training" if self._changed_rules else "average score"
         facts = [
             ("milestone", f"{self.milestone + 1} of {len(self.run.marks)}"),
-            ("average score", number(self.mark.mean_return)),
+            (score_name, number(self.mark.mean_return)),
         ]
         if self.medium.replays_by_playing:
             facts.append(("play", "greedy" if self.greedy else "sampled"))

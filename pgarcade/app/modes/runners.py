@@ -1,5 +1,6 @@
 """The runs that a mode has opened in the workers, and which of them has the focus."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -54,6 +55,24 @@ class Runners:
         if not self.has_worker(self.run):
             raise UsageError("This run was kept from an earlier race, so only its curve is here.")
         self.handles[self.run].send(command)
+
+    def change_all(self, settings: dict[str, object]) -> None:
+        """Change every run that has a worker, all at one count of steps."""
+        if any(run.finished for run in self.handles):
+            raise UsageError("This run has come to its stop, so nothing can change it.")
+        change = messages.Change(settings, at_steps=self._common_steps())
+        for handle in self.handles.values():
+            handle.send(change)
+
+    def _common_steps(self) -> float:
+        """A count that no run has passed, as far as is known. 0 where there is no need to wait."""
+        allowed = max(self._allowed_steps.values(), default=0)
+        if len(self.handles) == 1 or allowed == 0:
+            return 0
+        furthest = max(run.steps for run in self.handles)
+        if allowed == math.inf:
+            return furthest
+        return max(furthest, allowed)
 
     def request(self, run: WatchedRun, command: messages.Advance | messages.Take) -> None:
         """Send a command whose answer the run then waits for."""

@@ -22,6 +22,7 @@ from pgarcade.runs.hub import Hub
 from pgarcade.runs.races.differences import in_words
 
 STORY_SECONDS = 30  # at pace ×1, a game's usual steps to its goal take this long
+MAZE_STEPS_A_SECOND = 11_000  # so that the usual level is learned in about 10 s
 # Doubling cannot raise a setting from zero, so it is raised to one of these.
 FIRST_LEARNING_RATE = 0.001
 FIRST_ENTROPY_BONUS = 0.001
@@ -39,8 +40,12 @@ class TrainMode(LearningMode):
         self.runners.add(WatchedRun(), messages.Train(job))
 
     def play(self, seconds: float) -> None:
-        if self.info:
-            self.pacer.play(self.shown, seconds, rate=self.info.typical_steps / STORY_SECONDS)
+        if not self.info:
+            return
+        rate = self.info.typical_steps / STORY_SECONDS
+        if self.info.paintable:
+            rate = MAZE_STEPS_A_SECOND
+        self.pacer.play(self.shown, seconds, rate)
 
     @property
     def complete(self) -> bool:

@@ -231,6 +231,8 @@ class Director:
         cue = self.current_scene.cues[self.cue]
         if cue.chart and not view.paused:
             view = _with_one_chart(view, cue.chart)
+        if view.world and not view.world.is_open and not view.world.brushes:
+            view = replace(view, world=view.world.without_buttons())
         if cue.caption and view.note_explains:  # the caption says it in the speaker's own words
             view = replace(view, note="")
         if self.mode.failure and not self.failure:

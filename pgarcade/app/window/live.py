@@ -4,7 +4,7 @@ import os
 import threading
 from typing import IO
 
-from pgarcade.data.messages import Pressed, WindowOpened
+from pgarcade.data.messages import Pressed, StepChosen, WindowOpened
 from pgarcade.processes import Outbox, receive
 from pgarcade.render.page import Page
 from pgarcade.render.painters.import_pygame import pygame
@@ -136,7 +136,7 @@ def show(incoming: IO[bytes], outbox: Outbox) -> None:
         events = [pygame.event.wait(), *pygame.event.get()]
         step = window.last_step_chosen(events)
         if step is not None:
-            outbox.send(Pressed(f"go-to {step}"))
+            outbox.send(StepChosen(step))
         for event in events:
             if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
                 return

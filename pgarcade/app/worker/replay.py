@@ -1,6 +1,7 @@
 """A saved run in the worker, which plays and learns nothing."""
 
 import copy
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from pgarcade.app.worker.hosted import Emit, HostedRun
 from pgarcade.data import messages
 from pgarcade.data.records.segment import Segment
 from pgarcade.data.records.snapshot import Snapshot
+from pgarcade.envs.live_rules import for_scoring, info_under, new_rules
 from pgarcade.errors import PgarcadeError
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.replay import Replayer
@@ -46,8 +48,21 @@ class HostedReplay(HostedRun):
             case messages.Advance(action):
                 self._persons_action = action or 0
                 self.advance(requested=True)
+            case messages.Change({"env_args": rules}):
+                self._change_rules(rules)
             case _:
                 super().handle(command)
+
+    def _change_rules(self, rules: Mapping[str, object]) -> None:
+        """The saved run takes them too, so that a question or an export follows them."""
+        saved = self.replayer.saved
+        changes = {"env_args": new_rules(saved.settings, rules)}
+        spec = saved.spec.changed(saved.progress.updates, saved.progress.steps, changes)
+        saved = replace(saved, spec=spec)
+        self.replayer.saved = replace(saved, info=info_under(saved.settings, saved.info))
+        in_force = for_scoring(saved.settings)
+        self.replayer.trainer.put_rules_in_force(in_force)
+        self.emit(messages.Changed(in_force, changes=(), in_replay=True))
 
     def _by_the_person(self, parameters: np.ndarray) -> np.ndarray:
         distribution = self.replayer.trainer.policy.distribution

@@ -1,5 +1,7 @@
 """A run in the worker that is being trained."""
 
+import math
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,6 +27,7 @@ class HostedTraining(HostedRun):
         self._watched = command.watched
         self._on_disk = ""  # what the app was last told is saved
         self._exporting = False
+        self._waiting_changes: deque[messages.Change] = deque()
         self.training = Training(command.job, command.watched, self._notify)
         self._begin()
 
@@ -65,8 +68,13 @@ class HostedTraining(HostedRun):
                 self.emit(messages.Played(None, requested=True))
             case messages.Advance():
                 self.advance(requested=True)
-            case messages.Change(settings):
-                self._change(settings)
+            case messages.Change(at_steps=at_steps):
+                self._waiting_changes.append(command)
+                if at_steps <= self.training.trainer.progress.steps:
+                    self._make_changes(up_to=math.inf)  # the earlier ones too, to keep their order
+            case messages.Allow(steps=0):
+                super().handle(command)
+                self._make_changes(up_to=math.inf)
             case messages.Ask(topic="exact"):
                 self._exact_question = command if command.question else None
                 self._send_exact_return()
@@ -78,6 +86,11 @@ class HostedTraining(HostedRun):
                 self._go_back()
             case _:
                 super().handle(command)
+
+    def _make_changes(self, up_to: float) -> None:
+        """Those that wait for no more than this many steps."""
+        while self._waiting_changes and self._waiting_changes[0].at_steps <= up_to:
+            self._change(self._waiting_changes.popleft().settings)
 
     def _change(self, settings: dict[str, Any]) -> None:
         trainer = self.training.trainer
@@ -121,6 +134,9 @@ class HostedTraining(HostedRun):
         self._send_exact_return()
         if collapsed and not was_collapsed:
             self._report_collapse()
+        if self.training.finished:
+            self._waiting_changes.clear()
+        self._make_changes(up_to=trainer.progress.steps)
         self._report()
 
     def _steps_to_show(self, update: Update) -> Segment | None:

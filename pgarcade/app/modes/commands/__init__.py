@@ -17,6 +17,7 @@ from pgarcade.app.modes.commands import (
     rewards,
     train,
     views,
+    world,
 )
 from pgarcade.app.modes.commands.command import Command
 from pgarcade.app.modes.mode import Mode
@@ -27,8 +28,10 @@ AnyCommand = Command[Any]  # of whichever mode: `works_in` checks the type befor
 # The footer shows the labels in this order too.
 COMMANDS: tuple[AnyCommand, ...] = (
     *train.PRESSING,
+    *world.ARROWS,
     *play.MOVES,
     *game.PAUSING,
+    *world.CHANGES,
     *replay.MILESTONES,
     train.HALFWAY,
     *inspecting.STEPS,
