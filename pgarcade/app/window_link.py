@@ -5,6 +5,7 @@ from typing import Protocol
 
 from pgarcade.app.modes.commands import Order
 from pgarcade.data import messages
+from pgarcade.data.targets import Pointed
 from pgarcade.processes import Child, Exited
 from pgarcade.render.view import View
 from pgarcade.runs.hub import Hub
@@ -18,6 +19,8 @@ class WindowListener(Protocol):
     def window_key(self, key: str) -> None: ...
 
     def window_order(self, order: Order) -> None: ...
+
+    def window_pointed(self, pointed: Pointed) -> None: ...
 
     def window_news(self, text: str) -> None: ...
 
@@ -69,6 +72,8 @@ class WindowLink:
         match message:
             case messages.StepChosen(step):
                 self._listener.window_order(Order("go-to", step))
+            case Pointed():
+                self._listener.window_pointed(message)
             case messages.Pressed(key):
                 self._listener.window_key(key)
             case messages.WindowOpened(visible):

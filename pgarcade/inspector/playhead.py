@@ -3,7 +3,9 @@
 import numpy as np
 
 from pgarcade.data.records.segment import Segment
+from pgarcade.envs.games import builtin
 from pgarcade.inspector.history import History
+from pgarcade.inspector.walkers import newest_from_a_start
 from pgarcade.inspector.watched_episode import WatchedEpisode
 
 HOLD_SECONDS = 0.4  # on an episode's last step
@@ -16,6 +18,7 @@ class Playhead:
         self.history = history
         self.episode: WatchedEpisode | None = None
         self.share = 1.0  # how far the picture has moved from the step before to this one
+        self.prefers_starts = False  # on the maze, an episode that began on S
         self._step = 0
         self._steps_due = 0.0  # by the clock, and not yet shown
         self._scene_seconds = 0.0  # since the last jump
@@ -93,6 +96,8 @@ class Playhead:
         """Play on in real time. With `cuts`, skip to the freshest play at natural breaks."""
         if not self.episode:
             return
+        if cuts and _rules_at_end(self.episode) != _rules_at_end(self.history.episodes[-1]):
+            self.cut(fps)  # the game on screen is no longer the one being played
         self._scene_seconds += seconds
         self._steps_due += seconds * fps
         while self._steps_due >= 1 and self.ahead:
@@ -131,6 +136,11 @@ class Playhead:
 
     def cut(self, fps: float) -> bool:
         """Go to the last scene's worth of the newest episode. Returns whether it moved."""
+        if self.prefers_starts:
+            from_a_start = newest_from_a_start(self.history.episodes)
+            if from_a_start and self.episode and from_a_start.number > self.episode.number:
+                self.go(from_a_start, 0)
+                return True
         newest = self.history.episodes[-1]
         start = max(newest.first, newest.last - int(SCENE_SECONDS * fps))
         is_within_a_second = newest is self.episode and start <= self.step + fps
@@ -138,3 +148,10 @@ class Playhead:
             return False
         self.go(newest, start)
         return True
+
+
+def _rules_at_end(episode: WatchedEpisode) -> object:
+    spec = episode.segment_at(episode.last).spec
+    if not builtin(spec.env):  # its arguments never change, and may be arrays
+        return None
+    return spec.env_args

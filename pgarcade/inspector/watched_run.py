@@ -122,6 +122,7 @@ class WatchedRun:
         self.curves = ready.curves
         self.marks = ready.marks
         self.changes = ready.spec.change_marks()
+        self.playhead.prefers_starts = ready.info.paintable
         if ready.info.builtin:
             self.eras = Eras(ready.spec, ready.info, ready.curves, latest.updates)
         self.steps = latest.steps

@@ -1,11 +1,12 @@
 """Where each part of a View goes: on a projector, or upright on a phone."""
 
-from pgarcade.render.draw import axes
+from pgarcade.render.draw import axes, world
 from pgarcade.render.draw.choice import draw_choice
 from pgarcade.render.draw.cloud import draw_cloud
 from pgarcade.render.draw.game import draw_game, draw_picture
 from pgarcade.render.draw.tables import ROW_HEIGHT, draw_facts, draw_table
 from pgarcade.render.draw.timeline import draw_timeline
+from pgarcade.render.figures import CatchMapFigure, MazeMapFigure
 from pgarcade.render.fonts import BOLD, width_of
 from pgarcade.render.maths import typeset
 from pgarcade.render.page import LEAST_TEXT, LEFT, RIGHT, Page, text_height
@@ -27,14 +28,30 @@ def lay_out(view: View, size: tuple[int, int], colours: Palette | None = None) -
     _header(page, view, body)
     if view.caption:
         _caption(page, view.caption, body)
+    for_rules = None
+    if view.world:
+        world.draw_hint(page, view.world, _hint(view), body)
+        for_rules = world.room_for_panel(page, view.world, body)
     if not _is_one_game(view):
         _formulas(page, view.maths, body)
     if view.failure:
         _note(page, view.failure, colours.alert, body)
     elif view.note:
         _note(page, view.note, colours.text, body)
+    if view.world:
+        world.draw_brushes(page, view.world, body)
     _main_picture(page, view, body)
+    if view.world and for_rules:
+        world.draw_rules(page, view.world, for_rules)
     return page
+
+
+def _hint(view: View) -> str:
+    """A map has a place of its own for a remark."""
+    assert view.world
+    if isinstance(view.figure, MazeMapFigure | CatchMapFigure):
+        return view.world.hint
+    return view.world.remark or view.world.hint
 
 
 def _main_picture(page: Page, view: View, body: Box) -> None:
@@ -70,11 +87,19 @@ def _header(page: Page, view: View, body: Box) -> None:
         ink = colours.muted
     elif view.paused and view.status:
         corner = f"❚❚ {view.status}"
-    corner_width = page.text(corner, (body.right, body.y + 24), 26, ink, align=RIGHT)
+    elif view.world and view.world.is_frozen:
+        corner = "learning is frozen"
+
+    corner_width = 0.0
+    if view.world:
+        corner_width = world.draw_header_buttons(page, view.world, body)
+    corner_end = (body.right - corner_width, body.y + 24)
+    corner_width += page.text(corner, corner_end, 26, ink, align=RIGHT)
 
     room = body.width - 24 - corner_width
     fits_one_line = width_of(title, BOLD) * 28 < room
-    if fits_one_line:
+    has_board = view.world is not None and bool(view.world.brushes)  # which must stay put
+    if fits_one_line or has_board:
         row = body.take_top(48, gap=8)
         page.text(title, row.at(LEFT), 40, colours.text, bold=True, room=room)
     else:
@@ -112,6 +137,8 @@ def _one_game(page: Page, view: View, body: Box) -> None:
     else:
         screen = body.take_left(min(body.height, 0.56 * body.width), gap=26)
     draw_game(page, panel, screen)
+    if view.world and view.world.brushes and panel.crowd is None:
+        world.make_paintable(page, view.world, screen.fitted(1, 1))
     _scoreboard(page, view, body.take_top(64, gap=6))
     _seen_and_choice(page, view, body.take_top(min(0.32 * body.height, 0.45 * body.width), gap=10))
     if view.maths:

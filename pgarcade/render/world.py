@@ -38,8 +38,10 @@ class WorldControls:
     actions: tuple[Control, ...] = ()  # such as undo and freeze
     is_frozen: bool = False
     remark: str = ""  # such as that there is no route
+    hint: str = ""  # what to try, or what to look for on a shipped level. Nothing is wrong
 
     level: str = ""  # the maze as it now stands, with any stroke that is under way
+    is_painting: bool = False  # a stroke is under way
     cursor: BoardCell | None = None  # where the keys paint
     opened_cell: BoardCell | None = None  # whose term of the theorem is on show
 
@@ -49,4 +51,4 @@ class WorldControls:
 
     def without_buttons(self) -> "WorldControls":
         """For a picture that nobody can press."""
-        return replace(self, is_open=False, brushes=(), actions=(), presets=(), remark="")
+        return replace(self, is_open=False, brushes=(), actions=(), presets=(), remark="", hint="")

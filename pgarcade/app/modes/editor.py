@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pgarcade.app.modes.easel import BRUSHES, CatchHand, Easel
+from pgarcade.app.modes.easel import BRUSHES, LOOK, CatchHand, Easel
 from pgarcade.app.modes.rules_panel import RulesPanel
 from pgarcade.app.modes.world import World
 from pgarcade.data.targets import (
@@ -16,6 +16,7 @@ from pgarcade.data.targets import (
     RuleButton,
     Target,
 )
+from pgarcade.envs.games import level as cells
 from pgarcade.envs.games.level import Level
 from pgarcade.envs.games.shipped_levels import DEFAULT_LEVEL, LEVELS
 from pgarcade.errors import PgarcadeError
@@ -23,6 +24,12 @@ from pgarcade.render.world import Control, WorldControls
 from pgarcade.runs.store import files, library
 
 HOW_TO_PAINT = "Drag on the maze to build a wall across the route, and watch the arrows turn."
+WHAT_NEXT = "Now drag the treasure somewhere else, or paint a few pads to make it cheat."
+BRUSH_HINTS = {
+    cells.PAD: "A pad pays each time that it is entered. Paint two side by side, near its way.",
+    cells.TREASURE: "Click where the treasure should lie. Freeze first, to see what it has learned.",
+    LOOK: "Click a cell to see its term of the policy gradient theorem.",
+}
 HOW_TO_USE_KEYS = "The arrows move the cursor, enter paints, and B takes the next brush."
 
 
@@ -154,6 +161,8 @@ class Editor:
             actions=self._actions(),
             is_frozen=self.world.is_frozen,
             remark=self._remark(level),
+            hint=self._hint(),
+            is_painting=self.easel.wet is not None,
             level=level.text if level else "",
             cursor=self.easel.cursor,
             opened_cell=self.easel.opened_cell,
@@ -181,19 +190,21 @@ class Editor:
             return self._news
         if not level:
             return ""
-        if level.remark():
-            return level.remark()
+        return level.remark()
+
+    def _hint(self) -> str:
         if self.easel.cursor:
             return HOW_TO_USE_KEYS
+        if not self.paintable or not self.world.learns:  # each sentence is about learning
+            return ""
         name = self.panel.level_name
-        if not name or not self.world.learns:  # each sentence is about learning
-            return ""
-        if name == DEFAULT_LEVEL and not self.world.has_changed:
+        if name and name != DEFAULT_LEVEL:
+            return LEVELS[name].look_for
+        if self.easel.brush in BRUSH_HINTS:
+            return BRUSH_HINTS[self.easel.brush]
+        if name:
             return HOW_TO_PAINT
-        has_usual_rules = self.world.rules == self.world.first_rules.changed({"level": name})
-        if name == DEFAULT_LEVEL and not has_usual_rules:
-            return ""
-        return LEVELS[name].look_for
+        return WHAT_NEXT
 
 
 def _button(action: Action, is_on: bool = False, is_enabled: bool = True) -> Control:

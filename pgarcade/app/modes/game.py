@@ -16,11 +16,12 @@ from pgarcade.data import messages
 from pgarcade.data.records.questions import AskPushes
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.formula import estimator_name
-from pgarcade.data.targets import BoardCell, Pointed
+from pgarcade.data.targets import BoardCell, BrushButton, Pointed
 from pgarcade.errors import UsageError
 from pgarcade.inspector.inspection import Inspection
 from pgarcade.inspector.panel import STRIP_STEPS, art_of, panel_of
-from pgarcade.inspector.views import FUTURES_SECONDS, VIEWS, RunView, Subject
+from pgarcade.inspector.views import FUTURES_SECONDS, RunView, Subject
+from pgarcade.inspector.views.map import MapView
 from pgarcade.inspector.watched_run import WatchedRun
 from pgarcade.render.chart import Chart, returns_of
 from pgarcade.render.view import Panel, View
@@ -148,6 +149,9 @@ class GameMode(Mode):
             self.editor.point(pointed)
         elif self.paused:
             self.editor.catch_hand.point(pointed)
+        has_painted = pointed.phase == "release" and isinstance(pointed.target, BoardCell)
+        if self.editor.paintable and (has_painted or isinstance(pointed.target, BrushButton)):
+            show_board(self)
 
     def look(self, view_type: type[RunView]) -> None:
         """Put on a view. One that needs a pause is put away again by a second look."""
@@ -308,10 +312,16 @@ class GameMode(Mode):
         self.runners.close(self.shares_its_run)
 
 
+def show_board(mode: GameMode) -> None:
+    """Put on the view in which the maze is painted, unless it is on already."""
+    if not mode.viewer.is_showing(_home_view(mode)):
+        mode.viewer.look(_home_view(mode))
+
+
 def _home_view(mode: GameMode) -> type[RunView]:
     """The view that a mode opens on, and comes back to."""
     if mode.opens_on_map and mode.info and mode.info.paintable:
-        return VIEWS.get("map", RunView)
+        return MapView
     return RunView
 
 

@@ -1,23 +1,23 @@
-"""The window: it draws the newest View, and passes every key to the app."""
+"""The window: it draws the newest View, and passes every key and click to the app."""
 
 import os
 import threading
 from typing import IO
 
+from pgarcade.app.window.pointer import Pointer
 from pgarcade.data.messages import Pressed, StepChosen, WindowOpened
+from pgarcade.data.targets import Pointed
 from pgarcade.processes import Outbox, receive
 from pgarcade.render.page import Page
 from pgarcade.render.painters.import_pygame import pygame
 from pgarcade.render.painters.raster import Painter
 from pgarcade.render.palette import DARK
-from pgarcade.render.shapes import Box
 from pgarcade.render.view import View
 
 SIZE = (1280, 720)
 SMALLEST = (320, 240)
 REPEAT_DELAY_MS = 140
 REPEAT_INTERVAL_MS = 40
-TIMELINE_MARGIN = 8  # a click this near to a timeline counts as on it
 NO_SCREEN = ("offscreen", "dummy")
 NAMED_KEYS = {
     pygame.K_SPACE: "space",
@@ -35,7 +35,7 @@ NAMED_KEYS = {
     pygame.K_BACKSPACE: "backspace",
 }
 REPEATING = (pygame.K_LEFT, pygame.K_RIGHT, pygame.K_UP, pygame.K_DOWN)
-POINTING = (pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION)
+POINTING = (pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION, pygame.MOUSEBUTTONUP)
 REPAINTING = (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED, pygame.WINDOWRESTORED)
 
 
@@ -49,7 +49,7 @@ class Window:
         self.window.minimum_size = SMALLEST
         self.painter = Painter()
         self.full_screen = False
-        self._dragging: tuple[Box, range] | None = None
+        self.pointer = Pointer()
         self.held: set[int] = set()
         pygame.key.set_repeat(REPEAT_DELAY_MS, REPEAT_INTERVAL_MS)
 
@@ -83,40 +83,30 @@ class Window:
         else:
             self.window.set_windowed()
 
-    def step_under(self, event: pygame.Event) -> int | None:
-        """A drag that began on a timeline stays with it, wherever the pointer strays."""
-        x = event.pos[0] / self.page.scale
-        y = event.pos[1] / self.page.scale
-        if event.type == pygame.MOUSEBUTTONDOWN:
-            self._dragging = self._timeline_at(x, y)
-        elif not event.buttons[0]:  # the left button has been let go
-            self._dragging = None
-        if not self._dragging:
+    def pointings(self, events: list[pygame.Event]) -> list[Pointed | StepChosen]:
+        """A quick drag on a timeline passes many steps between frames. Only the last matters."""
+        messages = [self._pointing(event) for event in events if event.type in POINTING]
+        pointed = [each for each in messages if isinstance(each, Pointed)]
+        steps = [each for each in messages if isinstance(each, StepChosen)]
+        return [*pointed, *steps[-1:]]
+
+    def _pointing(self, event: pygame.Event) -> Pointed | StepChosen | None:
+        x, y = event.pos
+        at = (x / self.page.scale, y / self.page.scale)
+        if event.type == pygame.MOUSEMOTION and any(event.buttons):
+            return self.pointer.move(self.page, at)
+        if event.type == pygame.MOUSEMOTION:  # a button may have been let go outside the window
+            return self.pointer.release(self.page, at)
+        if event.button not in (pygame.BUTTON_LEFT, pygame.BUTTON_RIGHT):
             return None
-        box, steps = self._dragging
-        share = (x - box.x) / box.width
-        index = int(share * len(steps))
-        return steps[min(max(index, 0), len(steps) - 1)]
-
-    def _timeline_at(self, x: float, y: float) -> tuple[Box, range] | None:
-        for box, steps in self.page.timelines:
-            if box.inset(-TIMELINE_MARGIN).holds(x, y):
-                return box, steps
-        return None
-
-    def last_step_chosen(self, events: list[pygame.Event]) -> int | None:
-        """A quick drag passes many steps between frames, and only the last one matters."""
-        chosen = None
-        for event in events:
-            if event.type in POINTING:
-                step = self.step_under(event)
-                if step is not None:
-                    chosen = step
-        return chosen
+        if event.type == pygame.MOUSEBUTTONUP:
+            return self.pointer.release(self.page, at)
+        return self.pointer.press(self.page, at, is_secondary=event.button == pygame.BUTTON_RIGHT)
 
 
 def show(incoming: IO[bytes], outbox: Outbox) -> None:
     os.environ["SDL_VIDEO_X11_WMCLASS"] = "pgarcade"  # the name in a task bar
+    os.environ["SDL_MOUSE_FOCUS_CLICKTHROUGH"] = "1"  # the click that focuses it counts too
     pygame.display.init()
     if pygame.display.get_driver() in NO_SCREEN:
         outbox.send(WindowOpened(visible=False))
@@ -134,9 +124,8 @@ def show(incoming: IO[bytes], outbox: Outbox) -> None:
     threading.Thread(target=listen, daemon=True).start()
     while True:
         events = [pygame.event.wait(), *pygame.event.get()]
-        step = window.last_step_chosen(events)
-        if step is not None:
-            outbox.send(StepChosen(step))
+        for message in window.pointings(events):
+            outbox.send(message)
         for event in events:
             if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
                 return

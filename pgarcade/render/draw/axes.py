@@ -17,6 +17,7 @@ MOST_LINE_POINTS = 200
 ROUNDING_ERROR = 1e-9
 X_TICK_SPACING = 100
 Y_TICK_SPACING = 48
+MARK_HEIGHT = 28
 WIDE_KEY = 900  # narrower axes have two entries of their key to a row
 
 
@@ -174,6 +175,11 @@ class ShapePen:
             across, down = self._axes.at(right, y)
             self._page.text(name, (across - 14, down - 14), LEAST_TEXT, colour, align=RIGHT)
 
+    def stretch(self, y: float, across: Range, name: str, colour: str) -> None:
+        self._page.line(self._axes.place(across, y), colour, width=1)
+        right, down = self._axes.at(across[1], y)
+        self._page.text(name, (right - 14, down - 14), LEAST_TEXT, colour, align=RIGHT)
+
     def mark(self, x: float, name: str, colour: str) -> None:
         self._axes.mark(x, colour)
 
@@ -196,7 +202,7 @@ def chart(page: Page, data: Chart, box: Box) -> list[Axes]:
 
 def _one_chart(page: Page, data: Chart, box: Box) -> Axes:
     across, (low, high) = data.bounds()
-    if any(name for _, name in data.levels):
+    if data.stretches or any(name for _, name in data.levels):
         # Leave room for a name over the highest level.
         plot_height = max(box.height - 100, 1)
         high += (high - low) * min(22 / plot_height, 0.4)
@@ -209,4 +215,24 @@ def _one_chart(page: Page, data: Chart, box: Box) -> Axes:
         title = data.measure
     axes = Axes.labelled(page, box, x=across, y=(low, high), x_name=data.unit, title=title, key=key)
     data.draw(ShapePen(axes), page.colours)
+    _name_marks(axes, data.marks)
     return axes
+
+
+def _name_marks(axes: Axes, marks: Sequence[tuple[float, str]]) -> None:
+    """The newest is always named, and each older one if its name runs into no newer one's."""
+    page = axes.page
+    area = axes.area
+    free_up_to = area.right
+    for x, name in reversed(marks):
+        if len(name) <= 1:  # a pointer, which its line shows well enough
+            continue
+        width = min(LEAST_TEXT * width_of(name) + 12, area.width)
+        across, _ = axes.at(x, 0)
+        left = max(min(across - width / 2, area.right - width), area.x)
+        if left + width > free_up_to + 1:
+            continue
+        tag = Box(left, area.middle_y - MARK_HEIGHT / 2, width, MARK_HEIGHT)
+        page.rect(tag, page.colours.background, radius=6)
+        page.text(name, tag.at(), LEAST_TEXT, page.colours.accent, align=CENTRE, room=width)
+        free_up_to = left - 4

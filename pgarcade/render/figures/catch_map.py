@@ -100,7 +100,9 @@ class CatchMapFigure(Figure):
             Bar(name=name, chance=float(chance), chosen=False)
             for name, chance in zip(Catch.info.actions, chances, strict=True)
         ]
-        draw_choice(page, Choice(drawn="", bars=tuple(bars)), column.take_top(CHOICE_HEIGHT, gap=10))
+        draw_choice(
+            page, Choice(drawn="", bars=tuple(bars)), column.take_top(CHOICE_HEIGHT, gap=10)
+        )
 
     def _draw_legend(self, page: Page, column: Box) -> None:
         colours = page.colours

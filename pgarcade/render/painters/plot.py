@@ -45,6 +45,11 @@ class MatplotlibPen:
         axes.axhline(y, color=colour, linestyle="--", linewidth=0.8)
         axes.text(1.005, y, name, transform=axes.get_yaxis_transform(), va="center", **SMALL)
 
+    def stretch(self, y: float, across: tuple[float, float], name: str, colour: str) -> None:
+        axes = self._axes
+        axes.plot(across, (y, y), color=colour, linestyle="--", linewidth=0.8)
+        axes.text(1.005, y, name, transform=axes.get_yaxis_transform(), va="center", **SMALL)
+
     def mark(self, x: float, name: str, colour: str) -> None:
         axes = self._axes
         axes.axvline(x, color=colour, linestyle=":", linewidth=1)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pgarcade.app.modes.commands.command import Command
 from pgarcade.app.modes.easel import BRUSHES
 from pgarcade.app.modes.editor import FREEZE, PLAY_LEVEL, RULES, SAVE_LEVEL, UNDO, Editor
-from pgarcade.app.modes.game import GameMode
+from pgarcade.app.modes.game import GameMode, show_board
 from pgarcade.data.targets import BoardCell
 from pgarcade.envs.games.level import MOVES, SIDE
 from pgarcade.errors import UsageError
@@ -42,6 +42,11 @@ def _can_freeze(mode: GameMode) -> bool:
 
 def _can_play(mode: GameMode) -> bool:
     return mode.editor is not None and mode.editor.play_by_hand is not None
+
+
+def _toggle_cursor(mode: GameMode) -> None:
+    _editor(mode).toggle_cursor()
+    show_board(mode)
 
 
 def _paint_at_cursor(mode: GameMode) -> None:
@@ -161,7 +166,7 @@ CHANGES: list[Command[GameMode]] = [
         name="paint",
         keys="P",
         help="Paint with the keys, or paint the cell given",
-        act=lambda mode: _editor(mode).toggle_cursor(),
+        act=_toggle_cursor,
         act_on_number=_paint_at,
         when=_is_paintable,
     ),

@@ -58,6 +58,13 @@ class BraillePen:
         clear_end = 1 if height < 0.5 else 0
         self._labels.append(ChartLabel(clear_end, height, name, colour))
 
+    def stretch(self, y: float, across: tuple[float, float], name: str, colour: str) -> None:
+        height = float(self._up(y))
+        start, end = np.divide(across, self._right)
+        for x in np.arange(start, end, 1 / self._sheet.width):
+            self._sheet.write(x, height, "╌", mix(self._background, colour, 0.4))
+        self._labels.append(ChartLabel(1, height, name, colour))
+
     def mark(self, x: float, name: str, colour: str) -> None:
         across = x / self._right
         for y in np.linspace(0, 1, DOTS_DOWN * self._sheet.height):
