@@ -27,7 +27,7 @@ HOW_TO_PAINT = "Drag on the maze to build a wall across the route, and watch the
 WHAT_NEXT = "Now drag the treasure somewhere else, or paint a few pads to make it cheat."
 BRUSH_HINTS = {
     cells.PAD: "A pad pays each time that it is entered. Paint two side by side, near its way.",
-    cells.TREASURE: "Click where the treasure should lie. Freeze first, to see what it has learned.",
+    cells.TREASURE: "Click to move the treasure. Freeze first, to see what it has really learned.",
     LOOK: "Click a cell to see its term of the policy gradient theorem.",
 }
 HOW_TO_USE_KEYS = "The arrows move the cursor, enter paints, and B takes the next brush."

@@ -33,6 +33,7 @@ from pgarcade.app.window_link import WindowLink
 from pgarcade.data.records.questions import AskScores
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.job import Job, Source
+from pgarcade.data.targets import Pointed
 from pgarcade.errors import INTERRUPTED, PgarcadeError
 from pgarcade.lab.study import EPISODES, Study
 from pgarcade.runs.hub import Hub
@@ -133,6 +134,10 @@ class Arcade(App[PgarcadeError]):
     def window_order(self, order: Order) -> None:
         if self.stage and self.stage.is_open:
             self.stage.obey(order)
+
+    def window_pointed(self, pointed: Pointed) -> None:
+        if self.stage and self.stage.is_open:
+            self.stage.point(pointed)
 
     def window_news(self, text: str) -> None:
         if isinstance(self.screen, Framed):

@@ -61,7 +61,7 @@ def draw_button(page: Page, control: Control, box: Box) -> None:
 
 
 def draw_actions(page: Page, actions: Sequence[Control], row: Box) -> float:
-    """From the right end of the row, where the first stays put. Returns the width that they took."""
+    """From the row's right end, where the first stays put. Returns the width that they took."""
     right = row.right
     for control in actions:
         width = button_width(control)

@@ -21,6 +21,7 @@ from pgarcade.app.tui.theme import LIGHT_THEME
 from pgarcade.app.tui.widgets.inspector import InspectorPanes
 from pgarcade.app.tui.widgets.live import Live
 from pgarcade.app.tui.widgets.sheet import Sheet
+from pgarcade.data.targets import Pointed
 from pgarcade.errors import PgarcadeError, UsageError
 from pgarcade.render.view import View
 from pgarcade.runs.store import library
@@ -101,6 +102,13 @@ class Stage(Framed):
                 command.perform(mode, number)
         if command.needs_window and not self.app.window.visible:
             self.say(WINDOW_ONLY)
+        self.redraw()
+
+    def point(self, pointed: Pointed) -> None:
+        """The pointer has acted on a target, in the terminal or in the window."""
+        self._end_tour()
+        with self.reporting():
+            self.mode.front.point(pointed)
         self.redraw()
 
     def on_key(self) -> None:
