@@ -1,4 +1,4 @@
-"""The loss that every recipe minimises:  −Σ w log π(a|s)  −  β Σ H  +  c Σ (V(s) − target)².
+"""The loss that every recipe minimises:  −Σ w log π(a|s)  −  c₁ Σ H  +  c₂ Σ (V(s) − target)².
 
 Each sum is over steps. A step's weight w comes from credit/, and H is the entropy of π(·|s).
 """
@@ -26,12 +26,12 @@ def policy_loss(log_prob: Tensor, weight: Tensor) -> Tensor:
     return -weight.dot(log_prob)
 
 
-def entropy_loss(entropy: Tensor, beta: float) -> Tensor:
-    """−β Σ H, a bonus for keeping π spread out, so that the policy explores."""
-    return -beta * entropy.sum()
+def entropy_loss(entropy: Tensor, coefficient: float) -> Tensor:
+    """−c₁ Σ H, a bonus for keeping π spread out, so that the policy explores."""
+    return -coefficient * entropy.sum()
 
 
-def critic_loss(value: Tensor, target: Tensor, c: float) -> Tensor:
-    """c Σ (V(s) − target)², which teaches the critic to predict the reward-to-go."""
+def critic_loss(value: Tensor, target: Tensor, coefficient: float) -> Tensor:
+    """c₂ Σ (V(s) − target)², which teaches the critic to predict the reward-to-go."""
     error = value - target
-    return c * error.dot(error)
+    return coefficient * error.dot(error)

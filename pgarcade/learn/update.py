@@ -1,7 +1,9 @@
 """Learning from one batch: a gradient step on the loss, or several if the batch is reused.
 
-The first step is taken at π′, the policy that played the batch. After it π is no longer π′, so each
-weight w is multiplied by the ratio π/π′, and PPO sets it to 0 once that ratio has moved too far.
+A "step" here is one move in a game, and a "gradient step" is one change of the parameters.
+
+The first gradient step is taken at π′, the policy that played the batch. After it π is no longer
+π′, so each weight w is multiplied by the ratio π/π′. PPO sets it to 0 once that has moved too far.
 """
 
 import numpy as np
@@ -32,7 +34,8 @@ def update(
     applied = Applied(len(batch))
     for minibatch in batch.minibatches(spec, rng):
         optimizer.zero_grad()
-        # A large minibatch goes through the network in parts. Their gradients add up.
+        # A large minibatch goes through the network in parts, whose gradients add up. This is
+        # [add_to_gradient(policy, part) for part in parts], on several threads if there are any.
         usages = optimizer.for_each(add_to_gradient, minibatch.parts(policy, spec))
         optimizer.step(lr=spec.lr, max_grad_norm=spec.max_grad_norm)
         applied.add_gradient_step(usages)
@@ -43,25 +46,27 @@ def update(
 
 
 def loss_on(policy: Policy, part: Samples, spec: RunSpec, divisor: float) -> tuple[Loss, Usage]:
-    pi = policy.distribution
-    pi_parameters, value = policy(part.inputs(policy))
-    log_prob = pi.log_prob(pi_parameters, policy.tensor(part.action))
-    entropy = pi.entropy(pi_parameters)
+    """Return the loss on these steps, and a note of the ratios and weights that went into it."""
+    pi, value = policy(part.inputs(policy))  # π(·|s) and V(s), with a row for each step
+    log_prob = policy.distribution.log_prob(pi, policy.tensor(part.action))
+    entropy = policy.distribution.entropy(pi)
 
     # The weights are worked out in NumPy, so no gradient can flow through them.
     ratio, weight = reweigh(part, log_prob.numpy(force=True), spec)
 
-    # GRPO averages within each episode first. Under the other recipes this divides by 1.
-    averaged_weight = policy.tensor(weight / part.episode_length)
-    averaged_entropy = entropy / policy.tensor(part.episode_length)
+    # GRPO divides each step's loss by its episode's length. Under other recipes this is 1.
+    averaged_weight = policy.tensor(weight / part.step_divisor)
+    averaged_entropy = entropy / policy.tensor(part.step_divisor)
 
     critic_term = log_prob.new_zeros(())
     if spec.estimator.uses_critic and not spec.critic_apart:
-        critic_term = critic_loss(value, policy.tensor(part.value_target), c=spec.critic_weight)
+        critic_term = critic_loss(
+            value, policy.tensor(part.value_target), coefficient=spec.critic_weight
+        )
 
     loss = Loss(
         policy=policy_loss(log_prob, averaged_weight) / divisor,
-        entropy=entropy_loss(averaged_entropy, beta=spec.entropy) / divisor,
+        entropy=entropy_loss(averaged_entropy, coefficient=spec.entropy) / divisor,
         critic=critic_term / divisor,
     )
     usage = Usage(steps=part.steps, ratio=ratio, weight=weight, loss=torch.stack(loss).detach())
@@ -77,10 +82,12 @@ def reweigh(part: Samples, log_prob: np.ndarray, spec: RunSpec) -> tuple[np.ndar
     if not has_leash_term(spec):
         return ratio, applied_weight(ratio, part.weight, spec.clip)
 
-    # A language model's leash is never clipped. It is worked out again, for π as it is now.
-    weight_of_reward = applied_weight(ratio, part.weight - part.leash, spec.clip)
-    drift = part.drift + (log_prob - part.acting_log_prob)
-    return ratio, weight_of_reward + leash_weight(drift, beta=spec.kl)
+    # Only a language model gets here. Its w is the reward's part plus the leash's, which is a KL
+    # penalty for leaving the starting model π_ref (see credit/leash.py). Only the first is clipped.
+    reward_part = applied_weight(ratio, part.weight - part.leash, spec.clip)
+    ref_log_prob = part.acting_log_prob - part.drift
+    leash_part = leash_weight(drift=log_prob - ref_log_prob, beta=spec.kl)
+    return ratio, reward_part + leash_part
 
 
 def fit_separate_critic(
@@ -90,11 +97,11 @@ def fit_separate_critic(
 
     def add_to_gradient(network: Policy, part: Samples) -> float:
         _, value = network(part.inputs(network))
-        loss = critic_loss(value, network.tensor(part.value_target), c=1.0) / len(batch)
+        loss = critic_loss(value, network.tensor(part.value_target), coefficient=1.0) / len(batch)
         loss.backward()
         return loss.item()
 
-    # A setting of 0 means as for the policy.
+    # Where the critic has no setting of its own, it takes the policy's.
     gradient_steps = spec.critic_steps or spec.reuse * spec.minibatches
     lr = spec.critic_lr or spec.lr
     errors = []

@@ -160,8 +160,8 @@ def test_the_loss_has_the_terms_of_its_equation():
         [[-1.0, -2], [3, -1], [0.5, 0.25], [1, 2], [0, 4]]
     )
     assert policy_loss(log_prob, weight) == 1
-    assert entropy_loss(entropy, beta=2) == -1.5
-    assert critic_loss(value, target, c=0.5) == 2.5
+    assert entropy_loss(entropy, coefficient=2) == -1.5
+    assert critic_loss(value, target, coefficient=0.5) == 2.5
 
 
 def test_the_example_learns_catch_with_credit_alone():

@@ -88,7 +88,7 @@ DEPENDENT = {
     "gamma": Dependent(_gamma, "average reward has no discount"),
     "conv": Dependent(_conv, "convolutions suit the picture's size, and a linear policy has none"),
     "value_gain": Dependent(
-        _value_gain, "a gain would multiply your own critic_lr, or your own network's V"
+        _value_gain, "V is not scaled up where you give the critic's rate or its network"
     ),
     "scale_rewards": Dependent(_scale_rewards, "with adapt off, rewards are taken as they come"),
     "lanes": Dependent(_lanes, "lanes share the copies equally, and batch_steps plays in one"),

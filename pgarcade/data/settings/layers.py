@@ -82,7 +82,7 @@ def traits(info: EnvInfo) -> list[str]:
         "board": info.outside_code and pixels and small and not info.rendered,
         "wide": wide,
         "continuous": info.continuous,
-        "control": info.continuous and state,
+        "control": info.continuous and state,  # continuous actions, from a vector of numbers
         "long": long and not info.continuous,
         "long control": long and info.continuous,
     }

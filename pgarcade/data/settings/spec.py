@@ -221,7 +221,10 @@ class RunSpec(EnvSettings):
         needs.CRITIC,
     )
     value_gain: float = setting(
-        1.0, between(0.01, 1000), "V is the critic's output times this.", needs.CRITIC
+        1.0,
+        between(0.01, 1000),
+        "V is the critic's output times this, to reach large returns sooner.",
+        needs.CRITIC,
     )
     max_grad_norm: float = setting(
         0.0, between(0, 10**6), "Shorten longer gradients to this; 0 is off.", live=True
@@ -371,7 +374,7 @@ class RunSpec(EnvSettings):
 
     @property
     def critic_apart(self) -> bool:
-        """It shares no weights with the policy, and takes its own gradient steps."""
+        """It shares no parameters with the policy, and takes its own gradient steps."""
         return bool(self.critic_lr or self.critic_steps)
 
     @property

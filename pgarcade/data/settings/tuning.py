@@ -88,7 +88,10 @@ BY_TRAIT: dict[str, Settings] = {
 
 
 class Tuning(NamedTuple):
-    """Settings for some recipes, on any of these families, games or traits."""
+    """Settings for some recipes, on any of these words.
+
+    A word is a family or a game, as in BY_GAME, or else a trait from `layers.traits`.
+    """
 
     on: tuple[str, ...]
     recipes: tuple[str, ...]
@@ -133,7 +136,7 @@ BY_RECIPE = (
         settings={"rollout": 8, "lam": 0.7, "entropy": 0.3, "entropy_fade": 100_000},
     ),
     Tuning(on=("builtin", "picture", "atari"), recipes=REUSING, settings={"max_grad_norm": 0.5}),
-    # The gradient is not shortened, or the critic's error would set the size of the policy's steps.
+    # No gradient clipping: the critic's large error would then shrink the policy's steps too.
     Tuning(
         on=("state",),
         recipes=REUSING,
