@@ -36,6 +36,7 @@ def test_its_formulas_are_torchs_in_the_environments_units():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "dial",
     [

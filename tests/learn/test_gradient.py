@@ -65,6 +65,7 @@ def test_the_traced_weights_rebuild_a_discounted_update(tmp_path):
     assert_allclose((run.optimizer.theta - theta) / 0.01, gradient, atol=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("recipe", "envs"), [("reinforce", 1), ("baseline", 2), ("to-go", 2)])
 def test_the_mean_gradient_is_the_exact_one(recipe, envs):
     """Dividing by steps gives −1/8 here, and a baseline that includes its own episode 1/8."""
@@ -164,6 +165,7 @@ def test_the_loss_has_the_terms_of_its_equation():
     assert critic_loss(value, target, coefficient=0.5) == 2.5
 
 
+@pytest.mark.slow
 def test_the_example_learns_catch_with_credit_alone():
     example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "catch.py"))
     returns = example["train"](updates=60)

@@ -121,6 +121,7 @@ def test_after_nan_it_goes_back_to_a_good_milestone():
     assert training.step().batch.spec.lr < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("recipe", "lr"), [("discounted", 0.5), ("discounted", 5), ("ppo", 3)])
 def test_a_collapse_is_noticed_and_going_back_cures_it(recipe, lr):
     training = Training(Job({"env": "catch", "recipe": recipe, "lr": lr}, open_ended=True))

@@ -130,6 +130,7 @@ def test_a_reward_that_is_no_finite_number_is_refused(tiny, paid):
         trainer(**task(tiny, reward=lambda *_: paid)).update()
 
 
+@pytest.mark.slow
 def test_an_easy_reward_rises_and_the_leash_holds_the_drift_back(tiny):
     free, held = (pgarcade.train(**task(tiny, kl=beta), updates=25) for beta in (0, 0.5))
     assert free.batch_curve[-3:, 1].mean() > 1.5 * free.batch_curve[:3, 1].mean()

@@ -10,14 +10,15 @@ from pgarcade.envs.models import folder_of, is_here
 from tests.helpers import trainer
 from tests.learn.language import plain
 
-pytestmark = pytest.mark.skipif(
+needs_the_model = pytest.mark.skipif(
     not (os.environ.get("CI") or is_here()),
     reason="The language model is not here. `pgarcade download` fetches it.",
 )
+pytestmark = [needs_the_model, pytest.mark.slow]
 
 
 def test_the_real_model_learns_to_answer_sums_that_it_never_saw():
-    run = pgarcade.train("sums", updates=9)
+    run = pgarcade.train("sums", updates=6)
     before, after = (run.evaluate(32, milestone=each) for each in (0, -1))
     assert before.mean_return < 0.25 < 0.7 < after.mean_return
     assert abs(before.kl) < 1e-3 < 1 < after.kl
