@@ -38,8 +38,8 @@ def test_an_update_that_is_interrupted_half_way_leaves_no_mark(recipe):
     run.update()
     step = run.optimizer.step
 
-    def interrupt(*given):
-        step(*given)
+    def interrupt(**given):
+        step(**given)
         raise KeyboardInterrupt
 
     run.optimizer.step = interrupt

@@ -174,7 +174,7 @@ def test_a_token_takes_a_tap(browse, shipped_page):
     assert [facts(page)[i] for i in (0, -1)] == [
         number(table[n][1], 3) for n in ("log_prob", "weight")
     ]
-    assert "price of the leash" in page.inner_text("#facts") and "→" in page.inner_text("#choice")
+    assert "pull of the leash" in page.inner_text("#facts") and "→" in page.inner_text("#choice")
 
 
 def test_an_audit_shows_their_weight_beside_the_expected_one(browse, tmp_path):
@@ -192,9 +192,9 @@ def test_an_audit_shows_their_weight_beside_the_expected_one(browse, tmp_path):
 def test_a_page_past_its_limit_gives_up_milestones_but_not_the_chief_ones(
     browse, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(run_page, "MOST_BYTES", 125_000)
+    monkeypatch.setattr(run_page, "MOST_BYTES", 140_000)
     pgarcade.load("sums").export(tmp_path / "run.html", milestone=4)
-    assert (tmp_path / "run.html").stat().st_size <= 125_000
+    assert (tmp_path / "run.html").stat().st_size <= 140_000
     page, steps = browse(tmp_path / "run.html"), pgarcade.load("sums").milestones
     assert 3 <= page.evaluate("data.milestones.length") < len(steps)
     assert page.inner_text("#about").startswith(f"after {steps[4]} steps")

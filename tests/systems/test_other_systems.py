@@ -133,9 +133,9 @@ def test_cudnn_is_made_to_repeat(monkeypatch):
 def test_lanes_take_turns_on_mps(monkeypatch):
     threads, play = set(), Collector.play
 
-    def noting(*arguments):
+    def noting(*arguments, **keywords):
         threads.add(threading.current_thread())
-        return play(*arguments)
+        return play(*arguments, **keywords)
 
     monkeypatch.setattr(Collector, "play", noting)
     monkeypatch.setattr(device, "prepare", lambda spec: torch.device("cpu"))
