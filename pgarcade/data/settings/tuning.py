@@ -90,7 +90,10 @@ BY_TRAIT: dict[str, Settings] = {
 
 
 class Tuning(NamedTuple):
-    """Settings for some recipes, on any of these families, games or traits."""
+    """Settings for some recipes, on any of these words.
+
+    A word is a family or a game, as in BY_GAME, or else a trait from `layers.traits`.
+    """
 
     on: tuple[str, ...]
     recipes: tuple[str, ...]
@@ -138,7 +141,7 @@ BY_RECIPE = (
     # Before any reward is met, normalising would turn the critic's noise into full-size weights.
     Tuning(on=("maze",), recipes=REUSING, settings={"normalize": False, "minibatches": 1}),
     Tuning(on=("maze",), recipes=MONTE_CARLO, settings={"envs": 128}),
-    # The gradient is not shortened, or the critic's error would set the size of the policy's steps.
+    # No gradient clipping: the critic's large error would then shrink the policy's steps too.
     Tuning(
         on=("state",),
         recipes=REUSING,
