@@ -37,6 +37,8 @@ def story(reading: Reading, step: int) -> str:
         conclusion += " once normalised"
     if "pull of the leash" in facts:
         conclusion += f", with {facts['pull of the leash']} from the leash"
+    if reading.spec_at(step).frozen:
+        return f"{choice} {credit}. {conclusion}, but learning was frozen: no push."
     return f"{choice} {credit}. {conclusion}: {_push(weight, action)}."
 
 
@@ -80,6 +82,8 @@ def effect(reading: Reading, step: int) -> str:
     after = np.exp(steps.log_prob_after[row])
     digits = digits_apart(before, after, least=3, most=6)
     chance = f"{reading.pi.measure} {number(before, digits, sign=False)}"
+    if reading.spec_at(step).frozen:
+        return f"The policy gives {chance}. Learning was frozen, so no update used this step."
     if not steps.was_learned_from(row):
         return f"The policy gives {chance}. No update used this step."
     change = f"{chance} → {number(after, digits, sign=False)}"

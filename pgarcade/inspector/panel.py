@@ -7,6 +7,11 @@ import numpy as np
 from pgarcade.credit import weigh
 from pgarcade.data.records.segment import Segment
 from pgarcade.data.settings.env_info import SCORING_STEPS, EnvInfo
+from pgarcade.envs.games.base import STAY
+from pgarcade.envs.games.catch import Catch, CatchRules
+from pgarcade.envs.games.level import MOVES
+from pgarcade.envs.games.maze import Maze
+from pgarcade.envs.live_rules import rules_of
 from pgarcade.inspector.answers import answers_around
 from pgarcade.inspector.reading import Reading
 from pgarcade.inspector.watched_episode import WatchedEpisode
@@ -146,7 +151,33 @@ def _motion(run: WatchedRun, info: EnvInfo, episode: WatchedEpisode, paused: boo
     if playhead.row > 0 and run.standing is None:
         before = episode.picture(playhead.step - 1)
     rewarded = episode.picture(playhead.step - steps_ago)
-    return Motion(before=before, share=share, reward=reward, rewarded=rewarded, age=age)
+    return Motion(
+        before=before,
+        share=share,
+        reward=reward,
+        rewarded=rewarded,
+        age=age,
+        last_move=_last_move(episode, playhead.step, paused),
+    )
+
+
+def _last_move(episode: WatchedEpisode, step: int, paused: bool) -> tuple[int, int]:
+    """The basket's as the fruit lands, or the walker's into whatever ends its episode.
+
+    A pause keeps the walker on the cell where it chose, which is the one that π is for.
+    """
+    segment, row = episode.locate(step)
+    action = segment.steps.action[row]
+    if segment.spec.env == Catch.info.name:
+        rules = rules_of(segment.spec)
+        assert isinstance(rules, CatchRules)
+        across = int(action) - STAY
+        return (-across if rules.mirror else across), 0
+    has_arrived = step == episode.last and episode.end == "terminated"
+    if segment.spec.env == Maze.info.name and has_arrived and not paused:
+        move = list(MOVES.values())[int(action)]
+        return move.column, move.row
+    return 0, 0
 
 
 def _steps_since_reward(episode: WatchedEpisode, row: int, within: int) -> int:

@@ -4,6 +4,7 @@ import numpy as np
 
 from pgarcade.data.records.steps import leash_prices
 from pgarcade.data.settings.remarks import caveats
+from pgarcade.envs.live_rules import rules_of
 from pgarcade.inspector.reading import Reading
 from pgarcade.text import figure, number
 
@@ -17,6 +18,7 @@ def remarks(reading: Reading, step: int) -> list[str]:
         _payment(reading, step),
         _leash(reading, step),
         _greedy(reading, step),
+        _changed_rules(reading, step),
         _ending(reading, step),
         _lost_picture(reading, step),
     ]
@@ -78,6 +80,22 @@ def _greedy(reading: Reading, step: int) -> str:
     if reading.episode.segment_at(step).greedy:
         return GREEDY
     return ""
+
+
+def _changed_rules(reading: Reading, step: int) -> str:
+    """Those of this step that are not the game's own. A level shows in the picture."""
+    played = reading.episode.segment_at(step).spec
+    if not reading.info.builtin or not played.env_args:
+        return ""
+    rules = rules_of(played)
+    changed = [
+        f"{rule.name} = {str(getattr(rules, rule.name)).lower()}"
+        for rule in rules.listed()
+        if rule.name != "level" and getattr(rules, rule.name) != rule.default
+    ]
+    if not changed:
+        return ""
+    return f"It was played under changed rules: {', '.join(changed)}."
 
 
 def _ending(reading: Reading, step: int) -> str:

@@ -1,6 +1,7 @@
 """The weights that another estimator would have given to an episode that has been played."""
 
 import itertools
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -81,7 +82,7 @@ def _batches(spec: RunSpec, episode: WatchedEpisode, history: History) -> list[_
 def _whole_episodes(episode: WatchedEpisode, history: History) -> Experience:
     """From a run of rollouts: this episode, beside each other copy's that ended nearest to it."""
     own = [piece.segment for piece in episode.pieces]
-    rollouts = _rollouts_by_update(history)
+    rollouts = _rollouts_by_update(history, rules=own[0].spec.env_args)
     reach = 2 * len(own) + SPARE_UPDATES
     earlier = _consecutive(rollouts, beyond=own[0].update, direction=-1, most=reach)
     later = _consecutive(rollouts, beyond=own[-1].update, direction=1, most=reach)
@@ -99,13 +100,14 @@ def _whole_episodes(episode: WatchedEpisode, history: History) -> Experience:
     return _side_by_side(joined, spans)
 
 
-def _rollouts_by_update(history: History) -> dict[int, Segment]:
-    """The rollouts of training that the history still holds."""
+def _rollouts_by_update(history: History, rules: Mapping[str, object]) -> dict[int, Segment]:
+    """The rollouts of training that the history still holds. Other rules make another game."""
     rollouts = {}
     for episode in history.episodes:
         for piece in episode.pieces:
             segment = piece.segment
-            if not segment.spec.plays_whole_episodes and segment.steps.was_learned_from(0):
+            is_rollout = not segment.spec.plays_whole_episodes and segment.steps.was_learned_from(0)
+            if is_rollout and segment.spec.env_args == rules:
                 rollouts[segment.update] = segment
     return rollouts
 
@@ -140,7 +142,7 @@ def _joined(rollouts: list[Experience]) -> Experience:
 
 def _all_copies_begin(segment: Segment) -> bool:
     """Every copy starts an episode at the first step of a run, and of a replay."""
-    is_replay = not segment.steps.was_learned_from(0)
+    is_replay = not segment.steps.was_learned_from(0) and not segment.spec.frozen
     return segment.steps.step[0] == 0 and (segment.update == 0 or is_replay)
 
 

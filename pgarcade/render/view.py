@@ -20,6 +20,7 @@ class Motion:
     reward: float = 0.0  # the latest, while it is fresh
     rewarded: np.ndarray | None = None  # the observation at which it was earned
     age: float = 0.0  # the reward's: 0 when it is earned, and 1 when it leaves the screen
+    last_move: tuple[int, int] = (0, 0)  # x and y of a deciding move that no later picture shows
 
 
 @dataclass(frozen=True)

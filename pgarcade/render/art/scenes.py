@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from pgarcade.envs.games import base, breakout, dodge, level, maze, pong, slalom, snake
+from pgarcade.envs.games import base, breakout, catch, dodge, level, maze, pong, slalom, snake
 from pgarcade.render.shapes import Sprite
 from pgarcade.render.view import Motion
 
@@ -173,21 +173,41 @@ def scene(game: str, frame: np.ndarray, motion: Motion | None = None) -> tuple[S
     if motion.before is not None and motion.share < 1:
         before = _sprites_in(game, motion.before)
         sprites = [_on_its_way(each, before, motion.share) for each in arrived]
-    if game == "catch" and motion.reward and np.all(motion.rewarded == frame):
-        basket, apple = arrived
-        sprites = [_after_its_move(basket, apple, motion.reward), sprites[-1]]
+    if game == "catch":
+        sprites = [_as_the_fruit_lands(sprites[0], arrived, motion), sprites[-1]]
+    if game == "maze":
+        *scenery, walker = sprites
+        sprites = [*scenery, *_pad_underfoot(arrived[-1], motion), _walking_on(walker, motion)]
     return backdrop, *sprites, *_sparks(game, motion)
 
 
-def _after_its_move(basket: Sprite, apple: Sprite, reward: float) -> Sprite:
+def _as_the_fruit_lands(shown: Sprite, arrived: list[Sprite], motion: Motion) -> Sprite:
     """A step's own move can decide a catch, and a miss must not be shown in the basket."""
-    gap = basket.x - apple.x
-    looks_caught = abs(gap) <= 1
-    was_caught = reward > 0
-    if looks_caught == was_caught:
-        return basket
-    towards_apple = -math.copysign(1, gap)
-    return basket._replace(x=basket.x + towards_apple * reward)
+    basket, apple = arrived
+    if int(apple.y) < catch.FLOOR - 1:
+        return shown
+    across, _ = motion.last_move
+    moved = min(max(basket.x + across, 1.5), base.SIZE - 1.5)
+    looks_caught = abs(basket.x - apple.x) <= base.PADDLE_REACH
+    is_caught = abs(moved - apple.x) <= base.PADDLE_REACH
+    if looks_caught == is_caught:
+        return shown
+    return basket._replace(x=moved)
+
+
+def _pad_underfoot(walker: Sprite, motion: Motion) -> list[Sprite]:
+    """The walker's pixels hide the pad that it has stepped onto. The picture before shows it."""
+    if motion.before is None:
+        return []
+    pad = walker._replace(name="pad")
+    return [each for each in _sprites_in("maze", motion.before) if each == pad]
+
+
+def _walking_on(walker: Sprite, motion: Motion) -> Sprite:
+    """Into the treasure or the lava, late in the step, so that it still turns the corner."""
+    across, down = motion.last_move
+    distance = CELL * motion.share**2
+    return walker._replace(x=walker.x + across * distance, y=walker.y + down * distance)
 
 
 def _on_its_way(sprite: Sprite, before: list[Sprite], share: float) -> Sprite:
