@@ -136,10 +136,11 @@ def episode_values(game):
 def test_the_first_screens_trained_player_beats_its_untrained_one(name):
     scores = []
     for recorded in json.loads(preview.PREVIEWS.read_text())[name].values():
-        game = GAMES[name](1)
+        game = GAMES[name](1, GAMES[name].default_rules.for_scoring())
         game.reset(recorded["seed"])
         scores.append(sum(game.step(np.array([each])).rewards[0] for each in recorded["actions"]))
-    assert scores[1] > scores[0] + 4
+    least_gain = 0.5 if name == "maze" else 4  # the maze pays only once
+    assert scores[1] > scores[0] + least_gain
 
 
 def test_a_replay_tours_from_clumsy_to_expert_and_starts_again(hub):

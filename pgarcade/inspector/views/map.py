@@ -75,8 +75,10 @@ class MapView(FigureView):
             return f"The map is of update {update:,}, and the paused step of {played.update:,}."
         if paused and rules_of(played.spec) != rules_of(self._answered.settings):
             return "The map follows the new rules. The paused step is from before them."
-        gamma = self._answered.settings.gamma
-        return f"Update {update:,}, solved exactly at γ = {gamma:g}. V has no time limit."
+        caption = f"Update {update:,}, solved exactly at γ = {self._answered.settings.gamma:g}."
+        if subject.reading.info.paintable:
+            return f"{caption} V has no time limit."
+        return caption
 
 
 def _ask(subject: Subject) -> AskMap:
@@ -113,4 +115,4 @@ def _drawn_treasure(subject: Subject, settings: RunSpec) -> tuple[int, int] | No
 
 def _curve(subject: Subject) -> Chart:
     run = subject.run
-    return Chart((returns_of([run.curves]),), levels=subject.reading.info.levels, marks=run.changes)
+    return run.with_changes(Chart((returns_of([run.curves]),), levels=subject.reading.info.levels))

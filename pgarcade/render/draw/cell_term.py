@@ -9,11 +9,14 @@ from pgarcade.data.records.policy_map import PolicyMap
 from pgarcade.envs.games.level import Cell
 from pgarcade.render.draw.map_marks import draw_arrow
 from pgarcade.render.draw.maze_board import DIRECTIONS
+from pgarcade.render.maths import typeset
 from pgarcade.render.page import CENTRE, LEAST_TEXT, LEFT, Page
 from pgarcade.render.shapes import Box
-from pgarcade.text import ROUNDING_ERROR, number
+from pgarcade.text import number
 
-TERM = r"d(s)\,\Sigma_a\,\nabla\pi(a|s)\,Q(s,a)"
+VISITS = "d(s)"
+SUM = r"\,\Sigma_a\,\nabla\pi(a|s)\,Q(s,a)"
+NEGLIGIBLE = 1e-9
 NAME_WIDTH = 0.17  # of a row
 TALLEST_ROW = 52
 LEAST_ROW = 26
@@ -66,7 +69,9 @@ class CellTerm:
 
 def short(value: float, sign: bool = True) -> str:
     """In six letters or so, since four stand in a narrow row."""
-    if ROUNDING_ERROR <= abs(value) < 0.0005:
+    if 0 < abs(value) < NEGLIGIBLE:
+        return "≈ 0"
+    if 0 < abs(value) < 0.0005:
         plus = "+" if sign else ""
         return f"{value:{plus}.0e}".replace("e-0", "e-").replace("-", "−")
     digits = 3 if abs(value) < 10 else 1
@@ -82,7 +87,7 @@ def draw_term(page: Page, term: CellTerm, box: Box) -> None:
     if has_room_for_formula:
         row_count_with_formula = row_count + 1.5
         height = min(inside.height / row_count_with_formula, TALLEST_ROW)
-        page.maths(TERM, inside.take_top(1.5 * height), 0.9 * height, colours.text)
+        _draw_formula(page, inside.take_top(1.5 * height), 0.9 * height)
     else:
         height = inside.height / row_count
     size = min(0.68 * height, inside.width / 15)
@@ -108,6 +113,18 @@ def draw_term(page: Page, term: CellTerm, box: Box) -> None:
         page.text(heading, inside.take_top(height).at(LEFT), size, colours.visits, bold=True)
         pushes = [short(push) for push in term.pushes(visits)]
         _draw_row(page, inside.take_top(height), size, "push", pushes, signed=True)
+
+
+def _draw_formula(page: Page, box: Box, size: float) -> None:
+    """d(s) has the colour of its glow."""
+    visits = typeset(VISITS)
+    rest = typeset(SUM)
+    width = visits.width + rest.width
+    size = min(size, box.width / width)
+    x = box.middle_x - size * width / 2
+    y = box.middle_y + 0.25 * size
+    page.formula(visits, (x, y), size, page.colours.visits)
+    page.formula(rest, (x + size * visits.width, y), size, page.colours.text)
 
 
 def _columns(row: Box) -> list[Box]:

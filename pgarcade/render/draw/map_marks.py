@@ -14,13 +14,13 @@ ARROW = "#ffffff"
 GROUT = "#0c0b1d"  # between the tiles
 WALL_GREY = "#3c4150"
 ZERO_VALUE = "#201e40"
-HIGHEST_VALUE = "#7d55e0"  # the palette's hue for V, but dark enough to carry a white arrow
+HIGHEST_VALUE = "#7048d0"  # the palette's hue for V, but dark enough to carry a white arrow
 LOWEST_VALUE = "#000000"
-LEAST_CHANCE = 0.04  # a shorter arrow would be a speck
+LEAST_CHANCE = 0.05  # a shorter arrow would be a speck
 LEAST_NEGATIVE = -0.02  # of the scale. Nearer to 0 than this, a tile has no minus sign
 HALF_GLOW = 0.5  # the d(s) whose glow has half of the full strength
 LEAST_GLOW = 0.04
-GLOW_RINGS = 5
+GLOW_RINGS = 4
 # An arrow of length 1 that points along x, as rows of x and y.
 _ARROW_OUTLINE = np.array(
     [(0, -0.1), (0.52, -0.1), (0.52, -0.33), (1, 0), (0.52, 0.33), (0.52, 0.1), (0, 0.1)]
@@ -40,8 +40,12 @@ def glow_strength(visits: float) -> float:
 
 
 def draw_value(page: Page, tile: Box, share: float, rounding: float = 0.07) -> None:
-    """A negative V has a minus sign in its corner."""
     page.rect(tile, value_colour(share), radius=rounding * tile.width)
+    draw_sign(page, tile, share)
+
+
+def draw_sign(page: Page, tile: Box, share: float) -> None:
+    """A negative V has a minus sign in its corner."""
     if share < LEAST_NEGATIVE:
         sign = Box.around(tile.at(0.8, 0.84), width=0.2 * tile.width, height=0.06 * tile.width)
         page.rect(sign, DARK.value)
@@ -52,11 +56,11 @@ def draw_glow(page: Page, tile: Box, visits: float, behind: str) -> None:
     strength = glow_strength(visits)
     if strength < LEAST_GLOW:
         return
-    widest = 0.5 * tile.width * min(0.45 + 0.8 * strength, 1)
+    widest = 0.5 * tile.width * min(0.45 + 0.9 * strength, 1)
     for ring in range(1, GLOW_RINGS + 1):
         inwards = ring / GLOW_RINGS
-        colour = mix(behind, DARK.visits, 0.9 * strength**0.5 * inwards)
-        page.dots([tile.at()], colour, radius=widest * (1.1 - 0.55 * inwards))
+        colour = mix(behind, DARK.visits, 0.85 * strength**0.5 * inwards)
+        page.dots([tile.at()], colour, radius=widest * (1.08 - 0.33 * inwards))
 
 
 def draw_arrow(page: Page, tail: Point, along: ArrayLike, colour: str = ARROW) -> None:

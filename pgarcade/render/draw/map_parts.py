@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from pgarcade.data.targets import BoardCell
 from pgarcade.render.draw import axes
 from pgarcade.render.draw.map_marks import draw_value
@@ -12,10 +14,12 @@ from pgarcade.render.view import View
 from pgarcade.text import number
 
 GAP = 20
-LEAST_COLUMN = 340  # the width of what stands beside or under a board
+LEAST_COLUMN = 360  # the width of what stands beside or under a board
 LEAST_UNDER = 340  # the height of what stands under an upright board
-LEAST_CHART = 150
-LEGEND_ROW = 44
+LEAST_CHART = 160
+LEGEND_ROW = 40
+LEGEND_HEIGHT = 3 * LEGEND_ROW + 32
+SCALE_WIDTH = 320
 REMARK_TEXT = 28
 
 
@@ -23,6 +27,7 @@ class MapBoxes(NamedTuple):
     board: Box
     first: Box  # for what matters most
     second: Box  # the same box as `first`, where there is room for only one column
+    strip: Box | None = None  # any room under the board that is too low for a chart
 
 
 def divide(box: Box) -> MapBoxes:
@@ -40,7 +45,7 @@ def divide(box: Box) -> MapBoxes:
     board = left.take_top(side_if_beside, gap=GAP / 2)
     if left.height >= LEAST_CHART:
         return MapBoxes(board, first=box, second=left)
-    return MapBoxes(board, first=box, second=box)
+    return MapBoxes(board, first=box, second=box, strip=left)
 
 
 def cell_boxes(board: Box, side: int) -> dict[BoardCell, Box]:
@@ -70,8 +75,16 @@ def legend_row(page: Page, column: Box, symbol: str, words: str, ink: str) -> Bo
     return sample
 
 
-def draw_value_scale(page: Page, row: Box, ends: tuple[float, float], shares: list[float]) -> None:
-    """Tiles of these shares, between the values at their two ends."""
+def draw_value_legend(
+    page: Page, column: Box, words: str, ends: tuple[float, float], least_share: float
+) -> None:
+    """V's entry, and under it the colours from the least share up, between their two values."""
+    sample = legend_row(page, column, "V", words, page.colours.value)
+    draw_value(page, sample, share=1)
+    row = column.take_top(22, gap=10)
+    row.take_left(sample.width, gap=10)
+    row.width = min(row.width, SCALE_WIDTH)
+    shares = np.linspace(least_share, 1, 7).tolist()
     low, high = ends
     ink = page.colours.muted
     low_width = page.text(number(low), row.at(LEFT), LEAST_TEXT, ink)

@@ -75,6 +75,7 @@ def _draw_solved(page: Page, solved: PolicyMap, cell: Cell, tile: Box, scale: fl
     share = float(solved.value[cell]) / scale
     map_marks.draw_value(page, tile, share)
     map_marks.draw_glow(page, tile, float(solved.visits[cell]), map_marks.value_colour(share))
+    map_marks.draw_sign(page, tile, share)  # again, since a wide glow covers it
     map_marks.draw_policy(page, tile, solved.probs[cell], DIRECTIONS)
 
 

@@ -14,7 +14,7 @@ from pgarcade.render.art.scenes import scene
 from pgarcade.render.draw import map_marks, map_parts
 from pgarcade.render.draw.choice import draw_choice
 from pgarcade.render.draw.game import draw_reward
-from pgarcade.render.draw.map_parts import LEGEND_ROW, legend_row
+from pgarcade.render.draw.map_parts import LEGEND_HEIGHT, legend_row
 from pgarcade.render.figure import Figure
 from pgarcade.render.page import LEFT, Page
 from pgarcade.render.palette import DARK
@@ -22,7 +22,6 @@ from pgarcade.render.shapes import Art, Box, Sprite
 from pgarcade.render.view import View
 
 CHOICE_HEIGHT = 120
-LEGEND_HEIGHT = 3 * LEGEND_ROW + 30
 LEAST_SPREAD = 1e-9  # of V
 
 
@@ -57,11 +56,11 @@ class CatchMapFigure(Figure):
         return self.solved.probs[:, state.basket - 1]
 
     def lay_out(self, page: Page, view: View, box: Box) -> None:
-        board, first, second = map_parts.divide(box)
+        board, first, second, _ = map_parts.divide(box)
         boxes = map_parts.cell_boxes(board, SIZE)
         page.targets += [(place, cell) for cell, place in boxes.items()]
         page.rect(board.inset(-4), page.colours.line, radius=6)
-        page.rect(board, map_marks.GROUT)
+        page.add(Art((Sprite("catch"),), board))
         state = self.state(view)
         if view.world:
             map_parts.draw_remark(page, view.world.remark, first)
@@ -106,23 +105,19 @@ class CatchMapFigure(Figure):
 
     def _draw_legend(self, page: Page, column: Box) -> None:
         colours = page.colours
-        words = "right less left"
+        words = "which way it leans"
         if self.rules.mirror:
-            words = "its key; it moves opposite"
+            words = "the key, which is swapped"
         sample = legend_row(page, column, "π", words, colours.text)
         map_marks.draw_value(page, sample, share=0)
         _draw_lean(page, sample, np.array([0, 0, 1]), map_marks.ARROW)
 
-        sample = legend_row(page, column, "π", "stay", colours.text)
+        sample = legend_row(page, column, "π", "it stays", colours.text)
         map_marks.draw_value(page, sample, share=0)
         _draw_lean(page, sample, np.array([0, 1, 0]), map_marks.ARROW)
 
-        sample = legend_row(page, column, "V", "as the first fruit falls", colours.value)
-        map_marks.draw_value(page, sample, share=1)
-        row = column.take_top(22, gap=12)
-        row.take_left(sample.width, gap=10)
-        row.width = min(row.width, 320)
-        map_parts.draw_value_scale(page, row, self._value_range(), np.linspace(0, 1, 7).tolist())
+        ends = self._value_range()
+        map_parts.draw_value_legend(page, column, "as the first fruit falls", ends, least_share=0)
 
 
 def _draw_lean(page: Page, box: Box, chances: np.ndarray, ink: str) -> None:

@@ -12,7 +12,7 @@ from pgarcade.render.art.scenes import maze_cells, scene
 from pgarcade.render.draw import map_marks, map_parts, maze_board
 from pgarcade.render.draw.cell_term import CellTerm, draw_term
 from pgarcade.render.draw.game import draw_picture, draw_reward
-from pgarcade.render.draw.map_parts import LEAST_CHART, LEGEND_ROW, legend_row
+from pgarcade.render.draw.map_parts import LEAST_CHART, LEGEND_HEIGHT, legend_row
 from pgarcade.render.draw.maze_board import DIRECTIONS, MappedLevel
 from pgarcade.render.figure import Figure
 from pgarcade.render.page import CENTRE, LEAST_TEXT, LEFT, RIGHT, Page
@@ -22,9 +22,9 @@ from pgarcade.render.view import Panel, View
 from pgarcade.text import UNKNOWN, number
 
 SCORES_HEIGHT = 84
-LEGEND_HEIGHT = 3 * LEGEND_ROW + 30
 LINE_HEIGHT = 28
-LEAST_INSET = 72
+LEAST_INSET = 60
+SEEN_WIDTH = 194  # for its name
 LARGEST_INSET = 130
 LEAST_TERM = 310  # the height that an opened cell needs
 SAMPLE_CHANCES = (0.0, 0.25, 0.0, 0.75)
@@ -74,7 +74,7 @@ class MazeMapFigure(Figure):
     def lay_out(self, page: Page, view: View, box: Box) -> None:
         mapped = self.mapped(view)
         (panel,) = view.panels
-        board, first, second = map_parts.divide(box)
+        board, first, second, strip = map_parts.divide(box)
         maze_board.draw_board(page, mapped, board)
         _draw_walker(page, mapped, panel, board)
         if view.world:
@@ -88,11 +88,12 @@ class MazeMapFigure(Figure):
         self._draw_scores(page, mapped, first)
         if first.height >= LEGEND_HEIGHT:
             _draw_legend(page, mapped, first)
-        # The small pictures go wherever they leave the curve more room.
-        roomier = max(first, second, key=lambda column: column.height)
-        if roomier is not second and roomier.height < LEAST_INSET + 2 * LINE_HEIGHT:
-            roomier = second
-        _draw_insets(page, mapped, panel, roomier, leaves_room=roomier is second)
+        if strip and strip.height >= LEAST_INSET + LINE_HEIGHT:
+            _draw_insets(page, mapped, panel, strip)
+        elif first is not second and first.height >= LEAST_INSET + LINE_HEIGHT:
+            _draw_insets(page, mapped, panel, first)
+        else:
+            _draw_insets(page, mapped, panel, _room_over_curve(second))
         map_parts.draw_curve(page, view, second)
 
     def _draw_opened(self, page: Page, view: View, first: Box, second: Box) -> None:
@@ -100,12 +101,15 @@ class MazeMapFigure(Figure):
         for_term = first
         for_the_rest = second
         if second is first:
-            for_term = first.take_bottom(max(LEAST_TERM, 0.68 * first.height), gap=10)
+            for_the_rest = first.take_top(max(first.height - LEAST_TERM, 0))
         if for_the_rest.height >= SCORES_HEIGHT:
             map_parts.draw_remark(page, self.remark(view), for_the_rest)
         if for_the_rest.height >= SCORES_HEIGHT + LINE_HEIGHT:
             self._draw_scores(page, mapped, for_the_rest)
-        map_parts.draw_curve(page, view, for_the_rest)
+        if second is first:  # the term has whatever they left
+            for_term = replace(first, y=for_the_rest.y, height=first.bottom - for_the_rest.y)
+        else:
+            map_parts.draw_curve(page, view, second)
 
         term = self.term(view)
         if term:
@@ -165,38 +169,37 @@ def _draw_legend(page: Page, mapped: MappedLevel, column: Box) -> None:
     map_marks.draw_value(page, sample, share=0)
     map_marks.draw_glow(page, sample, visits=1, behind=map_marks.ZERO_VALUE)
 
-    sample = legend_row(page, column, "V", "reward to come", colours.value)
-    map_marks.draw_value(page, sample, share=1)
-    row = column.take_top(22, gap=8)
-    row.take_left(sample.width, gap=10)
-    row = replace(row, width=min(row.width, 320))
-    scale = mapped.value_scale
-    shares = np.linspace(-1, 1, 7).tolist()
-    map_parts.draw_value_scale(page, row, (-scale, scale), shares)
+    ends = (-mapped.value_scale, mapped.value_scale)
+    map_parts.draw_value_legend(page, column, "reward to come", ends, least_share=-1)
 
 
-def _draw_insets(
-    page: Page, mapped: MappedLevel, panel: Panel, column: Box, leaves_room: bool
-) -> None:
+def _room_over_curve(column: Box) -> Box:
+    """Cut off the top of the column. Where the curve cannot fit, it is the whole column."""
+    if column.height < LEAST_CHART:
+        return column
+    height = min(column.height - LEAST_CHART - 8, LARGEST_INSET + LINE_HEIGHT)
+    if height < LEAST_INSET + LINE_HEIGHT:
+        return replace(column, height=0)
+    return column.take_top(height, gap=8)
+
+
+def _draw_insets(page: Page, mapped: MappedLevel, panel: Panel, box: Box) -> None:
     """What the policy sees and, where there is a critic, its V beside the true one."""
-    room = column.height - 2 * LINE_HEIGHT
-    if leaves_room and room - LEAST_CHART - 8 >= LEAST_INSET:
-        room -= LEAST_CHART + 8
-    side = min(room, LARGEST_INSET, column.width / 3 - 8)
-    if side < LEAST_INSET:
+    if box.height < LEAST_INSET + LINE_HEIGHT:
         return
-    row = column.take_top(side + 2 * LINE_HEIGHT, gap=8)
-    seen, true, critics = row.grid(columns=3)
-
+    side = min(box.height - LINE_HEIGHT, LARGEST_INSET, (box.width - SEEN_WIDTH) / 2 - 3)
+    row = box.take_top(side + LINE_HEIGHT)
+    seen = row.take_left(max(SEEN_WIDTH, row.width / 3))
     draw_picture(page, panel.seen, _named_square(page, "what the policy sees", seen), game="")
     solved = mapped.solved
     if solved and solved.critic is not None:
+        true, critics = row.grid(columns=2, gap=6)
         maze_board.draw_values(page, mapped, solved.value, _named_square(page, "true V", true))
         square = _named_square(page, "critic's V", critics)
         maze_board.draw_values(page, mapped, solved.critic, square)
 
 
 def _named_square(page: Page, name: str, box: Box) -> Box:
-    label = box.take_bottom(2 * LINE_HEIGHT)
-    page.paragraph(name, label, LEAST_TEXT, page.colours.muted, align=CENTRE)
+    label = box.take_bottom(LINE_HEIGHT)
+    page.text(name, label.at(), LEAST_TEXT, page.colours.muted, align=CENTRE)
     return box.fitted(1, 1)
