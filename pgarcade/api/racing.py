@@ -115,6 +115,7 @@ def race(
     )
     info = describe_env(EnvSettings(**only(EnvSettings, given)))
     entrants = plan.entrants(info)
+    info = plan.shared_info(info)
     for remark in plan.remarks(info):
         warnings.warn(remark, stacklevel=3)
 

@@ -46,7 +46,7 @@ def _varied(texts: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
     "--vary",
     metavar="NAME=A,B",
     multiple=True,
-    help="Compare values of a setting. Several make a grid.",
+    help="Compare values of a setting or a rule. Several make a grid.",
 )
 @click.option("--tuned", is_flag=True, help="Give each recipe its own defaults, not shared ones.")
 @click.option("--out", type=options.FILE, multiple=True, help="Write a .csv, .png or .svg.")
@@ -73,12 +73,13 @@ def race(**flags: Any) -> None:
         tuned=flags["tuned"],
         x_axis=flags["x_axis"],
     )
-    inputs = [*options.inputs_of(flags, given), *_estimator_files(plan)]
+    inputs = [*options.inputs_of(flags, given), *_varied_files(plan)]
     _check_outputs(flags["out"], inputs, overwrite=flags["force"])
 
     with output.quarantine():
         info = describe_env(EnvSettings(**only(EnvSettings, given)))
     entrants = plan.entrants(info)
+    info = plan.shared_info(info)
     for remark in plan.remarks(info):
         output.say(remark)
 
@@ -100,11 +101,12 @@ def race(**flags: Any) -> None:
         output.print_table(standings.full_table(), right=NUMBER_COLUMNS)
 
 
-def _estimator_files(plan: Race) -> list[Path]:
-    """The files of the functions that --vary advantage=… names."""
+def _varied_files(plan: Race) -> list[Path]:
+    """The files that a --vary may name: those of estimators, and levels."""
     files = []
-    for function in plan.vary.get("advantage", ()):
-        files += files_named({"advantage": function})
+    for values in plan.vary.values():
+        for value in values:
+            files += files_named({"advantage": value, "env_args": {"level": value}})
     return files
 
 

@@ -128,6 +128,7 @@ def _scene(table: Table, folder: Path, seed: int) -> Scene:
         with _at(f"action {number}"):
             action = _tidy(action, (*CUE_KEYS, *STAGING_KEYS))
             last_caption = cues[-1].caption
+            on_stage = on_stage.after(cues[-1].settings)
             opens = _puts_something_on_stage(action, on_stage)
             if opens:
                 on_stage = read_staging(action, folder, seed)

@@ -25,6 +25,7 @@ from pgarcade.data.settings.rules import between, one_of, pace, switch, words
 from pgarcade.data.settings.spec import DEFAULT_MODEL, EnvSettings, RunSpec, Stops, clean, only
 from pgarcade.envs.catalog import describe_env
 from pgarcade.envs.games import GAMES, builtin
+from pgarcade.envs.live_rules import check_can_be_scored, rules_of, with_checked_rules
 from pgarcade.envs.models import is_here
 from pgarcade.envs.outside.registry import extra_for, is_installed
 from pgarcade.errors import UsageError
@@ -76,6 +77,7 @@ class Staging:
     fallback: str = "pong"  # the built-in game to show if all else fails
     stand_in: str = ""  # why something else has taken the place of what the script names
     lines: tuple[str, ...] = ()  # a slide's words
+    folder: Path = Path()  # the script's, where a level's file may be
 
     @property
     def kind(self) -> type[Mode]:
@@ -94,12 +96,40 @@ class Staging:
     def checked_change(self, table: object) -> dict[str, Any]:
         if self.show != "train" or not self.spec or not self.info or not isinstance(table, dict):
             raise UsageError("set changes a train scene's settings, as in: set = { gamma = 0.5 }")
-        settings = clean(table)
+        settings = _with_levels_found(clean(table), self.folder)
         if only(RunSpec, settings) != settings:
             raise UsageError("set cannot change when a run stops.")
+        if "env_args" in settings and settings["env_args"] != self.spec.env_args:
+            rules = rules_of(self.spec).changed(settings["env_args"])
+            settings["env_args"] = {name: getattr(rules, name) for name in settings["env_args"]}
         change = with_recipe(settings, self.spec, self.info)
         self.spec.changed(0, 0, change)  # refuses what cannot change in mid-run
         return settings
+
+    def after(self, change: Table) -> "Staging":
+        """With the rules that a checked change leaves, since the next change builds on them."""
+        if not self.spec or "env_args" not in change:
+            return self
+        rules = {**self.spec.env_args, **change["env_args"]}
+        return replace(self, spec=replace(self.spec, env_args=rules))
+
+
+def _with_levels_found(settings: Table, folder: Path) -> Table:
+    found = dict(settings)
+    rules = settings.get("env_args", {})
+    if isinstance(rules.get("level"), str):
+        found["env_args"] = rules | {"level": _found(rules["level"], folder)}
+    if "changes" in settings:
+        found["changes"] = tuple(_with_levels_found(each, folder) for each in settings["changes"])
+    return found
+
+
+def _found(name: str, folder: Path) -> str:
+    """A file beside the script comes first."""
+    beside_the_script = paths.typed(name, folder)
+    if paths.is_file(beside_the_script):
+        return str(beside_the_script)
+    return name
 
 
 def listed(name: str, value: object, kind: type | UnionType, most: int = 100) -> list[Any]:
@@ -122,7 +152,7 @@ def read_staging(table: Table, folder: Path, seed: int = 0) -> Staging:
     for key in STAGING_KEYS:
         if key in table and key not in taken:
             raise UsageError(f"A {show} scene takes no {key}.")
-    options = _options(show, table, seed)
+    options = _with_levels_found(_options(show, table, seed), folder)
     if show == "slide":
         view = read_slide(table, folder)
         return Staging(show, lambda _hub, _pace: StillMode(view), lines=view.lines)
@@ -138,7 +168,9 @@ def read_staging(table: Table, folder: Path, seed: int = 0) -> Staging:
         model = options.get("model", DEFAULT_MODEL)
         if not is_here(model):  # nothing is downloaded on stage
             staging = _replay_in_its_place(staging, task=staging.info.name)
-    return replace(staging, fallback=fallback, pace=pace("pace", table.get("pace", 1)))
+    return replace(
+        staging, fallback=fallback, pace=pace("pace", table.get("pace", 1)), folder=folder
+    )
 
 
 def _names_a_saved_run(table: Table) -> bool:
@@ -251,7 +283,7 @@ def _game(show: str, table: Table, options: Table, folder: Path) -> Staging:
 
     run = _scene_run(env, options, source, saved)
     if show == "race":
-        return _race(run, table)
+        return _race(run, table, folder)
     if show == "train":
         return _train(run)
     if show == "play":
@@ -277,7 +309,9 @@ def _scene_run(
     settings = {**only(RunSpec, options), "env": env}
     if settings.get("advantage"):
         CustomEstimator(settings["advantage"])  # refuses a function that will not load
-    if saved:
+    if saved and saved.info.builtin and "env_args" in settings:
+        info = opening.under_rules(saved, settings["env_args"]).info
+    elif saved:
         info = saved.info
     else:
         env_settings = EnvSettings(**only(EnvSettings, settings))
@@ -287,12 +321,12 @@ def _scene_run(
     return _SceneRun(info, settings, stops=stops, seed=seed, source=source, saved=saved)
 
 
-def _race(run: _SceneRun, table: Table) -> Staging:
+def _race(run: _SceneRun, table: Table, folder: Path) -> Staging:
     race = Race(
         options=run.settings,
         recipes=tuple(listed("recipes", table.get("recipes", []), str)),
         seeds=table.get("seeds", DEFAULT_RACE_SEEDS),
-        vary=_varied(table.get("vary", {})),
+        vary=_varied(table.get("vary", {}), folder),
         stops=run.stops,
         fresh=True,
     )
@@ -303,25 +337,31 @@ def _race(run: _SceneRun, table: Table) -> Staging:
         if len(labels) != variants or len(set(labels)) != variants:
             raise UsageError(f"labels needs {variants} different names.")
 
+    info = race.shared_info(run.info)
+
     def open_race(hub: Hub, speed: float) -> Mode:
-        return RaceMode(hub, race, run.info, speed, labels=labels)
+        return RaceMode(hub, race, info, speed, labels=labels)
 
-    return Staging("race", open_race, info=run.info)
+    return Staging("race", open_race, info=info)
 
 
-def _varied(vary: object) -> dict[str, list[str | int | float]]:
+def _varied(vary: object, folder: Path) -> dict[str, list[str | int | float]]:
     if not isinstance(vary, dict):
         raise UsageError("vary must be a table, as in: vary = { gamma = [0.9, 1] }")
-    return {
-        name: listed(f"vary's {name}", values, str | int | float) for name, values in vary.items()
-    }
+    varied = {}
+    for name, values in vary.items():
+        varied[name] = listed(f"vary's {name}", values, str | int | float)
+    if "level" in varied:
+        varied["level"] = [_found(str(level), folder) for level in varied["level"]]
+    return varied
 
 
 def _train(run: _SceneRun) -> Staging:
     if run.saved:
         spec = run.saved.spec.at(run.saved.progress.updates)
     else:
-        spec = resolve(run.settings, run.info)
+        spec = with_checked_rules(resolve(run.settings, run.info))
+        check_can_be_scored(spec)
     job = Job(run.settings, run.stops, resume=run.source, open_ended=True, in_place=False)
 
     def open_training(hub: Hub, speed: float) -> Mode:
@@ -332,7 +372,7 @@ def _train(run: _SceneRun) -> Staging:
         differing = {
             name: value for name, value in run.settings.items() if getattr(spec, name) != value
         }
-        staging.checked_change(differing)
+        return staging.after(staging.checked_change(differing))
     return staging
 
 
@@ -370,8 +410,11 @@ def _source(
         name = game.info.name
     if not name:
         return None
-    beside_the_script = paths.typed(name, folder)
-    if paths.is_file(beside_the_script):
-        name = str(beside_the_script)
     milestone = between(-64, 63, int)("milestone", table.get("milestone", -1))
-    return Source(name, env=env, advantage=options.get("advantage"), milestone=milestone)
+    return Source(
+        _found(name, folder),
+        env=env,
+        advantage=options.get("advantage"),
+        milestone=milestone,
+        env_args=options.get("env_args", {}),
+    )

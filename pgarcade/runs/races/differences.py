@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from pgarcade.data.settings.spec import RunSpec
+from pgarcade.envs.games import builtin
+from pgarcade.envs.live_rules import rules_of
+from pgarcade.runs.rule_words import as_typed
 from pgarcade.text import label
 
 Differences = dict[str, dict[str, Any]]  # by variant, then by setting
@@ -11,8 +14,8 @@ MOST_LETTERS = 78  # one line of a small terminal
 
 
 def differences(specs: Mapping[str, RunSpec]) -> Differences:
-    """Each variant's value of every setting that is not the same in all."""
-    settings = {variant: spec.to_dict() for variant, spec in specs.items()}
+    """Each variant's value of every setting and rule that is not the same in all."""
+    settings = {variant: _settings_and_rules(spec) for variant, spec in specs.items()}
     first, *others = settings.values()
     differing = []
     for name, value in first.items():
@@ -23,6 +26,17 @@ def differences(specs: Mapping[str, RunSpec]) -> Differences:
     for variant, values in settings.items():
         by_variant[variant] = {name: values[name] for name in differing}
     return by_variant
+
+
+def _settings_and_rules(spec: RunSpec) -> dict[str, Any]:
+    settings = spec.to_dict()
+    if not builtin(spec.env):
+        return settings
+    del settings["env_args"]
+    rules = rules_of(spec).values()
+    if "level" in rules:
+        rules["level"] = as_typed("level", rules["level"])
+    return settings | rules
 
 
 def value_in_words(value: object) -> str:

@@ -13,10 +13,14 @@ from pgarcade.data.settings.needs import no_effect
 from pgarcade.data.settings.remarks import idle_settings, ignored_options, moved_defaults
 from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.rules import between
-from pgarcade.data.settings.spec import EnvSettings, RunSpec, Stops, clean
+from pgarcade.data.settings.spec import SETTINGS, EnvSettings, RunSpec, Stops, clean, overlaid
 from pgarcade.data.settings.tuning import SCHEDULE_ASSUMES
-from pgarcade.errors import UsageError
+from pgarcade.envs.games import builtin
+from pgarcade.envs.live_rules import check_can_be_scored, info_under, with_checked_rules
+from pgarcade.errors import UsageError, unknown
 from pgarcade.runs.races.differences import Differences, differences
+from pgarcade.runs.rule_words import as_typed, level_name
+from pgarcade.text import number
 from pgarcade.user_code import FROM_PYTHON
 
 MAX_VARIANTS = 16
@@ -88,16 +92,12 @@ class Race:
         return LADDER
 
     def _axes(self, info: EnvInfo) -> dict[str, list[Any]]:
-        """The recipes and each varied setting, with their values as listed."""
+        """The recipes and each varied setting or rule, with their values as listed."""
         recipes = [clean({"recipe": name})["recipe"] for name in self._recipes(info)]
         axes = {"recipe": recipes}
         for typed, values in self.vary.items():
             for each in values:
-                name, value = clean({typed: each}).popitem()
-                if name not in VARIABLE:
-                    raise UsageError(
-                        f"A race cannot vary {name}. Vary a setting such as gamma or lr."
-                    )
+                name, value = _checked_value(typed, each, info)
                 axes.setdefault(name, []).append(value)
         return axes
 
@@ -112,7 +112,7 @@ class Race:
         variants = {}
         for values in itertools.product(*axes.values()):
             variant = dict(zip(axes, values, strict=True))
-            variants[_label(variant, several_recipes)] = variant
+            variants[_label(variant, several_recipes, axes)] = _as_options(variant)
         return variants
 
     def _rivals(self, info: EnvInfo) -> set[str]:
@@ -133,13 +133,26 @@ class Race:
 
         by_label = {}
         for label, variant in self.variants(info).items():
-            options = common | variant
+            options = _with_levels_read(overlaid(common, variant), info)
             shared = resolve(options, info, rivals)
             by_label[label] = options | {name: getattr(shared, name) for name in contested}
         return by_label
 
     def specs(self, info: EnvInfo) -> dict[str, RunSpec]:
         return {label: resolve(options, info) for label, options in self._options(info).items()}
+
+    def shared_info(self, info: EnvInfo) -> EnvInfo:
+        """With a goal, and a score of random play, only where all the runners have the same."""
+        own = self._infos(info).values()
+        return replace(
+            info,
+            random_return=_if_shared([each.random_return for each in own]),
+            goal=_if_shared([each.goal for each in own]),
+        )
+
+    def _infos(self, info: EnvInfo) -> dict[str, EnvInfo]:
+        """Under each variant's last rules."""
+        return {label: info_under(spec.latest, info) for label, spec in self.specs(info).items()}
 
     def differences(self, info: EnvInfo) -> Differences:
         return differences(self.specs(info))
@@ -148,6 +161,10 @@ class Race:
         """Whatever was asked for and makes no difference, or moves another setting."""
         specs = self.specs(info)
         notes = [*self._set_aside(info), *self._ignored(specs, info), *self._moved(info)]
+        goals = {label: each.goal for label, each in self._infos(info).items()}
+        if len(set(goals.values())) > 1:
+            listed = "; ".join(f"{_goal_in_words(goals[label])} for {label}" for label in goals)
+            notes.append(f"Each runner is held to the goal of its own rules: {listed}.")
         for one, other in itertools.combinations(specs, 2):
             if replace(specs[one], recipe=specs[other].recipe) == specs[other]:
                 notes.append(f"With these options, {one} and {other} are the same run.")
@@ -155,13 +172,15 @@ class Race:
 
     def _set_aside(self, info: EnvInfo) -> list[str]:
         axes = self._axes(info)
+        given = {**self.options, **self.options.get("env_args", {})}
         notes = []
         for name, values in axes.items():
             for value in _without_repeats(values):
                 if values.count(value) > 1:
                     notes.append(f"{name} {value} is listed more than once. It runs once.")
-            if name in self.options and values != [self.options[name]]:
-                notes.append(f"{name} {self.options[name]} is set aside: the race varies {name}.")
+            if name in given and values != [given[name]]:
+                value = as_typed(name, given[name]) if name == "level" else given[name]
+                notes.append(f"{name} {value} is set aside: the race varies {name}.")
         if self.tuned and len(set(axes["recipe"])) == 1:
             notes.append(no_effect("tuned", "a recipe with no rival has its own settings"))
         return notes
@@ -196,7 +215,9 @@ class Race:
         """Every run, checked before any starts. Each variant's first seed comes first."""
         if self.stops.seconds is not None:
             raise UsageError("Runners get equal steps, not equal time: use --steps, not --seconds.")
-        target_return(self.stops, info)  # refuses a goal that the game lacks
+        for spec in self.specs(info).values():
+            check_can_be_scored(spec.at(0))
+            target_return(self.stops, info_under(spec.at(0), info))  # refuses an unknown goal
         variants = self._options(info)
         stops = self.stops
         if stops.episodes is None and stops.updates is None:
@@ -225,10 +246,65 @@ def _without_repeats(values: list[Any]) -> list[Any]:
     return list(dict.fromkeys(values))
 
 
-def _label(variant: Mapping[str, Any], several_recipes: bool) -> str:
+def _checked_value(typed: str, value: Any, info: EnvInfo) -> tuple[str, Any]:
+    """The name of a setting or a rule that is varied, and one of its values."""
+    name = typed.strip().lower().replace("-", "_").removeprefix("env_args.")
+    game = builtin(info.name) if info.builtin else None
+    rules = game.default_rules.values() if game else {}
+    if game and name in rules:
+        checked = game.default_rules.changed({name: value})
+        if name == "level":  # as it was given, which labels its runners
+            return name, str(value)
+        return name, getattr(checked, name)
+
+    if name not in SETTINGS:
+        raise unknown("setting", typed, [*SETTINGS, *rules])
+    if name not in VARIABLE:
+        advice = "Vary a setting such as gamma or lr"
+        if rules:
+            advice += f", or a rule by its own name: {', '.join(rules)}"
+        raise UsageError(f"A race cannot vary {name}. {advice}.")
+    return clean({name: value}).popitem()
+
+
+def _as_options(variant: Mapping[str, Any]) -> dict[str, Any]:
+    """A run takes its rules in `env_args`."""
+    options = {name: value for name, value in variant.items() if name in SETTINGS}
+    rules = {name: value for name, value in variant.items() if name not in SETTINGS}
+    if rules:
+        options["env_args"] = rules
+    return options
+
+
+def _with_levels_read(options: dict[str, Any], info: EnvInfo) -> dict[str, Any]:
+    """A run is kept under its level's text, and a worker may not have the level's file."""
+    if not info.builtin:
+        return options
+    spec = with_checked_rules(resolve(options, info))
+    checked = options | {"env_args": spec.env_args}
+    if "changes" in options:
+        checked["changes"] = spec.changes
+    return checked
+
+
+def _if_shared(values: list[float | None]) -> float | None:
+    if len(set(values)) > 1:
+        return None
+    return values[0]
+
+
+def _goal_in_words(goal: float | None) -> str:
+    if goal is None:
+        return "none"
+    return number(goal)
+
+
+def _label(variant: Mapping[str, Any], several_recipes: bool, axes: dict[str, list[Any]]) -> str:
     words = []
     for name, value in variant.items():
-        if name != "recipe":
+        if name == "level" and "\n" in value:  # its whole text would be too long
+            words.append(f"level {level_name(value) or axes[name].index(value) + 1}")
+        elif name != "recipe":
             shown = str(value).removeprefix(FROM_PYTHON)
             words.append(f"{name} {shown}")
     if several_recipes or not words:
