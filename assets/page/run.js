@@ -386,11 +386,22 @@ function drawFacts() {
   }
 }
 
+// The map belongs to a milestone, so it is not drawn again at each step.
+function drawMap() {
+  const { map } = milestone();
+  $("mapping").hidden = !map;
+  if (!map || $("map").dataset.milestone === `${at.milestone}`) return;
+  $("map").dataset.milestone = at.milestone;
+  $("map").innerHTML = map.svg;
+  $("map-words").textContent = map.words;
+}
+
 function draw() {
   const { pictures, choice } = episode();
   const { verdicts, answer, terms } = reading();
   drawControls();
   drawFacts();
+  drawMap();
   $("screen").hidden = !pictures;
   $("answers").hidden = !answer;
   $("choosing").hidden = !choice;
@@ -550,6 +561,8 @@ function begin() {
   at.playing = !wantsStillness && !isAudit() && !reading().answer;
   $("title").textContent = document.title;
   $("note").textContent = data.note ?? "";
+  $("rules").textContent = data.rules ?? "";
+  $("changes").textContent = data.changes ?? "";
   $("estimator").append(...makeEach("option", estimatorNames()));
   $("milestone").max = data.milestones.length - 1;
   $("milestones").hidden = data.milestones.length < 2;

@@ -8,9 +8,17 @@ import numpy as np
 from pgarcade.data.records.progress import Milestone
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.formula import estimator_name
+from pgarcade.export.change_marks import change_marks
 from pgarcade.export.episodes import open_projector, training_so_far
 from pgarcade.export.page import JsonObject, page, still
 from pgarcade.export.page_episode import described
+from pgarcade.export.page_rules import (
+    MapPicture,
+    changes_in_words,
+    maze_map,
+    rules_in_force,
+    was_scored_otherwise,
+)
 from pgarcade.export.views import Filmed, Replayed
 from pgarcade.inspector.explain import story
 from pgarcade.render.chart import Chart, returns_of
@@ -19,7 +27,7 @@ from pgarcade.render.page import WIDE, Page
 from pgarcade.render.painters.svg import Drawing
 from pgarcade.render.palette import CSS
 from pgarcade.render.shapes import Box
-from pgarcade.text import number
+from pgarcade.text import number, plain
 from pgarcade.waiting import with_progress
 
 MOST_BYTES = 3_000_000
@@ -47,7 +55,7 @@ def run_page(saved: Snapshot, milestone: int = -1, seed: int = 0, greedy: bool =
             episodes = [Filmed([each], saved.info) for each in projector.recorded(index)]
             if not episodes:
                 episodes = [replayed]
-            about = _about(saved.milestones[index])
+            about = _about(saved, saved.milestones[index])
             milestones[index] = {
                 "about": about,
                 "episodes": [described(each, drawing, picture_bytes) for each in episodes],
@@ -55,7 +63,14 @@ def run_page(saved: Snapshot, milestone: int = -1, seed: int = 0, greedy: bool =
             }
             if index in essential:
                 stills.append(_still(replayed, drawing, about.capitalize()))
-    stills.append(curve)
+            if saved.info.paintable:
+                mapped = maze_map(replayed.view("map", step=None), drawing)
+                milestones[index]["map"] = mapped._asdict()
+                if index in essential:
+                    stills.append(_still_of_map(mapped))
+    rules = rules_in_force(saved)
+    changes = changes_in_words(saved)
+    stills = [_paragraph(rules), *stills, curve, _paragraph(changes)]
 
     # While the page is too large, it gives up the largest of the milestones that it can spare.
     while True:
@@ -63,6 +78,8 @@ def run_page(saved: Snapshot, milestone: int = -1, seed: int = 0, greedy: bool =
             "milestones": list(milestones.values()),
             "first": list(milestones).index(opening),
             "curve": curve,
+            "rules": rules,
+            "changes": changes,
         }
         text = _page(saved.title, replayed, contents, drawing=drawing, stills=stills)
         spare = [index for index in milestones if index not in essential]
@@ -87,10 +104,12 @@ def _opening_milestone(saved: Snapshot, asked: int) -> int:
     return asked % len(saved.milestones)
 
 
-def _about(milestone: Milestone) -> str:
+def _about(saved: Snapshot, milestone: Milestone) -> str:
     trained = training_so_far(milestone.steps)
     if not milestone.steps:
         return trained
+    if was_scored_otherwise(saved, milestone):
+        return f"{trained}, {number(milestone.mean_return)} under earlier rules"
     return f"{trained}, average score {number(milestone.mean_return)}"
 
 
@@ -107,7 +126,7 @@ def _page(
         "fps": latest.info.fps,
         "note": note,
     }
-    stills = [*stills, f"<p>{html.escape(note)}</p>"]
+    stills = [*stills, _paragraph(note)]
     return page("run", title=title, data=data, drawing=drawing, stills=stills)
 
 
@@ -115,6 +134,15 @@ def _still(filmed: Filmed, drawing: Drawing, title: str) -> str:
     view = filmed.still(title)
     words = story(filmed.reading, filmed.run.playhead.step)
     return still(drawing, view, words)
+
+
+def _still_of_map(mapped: MapPicture) -> str:
+    caption = f"<figcaption>{html.escape(mapped.words)}</figcaption>"
+    return f"<figure>{mapped.svg}{caption}</figure>"
+
+
+def _paragraph(text: str) -> str:
+    return f"<p>{html.escape(plain(text))}</p>"
 
 
 def _curve(saved: Snapshot, drawing: Drawing) -> tuple[str, list[tuple[float, float]]]:
@@ -125,6 +153,7 @@ def _curve(saved: Snapshot, drawing: Drawing) -> tuple[str, list[tuple[float, fl
     chart = Chart(
         (returns_of([saved.curves]),),
         levels=saved.info.levels,
+        marks=change_marks(saved),
         least_width=max(saved.progress.steps, 1),
     )
     score_axes = axes.chart(sheet, chart, replace(sheet.box))[0]

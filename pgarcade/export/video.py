@@ -9,6 +9,7 @@ from PIL import Image
 
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.limits import MAX_EPISODE_STEPS
+from pgarcade.export.change_marks import change_marks
 from pgarcade.export.episodes import Projector, episode_limit, open_projector, training_so_far
 from pgarcade.export.mp4 import check_can_write_mp4, write_mp4
 from pgarcade.export.options import ExportOptions
@@ -113,7 +114,8 @@ def _milestone_frames(projector: Projector, milestone: int, limit: int) -> Itera
     steps = run.milestones[milestone].steps
     watched = Filmed(projector.segments(milestone, limit), projector.info).run
     watched.label = training_so_far(steps)
-    chart = Chart((returns_of([run.curves]),), levels=projector.info.levels, marks=((steps, ""),))
+    marks = (*change_marks(run), (steps, ""))
+    chart = Chart((returns_of([run.curves]),), levels=projector.info.levels, marks=marks)
     frames = limit
     if not projector.holds_last_step:
         frames = min(limit, watched.playhead.ahead + 1)

@@ -13,6 +13,7 @@ from pgarcade.data.records.segment import Segment
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.rules import between
+from pgarcade.export.change_marks import change_marks
 from pgarcade.export.episodes import Projector, open_projector, training_so_far
 from pgarcade.inspector import deserved
 from pgarcade.inspector.panel import art_of, panel_of
@@ -68,6 +69,8 @@ class Replayed(Filmed):
         self.milestone = milestone
         self.seed = projector.seed
         self.run.curves = self.saved.curves
+        self.run.changes = change_marks(self.saved)
+        self.run.spec = self.saved.settings
         self._pictures_are_paused = projector.pictures_are_paused
 
     @classmethod
