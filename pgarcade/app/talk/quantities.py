@@ -20,7 +20,7 @@ from pgarcade.app.modes.train import TrainMode
 from pgarcade.data.records.questions import EstimatorScore, Pushes
 from pgarcade.errors import unknown
 from pgarcade.inspector.watched_run import WatchedRun
-from pgarcade.render.figures import Deserved, ManyFutures
+from pgarcade.render.figures import Deserved, ManyFutures, MazeMapFigure
 
 T = TypeVar("T")
 Reader = Callable[[Any, str], float | None]  # each takes its own kind of mode
@@ -77,7 +77,23 @@ def _rho(run: WatchedRun) -> float:
     return _known(stats.rho)
 
 
+def _reaches_treasure_at_the_end(run: WatchedRun) -> float:
+    finished = _known(run.finished)
+    return _known(finished.result["reaches_treasure"])
+
+
+def _reaches_treasure_in_training(mode: TrainMode, _: str) -> float | None:
+    if mode.run.finished:
+        return _reaches_treasure_at_the_end(mode.run)
+    return _reaches_treasure_on_the_map(mode, "")
+
+
 # The game on screen.
+
+
+def _reaches_treasure_on_the_map(mode: GameMode, _: str) -> float | None:
+    solved = _known(_figure(mode, MazeMapFigure).solved)
+    return solved.reaches_treasure
 
 
 def _milestones_return(mode: ReplayMode, _: str) -> float | None:
@@ -184,6 +200,11 @@ def _chance(mode: LabMode, learner: str) -> float:
 # For each quantity, the kinds of mode that have it, and the reader for each.
 QUANTITIES: dict[str, dict[type, Reader]] = {
     "mean_return": {**_over_runs(_mean_return), ReplayMode: _milestones_return},
+    "reaches_treasure": {
+        **_over_runs(_reaches_treasure_at_the_end),
+        TrainMode: _reaches_treasure_in_training,
+        ReplayMode: _reaches_treasure_on_the_map,
+    },
     "drift": {GameMode: _drift},
     "kl": _over_runs(_kl_of_an_update),
     "ratio_spread": _over_runs(_ratio_spread),

@@ -29,7 +29,10 @@ CUES = [
         "show": "train",
         "env": "catch",
         "options": {"advantage": "", "env_args": {}, "changes": [{"update": 1, "lr": 0.1}]},
-        "action": [{"caption": "Now.", "keys": ["space"], "set": {"recipe": "ppo"}}],
+        "action": [
+            {"caption": "Now.", "keys": ["space"], "set": {"recipe": "ppo"}},
+            {"set": {"frozen": True, "env_args": {"mirror": True}}},
+        ],
     },
 ]
 SCRIPTS = {cue["show"]: {"scene": [{"title": "Mine", "caption": "Look.", **cue}]} for cue in CUES}

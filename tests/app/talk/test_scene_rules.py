@@ -1,0 +1,77 @@
+"""Scenes that set a game's rules."""
+
+import json
+
+import pytest
+import tomli_w
+
+from pgarcade.app.talk import script
+from pgarcade.errors import UsageError
+
+ONE_STEP = {"level": "level.txt", "max_steps": 1}
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes a script, and a level beside it, away from the working folder."""
+    folder = tmp_path / "talk"
+    folder.mkdir()
+    (folder / "level.txt").write_text("sg\n")
+
+    def write_scenes(*scenes):
+        titled = [{"title": "Mine", "caption": "Look.", **scene} for scene in scenes]
+        (folder / "talk.toml").write_text(tomli_w.dumps({"scene": titled}), "utf-8")
+        return folder / "talk.toml"
+
+    return write_scenes
+
+
+def test_a_level_is_found_beside_the_script(write):
+    action = {"set": {"frozen": True, "env_args": {"level": "level.txt"}}}
+    (scene,) = script.read(write({"show": "train", "env": "maze", "action": [action]}))
+    assert scene.cues[1].settings == {"frozen": True, "env_args": {"level": "SG\n"}}
+
+
+def test_each_change_of_rules_is_checked_on_top_of_the_last(write):
+    def scene(*changes):
+        options = {"env_args": {"first_column": 8}}
+        actions = [{"set": {"env_args": change}} for change in changes]
+        return write({"show": "train", "env": "catch", "options": options, "action": actions})
+
+    assert script.read(scene({"first_column": 0}, {"last_column": 3}))
+    with pytest.raises(UsageError, match=r"action 2.*past last_column"):
+        script.read(scene({"last_column": 9}, {"first_column": 12}))
+
+
+@pytest.mark.parametrize("show", ["train", "replay", "play", "race"])
+def test_a_bad_rule_is_refused_before_the_talk(write, show):
+    path = write({"show": show, "env": "catch", "options": {"env_args": {"mirrored": True}}})
+    with pytest.raises(UsageError, match=r"scene 1.*mirror"):
+        script.read(path)
+
+
+def test_a_rehearsal_plays_by_the_rules_and_counts_treasures(write, cli):
+    a_quarter = [{"of": "reaches_treasure", "at_least": 0.249, "at_most": 0.251}]
+    untrained = {"env_args": ONE_STEP, "frozen": True, "updates": 1}
+    path = write(
+        {"show": "train", "env": "maze", "options": untrained, "claims": a_quarter},
+        {
+            "show": "race",
+            "env": "maze",
+            "seeds": 1,
+            "options": untrained,
+            "vary": {"max_steps": [1, 2]},
+            "claims": [{**a_quarter[0], "of": "reaches_treasure.max_steps 1"}],
+        },
+        {
+            "show": "replay",
+            "checkpoint": "catch",
+            "options": {"env_args": {"move_reward": 100}},
+            "commands": ["go-to 30"],
+            "claims": [{"of": "score", "at_least": 100}],
+        },
+    )
+    status, out, error = cli("talk", path, "--json")
+    claims = [claim for scene in json.loads(out)["scenes"] for claim in scene["claims"]]
+    assert [claim["holds"] for claim in claims] == [True] * 3, claims
+    assert status == 0, error
