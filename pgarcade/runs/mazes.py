@@ -34,6 +34,11 @@ def reaches_treasure(policy: Policy, settings: RunSpec, greedy: bool = False) ->
     return statistics.fmean(each.reaches_treasure() for each in solved)
 
 
+def exact_score(policy: Policy, settings: RunSpec) -> float:
+    """The expected score from a start, within the time limit."""
+    return statistics.fmean(each.score() for each in solutions(policy, maze_rules(settings)))
+
+
 def why_not_learning(policy: Policy, settings: RunSpec) -> str:
     """The map's remark, or "" if it has none."""
     treasure = treasure_to_show(board_of(maze_rules(settings)), wanted=None)

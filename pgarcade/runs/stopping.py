@@ -11,6 +11,7 @@ from pgarcade.data.settings.job import Job, bounded, no_known_goal, target_retur
 from pgarcade.envs.live_rules import info_under
 from pgarcade.interrupts import handled_by
 from pgarcade.learn.trainer import Trainer
+from pgarcade.runs.mazes import exact_score
 
 
 class Countdown(NamedTuple):
@@ -52,7 +53,9 @@ class FinishLine:
             return False
         if self._asked.until is None and _plans_other_rules(trainer):
             return False  # a stop that nobody asked for does not cut a plan short
-        return self.has_reached_target(trainer)
+        if not self.has_reached_target(trainer):
+            return False
+        return self._stops.until != "goal" or not _has_slipped_from_the_goal(trainer)
 
     def share_done(self, trainer: Trainer) -> float:
         """The share of the way to the nearest stop that can be foreseen."""
@@ -87,6 +90,14 @@ def info_from_now(trainer: Trainer) -> EnvInfo:
     if any(change["update"] == now for change in trainer.spec.changes):
         return info_under(trainer.spec.at(now), trainer.info)
     return trainer.info
+
+
+def _has_slipped_from_the_goal(trainer: Trainer) -> bool:
+    """Few of a maze's episodes are scored, so its average score is several updates old."""
+    goal = trainer.info.goal
+    if not trainer.info.paintable or goal is None:
+        return False
+    return exact_score(trainer.policy, trainer.settings) < goal
 
 
 def _plans_other_rules(trainer: Trainer) -> bool:

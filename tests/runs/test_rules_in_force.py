@@ -13,8 +13,12 @@ import pgarcade
 from pgarcade.data.settings.overrides import overridden
 from pgarcade.envs.games.shipped_levels import LEVELS
 from pgarcade.errors import UsageError
+from pgarcade.runs.stopping import FinishLine
+from pgarcade.data.records.progress import WINDOW
+from pgarcade.data.settings.job import LEAST_STEP_CAP, Job
+from pgarcade.data.settings.spec import Stops
 from pgarcade.runs.store import checkpoint
-from tests.helpers import same_weights
+from tests.helpers import same_weights, trainer
 
 SMALL = "S..\n.#.\n..G\n"
 OTHER = "S.G\n...\n"
@@ -77,8 +81,8 @@ def test_a_run_that_is_resumed_at_every_update_is_the_same(whole, tmp_path):
 def test_changes_made_at_each_resume_are_the_same_as_planned_ones(whole, tmp_path):
     env = whole.settings["env"]
     path = tmp_path / "run.safetensors"
-    pgarcade.train(env, updates=0, out=path, **QUICK)
-    for now in range(UPDATES):
+    pgarcade.train(env, updates=1, out=path, **QUICK, **PLANS[env][0])
+    for now in range(1, UPDATES):
         pgarcade.train(resume=path, updates=now + 1, **PLANS[env].get(now, {}))
     with pytest.warns(UserWarning, match="Nothing was trained"):
         run = pgarcade.train(resume=path, updates=UPDATES, **PLANS[env][UPDATES])
@@ -151,6 +155,22 @@ def test_a_run_at_its_goal_trains_on_to_the_goal_of_new_rules(cli):
     assert status == 0
     assert result["reached"]
     assert result["mean_return"] >= result["target"] > 60
+
+
+def test_a_maze_does_not_stop_on_scores_that_its_policy_no_longer_earns():
+    job = Job({"env": "maze"}, Stops(until="goal"))
+    untrained = trainer("maze")
+    untrained.progress.add_returns([1.0] * WINDOW)
+    finish_line = FinishLine(job, untrained)
+    assert finish_line.has_reached_target(untrained)
+    assert not finish_line.is_reached(untrained)
+
+
+def test_with_no_stop_a_run_goes_on_to_the_goal_of_its_planned_rules():
+    changes = [{"update": 15, "env_args": {"treasure_reward": 2}}]
+    run = pgarcade.train("maze", env_args={"level": SMALL, "max_steps": 8}, changes=changes)
+    assert run.exact_return() > 1.8
+    assert run.steps < LEAST_STEP_CAP
 
 
 def test_a_game_with_no_known_goal_under_its_rules_says_so(cli):
