@@ -12,21 +12,41 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from pgarcade.app.tui.app import Arcade
+from pgarcade.data.records.curves import Curves
+from pgarcade.data.records.policy_map import PolicyMap
 from pgarcade.data.settings.job import Job, Source
+from pgarcade.data.targets import BoardCell
 from pgarcade.envs.games import GAMES
+from pgarcade.envs.games.level import MOVES, WALL, Cell, Level
+from pgarcade.envs.games.maze import Maze, MazeRules
+from pgarcade.envs.live_rules import rules_of
 from pgarcade.export.video import write_gif
 from pgarcade.export.views import Replayed
 from pgarcade.inspector.panel import panel_of
-from pgarcade.render.art.scenes import scene
+from pgarcade.inspector.watched_episode import WatchedEpisode
+from pgarcade.lab.truth.maze import policy_map
+from pgarcade.learn.plan import plan
+from pgarcade.learn.trainer import Trainer
+from pgarcade.render.art.scenes import maze_cells, scene
 from pgarcade.render.art.sprites import composed
 from pgarcade.render.chart import Chart, returns_of
-from pgarcade.render.view import View
+from pgarcade.render.figures import MazeMapFigure
+from pgarcade.render.painters.raster import render_all
+from pgarcade.render.view import Motion, Panel, View
+from pgarcade.render.world import WorldControls
 from pgarcade.runs.store import opening
 from pgarcade.text import count
 
 DOCS = Path(__file__).parent.parent / "docs"
 CELL, SIZE = (9, 18), (880, 495)
 HALF_TRAINED = 50_000  # steps
+MAZE_SEED = 1
+MAZE_STEPS = 270_000  # the width of the maze's curve
+MAZE_LEARNED = 0.99  # the chance of reaching the treasure
+MAZE_HOLD = 12  # frames
+COMMON_COLOURS = 96
+UPDATES_TO_A_FRAME = 2
+GAME_STEP = 40  # at which each game is pictured, if its episode lasts that long
 
 
 def photograph(app: Arcade) -> Image.Image:
@@ -94,16 +114,127 @@ def views() -> None:
     write_gif(DOCS / "credit.gif", flowing, 10, SIZE)
 
 
+class MazeFilm:
+    """A real run of the maze, with a frame of its map for each thing that happens."""
+
+    def __init__(self) -> None:
+        self.views: list[View] = []
+        self._trainer = Trainer(*plan({"env": "maze", "seed": MAZE_SEED}))
+        self._curves = Curves()
+        self._rng = np.random.default_rng(0)
+        self._title = ""
+        self._new_wall: BoardCell | None = None
+
+    @property
+    def _rules(self) -> MazeRules:
+        spec = self._trainer.spec
+        return rules_of(spec.at(self._trainer.progress.updates))
+
+    def _solved(self, rules: MazeRules | None = None) -> PolicyMap:
+        gamma = self._trainer.settings.gamma
+        return policy_map(self._trainer.policy, rules or self._rules, gamma=gamma, has_critic=True)
+
+    def _new_game(self) -> tuple[Maze, np.ndarray]:
+        game = Maze(1, self._rules.for_scoring())
+        return game, game.reset(0)[0].copy()
+
+    def _shoot(self, picture: np.ndarray, motion: Motion, frames: int = 1) -> None:
+        chart = Chart(
+            series=(returns_of([self._curves]),),
+            marks=tuple((steps, "a wall") for steps, _ in self._trainer.spec.change_marks()),
+            least_width=MAZE_STEPS,
+        )
+        view = View(
+            title=self._title,
+            game="maze",
+            panels=(Panel(label="", note="", picture=picture, seen=picture, motion=motion),),
+            chart=chart,
+            figure=MazeMapFigure(self._rules, self._solved()),
+            world=WorldControls(is_open=False, cursor=self._new_wall),
+        )
+        self.views += [view] * frames
+
+    def learn(self, title: str) -> None:
+        """Until it nearly always reaches the treasure."""
+        self._title = title
+        _, picture = self._new_game()
+        self._shoot(picture, Motion(), frames=MAZE_HOLD)
+        while self._solved().reaches_treasure < MAZE_LEARNED:
+            for _ in range(UPDATES_TO_A_FRAME):
+                self._curves.add(self._trainer.update().stats)
+            self._shoot(picture, Motion(), frames=3)
+
+    def walk(self) -> list[Cell]:
+        """One episode from the start, with actions drawn from π. Returns its cells."""
+        probs = self._solved().probs
+        game, picture = self._new_game()
+        route = []
+        while True:
+            route += maze_cells(picture, "walker")
+            action = self._rng.choice(len(MOVES), p=probs[route[-1]] / probs[route[-1]].sum())
+            step = game.step(np.array([action]))
+            if step.terminated[0] or step.truncated[0]:
+                move = list(MOVES.values())[action]
+                arrival = Motion(reward=float(step.rewards[0]), rewarded=picture, age=0.3)
+                arrival = replace(arrival, last_move=(move.column, move.row))
+                self._shoot(picture, arrival, frames=MAZE_HOLD)
+                return route
+            picture = step.observations[0].copy()
+            self._shoot(picture, Motion())
+
+    def cut(self, route: list[Cell]) -> None:
+        """Build the wall that most upsets the policy, of those that leave another way round."""
+        level = Level.parse(self._rules.level)
+        walled = {cell: level.painted([cell], WALL) for cell in route[1:]}
+        chances = {
+            cell: self._solved(replace(self._rules, level=each.text)).reaches_treasure
+            for cell, each in walled.items()
+            if each.route()
+        }
+        worst = min(chances, key=chances.get)
+        self._new_wall = BoardCell(*worst)
+        self._trainer.change({"env_args": {"level": walled[worst].text}})
+
+
+def maze() -> None:
+    film = MazeFilm()
+    film.learn("It learns the maze from pixels")
+    film.cut(film.walk())
+    film.learn("Build a wall, and the arrows turn")
+    film.walk()
+    write_shaded_gif(DOCS / "maze.gif", film.views)
+
+
+def write_shaded_gif(path: Path, views: list[View]) -> None:
+    """The map's many shades would crowd the background's out of an exported GIF's palette."""
+    frames = list(render_all(views, SIZE))
+    sample = Image.fromarray(np.vstack(frames[::6]))
+    commonest = sorted(sample.getcolors(2**24), reverse=True)[:COMMON_COLOURS]
+    spread = sample.quantize(255 - COMMON_COLOURS, Image.Quantize.MAXCOVERAGE)
+    palette = Image.new("P", (1, 1))
+    palette.putpalette([part for _, colour in commonest for part in colour] + spread.getpalette())
+    first, *rest = (
+        Image.fromarray(frame).quantize(palette=palette, dither=Image.Dither.NONE)
+        for frame in frames
+    )
+    first.save(path, save_all=True, append_images=rest, duration=100, loop=0, optimize=True)
+
+
+def picture_of(episode: WatchedEpisode) -> np.ndarray:
+    return episode.picture(GAME_STEP if episode.last >= GAME_STEP else episode.last // 2)
+
+
 def games() -> None:
     episodes = {name: Replayed.once(opening.open_run(Source(name)), -1, 0, False) for name in GAMES}
     pictures = [
-        composed(scene(name, each.reading.episode.picture(40)), 240)
+        composed(scene(name, picture_of(each.reading.episode)), 240)
         for name, each in episodes.items()
     ]
     Image.fromarray(np.hstack(pictures)).save(DOCS / "games.png")
 
 
 def main() -> None:
+    maze()
     learning()
     views()
     games()
