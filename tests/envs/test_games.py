@@ -29,7 +29,7 @@ def test_it_passes_gymnasiums_checker(kind):
 
 @every_game
 def test_the_single_and_batched_forms_agree(kind):
-    batch, rng = kind(3), np.random.default_rng(0)
+    batch, rng = kind(3, kind.default_rules.for_scoring()), np.random.default_rng(0)
     singles = [gymnasium.make(kind.info.gymnasium_id) for _ in range(3)]
     assert np.array_equal(batch.reset(7), [s.reset(seed=7 + i)[0] for i, s in enumerate(singles)])
     for _ in range(400):

@@ -27,17 +27,20 @@ def play(kind, rules):
 
 @every_game
 def test_all_that_a_game_pays_is_in_its_rules_and_pay_never_changes_the_play(kind):
-    usual_rewards, usual_state = play(kind, rules=None)
-    nothing = kind.default_rules.changed(dict.fromkeys(reward_names(kind), 0))
+    usual = kind.default_rules
+    if kind.info.paintable:  # a level that has every kind of cell
+        usual = usual.changed({"level": "SP./C.L/..G"})
+    usual_rewards, usual_state = play(kind, usual)
+    nothing = usual.changed(dict.fromkeys(reward_names(kind), 0))
 
     total = np.zeros_like(usual_rewards)
     for name in reward_names(kind):
-        alone = nothing.changed({name: -3 * getattr(kind.default_rules, name)})
+        alone = nothing.changed({name: -3})
         rewards, state = play(kind, alone)
         assert rewards.any()
         np.testing.assert_equal(state, usual_state)
-        total += rewards
-    np.testing.assert_allclose(total, -3 * usual_rewards)
+        total += rewards / -3 * getattr(kind.default_rules, name)
+    np.testing.assert_allclose(total, usual_rewards, atol=1e-12)
 
 
 @every_game
