@@ -174,7 +174,7 @@ class Maze(Game):
         random_return=-0.11,
         goal=0.89,
         budget=2_000_000,
-        typical_steps=120_000,
+        typical_steps=70_000,
         fps=10,
         solvable=True,
         paintable=True,
