@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
-from pgarcade.app.modes.commands import COMMANDS
+from pgarcade.app.modes.commands import COMMANDS, Order
 
 KEY_NAMES = {
     ",": "comma",
@@ -27,9 +27,9 @@ KEY_NAMES = {
 
 @dataclass
 class Ordered(Message):
-    """A click on a widget stands for a command, such as `go-to 14`."""
+    """A click on a widget stands for a command."""
 
-    order: str
+    order: Order
 
 
 def textual_key(key: str) -> str:

@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from pgarcade.app.modes.commands import COMMANDS
+from pgarcade.app.modes.commands import COMMANDS, Order
 from pgarcade.app.talk import script
 from pgarcade.app.tui.commands import Ordered
 from pgarcade.data.records.questions import AskScores
@@ -49,7 +49,7 @@ async def test_any_keys(arcade, name, seed=0):
                 order = rng.choice([*working, "pause", "resume", "resume", "click", "unclick"])
                 if name == "talk" and order in ("click", "unclick"):
                     app.stage.action_direct("forward" if order == "click" else "back")
-                app.stage.on_ordered(Ordered(order))
+                app.stage.on_ordered(Ordered(Order(order)))
                 if rng.random() < 0.2:
                     app.stage.mode.back()
                 view = pickle.loads(pickle.dumps(app.stage.moment()))

@@ -83,7 +83,7 @@ class Stage(Framed):
     action_featured = action_command
 
     def on_ordered(self, message: Ordered) -> None:
-        self.obey(Order.parse(message.order))
+        self.obey(message.order)
 
     def obey(self, order: Order) -> None:
         """A click in the terminal or in the window has named a command."""

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.geometry import Offset, Size
 
+from pgarcade.app.modes.commands import Order
 from pgarcade.app.tui.commands import Ordered
 from pgarcade.app.tui.draw import gauges, picture, steps
 from pgarcade.app.tui.draw.answers import answers
@@ -35,10 +36,10 @@ class InspectorPanes(Panes):
         yield Canvas("why", title="The working")
 
     def on_mouse_scroll_down(self) -> None:
-        self.post_message(Ordered("step-on"))
+        self.post_message(Ordered(Order("step-on")))
 
     def on_mouse_scroll_up(self) -> None:
-        self.post_message(Ordered("step-back"))
+        self.post_message(Ordered(Order("step-back")))
 
     def on_click(self, event: events.Click) -> None:
         pane = event.widget
@@ -53,7 +54,7 @@ class InspectorPanes(Panes):
         elif pane.id == "timeline" and not self.has_class("text"):
             step = self._step_in_timeline(at, pane.size)
         if step is not None:
-            self.post_message(Ordered(f"go-to {step}"))
+            self.post_message(Ordered(Order("go-to", step)))
 
     def _step_in_table(self, at: Offset, size: Size) -> int | None:
         rows = steps.in_sight(self._shown, size.height)

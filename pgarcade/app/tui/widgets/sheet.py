@@ -4,6 +4,7 @@ from functools import partial
 
 from textual import events
 
+from pgarcade.app.modes.commands import Order
 from pgarcade.app.tui.commands import Ordered
 from pgarcade.app.tui.draw import plot
 from pgarcade.app.tui.draw.lines import middled, spread
@@ -34,14 +35,14 @@ class Sheet(Canvas):
         for index, name in enumerate(self._tabs):
             end += len(_tab_label(name))
             if at.x < end:
-                self.post_message(Ordered(f"page {index}"))
+                self.post_message(Ordered(Order("page", index)))
                 return
 
     def on_mouse_scroll_down(self) -> None:
-        self.post_message(Ordered("next-row"))
+        self.post_message(Ordered(Order("next-row")))
 
     def on_mouse_scroll_up(self) -> None:
-        self.post_message(Ordered("previous-row"))
+        self.post_message(Ordered(Order("previous-row")))
 
 
 def _tab_label(name: str) -> str:
