@@ -26,6 +26,7 @@ from pgarcade.data.settings.job import Job, Source
 from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.games import GAMES, builtin
+from pgarcade.envs.games.maze import Maze
 from pgarcade.envs.outside.registry import extra_for, is_installed
 from pgarcade.envs.probe import Probed
 from pgarcade.envs.text import TASKS
@@ -56,6 +57,7 @@ class Names(ChoiceList):
 class Picker(Framed):
     AUTO_FOCUS = "#names"
     BINDINGS: ClassVar[list[BindingType]] = [
+        bind("maze", "m", "maze", "Paint a maze while the policy learns it", label="maze"),
         bind("settings", "s", "settings", "Show or hide the recipe and settings", label="settings"),
         Binding("tab", "tab", show=False),
         bind("play", "p", "play", "Play it yourself, then face the policy", label="play"),
@@ -234,6 +236,13 @@ class Picker(Framed):
                 resolve(options, self.form.info)  # refuses bad settings while they can be mended
             self.app.watch_job(Job(options, autosave=True, open_ended=True))
 
+    def action_maze(self) -> None:
+        self.action_clear()
+        self._list("")
+        self.names.highlighted = self._listed.index(Maze.info.name)
+        self._describe()  # at once, so that the form is the maze's
+        self.watch_it()
+
     def action_race(self) -> None:
         with self.reporting():
             info = self.form.info
@@ -246,13 +255,15 @@ class Picker(Framed):
     def action_play(self) -> None:
         with self.reporting():
             name = self.chosen
-            seed = self._options().get("seed", 0)
+            options = self._options()
+            seed = options.get("seed", 0)
+            env_args = options.get("env_args", {})
             if name in TASKS:
                 TASKS[name].check_is_game("Playing by hand")
             if name in library.shipped_names():
-                self.app.play(Source(name), seed)
+                self.app.play(Source(name, env_args=env_args), seed)
             else:
-                self.app.play({"env": name}, seed)
+                self.app.play({"env": name, "env_args": env_args}, seed)
 
     def action_talk(self) -> None:
         self.app.talk(script.read(script.SHIPPED_SCRIPT))

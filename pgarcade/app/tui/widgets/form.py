@@ -5,6 +5,7 @@ from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
+from textual.suggester import SuggestFromList
 from textual.widgets import Input, Label
 
 from pgarcade.app.tui.widgets.canvas import Canvas, Panes
@@ -14,6 +15,8 @@ from pgarcade.data.settings.layers import default_recipe
 from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.data.settings.resolve import resolve
 from pgarcade.data.settings.spec import SETTINGS, RunSpec, clean
+from pgarcade.envs.games.level import level_text
+from pgarcade.envs.games.shipped_levels import DEFAULT_LEVEL, LEVELS
 from pgarcade.errors import UsageError
 from pgarcade.render.lines import TextLine, span
 from pgarcade.render.palette import Palette
@@ -42,6 +45,16 @@ class Form(Panes):
             for name, label in FIELDS.items():
                 yield Label(label)
                 yield Input(id=name, compact=True, max_length=20, tooltip=SETTINGS[name]["help"])
+        with Horizontal(id="levels"):
+            yield Label("level")
+            yield Input(
+                id="level",
+                placeholder=DEFAULT_LEVEL,
+                suggester=SuggestFromList(LEVELS, case_sensitive=False),
+                compact=True,
+            )
+            others = [name for name in LEVELS if name != DEFAULT_LEVEL]
+            yield Label(f"or {', '.join(others)}, or a file")
 
     @property
     def recipe(self) -> str:
@@ -60,7 +73,14 @@ class Form(Panes):
         for name in FIELDS:
             text = self._field(name).value.strip()
             typed[name] = text if text else None
-        return clean({**typed, "recipe": self._chosen})
+        return clean({**typed, "recipe": self._chosen}) | self._level_option()
+
+    def _level_option(self) -> dict[str, Any]:
+        """Its field shows only for a game that has levels."""
+        typed = self._field("level").value.strip()
+        if not typed or not self.has_class("has-levels"):
+            return {}
+        return {"env_args": {"level": level_text("level", typed)}}
 
     def turn_recipe(self, by: int) -> None:
         names = list(RECIPES)
@@ -70,6 +90,7 @@ class Form(Panes):
 
     def describe(self, info: EnvInfo | None) -> None:
         self.info = info  # first, since the default recipe is the game's
+        self.set_class(info is not None and info.paintable, "has-levels")
         defaults = None
         objection = ""
         if info:

@@ -63,7 +63,10 @@ class Preview(Panes):
             name: replayed(game, recording["seed"], recording["actions"])
             for name, recording in recordings.items()
         }
-        self._show(game.info, films, f"It learns in about {STORY_SECONDS} seconds.")
+        cost = f"It learns in about {STORY_SECONDS} seconds."
+        if game.info.paintable:  # it has a pace of its own, and the time depends on the level
+            cost = ""
+        self._show(game.info, films, cost)
 
     def show_probed(self, probed: Probed) -> None:
         info = probed.info
