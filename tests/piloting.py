@@ -24,6 +24,13 @@ async def catch_up(app):
             return
 
 
+async def mouse(app, kind, place, button=1):
+    """Send an event as a terminal reports it. The pilot's own moves have no button held."""
+    x, y = place
+    app.post_message(kind(None, x, y, 0, 0, button, False, False, False, x, y))
+    await catch_up(app)
+
+
 def has_messages(app):
     nodes = [app]
     for screen in app.screen_stack:

@@ -5,6 +5,7 @@ import random
 
 import numpy as np
 import pytest
+from textual import events
 
 from pgarcade.app.modes.commands import COMMANDS, Order
 from pgarcade.app.talk import script
@@ -17,12 +18,16 @@ from pgarcade.lab.study import Study
 from pgarcade.render.painters.raster import render_all
 from pgarcade.runs.races.plan import Race
 from tests.helpers import toy, until
+from tests.piloting import mouse
 
 SHOWS = {
     "train": lambda app: app.watch_job(Job({"env": "snake"}, open_ended=True)),
     "endless": lambda app: app.watch_job(Job({"env": "dodge"}, open_ended=True)),
     "outside": lambda app: app.watch_job(Job({"env": toy("Drawn")}, open_ended=True)),
     "gaussian": lambda app: app.watch_job(Job({"env": "slalom"}, open_ended=True)),
+    "maze": lambda app: app.watch_job(Job({"env": "maze"}, open_ended=True)),
+    "maze by hand": lambda app: app.play({"env": "maze"}, seed=0, pace=4),
+    "maze race": lambda app: app.race(Race({"env": "maze"}, seeds=1), GAMES["maze"].info),
     "replay": lambda app: app.replay(Source("pong")),
     "play": lambda app: app.play(Source("snake"), seed=0, pace=4),
     "race": lambda app: app.race(Race({"env": "catch"}, seeds=2), GAMES["catch"].info),
@@ -58,5 +63,26 @@ async def test_any_keys(arcade, name, seed=0):
                 assert is_drawn_on(header)
                 assert is_drawn_on(body) or not (view.panels or view.lines)
                 await pilot.pause(0)
+            await until(app, lambda: app.stage.mode.front.settled)
+            assert not app.stage.mode.failure
+
+
+@pytest.mark.parametrize("game", ["maze", "catch"])
+async def test_any_keys_and_clicks_with_the_rules_open(arcade, game, seed=0):
+    rng = random.Random(seed)
+    keys = ["up", "down", "left", "right", "enter", "space", *"llPBzi166gvt"]
+    pointing = [events.MouseDown, events.MouseMove, events.MouseMove, events.MouseUp]
+    async with arcade(lambda app: app.watch_job(Job({"env": game}, open_ended=True))) as running:
+        app, pilot = running
+        await until(app, "l rules")
+        await pilot.press("l", "6")
+        for width, height in ((80, 24), (20, 5), (140, 40)):
+            await pilot.resize_terminal(width, height)
+            for _ in range(12):
+                await pilot.press(rng.choice(keys))
+                button = rng.choice([1, 1, 3])
+                for kind in pointing:
+                    place = (rng.randrange(width), rng.randrange(height - 1))  # above the footer
+                    await mouse(app, kind, place, button)
             await until(app, lambda: app.stage.mode.front.settled)
             assert not app.stage.mode.failure

@@ -57,7 +57,7 @@ def _crowd(crowd: np.ndarray, art: str, width: int, height: int) -> list[TextLin
 
 def games(view: View, width: int, height: int, colours: Palette) -> list[TextLine]:
     """Side by side, each under its name and score."""
-    shown = _panels_in_sight(view.panels, width)
+    shown = panels_in_sight(view.panels, width)
     column = width // len(shown)
     blocks = []
     for panel in shown:
@@ -69,7 +69,7 @@ def games(view: View, width: int, height: int, colours: Palette) -> list[TextLin
         picture = screen(view, panel, column - gap, height - 1)
         title_width = max(_width_of(picture), min(column - 1, 16))
         is_marked = panel.focused and len(view.panels) > 1
-        title = _title(panel, title_width, is_marked, colours)
+        title = title_of(panel, title_width, is_marked, colours)
         blocks.append(middled([title, *picture], column, height))
     return beside(blocks, column)
 
@@ -80,7 +80,7 @@ def _width_of(picture: list[TextLine]) -> int:
     return Segment.get_line_length(picture[0])
 
 
-def _panels_in_sight(panels: tuple[Panel, ...], width: int) -> tuple[Panel, ...]:
+def panels_in_sight(panels: tuple[Panel, ...], width: int) -> tuple[Panel, ...]:
     """Where all will not fit, they come a page at a time, and the focused one's page shows."""
     least_width = LEAST_ANSWERS_WIDTH if panels[0].answers else LEAST_GAME_WIDTH
     per_page = max(1, width // least_width)
@@ -95,7 +95,7 @@ def _name_of_model(panel: Panel, colours: Palette) -> list[TextLine]:
     return [[span(panel.label, panel.ink(colours), bold=True)]]
 
 
-def _title(panel: Panel, width: int, is_marked: bool, colours: Palette) -> TextLine:
+def title_of(panel: Panel, width: int, is_marked: bool, colours: Palette) -> TextLine:
     total = []
     reward = panel.motion.reward
     if reward > 0:

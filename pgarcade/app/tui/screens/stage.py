@@ -3,6 +3,7 @@
 import textwrap
 import time
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -10,19 +11,23 @@ from textual.binding import BindingType
 from textual.widgets import Footer, Static
 
 from pgarcade.app.modes.commands import COMMANDS, AnyCommand, Order
+from pgarcade.app.modes.editor import RULES
 from pgarcade.app.modes.game import GameMode
 from pgarcade.app.modes.mode import Mode
 from pgarcade.app.modes.replay import ReplayMode
 from pgarcade.app.modes.train import TrainMode
 from pgarcade.app.tui.commands import Ordered, bind, mode_bindings
+from pgarcade.app.tui.draw import controls
 from pgarcade.app.tui.screens.dialogs import Menu
 from pgarcade.app.tui.screens.framed import Framed
 from pgarcade.app.tui.theme import LIGHT_THEME
 from pgarcade.app.tui.widgets.inspector import InspectorPanes
-from pgarcade.app.tui.widgets.live import Live
+from pgarcade.app.tui.widgets.live import Live, has_toolbar, is_about_the_world
+from pgarcade.app.tui.widgets.pointable import Pointable
 from pgarcade.app.tui.widgets.sheet import Sheet
 from pgarcade.data.targets import Pointed
 from pgarcade.errors import PgarcadeError, UsageError
+from pgarcade.inspector.views import MapView
 from pgarcade.render.view import View
 from pgarcade.runs.store import library
 from pgarcade.text import plain
@@ -57,6 +62,7 @@ class Stage(Framed):
 
     def body(self) -> ComposeResult:
         yield Static(id="caption", markup=False)
+        yield Pointable("toolbar", "snug")
         yield Live()
         yield InspectorPanes()
         yield Sheet("sheet", "titled")
@@ -100,16 +106,30 @@ class Stage(Framed):
         with self.reporting():
             if command.works_in(mode):
                 command.perform(mode, number)
-        if command.needs_window and not self.app.window.visible:
+        if command.needs_window and not self.app.window.visible and self._lacks_figure():
             self.say(WINDOW_ONLY)
         self.redraw()
 
+    def _lacks_figure(self) -> bool:
+        """The terminal draws the game and the map. Only the window draws the other live views."""
+        mode = self.mode.front
+        if not isinstance(mode, GameMode):
+            return True
+        return not (mode.viewer.shows_game or mode.viewer.is_showing(MapView))
+
+    def on_pointable_used(self, message: Pointable.Used) -> None:
+        self.point(message.pointed)
+
     def point(self, pointed: Pointed) -> None:
-        """The pointer has acted on a target, in the terminal or in the window."""
+        """From the terminal's pointer or the window's. It shows at once, so a stroke keeps up."""
+        if not self.is_open:
+            return
         self._end_tour()
-        with self.reporting():
-            self.mode.front.point(pointed)
+        self.mode.front.point(pointed)
         self.redraw()
+
+    def action_open_rules(self) -> None:
+        self.obey(Order(RULES.command))
 
     def on_key(self) -> None:
         self._end_tour()
@@ -204,6 +224,7 @@ class Stage(Framed):
         if thorough:
             self._drawn_thoroughly_at = now
             self._draw_title(view)
+            self._draw_toolbar(view)
             self._draw_banner("caption", _balanced(view.caption, self.size.width))
             self._draw_banner("failure", view.failure)
             self._draw_banner("speaker", view.speaker)
@@ -214,7 +235,7 @@ class Stage(Framed):
         inspector = self.query_one(InspectorPanes)
         live = self.query_one(Live)
         sheet = self.query_one(Sheet)
-        shows_inspector = view.inspector is not None
+        shows_inspector = view.inspector is not None and not is_about_the_world(view)
         shows_games = not shows_inspector and bool(view.panels)
         inspector.display = shows_inspector
         live.display = shows_games
@@ -225,6 +246,12 @@ class Stage(Framed):
             inspector.present(view)
         elif thorough:
             sheet.present(view)
+
+    def _draw_toolbar(self, view: View) -> None:
+        toolbar = self.get_widget_by_id("toolbar", Pointable)
+        toolbar.display = has_toolbar(view) and self.query_one(Live).display
+        if view.world and toolbar.display:
+            toolbar.present(partial(controls.toolbar, view.world))
 
     def _draw_title(self, view: View) -> None:
         title = view.title

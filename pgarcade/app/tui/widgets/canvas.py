@@ -40,6 +40,11 @@ class Canvas(Widget):
     def on_resize(self) -> None:
         self.redraw()
 
+    def entitle(self, title: str) -> None:
+        if title != self.title:
+            self.title = title
+            self.border_title = Content(plain(title))  # never as markup
+
     def show(self, draw: Draw) -> None:
         self._draw = draw
         self.redraw()
@@ -74,6 +79,5 @@ class Panes(Widget):
     def draw(self, name: str, draw: Draw, title: str = "") -> None:
         canvas = self.get_widget_by_id(name, Canvas)
         canvas.show(draw)
-        if title and title != canvas.title:
-            canvas.title = title
-            canvas.border_title = Content(plain(title))  # never as markup
+        if title:
+            canvas.entitle(title)
