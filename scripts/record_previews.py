@@ -1,5 +1,6 @@
 """Record the moves that the first screen replays: python scripts/record_previews.py"""
 
+import itertools
 import json
 
 import numpy as np
@@ -14,9 +15,17 @@ MOST_STEPS = 400
 SEED = int(np.random.default_rng([0, EVALUATION_STREAM]).integers(2**31))
 
 
+def seed_for(game: str) -> int:
+    """One at which the game as it trains begins as the replay did. The maze scatters its starts."""
+    kind = GAMES[game]
+    replayed = kind(1, kind.default_rules.for_scoring()).reset(SEED)
+    seeds = itertools.count(SEED)
+    return next(seed for seed in seeds if np.array_equal(kind(1).reset(seed), replayed))
+
+
 def moves(game: str, milestone: int) -> dict[str, object]:
     actions = pgarcade.load(game).step_table(milestone=milestone)["action"][:MOST_STEPS]
-    return {"seed": SEED, "actions": actions.round(4).tolist()}
+    return {"seed": seed_for(game), "actions": actions.round(4).tolist()}
 
 
 if __name__ == "__main__":

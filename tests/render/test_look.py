@@ -136,7 +136,7 @@ def episode_values(game):
 def test_the_first_screens_trained_player_beats_its_untrained_one(name):
     scores = []
     for recorded in json.loads(preview.PREVIEWS.read_text())[name].values():
-        game = GAMES[name](1, GAMES[name].default_rules.for_scoring())
+        game = GAMES[name](1)
         game.reset(recorded["seed"])
         scores.append(sum(game.step(np.array([each])).rewards[0] for each in recorded["actions"]))
     least_gain = 0.5 if name == "maze" else 4  # the maze pays only once
