@@ -248,6 +248,8 @@ def _sparks(game: str, motion: Motion) -> list[Sprite]:
     else:
         name = "blame"
     x, y = reward_place(game, motion.rewarded)
+    if game == "maze":  # they follow the walker onto the treasure
+        x, y = _walking_on(Sprite("walker", x, y), motion).place
     radius = 0.9 + 1.8 * motion.age**0.6
     fall = motion.age**2
     angles = [math.tau * (spark + 0.5) / SPARKS for spark in range(SPARKS)]
