@@ -41,7 +41,7 @@ def test_envs(cli):
         "discounted",
         7.2,
     ]
-    assert len(others) == 5
+    assert len(others) == 6
     assert "CartPole-v1" in cli("envs", "--all")[1]
 
 

@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 import pgarcade
+from pgarcade.data.records.progress import WINDOW
+from pgarcade.data.settings.job import LEAST_STEP_CAP, Job
 from pgarcade.data.settings.overrides import overridden
+from pgarcade.data.settings.spec import Stops
 from pgarcade.envs.games.shipped_levels import LEVELS
 from pgarcade.errors import UsageError
 from pgarcade.runs.stopping import FinishLine
-from pgarcade.data.records.progress import WINDOW
-from pgarcade.data.settings.job import LEAST_STEP_CAP, Job
-from pgarcade.data.settings.spec import Stops
 from pgarcade.runs.store import checkpoint
 from tests.helpers import same_weights, trainer
 

@@ -48,7 +48,7 @@ def exactly(arguments):
 @example({"a": None, "b": {"none": True}, "c": (1, [float("nan")]), "d": {1: 2, (0, 1): "1"}})
 @example({"a": {"inner": {}, "after": 1}, "b": np.float64(2), "c": dt.time(1, tzinfo=dt.UTC)})
 def test_arguments_come_back_as_they_were_given(arguments):
-    run = replace(SAVED, spec=replace(SAVED.spec, env_args=arguments))
+    run = replace(SAVED, spec=replace(SAVED.spec, env="Outside-v0", env_args=arguments))
     with tempfile.TemporaryDirectory() as folder:
         saved, settings = Path(folder, "run.safetensors"), Path(folder, "run.toml")
         checkpoint.write(saved, run)
