@@ -14,6 +14,7 @@ from pgarcade.app.talk.claims import Claim, read_claim
 from pgarcade.app.talk.slides import read_maths
 from pgarcade.app.talk.staging import STAGING_KEYS, Staging, Table, listed, read_staging
 from pgarcade.data.settings.rules import between, one_of, words
+from pgarcade.data.settings.spec import clean, overlaid
 from pgarcade.errors import UsageError, unknown
 from pgarcade.inspector.views import VIEWS
 from pgarcade.runs.store.config import read_toml
@@ -121,6 +122,8 @@ def _scene(table: Table, folder: Path, seed: int) -> Scene:
     for key in required:
         if key not in table:
             raise UsageError(f"It needs a {key}.")
+    table = _with_set_as_options(table, staged=table, view="")
+    staged = table  # that of the click which last put something on stage
     on_stage = read_staging(table, folder, seed)
     cues = [_cue(table, on_stage, opens=True, last_caption="")]
     actions = listed("[[scene.action]]", table.get("action", []), dict)
@@ -129,14 +132,48 @@ def _scene(table: Table, folder: Path, seed: int) -> Scene:
             action = _tidy(action, (*CUE_KEYS, *STAGING_KEYS))
             last_caption = cues[-1].caption
             on_stage = on_stage.after(cues[-1].settings)
+            if "show" in action:
+                action = _with_set_as_options(action, staged=action, view="")
+            else:
+                action = _with_set_as_options(action, staged, view=_view_on_stage(cues))
             opens = _puts_something_on_stage(action, on_stage)
             if opens:
+                staged = action
                 on_stage = read_staging(action, folder, seed)
                 if on_stage.show == "slide":  # a slide has words of its own
                     last_caption = ""
             cues.append(_cue(action, on_stage, opens=opens, last_caption=last_caption))
     title = label(words("title", table["title"]), MAX_CAPTION)
     return Scene(title, tuple(cues))
+
+
+def _with_set_as_options(click: Table, staged: Table, view: str) -> Table:
+    """A saved policy meets new rules by starting its scene again under them, in the same view."""
+    if "set" not in click or str(staged.get("show")).strip().lower() not in ("replay", "play"):
+        return click
+    change = click["set"]
+    options = staged.get("options", {})
+    if not isinstance(change, dict) or clean(change).keys() != {"env_args"}:
+        raise UsageError(
+            "A policy that is not learning takes only rules, as in: "
+            "set = { env_args = { mirror = true } }"
+        )
+    if isinstance(options, dict):  # reading the staging refuses anything else
+        options = overlaid(clean(options), clean(change))
+    again = {key: staged[key] for key in STAGING_KEYS if key in staged and key != "maths"}
+    if view:
+        again["view"] = view
+    again |= click | {"options": options}
+    del again["set"]
+    return again
+
+
+def _view_on_stage(cues: list[Cue]) -> str:
+    """The last that was named since something new was put on stage."""
+    for cue in reversed(cues):
+        if cue.view or cue.staging:
+            return cue.view
+    return ""
 
 
 def _puts_something_on_stage(action: Table, on_stage: Staging) -> bool:

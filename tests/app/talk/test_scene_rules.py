@@ -50,6 +50,12 @@ def test_a_bad_rule_is_refused_before_the_talk(write, show):
         script.read(path)
 
 
+def test_a_saved_policy_is_set_only_rules(write):
+    path = write({"show": "play", "env": "catch", "action": [{"set": {"gamma": 0.5}}]})
+    with pytest.raises(UsageError, match="only rules"):
+        script.read(path)
+
+
 def test_a_rehearsal_plays_by_the_rules_and_counts_treasures(write, cli):
     a_quarter = [{"of": "reaches_treasure", "at_least": 0.249, "at_most": 0.251}]
     untrained = {"env_args": ONE_STEP, "frozen": True, "updates": 1}
@@ -70,8 +76,16 @@ def test_a_rehearsal_plays_by_the_rules_and_counts_treasures(write, cli):
             "commands": ["go-to 30"],
             "claims": [{"of": "score", "at_least": 100}],
         },
+        {
+            "show": "replay",
+            "checkpoint": "maze",
+            "milestone": 0,
+            "options": {"env_args": {"max_steps": 1}},
+            "view": "map",
+            "action": [{"set": {"env_args": {"level": "level.txt"}}, "claims": a_quarter}],
+        },
     )
     status, out, error = cli("talk", path, "--json")
     claims = [claim for scene in json.loads(out)["scenes"] for claim in scene["claims"]]
-    assert [claim["holds"] for claim in claims] == [True] * 3, claims
+    assert [claim["holds"] for claim in claims] == [True] * 4, claims
     assert status == 0, error
