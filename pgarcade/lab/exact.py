@@ -14,6 +14,7 @@ NEARLY_CERTAIN = 21.0  # a logit that leaves 1e-9 for the rest, which keeps the 
 LARGEST_LOGIT = 10  # where gradient ascent stops, so that every action stays possible
 NUDGE = 1e-4  # of a logit, for a finite difference
 ASCENT_STEPS = 300
+SLIGHT_GAIN = 1e-7  # of the largest Q: more than a nearly certain policy leaves on the table
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,12 @@ class Solution:
 def softmax(logits: np.ndarray) -> np.ndarray:
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return odds / odds.sum(axis=-1, keepdims=True)
+
+
+def _can_improve_somewhere(exact: Solution) -> bool:
+    """A better action far away may take several more rounds to raise the value of the start."""
+    gain = exact.q.max(axis=1) - (exact.policy * exact.q).sum(axis=1)
+    return bool(gain.max() > SLIGHT_GAIN * np.abs(exact.q).max())
 
 
 class Solver:
@@ -92,7 +99,7 @@ class Solver:
     def _policy_iteration(self, logits: np.ndarray) -> tuple[float, np.ndarray]:
         best = -np.inf
         exact = self.solve(logits)
-        while exact.value > best + 1e-13:
+        while exact.value > best + 1e-13 or _can_improve_somewhere(exact):
             best = exact.value
             is_greedy = exact.q >= exact.q.max(axis=1, keepdims=True) - 1e-12
             logits = np.where(is_greedy, NEARLY_CERTAIN, 0.0)
