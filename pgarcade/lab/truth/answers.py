@@ -1,6 +1,7 @@
 """From a question about a run to its answers, which may sharpen one after another."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from pgarcade.data.records import questions
 from pgarcade.data.records.snapshot import Snapshot
@@ -36,8 +37,8 @@ class Answerer:
                 yield activity(policy, used, inputs)
             case questions.AskMap(update):
                 self._info.check_solvable()
-                policy, _ = self._policy_at(update)
-                yield whole_map(policy, asked)
+                policy, used = self._policy_at(update)
+                yield whole_map(policy, replace(asked, update=used), self._saved().spec)
             case questions.AskPushes(milestone, seed):
                 saved = self._saved()
                 yield fresh_pushes(saved, milestone, seed, saved_policy(saved, milestone))

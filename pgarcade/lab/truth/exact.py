@@ -1,5 +1,6 @@
 """Exact answers about a real network, on whichever solvable game it plays, under given rules."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from pgarcade.envs.games.rules import Rules
 from pgarcade.envs.live_rules import rules_of
 from pgarcade.lab.truth import catch, maze
 from pgarcade.lab.truth.futures import State
+from pgarcade.lab.truth.maze_remarks import Schooling, remark
 from pgarcade.learn.policy import Policy
 
 
@@ -57,18 +59,40 @@ def _maze_values_at(
     return Values(solution.q(gamma)[place], solution.value(gamma)[place])
 
 
-def whole_map(policy: Policy, asked: AskMap) -> PolicyMap | CatchMap:
+def whole_map(policy: Policy, asked: AskMap, run: RunSpec) -> PolicyMap | CatchMap:
+    """`run` is the whole run, with its changes, and the policy is that of `asked.update`."""
     settings = asked.settings
     rules = rules_of(settings)
     if isinstance(rules, MazeRules):
-        return maze.policy_map(
-            policy,
-            rules,
-            gamma=settings.gamma,
-            has_critic=settings.estimator.uses_critic,
-            treasure=maze.treasure_to_show(board_of(rules), asked.treasure),
-        )
+        return _maze_map(policy, rules, asked, run)
     assert isinstance(rules, CatchRules)
     probs = catch.probabilities(policy)
     solution = catch.CatchSolution(probs, rules, settings.gamma)
     return CatchMap(probs=probs, value=solution.v[:FLOOR], gamma=settings.gamma)
+
+
+def _maze_map(policy: Policy, rules: MazeRules, asked: AskMap, run: RunSpec) -> PolicyMap:
+    settings = asked.settings
+    solved = maze.solutions(policy, rules)
+    found = maze.map_of(
+        solved,
+        gamma=settings.gamma,
+        has_critic=settings.estimator.uses_critic,
+        treasure=maze.treasure_to_show(board_of(rules), asked.treasure),
+    )
+    return replace(found, remark=remark(solved, _schooling(rules, asked, run)))
+
+
+def _schooling(rules: MazeRules, asked: AskMap, run: RunSpec) -> Schooling:
+    trained_under = rules_of(run.at(asked.update))
+    assert isinstance(trained_under, MazeRules)
+    changed_at = [change["update"] for change in run.changes if change["update"] <= asked.update]
+    updates = asked.update - max(changed_at, default=0)
+    if trained_under.for_scoring() != rules.for_scoring():  # it has yet to learn under these
+        updates = 0
+    return Schooling(
+        gamma=asked.settings.gamma,
+        scatter=trained_under.scatter,  # a replay's own settings have none
+        frozen=asked.settings.frozen,
+        updates=updates,
+    )

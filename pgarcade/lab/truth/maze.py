@@ -18,9 +18,9 @@ from pgarcade.envs.games.base import SIZE
 from pgarcade.envs.games.level import SIDE
 from pgarcade.envs.games.maze import NOWHERE, Board, MazeRules, board_of, cell_at, place_of
 from pgarcade.errors import UsageError
+from pgarcade.lab.maze_moves import PLACES, finds_treasure, standing_places, start_chances
 from pgarcade.learn.policy import Policy
 
-PLACES = SIDE * SIDE
 # At γ = 1, a walker that is walled in would make I − γP singular. Its true d(s) is infinite.
 LARGEST_GAMMA = 1 - 1e-9
 
@@ -40,7 +40,8 @@ class MazeSolution:
     ) -> "MazeSolution":
         places = standing_places(board, treasure)
         log_probs, values = policy.judge(pictures(board, treasure))
-        chances = policy.distribution.chances(log_probs, greedy)
+        # In float32 a row could sum to over 1, and then V at γ = 1 could have either sign.
+        chances = policy.distribution.chances(log_probs, greedy).astype(np.float64)
         probs = np.zeros(board.next_place.shape)
         probs[places] = chances / chances.sum(axis=1, keepdims=True)
         critic = np.zeros(PLACES)
@@ -70,43 +71,42 @@ class MazeSolution:
         can_stand = self.probs.any(axis=1, keepdims=True)
         return can_stand * (rewards + gamma * next_value)
 
-    def starts(self, scatter: float) -> np.ndarray:
-        """μ. On a level with no start, every episode is scattered."""
-        board = self.board
-        anywhere = standing_places(board, self.treasure)
-        mu = np.zeros(PLACES)
-        if not len(board.starts):
-            mu[anywhere] = 1 / len(anywhere)
-            return mu
-        mu[anywhere] = scatter / len(anywhere)
-        mu[board.starts] += (1 - scatter) / len(board.starts)
-        return mu
-
     def visits(self, gamma: float, scatter: float = 0.0) -> np.ndarray:
         """d(s). It sums to an episode's discounted length, and not to 1."""
-        return np.linalg.solve(self._resolvent(gamma).T, self.starts(scatter))
+        mu = start_chances(self.board, self.treasure, scatter)
+        return np.linalg.solve(self._resolvent(gamma).T, mu)
+
+    def _steps_in_each_place(self, scatter: float) -> np.ndarray:
+        """Like d(s), but with the time limit and no discount."""
+        where = start_chances(self.board, self.treasure, scatter)
+        steps = np.zeros(PLACES)
+        for _ in range(self.board.rules.max_steps):
+            steps += where
+            where = where @ self.transitions
+        return steps
+
+    @cached_property
+    def steps_from_starts(self) -> np.ndarray:
+        return self._steps_in_each_place(scatter=0.0)
 
     def total(self, of_move: np.ndarray, scatter: float = 0.0) -> float:
         """The expected sum of a number for each [place, action], up to the time limit."""
         of_step = (self.probs * of_move).sum(axis=1)
-        where = self.starts(scatter)
-        total = 0.0
-        for _ in range(self.board.rules.max_steps):
-            total += where @ of_step
-            where = where @ self.transitions
-        return float(total)
+        if scatter:
+            return float(self._steps_in_each_place(scatter) @ of_step)
+        return float(self.steps_from_starts @ of_step)
 
     def score(self) -> float:
         _, rewards, _ = self.board.every_move(self.treasure)
         return self.total(rewards)
 
-    def reaches_treasure(self) -> float:
-        next_place = self.board.next_place
-        return self.total(self.board.is_treasure[next_place] | (next_place == self.treasure))
+    def reaches_treasure(self, scatter: float = 0.0) -> float:
+        return self.total(finds_treasure(self.board, self.treasure), scatter)
 
-
-def standing_places(board: Board, treasure: int) -> np.ndarray:
-    return board.floor[board.floor != treasure]
+    def ends_in_time(self) -> float:
+        """The chance that an episode ends before the time limit cuts it off."""
+        _, _, ends = self.board.every_move(self.treasure)
+        return self.total(ends)
 
 
 def pictures(board: Board, treasure: int) -> np.ndarray:
@@ -131,8 +131,15 @@ def policy_map(
     has_critic: bool,
     treasure: tuple[int, int] | None = None,
 ) -> PolicyMap:
-    board = board_of(rules)
     solved = solutions(policy, rules)
+    return map_of(solved, gamma=gamma, has_critic=has_critic, treasure=treasure)
+
+
+def map_of(
+    solved: list[MazeSolution], *, gamma: float, has_critic: bool, treasure: tuple[int, int] | None
+) -> PolicyMap:
+    board = solved[0].board
+    rules = board.rules
     shown = solved[board.treasures.index(_treasure_place(board, treasure))]
 
     score = None
