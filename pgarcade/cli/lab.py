@@ -13,9 +13,8 @@ from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.data.settings.job import Source
 from pgarcade.data.settings.rules import between, one_of
 from pgarcade.data.settings.spec import SETTINGS
-from pgarcade.envs.games import builtin
 from pgarcade.lab.mdp import FORMS
-from pgarcade.lab.problems import PROBLEMS, load
+from pgarcade.lab.problems import PROBLEMS, load, takes_a_network
 from pgarcade.lab.study import BACKWARDS, EPISODES, LEGEND, Study
 from pgarcade.runs.store import opening
 
@@ -44,19 +43,23 @@ EPISODE_COUNT = options.checked(between(2, 10**7, int))
 @options.screens
 @options.as_json
 def lab(mdp: str, **flags: Any) -> None:
-    """Exact gradients beside sampled ones: catch, bandit, corridor, gridworld, queue, or an id."""
+    """Exact gradients beside sampled ones.
+
+    MDP is catch, maze, bandit, corridor, gridworld, queue, or a Gymnasium id.
+    """
     live = output.on_a_terminal() and not flags["as_json"]
     if not live:
         options.disregard("this lab is not shown live", "light", "no_window")
-    if builtin(mdp):
+    if takes_a_network(mdp):
         _network_lab(mdp, live, flags)
     else:
         _tabular_lab(mdp, live, flags)
 
 
 def _network_lab(game: str, live: bool, flags: options.Flags) -> None:
-    options.disregard("the policy is a network, and Catch is as it is", "form", "probs", "env_args")
-    source = Source(flags["checkpoint"] or game.lower(), game)
+    options.disregard("the policy is a network", "form", "probs")
+    rules = options.parse_env_args(flags["env_args"])
+    source = Source(flags["checkpoint"] or game.lower(), game, env_args=rules)
     saved = opening.open_run(replace(source, milestone=flags["milestone"] or 0))
     saved.info.check_solvable()
     asked = AskScores(
@@ -100,8 +103,11 @@ def _tabular_lab(mdp: str, live: bool, flags: options.Flags) -> None:
     episodes = flags["episodes"] or EPISODES
     seed = flags["seed"]
     probs = _probabilities(flags["probs"] or "")
+    env_args = options.parse_env_args(flags["env_args"])
     with output.quarantine():
-        problem = load(mdp, options.parse_env_args(flags["env_args"]))
+        problem = load(mdp, env_args)
+    if problem.level and "max_steps" in env_args:
+        output.say("max_steps has no effect: the lab has no time limit.")
     if mdp.lower() in PROBLEMS:
         options.disregard(f"{mdp} takes no arguments", "env_args")
     study = Study(problem.posed(flags["form"], flags["gamma"]), seed, probs)

@@ -6,10 +6,11 @@ import numpy as np
 
 from pgarcade.lab.exact import Solution
 from pgarcade.lab.learners import step_sizes
+from pgarcade.lab.maze_problem import cell_of, map_around
 from pgarcade.lab.mdp import MDP
 from pgarcade.lab.study import Study
 from pgarcade.render.chart import Cloud
-from pgarcade.render.figures import Hill, World
+from pgarcade.render.figures import Hill, MazeWorld, World
 
 MOST_LABELLED_STATES = 4
 QUEUE_AXES = ("free servers, from 0 to 10", "rows: the customer pays 1, 2, 4 or 8")
@@ -24,8 +25,10 @@ FLAT = 1e-6  # a cloud this much thinner than it is long has one dimension
 FLAT_MEAN_HEIGHT = 0.35  # where the mean of such a cloud is drawn
 
 
-def world(mdp: MDP, exact: Solution, walker: int) -> World:
+def world(mdp: MDP, exact: Solution, walker: int) -> World | MazeWorld:
     """The states on a grid. `walker` is the state that the figure's walker stands on."""
+    if mdp.level:
+        return MazeWorld(map_around(mdp, exact, walker), cell_of(mdp, walker))
     columns = mdp.columns
     if not columns:
         columns = math.ceil(math.sqrt(mdp.states))

@@ -21,6 +21,7 @@ Q_STEPS = 400  # for each update of Q-learning
 LAMBDA = 0.5
 RATE = 0.15
 CORRIDOR_RATE = 0.04
+SLIGHT_HOPE = 1e-6
 STRIDE = 0.03  # the length of a climber's first step, in a typical row of logits
 
 
@@ -118,6 +119,10 @@ class Learners:
             # Both begin by going right one time in twenty.
             self.logits[0] = np.log([0.95, 0.05])
             self._q_learner.q[0] = (0, -1)
+        if self.mdp.level:
+            # With every Q at 0 it would keep to its first action. This way an action that comes to
+            # nothing falls below those that it has not tried.
+            self._q_learner.q[:] = SLIGHT_HOPE
         if start is not None:
             self.logits = start
         self._mean_square = 0.0  # of each row's recent gradients

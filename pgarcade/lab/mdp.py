@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from pgarcade.envs.games.level import Level
 from pgarcade.errors import UsageError
 
 FORMS = ("start-state", "average-reward")
@@ -39,6 +40,7 @@ class MDP:
     gamma: float
     form: str = "start-state"
     columns: int = 0  # states to a row, where it is drawn. 0 makes a square
+    level: Level | None = None  # of the maze
 
     @classmethod
     def from_table(

@@ -1,4 +1,4 @@
-"""The lab's MDPs. All but the bandit are examples from Sutton and Barto's book."""
+"""The lab's MDPs. All but the bandit and the maze are examples from Sutton and Barto's book."""
 
 import contextlib
 import itertools
@@ -10,10 +10,12 @@ import gymnasium
 import numpy as np
 
 from pgarcade.envs.games import builtin
+from pgarcade.envs.games.maze import Maze
 from pgarcade.envs.outside.actions import action_names, action_values
 from pgarcade.envs.outside.guard import Guard
 from pgarcade.envs.outside.registry import find_spec
 from pgarcade.errors import RunError, UsageError, unknown
+from pgarcade.lab.maze_problem import maze
 from pgarcade.lab.mdp import MDP, PossibleOutcome
 
 GYMNASIUM_GAMMA = 0.99
@@ -107,14 +109,21 @@ def bandit() -> MDP:
 PROBLEMS = {"bandit": bandit, "corridor": corridor, "gridworld": gridworld, "queue": queue}
 
 
+def takes_a_network(name: str) -> bool:
+    """Whether the lab on it is the one for a real network. The maze fits in a table."""
+    return builtin(name) not in (None, Maze)
+
+
 def load(name: str, env_args: dict[str, Any] | None = None) -> MDP:
     if name.lower() in PROBLEMS:
         return PROBLEMS[name.lower()]()
+    if builtin(name) is Maze:
+        return maze(env_args or {})
     if builtin(name):
         raise _has_no_table(name)
     may_be_gymnasiums = ":" in name or "-" in name or f"{name}-v1" in gymnasium.registry
     if not may_be_gymnasiums:
-        raise unknown("MDP", name, [*PROBLEMS, "FrozenLake-v1", "CliffWalking-v1"])
+        raise unknown("MDP", name, [*PROBLEMS, "maze", "FrozenLake-v1", "CliffWalking-v1"])
     guard = Guard(name, timeout=READING_SECONDS)
     guard.doing("reading its table")
     try:
@@ -149,5 +158,5 @@ def _grid_width(env: object) -> int:
 def _has_no_table(name: str) -> UsageError:
     return UsageError(
         f"{name} has no table `P` and `initial_state_distrib`, so its gradient cannot be "
-        f"computed exactly. Try {', '.join(PROBLEMS)} or FrozenLake-v1."
+        f"computed exactly. Try {', '.join(PROBLEMS)}, maze or FrozenLake-v1."
     )

@@ -11,13 +11,15 @@ import numpy as np
 from pgarcade.app.modes.lab_estimators import EstimatorsPage
 from pgarcade.app.modes.lab_theorem import TheoremPage
 from pgarcade.app.modes.mode import Mode
+from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
 from pgarcade.inspector.inspection import next_gamma
 from pgarcade.inspector.lab_figures import Hillside, walk, world
 from pgarcade.lab.exact import softmax
 from pgarcade.lab.learners import UPDATES, Climbers, Learners
+from pgarcade.lab.maze_problem import maze
 from pgarcade.lab.mdp import MDP
-from pgarcade.lab.study import SHORT_GAMMA, Study
+from pgarcade.lab.study import EPISODES, SHORT_GAMMA, Study
 from pgarcade.render.chart import Chart, Series
 from pgarcade.render.palette import MARKERS
 from pgarcade.render.view import Table, View
@@ -230,6 +232,12 @@ class LabMode(Mode):
         self._closed = True
         self._work = None
         self._thread.shutdown(wait=False, cancel_futures=True)
+
+
+def maze_lab(settings: RunSpec) -> LabMode:
+    """On a run's level, under its rules and its γ."""
+    mdp = maze(settings.env_args).posed(form=None, gamma=settings.gamma)
+    return LabMode(Study(mdp), EPISODES)
 
 
 def _learning_chart(values: np.ndarray, optimum: float) -> Chart:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pgarcade.app.modes import train_facts
+from pgarcade.app.modes.lab import maze_lab
 from pgarcade.app.modes.learning import LearningMode
 from pgarcade.app.modes.network_lab import NetworkLabMode
 from pgarcade.app.modes.replay import ReplayMode
@@ -117,7 +118,10 @@ class TrainMode(LearningMode):
         replay.tell("An earlier milestone of this run. Esc goes back.")
 
     def open_lab(self) -> None:
-        self.cover = NetworkLabMode(self.runners.hub, self._number_in_worker)
+        if self.info and self.info.paintable and self.run.spec:
+            self.cover = maze_lab(self.run.spec)
+        else:
+            self.cover = NetworkLabMode(self.runners.hub, self._number_in_worker)
 
     def outline(self) -> View:
         view = super().outline()

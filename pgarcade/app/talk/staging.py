@@ -30,7 +30,7 @@ from pgarcade.envs.models import is_here
 from pgarcade.envs.outside.registry import extra_for, is_installed
 from pgarcade.errors import UsageError
 from pgarcade.lab.mdp import FORMS
-from pgarcade.lab.problems import load
+from pgarcade.lab.problems import load, takes_a_network
 from pgarcade.lab.study import EPISODES, Study
 from pgarcade.runs.hub import Hub
 from pgarcade.runs.races.plan import Race
@@ -159,7 +159,7 @@ def read_staging(table: Table, folder: Path, seed: int = 0) -> Staging:
     if show == "rewards":
         return _rewards(table, options)
     if show == "lab":
-        if builtin(words("mdp", table.get("mdp", ""))):
+        if takes_a_network(words("mdp", table.get("mdp", ""))):
             return _network_lab(table, options, folder)
         return _tabular_lab(table, options)
     fallback = one_of(*GAMES)("fallback", table.get("fallback", Staging.fallback))

@@ -9,6 +9,7 @@ from pgarcade.render.figures.futures import ManyFutures
 from pgarcade.render.figures.health import HealthCharts, Ratios
 from pgarcade.render.figures.hill import Hill
 from pgarcade.render.figures.maze_map import MazeMapFigure
+from pgarcade.render.figures.maze_world import MazeWorld
 from pgarcade.render.figures.network import Network
 from pgarcade.render.figures.pushes import HardestPushes
 from pgarcade.render.figures.slide import Block, Slide
@@ -26,6 +27,7 @@ __all__ = [
     "Hill",
     "ManyFutures",
     "MazeMapFigure",
+    "MazeWorld",
     "Network",
     "Ratios",
     "Slide",

@@ -130,7 +130,7 @@ EXACT: list[Command[TrainMode]] = [
         TrainMode,
         name="lab",
         keys="L",
-        help="Score each estimator on this network",
+        help="The lab, on this network or this level",
         act=lambda mode: mode.open_lab(),
         when=_is_solvable,
     ),

@@ -301,7 +301,8 @@ class Picker(Framed):
             elif name:
                 self.app.lab(Study(load(name)))
 
-        menu = Menu("The lab: exact gradients", [NETWORK_LAB_GAME, *PROBLEMS, "FrozenLake-v1"])
+        names = [NETWORK_LAB_GAME, *PROBLEMS, "maze", "FrozenLake-v1"]
+        menu = Menu("The lab: exact gradients", names)
         self.app.open_dialog(menu, begin)
 
 
