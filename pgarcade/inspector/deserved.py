@@ -166,4 +166,6 @@ def _method(truth: Truth, row: int, gamma: float) -> str:
     method = f"{source}, γ = {gamma:g}"
     if truth.cut_at:
         method += f", cut at {truth.cut_at} steps"
+    if not truth.has_time_limit:
+        method += ", no time limit"
     return method

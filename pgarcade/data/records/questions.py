@@ -106,6 +106,7 @@ class Truth:
     exact: bool
     cut_at: int = 0  # the futures' length, if what lies beyond is not negligible
     gone: tuple[int, ...] = ()  # the rows whose policy is no longer kept
+    has_time_limit: bool = True  # False on the maze, whose Q counts what would follow its limit
 
 
 @dataclass(frozen=True)

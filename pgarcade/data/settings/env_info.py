@@ -88,7 +88,7 @@ class EnvInfo:
     def check_solvable(self) -> None:
         if not self.solvable:
             problem = f"{self.title} has too many states to solve exactly."
-            raise UsageError(f"{problem} Catch can be solved.")
+            raise UsageError(f"{problem} Catch and the maze can be solved.")
 
     def halfway(self, means: Sequence[float | None]) -> int:
         """Which of these milestones' means is nearest to halfway from random play to the goal."""

@@ -234,6 +234,7 @@ class EpisodeTruth:
             error=np.zeros(self._shape),
             futures=self._futures_played,
             exact=True,
+            has_time_limit=not self._info.paintable,
             gone=self._gone_rows(),
         )
 

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from pgarcade.data.records.questions import Stretch
 from pgarcade.envs.games import GAMES
+from pgarcade.envs.games.maze import MazeRules
 from pgarcade.envs.games.rules import Rules
 from pgarcade.learn.policy import Policy
 
@@ -74,6 +75,9 @@ def play_out(
     """
     pi = policy.distribution
     game = GAMES[policy.info.name]
+    if isinstance(rules, MazeRules):  # its Q has no time limit, so no future may meet one
+        rules = replace(rules, max_steps=LONGEST + 1)
+        states = states | {"clock": np.zeros_like(states["clock"])}
 
     def choose(parameters: np.ndarray, source: np.random.Generator) -> np.ndarray:
         if greedy:

@@ -135,6 +135,8 @@ def fresh_pushes(saved: Snapshot, milestone: int, seed: int, before: Policy) -> 
     spec = rewound.spec.at(rewound.progress.updates)
     plain = replace(
         spec,
+        env_args=saved.settings.env_args,  # a replay plays every milestone under the last rules
+        frozen=False,
         optimizer="sgd",
         lr=HUGE_RATE,
         max_grad_norm=STRIDE * spec.lr / HUGE_RATE,
