@@ -59,12 +59,12 @@ def _maze_values_at(
     return Values(solution.q(gamma)[place], solution.value(gamma)[place])
 
 
-def whole_map(policy: Policy, asked: AskMap, run: RunSpec) -> PolicyMap | CatchMap:
-    """`run` is the whole run, with its changes, and the policy is that of `asked.update`."""
+def whole_map(policy: Policy, asked: AskMap, run: RunSpec | None = None) -> PolicyMap | CatchMap:
+    """`run` has the changes that led to the policy of `asked.update`, if there were any."""
     settings = asked.settings
     rules = rules_of(settings)
     if isinstance(rules, MazeRules):
-        return _maze_map(policy, rules, asked, run)
+        return _maze_map(policy, rules, asked, run or settings)
     assert isinstance(rules, CatchRules)
     probs = catch.probabilities(policy)
     solution = catch.CatchSolution(probs, rules, settings.gamma)

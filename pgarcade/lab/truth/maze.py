@@ -40,8 +40,7 @@ class MazeSolution:
     ) -> "MazeSolution":
         places = standing_places(board, treasure)
         log_probs, values = policy.judge(pictures(board, treasure))
-        # In float32 a row could sum to over 1, and then V at γ = 1 could have either sign.
-        chances = policy.distribution.chances(log_probs, greedy).astype(np.float64)
+        chances = policy.distribution.chances(log_probs, greedy)
         probs = np.zeros(board.next_place.shape)
         probs[places] = chances / chances.sum(axis=1, keepdims=True)
         critic = np.zeros(PLACES)
