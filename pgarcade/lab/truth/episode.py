@@ -223,7 +223,11 @@ class EpisodeTruth:
             if origin is None:
                 continue
             values = exact.values_at(
-                origin.policy, origin.rules, origin.states, self.asked.gamma, origin.greedy
+                origin.policy,
+                origin.rules,
+                origin.states,
+                gamma=self.asked.gamma,
+                greedy=origin.greedy,
             )
             q[rows] = values.q
             advantage[rows] = values.q - values.v[:, None]

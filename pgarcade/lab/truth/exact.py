@@ -39,10 +39,10 @@ def exact_return(policy: Policy, settings: RunSpec) -> float:
     return catch.CatchSolution(catch.probabilities(policy), rules).value
 
 
-def values_at(policy: Policy, rules: Rules, states: State, gamma: float, greedy: bool) -> Values:
+def values_at(policy: Policy, rules: Rules, states: State, *, gamma: float, greedy: bool) -> Values:
     """Q and V in some states of the game. On the maze they have no time limit."""
     if isinstance(rules, MazeRules):
-        return _maze_values_at(policy, rules, states, gamma, greedy)
+        return _maze_values_at(policy, rules, states, gamma=gamma, greedy=greedy)
     assert isinstance(rules, CatchRules)
     solution = catch.CatchSolution(catch.probabilities(policy, greedy), rules, gamma)
     place = catch.place(states)
@@ -50,7 +50,7 @@ def values_at(policy: Policy, rules: Rules, states: State, gamma: float, greedy:
 
 
 def _maze_values_at(
-    policy: Policy, rules: MazeRules, states: State, gamma: float, greedy: bool
+    policy: Policy, rules: MazeRules, states: State, *, gamma: float, greedy: bool
 ) -> Values:
     """The states are of one episode, so they share one place of the treasure."""
     treasure = int(states["treasure"][0])

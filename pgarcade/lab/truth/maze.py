@@ -70,14 +70,17 @@ class MazeSolution:
         can_stand = self.probs.any(axis=1, keepdims=True)
         return can_stand * (rewards + gamma * next_value)
 
+    def starts(self, scatter: float) -> np.ndarray:
+        """μ."""
+        return start_chances(self.board, self.treasure, scatter)
+
     def visits(self, gamma: float, scatter: float = 0.0) -> np.ndarray:
         """d(s). It sums to an episode's discounted length, and not to 1."""
-        mu = start_chances(self.board, self.treasure, scatter)
-        return np.linalg.solve(self._resolvent(gamma).T, mu)
+        return np.linalg.solve(self._resolvent(gamma).T, self.starts(scatter))
 
     def _steps_in_each_place(self, scatter: float) -> np.ndarray:
         """Like d(s), but with the time limit and no discount."""
-        where = start_chances(self.board, self.treasure, scatter)
+        where = self.starts(scatter)
         steps = np.zeros(PLACES)
         for _ in range(self.board.rules.max_steps):
             steps += where

@@ -60,7 +60,7 @@ def assert_is_the_mean(exact, samples):
 def test_v_and_d_are_the_means_of_sampled_play(policy, rules, scatter):
     solved = maze.solutions(policy, rules)
     returns, visits = play(policy, rules.changed({"scatter": scatter}), GAMMA, steps=40)
-    starts = [each.visits(0, scatter) for each in solved]  # with no future, d is μ
+    starts = [each.starts(scatter) for each in solved]
     values = [mu @ each.value(GAMMA) for mu, each in zip(starts, solved, strict=True)]
     assert_is_the_mean(np.mean(values), returns)
     assert_is_the_mean(np.mean([each.visits(GAMMA, scatter) for each in solved], axis=0), visits)
@@ -93,7 +93,7 @@ def shown_in(rules):
 def test_the_theorem_gives_the_slope_of_the_real_networks_return(policy, rules):
     def objective():
         return np.mean(
-            [each.visits(0) @ each.value(GAMMA) for each in maze.solutions(policy, rules)]
+            [each.starts(0) @ each.value(GAMMA) for each in maze.solutions(policy, rules)]
         )
 
     solved = maze.solutions(policy, rules)
@@ -119,7 +119,7 @@ def test_the_theorem_gives_the_slope_of_the_real_networks_return(policy, rules):
 
 def test_with_no_discount_v_is_the_score_of_an_episode_that_is_never_cut_off(policy):
     (solution,) = maze.solutions(policy, EVERYTHING.changed({"max_steps": 1000}))
-    assert solution.visits(0) @ solution.value(1) == pytest.approx(solution.score(), abs=1e-5)
+    assert solution.starts(0) @ solution.value(1) == pytest.approx(solution.score(), abs=1e-5)
 
 
 @pytest.mark.parametrize("gamma", [0.5, 1])
