@@ -46,7 +46,7 @@ class Evaluation:
     cut_off: int  # episodes that were stopped because they would not end
     kl: float | None = None  # a language model's, from the model that it started as
     reaches_treasure: float | None = None  # in the maze, the exact chance of it
-    remark: str = ""  # in the maze, why it has not learned, if it is short of the goal
+    remark: str = ""  # in the maze, why it seldom reaches the treasure, if that is known
 
 
 def _settings(saved: Snapshot) -> dict[str, Any]:
@@ -161,15 +161,15 @@ class Run:
             kl=kl,
         )
         if self._saved.info.paintable:
-            return self._with_maze_outcome(evaluation, policy, greedy)
+            return self._with_maze_outcome(evaluation, policy, milestone, greedy)
         return evaluation
 
-    def _with_maze_outcome(self, scored: Evaluation, policy: Policy, greedy: bool) -> Evaluation:
+    def _with_maze_outcome(
+        self, scored: Evaluation, policy: Policy, milestone: int, greedy: bool
+    ) -> Evaluation:
         settings = self._saved.settings
-        goal = self._saved.info.goal
-        remark = ""
-        if goal is None or scored.mean_return < goal:
-            remark = mazes.why_not_learning(policy, settings)
+        update = self._saved.milestones[milestone].updates
+        remark = mazes.why_not_learning(policy, update, settings, run=self._saved.spec)
         share = mazes.reaches_treasure(policy, settings, greedy)
         return replace(scored, reaches_treasure=share, remark=remark)
 

@@ -4,11 +4,13 @@ import statistics
 from typing import cast
 
 from pgarcade.data.records.policy_map import PolicyMap
+from pgarcade.data.records.questions import AskMap
 from pgarcade.data.settings.spec import RunSpec
-from pgarcade.envs.games.maze import MazeRules, board_of
+from pgarcade.envs.games.maze import MazeRules
 from pgarcade.envs.live_rules import check_can_be_scored, rules_of
 from pgarcade.errors import UsageError
-from pgarcade.lab.truth.maze import policy_map, solutions, treasure_to_show
+from pgarcade.lab.truth.exact import whole_map
+from pgarcade.lab.truth.maze import policy_map, solutions
 from pgarcade.learn.policy import Policy
 
 
@@ -39,10 +41,10 @@ def exact_score(policy: Policy, settings: RunSpec) -> float:
     return statistics.fmean(each.score() for each in solutions(policy, maze_rules(settings)))
 
 
-def why_not_learning(policy: Policy, settings: RunSpec) -> str:
-    """The map's remark, or "" if it has none."""
-    treasure = treasure_to_show(board_of(maze_rules(settings)), wanted=None)
-    return map_under(policy, settings, treasure).remark
+def why_not_learning(policy: Policy, update: int, settings: RunSpec, run: RunSpec) -> str:
+    """The remark of its map under `settings`, or "". `run` had trained it for `update` updates."""
+    solved = whole_map(policy, AskMap(update, settings), run)
+    return cast("PolicyMap", solved).remark
 
 
 def can_be_scored(settings: RunSpec) -> bool:

@@ -65,7 +65,7 @@ def result_of(trainer: Trainer, finish_line: FinishLine, saved_to: Path | None) 
     if trainer.info.paintable:
         settings = spec.at(progress.updates)
         result["reaches_treasure"] = reaches_treasure(trainer.policy, settings)
-        result["remark"] = "" if result["reached"] else why_not_learning(trainer.policy, settings)
+        result["remark"] = why_not_learning(trainer.policy, progress.updates, settings, run=spec)
     result["sees"] = trainer.info.sees
     result["checkpoint"] = str(saved_to) if saved_to else None
     return result

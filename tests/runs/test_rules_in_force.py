@@ -262,6 +262,12 @@ def test_train_and_eval_say_how_the_maze_went(cli):
     assert json.loads(out)["reaches_treasure"] == pytest.approx(0.25)
 
 
+def test_train_and_eval_say_why_the_treasure_is_not_reached(cli):
+    arguments = ("--env-arg", "level=S#G", "--updates", 1, "--out", "run.safetensors")
+    assert "route" in cli("train", "maze", *arguments)[1]
+    assert "route" in json.loads(cli("eval", "run.safetensors", "--json")[1])["remark"]
+
+
 def test_a_policy_map_has_the_levels_own_shape():
     run = pgarcade.train("maze", updates=0, gamma=0.5, env_args={"level": "SG"})
     solved = run.policy_map()
