@@ -11,7 +11,7 @@ from pgarcade.errors import UsageError, missing_extra
 from pgarcade.runs.store.files import reporting
 
 
-class Board:
+class TensorBoardLog:
     """It writes at once. TensorBoard's own writer has a thread, which hides a full disk."""
 
     def __init__(self, folder: Path) -> None:

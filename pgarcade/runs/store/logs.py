@@ -6,7 +6,7 @@ from pgarcade.data.records.steps import Batch, UpdateStats
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.job import Job
 from pgarcade.errors import RunError
-from pgarcade.runs.store.board import Board
+from pgarcade.runs.store.board import TensorBoardLog
 from pgarcade.runs.store.table import Trace
 
 
@@ -14,11 +14,11 @@ class Logs:
     """A log that fails is reported once: by `add` or else by `close`."""
 
     def __init__(self, job: Job, info: EnvInfo) -> None:
-        self._open: list[Board | Trace] = []
+        self._open: list[TensorBoardLog | Trace] = []
         self._problems: list[str] = []
         try:
             if job.tensorboard:
-                self._open.append(Board(job.tensorboard))
+                self._open.append(TensorBoardLog(job.tensorboard))
             if job.trace:
                 self._open.append(Trace(job.trace, info))
         except BaseException:
