@@ -101,8 +101,8 @@ def test_a_painted_and_frozen_run_is_repeated_from_its_record(hub, tmp_path):
     assert mode.view().world.level.split()[2] == "........"
     hub.close()
     watched = pgarcade.load(out)
-    assert len(watched.spec.changes) == 4
-    again = pgarcade.train(**SMALL_MAZE, changes=watched.spec.changes, updates=40)
+    assert len(watched.settings["changes"]) == 4
+    again = pgarcade.train(**SMALL_MAZE, changes=watched.settings["changes"], updates=40)
     assert same_weights(watched.weights, again.weights)
 
 
@@ -147,7 +147,7 @@ def test_looking_at_a_cell_paints_nothing(hub):
     assert mode.back()
     assert mode.paused
     assert mode.view().world.opened_cell is None
-    assert not mode.editor.world.has_changed
+    assert not mode.editor.rulebook.has_changed
 
 
 def test_a_level_shows_what_to_look_for_and_a_script_is_followed(hub):
@@ -217,7 +217,7 @@ def test_in_a_pause_the_fruit_and_the_basket_can_be_dragged(hub):
 
 
 def test_a_race_changes_every_runner_at_one_step_and_is_not_kept(hub):
-    race = Race({"env": "catch", "steps": 12_000}, recipes=("a2c",), seeds=2)
+    race = Race({"env": "catch"}, recipes=("ppo",), seeds=2, stops=Stops(steps=20_000))
     info = GAMES["catch"].info
     mode = RaceMode(hub, race, info, pace=4)
     play_until(hub, mode, lambda: all(each.stats for each in mode.runners.all))
@@ -261,4 +261,4 @@ def test_painting_while_playing_starts_the_game_again(hub):
     picture = mode.view().panels[0].picture
     assert maze_cells(picture, "wall") == [(0, 1)]
     assert maze_cells(picture, "walker") == [(0, 0)]
-    assert rules_of(mode.person.spec) == mode.editor.world.rules
+    assert rules_of(mode.person.spec) == mode.editor.rulebook.rules

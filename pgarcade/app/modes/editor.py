@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pgarcade.app.modes.easel import BRUSHES, LOOK, CatchHand, Easel
+from pgarcade.app.modes.rulebook import Rulebook
 from pgarcade.app.modes.rules_panel import RulesPanel
-from pgarcade.app.modes.world import World
 from pgarcade.data.targets import (
     BoardCell,
     BrushButton,
@@ -51,25 +51,25 @@ SAVE_LEVEL = Action("save-level", key="K", words="save level")
 class Editor:
     def __init__(
         self,
-        world: World,
+        rulebook: Rulebook,
         paintable: bool,
         tell: Callable[[str], None],
         play_by_hand: Callable[[], None] | None,
     ) -> None:
         """`play_by_hand` lets the person play under these rules. It is None if they already do."""
-        self.world = world
+        self.rulebook = rulebook
         self.paintable = paintable
-        self.panel = RulesPanel(world, has_levels=paintable)
+        self.panel = RulesPanel(rulebook, has_levels=paintable)
         self.easel = Easel()
         self.catch_hand = CatchHand()
         self.play_by_hand = play_by_hand
         self._tell = tell
         self._news = ""  # for the window, which shows no notices. It lasts until the next press
-        self._news_is_about = world.rules
+        self._news_is_about = rulebook.rules
 
     @property
     def level(self) -> Level:
-        return Level.parse(str(self.world.rules.values()["level"]))
+        return Level.parse(str(self.rulebook.rules.values()["level"]))
 
     def point(self, pointed: Pointed) -> None:
         try:
@@ -95,9 +95,9 @@ class Editor:
             case CommandButton(RULES.command):
                 self.toggle_panel()
             case CommandButton(UNDO.command):
-                self.world.undo()
+                self.rulebook.undo()
             case CommandButton(FREEZE.command):
-                self.world.toggle_frozen()
+                self.rulebook.toggle_frozen()
             case CommandButton(PLAY_LEVEL.command) if self.play_by_hand:
                 self.play_by_hand()
             case CommandButton(SAVE_LEVEL.command):
@@ -106,7 +106,7 @@ class Editor:
     def _end_stroke(self) -> None:
         painted = self.easel.lift()
         if painted:
-            self.world.change({"level": painted.text})
+            self.rulebook.change({"level": painted.text})
 
     def paint(self, cell: BoardCell) -> None:
         """A stroke of one cell."""
@@ -142,7 +142,7 @@ class Editor:
 
     def _say(self, text: str) -> None:
         self._news = text
-        self._news_is_about = self.world.rules
+        self._news_is_about = self.rulebook.rules
         self._tell(text)
 
     def controls(self) -> WorldControls:
@@ -159,7 +159,7 @@ class Editor:
             levels=self.panel.level_controls(),
             brushes=tuple(brushes),
             actions=self._actions(),
-            is_frozen=self.world.is_frozen,
+            is_frozen=self.rulebook.is_frozen,
             remark=self._remark(level),
             hint=self._hint(),
             is_painting=self.easel.wet is not None,
@@ -172,13 +172,13 @@ class Editor:
 
     def _actions(self) -> tuple[Control, ...]:
         """Until a person opens the rules, a game that is not painted has only that one button."""
-        world = self.world
+        rulebook = self.rulebook
         is_open = self.panel.is_open
         buttons = [_button(RULES, is_on=is_open)]
-        if self.paintable or is_open or world.can_undo:
-            buttons.append(_button(UNDO, is_enabled=world.can_undo))
-        if world.learns and (self.paintable or is_open or world.is_frozen):
-            buttons.append(_button(FREEZE, is_on=world.is_frozen))
+        if self.paintable or is_open or rulebook.can_undo:
+            buttons.append(_button(UNDO, is_enabled=rulebook.can_undo))
+        if rulebook.learns and (self.paintable or is_open or rulebook.is_frozen):
+            buttons.append(_button(FREEZE, is_on=rulebook.is_frozen))
         if self.play_by_hand and is_open:
             buttons.append(_button(PLAY_LEVEL))
         if self.paintable and is_open:
@@ -186,7 +186,7 @@ class Editor:
         return tuple(buttons)
 
     def _remark(self, level: Level | None) -> str:
-        if self._news and self._news_is_about == self.world.rules:
+        if self._news and self._news_is_about == self.rulebook.rules:
             return self._news
         if not level:
             return ""
@@ -195,7 +195,7 @@ class Editor:
     def _hint(self) -> str:
         if self.easel.cursor:
             return HOW_TO_USE_KEYS
-        if not self.paintable or not self.world.learns:  # each sentence is about learning
+        if not self.paintable or not self.rulebook.learns:  # each sentence is about learning
             return ""
         name = self.panel.level_name
         if name and name != DEFAULT_LEVEL:

@@ -8,10 +8,10 @@ from pgarcade.app.modes.editor import Editor
 from pgarcade.app.modes.exports import STEPS_CSV, ExportChoice
 from pgarcade.app.modes.medium import Medium, medium_of
 from pgarcade.app.modes.mode import Mode
+from pgarcade.app.modes.rulebook import Rulebook
 from pgarcade.app.modes.runners import Runners
 from pgarcade.app.modes.screen import GameScreen
 from pgarcade.app.modes.viewer import Viewer
-from pgarcade.app.modes.world import World
 from pgarcade.data import messages
 from pgarcade.data.records.questions import AskPushes
 from pgarcade.data.settings.env_info import EnvInfo
@@ -54,10 +54,10 @@ class GameMode(Mode):
     def heard(self, run: WatchedRun, event: object) -> None:
         """A worker has sent an event about this run."""
         if self.editor:
-            self.editor.world.hear(run, event)
+            self.editor.rulebook.hear(run, event)
         elif run is self.runners.all[0] and run.info and run.info.builtin:
-            world = World(self.runners, self.learns)
-            self.editor = Editor(world, run.info.paintable, self.tell, self.play_by_hand)
+            rulebook = Rulebook(self.runners, self.learns)
+            self.editor = Editor(rulebook, run.info.paintable, self.tell, self.play_by_hand)
             if self.viewer.shows_game:
                 self.viewer.look(_home_view(self))
         match event:
@@ -118,7 +118,7 @@ class GameMode(Mode):
             return False
         if self.failure:
             return True
-        if self.editor and not self.editor.world.settled:
+        if self.editor and not self.editor.rulebook.settled:
             return False
         return self.viewer.is_answered(self._subject(), self.paused)
 
@@ -222,7 +222,7 @@ class GameMode(Mode):
     def status(self) -> str:
         if self.failure:
             return "stopped"
-        if not self.paused and self.editor and self.editor.world.is_frozen:
+        if not self.paused and self.editor and self.editor.rulebook.is_frozen:
             return f"learning is frozen · pace {self.screen.pace_in_words}"
         if not self.paused:
             return f"{self.activity} · pace {self.screen.pace_in_words}"

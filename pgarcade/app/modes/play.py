@@ -65,6 +65,7 @@ class PlayMode(GameMode):
         self.moves: list[int] = []  # the actions that the person has taken
         self._pressed: deque[int] = deque(maxlen=KEYS_REMEMBERED)
         self._steps_due = 0.0
+        self._is_setting_up = True  # a new game's first picture has yet to come
         self._moves_to_rerun: list[int] = []
 
     @property
@@ -80,7 +81,8 @@ class PlayMode(GameMode):
     @property
     def settled(self) -> bool:
         if self.phase is PlayPhase.READY:
-            return self.person.standing is not None and not self._moves_to_rerun
+            is_changing = self.editor is not None and not self.editor.rulebook.settled
+            return not (self._is_setting_up or is_changing or self._moves_to_rerun)
         return super().settled
 
     @property
@@ -99,6 +101,8 @@ class PlayMode(GameMode):
             self._set_up_game()
             if self._moves_to_rerun:
                 self.phase = PlayPhase.PLAYING
+        elif isinstance(event, messages.Standing):
+            self._is_setting_up = False
         elif isinstance(event, messages.Changed) and run is self.person:
             self.set_paused(False)
             self._start_afresh()
@@ -108,6 +112,7 @@ class PlayMode(GameMode):
             self._follow_play(run)
 
     def _set_up_game(self) -> None:
+        self._is_setting_up = True
         self.runners.handles[self.person].send(messages.Take(LATEST, self.seed))
 
     def _follow_play(self, run: WatchedRun) -> None:

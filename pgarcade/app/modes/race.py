@@ -100,7 +100,7 @@ class RaceMode(LearningMode):
 
     @property
     def _has_changed(self) -> bool:
-        return self.editor is not None and self.editor.world.has_changed
+        return self.editor is not None and self.editor.rulebook.has_changed
 
     def _results(self) -> list[SeedResult]:
         """A run that was kept from an earlier race met none of this race's changes."""

@@ -6,8 +6,8 @@ from functools import partial
 from pgarcade.app.modes.exports import ExportChoice
 from pgarcade.app.modes.game import GameMode
 from pgarcade.app.modes.play import LATEST, play_over
+from pgarcade.app.modes.rulebook import differences
 from pgarcade.app.modes.stepping import clamped
-from pgarcade.app.modes.world import differences
 from pgarcade.data import messages
 from pgarcade.data.records.questions import AskPushes
 from pgarcade.data.settings.job import Job, Source
@@ -184,7 +184,7 @@ class ReplayMode(GameMode):
     def _changed_rules(self) -> dict[str, object]:
         if not self.editor:
             return {}
-        return differences(self.editor.world.first_rules, self.editor.world.rules)
+        return differences(self.editor.rulebook.first_rules, self.editor.rulebook.rules)
 
     def training_job(self) -> Job:
         """Carry on from the milestone on screen, as a new run that leaves this file alone."""

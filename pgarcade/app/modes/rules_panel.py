@@ -1,7 +1,7 @@
 """The panel of a game's rules, presets and levels, and which of them the arrow keys are on."""
 
 from pgarcade.app.modes.rule_steps import stepped
-from pgarcade.app.modes.world import World
+from pgarcade.app.modes.rulebook import Rulebook
 from pgarcade.data.targets import LevelButton, PresetButton, RuleButton
 from pgarcade.envs.games.rules import Preset
 from pgarcade.envs.games.shipped_levels import LEVELS
@@ -19,18 +19,20 @@ Entry = RuleButton | PresetButton | LevelButton
 
 
 class RulesPanel:
-    def __init__(self, world: World, has_levels: bool) -> None:
-        self._world = world
+    def __init__(self, rulebook: Rulebook, has_levels: bool) -> None:
+        self._rulebook = rulebook
         self.is_open = False
         self._focus = 0  # an index into `_entries`
 
         hidden = {"level"}  # it is painted, or chosen by name
-        if not world.learns:  # a rule that only helps training would do nothing here
-            usual = type(world.rules)()
+        if not rulebook.learns:  # a rule that only helps training would do nothing here
+            usual = type(rulebook.rules)()
             scoring = usual.for_scoring().values()
             hidden |= {name for name, value in usual.values().items() if value != scoring[name]}
-        self._names = [name for name in world.rules.values() if name not in hidden]
-        self.presets = [each for each in presets_of(world.rules) if hidden.isdisjoint(each.changes)]
+        self._names = [name for name in rulebook.rules.values() if name not in hidden]
+        self.presets = [
+            each for each in presets_of(rulebook.rules) if hidden.isdisjoint(each.changes)
+        ]
         self.levels = list(LEVELS) if has_levels else []
         self._entries: list[Entry] = [
             *(PresetButton(preset.words) for preset in self.presets),
@@ -56,22 +58,22 @@ class RulesPanel:
         match entry:
             case RuleButton(name, direction):
                 self._focus = self._entries.index(RuleButton(name, direction=1))
-                self._world.change({name: stepped(self._world.rules, name, direction)})
+                self._rulebook.change({name: stepped(self._rulebook.rules, name, direction)})
             case PresetButton(words):
                 self._focus = self._entries.index(entry)
                 self._toggle(next(preset for preset in self.presets if preset.words == words))
             case LevelButton(name):
                 self._focus = self._entries.index(entry)
-                self._world.change({"level": name})
+                self._rulebook.change({"level": name})
 
     def _toggle(self, preset: Preset) -> None:
         """A preset that is already in force gives way to the game's usual rules."""
-        rules = self._world.rules
+        rules = self._rulebook.rules
         if is_in_force(preset, rules):
             usual = type(rules)()
-            self._world.change({name: getattr(usual, name) for name in preset.changes})
+            self._rulebook.change({name: getattr(usual, name) for name in preset.changes})
         else:
-            self._world.change(preset.changes)
+            self._rulebook.change(preset.changes)
 
     def choose_preset(self, number: int) -> None:
         """Counted from 1, as are the levels."""
@@ -87,7 +89,7 @@ class RulesPanel:
     @property
     def level_name(self) -> str | None:
         """Of the level in force, if it is a shipped one as it was shipped."""
-        return shipped_name(getattr(self._world.rules, "level", ""))
+        return shipped_name(getattr(self._rulebook.rules, "level", ""))
 
     def next_level(self) -> None:
         index = 0
@@ -98,19 +100,19 @@ class RulesPanel:
     def rule_rows(self) -> tuple[RuleRow, ...]:
         rows = []
         for name in self._names:
-            value = getattr(self._world.rules, name)
+            value = getattr(self._rulebook.rules, name)
             row = RuleRow(
                 name=name,
                 words=name_in_words(name),
                 value=value_in_words(name, value),
-                is_changed=value != getattr(self._world.first_rules, name),
+                is_changed=value != getattr(self._rulebook.first_rules, name),
                 is_focused=self._has_focus(RuleButton(name, direction=1)),
             )
             rows.append(row)
         return tuple(rows)
 
     def preset_controls(self) -> tuple[Control, ...]:
-        rules = self._world.rules
+        rules = self._rulebook.rules
         return tuple(
             self._control(preset.words, PresetButton(preset.words), is_in_force(preset, rules))
             for preset in self.presets

@@ -186,7 +186,7 @@ CHANGES: list[Command[GameMode]] = [
         name=UNDO.command,
         keys=UNDO.key,
         help="Undo the last change of the rules, or the last stroke",
-        act=lambda mode: _editor(mode).world.undo(),
+        act=lambda mode: _editor(mode).rulebook.undo(),
         when=_has_rules,
     ),
     Command(
@@ -194,7 +194,7 @@ CHANGES: list[Command[GameMode]] = [
         name=FREEZE.command,
         keys=FREEZE.key,
         help="Freeze learning and play on, or learn again",
-        act=lambda mode: _editor(mode).world.toggle_frozen(),
+        act=lambda mode: _editor(mode).rulebook.toggle_frozen(),
         when=_can_freeze,
     ),
     Command(

@@ -17,7 +17,7 @@ class Conditions(NamedTuple):
     is_frozen: bool
 
 
-class World:
+class Rulebook:
     """A change shows here at once, before any worker has heard of it."""
 
     def __init__(self, runners: Runners, learns: bool) -> None:
