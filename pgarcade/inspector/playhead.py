@@ -5,12 +5,13 @@ import numpy as np
 from pgarcade.data.records.segment import Segment
 from pgarcade.envs.games import builtin
 from pgarcade.inspector.history import History
-from pgarcade.inspector.walkers import newest_from_a_start
+from pgarcade.inspector.walkers import began_on_a_start, newest_from_a_start
 from pgarcade.inspector.watched_episode import WatchedEpisode
 
 HOLD_SECONDS = 0.4  # on an episode's last step
 SCENE_SECONDS = 6.0  # after this long, cut to fresher play at the next reward
 LONGEST_SCENE_SECONDS = 12.0  # after this long, cut even with no reward
+SCATTERED_SECONDS = 2.0  # the most that is shown of a maze's episode that did not begin on S
 
 
 class Playhead:
@@ -98,6 +99,8 @@ class Playhead:
             return
         if cuts and _rules_at_end(self.episode) != _rules_at_end(self.history.episodes[-1]):
             self.cut(fps)  # the game on screen is no longer the one being played
+        elif cuts and self.prefers_starts and self._scene_seconds > SCATTERED_SECONDS:
+            self._leave_if_scattered(self.episode, fps)
         self._scene_seconds += seconds
         self._steps_due += seconds * fps
         while self._steps_due >= 1 and self.ahead:
@@ -115,6 +118,10 @@ class Playhead:
         if self.episode.is_over:
             self._held_seconds += seconds
         if cuts and self.has_ended:
+            self.cut(fps)
+
+    def _leave_if_scattered(self, episode: WatchedEpisode, fps: float) -> None:
+        if not began_on_a_start(episode):
             self.cut(fps)
 
     def _is_time_to_cut(self, episode: WatchedEpisode) -> bool:

@@ -114,7 +114,7 @@ class Chart:
         for y, name in self.levels:
             label = f"{name} {score(y)}" if name else ""
             pen.level(y, label, colours.muted)
-        for stretch in self.stretches:
+        for stretch in reversed(self.stretches):  # short of room, the goal is the one to be named
             self._draw_stretch(stretch, pen, colours.muted)
         for x, name in self.marks:
             pen.mark(x, name, colours.accent)

@@ -19,6 +19,7 @@ from pgarcade.envs.games.shipped_levels import DEFAULT_LEVEL, LEVELS
 from pgarcade.envs.live_rules import rules_of
 from pgarcade.errors import UsageError
 from pgarcade.inspector.rule_words import presets_of
+from pgarcade.inspector.walkers import newest_from_a_start
 from pgarcade.render.art.scenes import maze_cells
 from pgarcade.runs.races import kept
 from pgarcade.runs.races.plan import Race
@@ -262,3 +263,20 @@ def test_painting_while_playing_starts_the_game_again(hub):
     assert maze_cells(picture, "wall") == [(0, 1)]
     assert maze_cells(picture, "walker") == [(0, 0)]
     assert rules_of(mode.person.spec) == mode.editor.rulebook.rules
+
+
+def test_the_walker_on_screen_is_one_from_the_start_and_of_the_rules_in_force(hub):
+    mode = training(hub)
+    playhead = mode.run.playhead
+    while not newest_from_a_start(mode.run.history.episodes[1:] or mode.run.history.episodes):
+        one_update(hub, mode)
+    playhead.go(mode.run.history.episodes[0], 0)
+    playhead.cut(fps=10)
+    assert maze_cells(playhead.episode.picture(playhead.step), "walker") == [(0, 0)]
+
+    before = playhead.episode
+    run(mode, "paint 55")
+    one_update(hub, mode)
+    playhead.go(before, 0)
+    playhead.advance(0.01, fps=10, cuts=True)
+    assert maze_cells(playhead.episode.picture(playhead.step), "wall") == [(4, 4)]

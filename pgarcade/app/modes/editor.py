@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pgarcade.app.modes.easel import BRUSHES, LOOK, CatchHand, Easel
-from pgarcade.app.modes.rulebook import Rulebook
+from pgarcade.app.modes.rulebook import Rulebook, differences
 from pgarcade.app.modes.rules_panel import RulesPanel
 from pgarcade.data.targets import (
     BoardCell,
@@ -25,6 +25,7 @@ from pgarcade.runs.store import files, library
 
 HOW_TO_PAINT = "Drag on the maze to build a wall across the route, and watch the arrows turn."
 WHAT_NEXT = "Now drag the treasure somewhere else, or paint a few pads to make it cheat."
+HOW_TO_JUDGE = "Set its score beside how often it reaches the treasure. Undo takes a change back."
 BRUSH_HINTS = {
     cells.PAD: "A pad pays each time that it is entered. Paint two side by side, near its way.",
     cells.TREASURE: "Click to move the treasure. Freeze first, to see what it has really learned.",
@@ -202,6 +203,8 @@ class Editor:
             return LEVELS[name].look_for
         if self.easel.brush in BRUSH_HINTS:
             return BRUSH_HINTS[self.easel.brush]
+        if set(differences(self.rulebook.first_rules, self.rulebook.rules)) - {"level"}:
+            return HOW_TO_JUDGE
         if name:
             return HOW_TO_PAINT
         return WHAT_NEXT

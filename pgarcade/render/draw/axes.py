@@ -146,6 +146,7 @@ class ShapePen:
     def __init__(self, axes: Axes) -> None:
         self._axes = axes
         self._page = axes.page
+        self._named_heights: list[float] = []  # on the page, of the stretches' names
 
     def _thinned(self, points: np.ndarray) -> np.ndarray:
         picked = np.unique(np.linspace(0, len(points) - 1, MOST_LINE_POINTS).astype(int))
@@ -177,8 +178,14 @@ class ShapePen:
 
     def stretch(self, y: float, across: Range, name: str, colour: str) -> None:
         self._page.line(self._axes.place(across, y), colour, width=1)
+        if not name:
+            return
         right, down = self._axes.at(across[1], y)
-        self._page.text(name, (right - 14, down - 14), LEAST_TEXT, colour, align=RIGHT)
+        above = down - 14
+        runs_into_another = any(abs(above - other) < LEAST_TEXT for other in self._named_heights)
+        if not runs_into_another:
+            self._page.text(name, (right - 14, above), LEAST_TEXT, colour, align=RIGHT)
+            self._named_heights.append(above)
 
     def mark(self, x: float, name: str, colour: str) -> None:
         self._axes.mark(x, colour)
@@ -232,7 +239,7 @@ def _name_marks(axes: Axes, marks: Sequence[tuple[float, str]]) -> None:
         left = max(min(across - width / 2, area.right - width), area.x)
         if left + width > free_up_to + 1:
             continue
-        tag = Box(left, area.middle_y - MARK_HEIGHT / 2, width, MARK_HEIGHT)
+        tag = Box(left, area.bottom - MARK_HEIGHT - 2, width, MARK_HEIGHT)
         page.rect(tag, page.colours.background, radius=6)
         page.text(name, tag.at(), LEAST_TEXT, page.colours.accent, align=CENTRE, room=width)
         free_up_to = left - 4
