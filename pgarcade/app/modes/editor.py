@@ -26,6 +26,8 @@ from pgarcade.runs.store import files, library
 HOW_TO_PAINT = "Drag on the maze to build a wall across the route, and watch the arrows turn."
 WHAT_NEXT = "Now drag the treasure somewhere else, or paint a few pads to make it cheat."
 HOW_TO_JUDGE = "Set its score beside how often it reaches the treasure. Undo takes a change back."
+HOW_TO_WALK = "Walk with the arrow keys, or drag on the maze to change it."
+HOW_TO_TEST = "This policy has stopped learning. Drag on the maze, and see whether it copes."
 BRUSH_HINTS = {
     cells.PAD: "A pad pays each time that it is entered. Paint two side by side, near its way.",
     cells.TREASURE: "Click to move the treasure. Freeze first, to see what it has really learned.",
@@ -196,8 +198,12 @@ class Editor:
     def _hint(self) -> str:
         if self.easel.cursor:
             return HOW_TO_USE_KEYS
-        if not self.paintable or not self.rulebook.learns:  # each sentence is about learning
+        if not self.paintable:
             return ""
+        if not self.play_by_hand:
+            return HOW_TO_WALK
+        if not self.rulebook.learns:
+            return HOW_TO_TEST
         name = self.panel.level_name
         if name and name != DEFAULT_LEVEL:
             return LEVELS[name].look_for

@@ -12,6 +12,7 @@ from pgarcade.data.settings.cores import spare_cores
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.errors import RunError
 from pgarcade.export.standings import SUFFIXES, SeedResult, Standings
+from pgarcade.inspector.views.map import MapView
 from pgarcade.inspector.watched_run import WatchedRun
 from pgarcade.render.palette import MARKERS
 from pgarcade.render.view import Panel, Table, View
@@ -200,8 +201,10 @@ class RaceMode(LearningMode):
 
     def outline(self) -> View:
         view = View(f"{self._info.title} race", self.status(), chart=self._chart)
+        if self.paused or self.viewer.is_showing(MapView):  # which show one runner
+            view = replace(view, title=f"{view.title} · {self.run.label}")
         if self.paused:
-            return replace(view, title=f"{view.title} · {self.run.label}")
+            return view
         if self.screen.grid or len(self.shown) < 2:
             return view
         warning = _collapse_warning(self.runners.all)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pgarcade.envs.games.level import SIDE, Level
 from pgarcade.render.draw import maze_board, world_buttons
-from pgarcade.render.draw.map_parts import cell_boxes
+from pgarcade.render.draw.map_parts import LEAST_COLUMN, cell_boxes
 from pgarcade.render.draw.world_buttons import BARE_BRUSH_WIDTH, BRUSH_WIDTH
 from pgarcade.render.draw.world_panel import PANEL_WIDTH, draw_panel
 from pgarcade.render.page import LEFT, Page
@@ -42,6 +42,8 @@ def room_for_panel(page: Page, world: WorldControls, body: Box) -> Box | None:
     box = Box(body.right - PANEL_WIDTH, body.y, PANEL_WIDTH, body.height)
     if page.box.width >= WIDE_PAGE:
         body.width -= PANEL_WIDTH + GAP
+    elif world.brushes:  # so that it hides the map's side column, and none of the board
+        body.width -= PANEL_WIDTH - LEAST_COLUMN
     return box
 
 
