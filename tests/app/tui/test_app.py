@@ -38,6 +38,8 @@ async def test_pick_a_game_set_it_up_inspect_save_and_export(arcade, home):
         assert [float(row["weight"]) for row in exported] == reading.steps.weight.tolist()
 
         await pilot.press("question_mark")
+        await until(app, "Search for commands")
+        await pilot.press(*"supp")
         await until(app, "Suppose the next estimator")
         await pilot.press("escape", "escape", "escape")
         await until(app, "Eight fruit fall")

@@ -47,9 +47,12 @@ def test_inspector(snap_compare, size, light):
 
 def test_lab(snap_compare):
     app = Arcade(lambda app: app.lab(Study(load("corridor"))), window=False)
-    assert compare(
-        snap_compare, app, (80, 24), lambda _: until(app, lambda: app.stage.mode.complete)
-    )
+
+    async def drive(_):
+        await until(app, lambda: app.stage.mode.complete)
+        app.stage.redraw()  # the terminal may be a moment behind its mode
+
+    assert compare(snap_compare, app, (80, 24), drive)
 
 
 def test_edited_rewards(snap_compare):
