@@ -208,20 +208,8 @@ class Picker(Framed):
         if isinstance(probed, Probed):
             preview.show_probed(probed)
             return probed.info
-        preview.show_words(name, self._why_no_preview(name, probed))
+        preview.show_words(name, _why_no_preview(name, probed, is_known=name in self._known))
         return None
-
-    def _why_no_preview(self, name: str, failure: messages.Failed | None) -> str:
-        extra = _lacking_extra(name)
-        if extra:
-            return str(missing_extra("It", extra))
-        if failure:
-            return failure.text
-        if name in self._known:
-            return "Having a look…"
-        if ":" in name:
-            return "Enter imports this module."
-        return "Nothing installed has this name. For a game of your own, type module:Id."
 
     def _options(self) -> dict[str, Any]:
         return {**self.form.options(), "env": self.chosen}
@@ -312,3 +300,16 @@ def _lacking_extra(name: str) -> str | None:
     if extra and not is_installed(extra):
         return extra
     return None
+
+
+def _why_no_preview(name: str, failure: messages.Failed | None, is_known: bool) -> str:
+    extra = _lacking_extra(name)
+    if extra:
+        return str(missing_extra("It", extra))
+    if failure:
+        return failure.text
+    if is_known:
+        return "Having a look…"
+    if ":" in name:
+        return "Enter imports this module."
+    return "Nothing installed has this name. For a game of your own, type module:Id."
