@@ -11,12 +11,13 @@ from pgarcade.data.records.policy_map import PolicyMap
 from pgarcade.data.settings.job import Job, Source
 from pgarcade.data.targets import BoardCell, Pointed
 from pgarcade.envs.games.level import Level
-from pgarcade.envs.games.maze import MazeRules
+from pgarcade.envs.games.maze import Maze, MazeRules
 from pgarcade.envs.games.shipped_levels import LEVELS
 from pgarcade.envs.live_rules import rules_of
 from pgarcade.render.figures import MazeMapFigure
 from pgarcade.render.palette import DARK
 from pgarcade.render.view import Panel, View
+from pgarcade.runs.races.plan import Race
 from tests.helpers import screen_text, until
 from tests.piloting import mouse
 
@@ -215,3 +216,17 @@ def test_a_cell_shows_its_likeliest_move_and_both_values():
 )
 def test_a_value_is_rounded_to_fit_its_cell(value, text):
     assert brief(value) == text
+
+
+async def test_a_race_names_the_run_whose_map_is_shown_and_any_board_can_be_painted(arcade):
+    race = Race({"env": "maze", "env_args": {"level": "empty"}}, seeds=1)
+    async with arcade(lambda app: app.race(race, Maze.info)) as (app, pilot):
+        await until(app, "The map of ● ")
+        await pilot.press("tab")
+        await until(app, "The map of ■ ")
+        await pilot.press("1")
+        await until(app, lambda: screen_text(app).count("◆ discounted") == 2)  # its board and row
+        board = app.stage.canvas("games").content_region
+        last_start = screen_text(app).splitlines()[board.y].rindex("S")
+        await click(app, Offset(last_start + 6, board.y + 2))
+        await until(app, lambda: row_of_level(app, 2) == "...#....")

@@ -5,7 +5,7 @@ from functools import lru_cache
 from textual.geometry import Size
 
 from pgarcade.app.tui.draw import gauges
-from pgarcade.app.tui.draw.drawing import Drawing
+from pgarcade.app.tui.draw.drawing import TextDrawing
 from pgarcade.app.tui.draw.lines import centred
 from pgarcade.app.tui.draw.maze_tiles import NEARLY_SURE
 from pgarcade.app.tui.draw.tile import Tile, TileLines, board_of_tiles, tile_size
@@ -33,10 +33,10 @@ WICKER = "#c98a4b"
 
 def policy_map(
     figure: CatchMapFigure, view: View, width: int, height: int, colours: Palette
-) -> Drawing:
+) -> TextDrawing:
     state = figure.state(view)
     if not state:
-        return Drawing(wrapped("This picture is no longer kept.", width, colours.muted))
+        return TextDrawing(wrapped("This picture is no longer kept.", width, colours.muted))
     size = tile_size(SIZE, width, height, TALLEST_TILE)
     tiles = _field(figure, state, size)
     tiles.append([_floor(column - state.basket, size) for column in range(SIZE)])

@@ -11,7 +11,7 @@ from pgarcade.data.targets import Target
 from pgarcade.render.lines import TextLine, span
 
 
-class Piece(NamedTuple):
+class LinePiece(NamedTuple):
     """A stretch of one line. With a target, it is a button."""
 
     spans: TextLine
@@ -23,7 +23,7 @@ class Piece(NamedTuple):
 
 
 @dataclass
-class Drawing:
+class TextDrawing:
     lines: list[TextLine] = field(default_factory=list)
     targets: list[tuple[Region, Target]] = field(default_factory=list)
 
@@ -33,7 +33,7 @@ class Drawing:
                 return target
         return None
 
-    def add_row(self, pieces: list[Piece]) -> None:
+    def add_row(self, pieces: list[LinePiece]) -> None:
         line: TextLine = []
         x = 0
         for piece in pieces:
@@ -43,28 +43,30 @@ class Drawing:
             x += piece.width
         self.lines.append(line)
 
-    def add_flowing(self, pieces: list[Piece], width: int, gap: int = 1) -> None:
+    def add_flowing(self, pieces: list[LinePiece], width: int, gap: int = 1) -> None:
         """On as few rows as will hold them, like the words of a paragraph."""
-        row: list[Piece] = []
+        row: list[LinePiece] = []
         for piece in pieces:
             if row and sum(each.width for each in row) + piece.width > width:
                 self.add_row(row)
                 row = []
-            row += [piece, Piece([span(" " * gap)])]
+            row += [piece, LinePiece([span(" " * gap)])]
         if row:
             self.add_row(row)
 
-    def moved(self, across: int = 0, down: int = 0) -> "Drawing":
+    def moved(self, across: int = 0, down: int = 0) -> "TextDrawing":
         """With so many blank columns before it, and rows above it."""
         by = Offset(max(across, 0), max(down, 0))
         above: list[TextLine] = [[] for _ in range(by.y)]
         lines = [[span(" " * by.x), *line] for line in self.lines]
-        return Drawing(above + lines, [(region + by, target) for region, target in self.targets])
+        return TextDrawing(
+            above + lines, [(region + by, target) for region, target in self.targets]
+        )
 
 
-def in_columns(drawings: list[Drawing], width: int) -> Drawing:
+def in_columns(drawings: list[TextDrawing], width: int) -> TextDrawing:
     """Side by side, each in a column of this width."""
-    whole = Drawing(beside([drawing.lines for drawing in drawings], width))
+    whole = TextDrawing(beside([drawing.lines for drawing in drawings], width))
     for index, drawing in enumerate(drawings):
         whole.targets += drawing.moved(across=index * width).targets
     return whole

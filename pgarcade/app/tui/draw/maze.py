@@ -3,7 +3,7 @@
 from textual.geometry import Size
 
 from pgarcade.app.tui.draw import picture
-from pgarcade.app.tui.draw.drawing import Drawing, in_columns
+from pgarcade.app.tui.draw.drawing import TextDrawing, in_columns
 from pgarcade.app.tui.draw.lines import centred
 from pgarcade.app.tui.draw.maze_tiles import (
     COLUMNS_FOR_CRITIC,
@@ -33,7 +33,7 @@ VISIT_SAMPLES = (0.2, 0.6, 3.0)
 
 def policy_map(
     figure: MazeMapFigure, view: View, width: int, height: int, colours: Palette
-) -> Drawing:
+) -> TextDrawing:
     """The board is at the top, so that a message below does not move it from under a stroke."""
     mapped = figure.mapped(view)
     size = tile_size(SIDE, width, height, TALLEST_TILE)
@@ -44,7 +44,7 @@ def policy_map(
     return drawing
 
 
-def boards(view: View, width: int, height: int, colours: Palette) -> Drawing:
+def boards(view: View, width: int, height: int, colours: Palette) -> TextDrawing:
     """With no map: one board for each game on screen, above its name and score."""
     assert view.world
     unmapped = MappedLevel(Level.parse(view.world.level), solved=None, value_scale=1.0)
@@ -61,7 +61,7 @@ def boards(view: View, width: int, height: int, colours: Palette) -> Drawing:
     return in_columns(drawings, column)
 
 
-def _board(mapped: MappedLevel, view: View, panel: Panel, size: Size) -> Drawing:
+def _board(mapped: MappedLevel, view: View, panel: Panel, size: Size) -> TextDrawing:
     marks = {cell: _marks(mapped, cell) for cell in mapped.solved_cells()}
     walker = _walker(mapped, panel)
     treasure = _drawn_treasure(mapped, panel)

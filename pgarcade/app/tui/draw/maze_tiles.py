@@ -124,7 +124,8 @@ def _largest(pictures: dict[int, tuple[str, ...]], rows: int) -> tuple[str, ...]
 
 def _draw_chest(tile: Tile) -> None:
     """A heap of gold, on a wooden box."""
-    picture = _largest(CHEST, tile.size.height)
+    rows = max(1, min(tile.size.height, (tile.size.width - 1) // 2))  # so that its width fits too
+    picture = _largest(CHEST, rows)
     top = tile.size.height - len(picture)
     for y in range(top + 1, tile.size.height):
         tile.shade_centred(y, len(picture[0]), WOOD)
@@ -196,7 +197,7 @@ def _draw_floor_sign(tile: Tile, cell: MazeCell) -> None:
     """At the edges, which the arrows leave clear."""
     width, _ = tile.size
     if cell.kind == cells.START:
-        tile.shade(Region(0, 0, 1, 1), DARK.text)
+        tile.shade(Region(0, 0, 1, 1), DARK.muted)
         tile.write(0, 0, cell.kind, INK)
     elif cell.kind == cells.MAYBE_TREASURE:
         tile.write(0, 0, cell.kind, DARK.muted)

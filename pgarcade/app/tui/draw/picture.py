@@ -10,6 +10,8 @@ from pgarcade.app.tui.draw import gauges
 from pgarcade.app.tui.draw.answers import answers
 from pgarcade.app.tui.draw.half_blocks import half_blocks
 from pgarcade.app.tui.draw.lines import beside, middled, padded, spread
+from pgarcade.app.tui.draw.maze_picture import maze_picture
+from pgarcade.envs.games.maze import Maze
 from pgarcade.render.art.scenes import scene
 from pgarcade.render.art.sprites import composed
 from pgarcade.render.lines import TextLine, fit, span, wrapped
@@ -30,6 +32,8 @@ def game(
     """As the art of the game of that name, if there is one and it has the room."""
     if pixels is None:
         return wrapped("This picture is no longer kept.", width, "#888888")
+    if art == Maze.info.name:
+        return maze_picture(pixels, width, height)
     side = 2 * min(width // 2, height)
     if art and side >= LEAST_ART:
         pixels = composed(scene(art, pixels, motion), side, smooth=False)

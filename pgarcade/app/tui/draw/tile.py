@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from textual.geometry import Region, Size
 
-from pgarcade.app.tui.draw.drawing import Drawing
+from pgarcade.app.tui.draw.drawing import TextDrawing
 from pgarcade.data.targets import BoardCell
 from pgarcade.render.lines import TextLine, span
 
 TileLines = tuple[TextLine, ...]
 
 
-class Glyph(NamedTuple):
+class TileCharacter(NamedTuple):
     character: str
     ink: str
     behind: str
@@ -22,13 +22,13 @@ class Glyph(NamedTuple):
 class Tile:
     def __init__(self, size: Size, behind: str) -> None:
         self.size = size
-        self._rows = [[Glyph(" ", behind, behind)] * size.width for _ in range(size.height)]
+        self._rows = [[TileCharacter(" ", behind, behind)] * size.width for _ in range(size.height)]
 
     def write(self, x: int, y: int, text: str, ink: str) -> None:
         """Whatever falls outside the tile is left out."""
         for column, character in enumerate(text, start=x):
             if self.size.contains(column, y):
-                self._rows[y][column] = Glyph(character, ink, self._rows[y][column].behind)
+                self._rows[y][column] = TileCharacter(character, ink, self._rows[y][column].behind)
 
     def write_centred(self, rows: Sequence[str], ink: str, top: int | None = None) -> None:
         if top is None:
@@ -63,9 +63,9 @@ def tile_size(cells_a_side: int, width: int, height: int, tallest: int) -> Size:
     return Size(columns, rows)
 
 
-def board_of_tiles(tiles: list[list[TileLines]], size: Size) -> Drawing:
+def board_of_tiles(tiles: list[list[TileLines]], size: Size) -> TextDrawing:
     """Each tile is the target of its cell."""
-    board = Drawing()
+    board = TextDrawing()
     for row, tiles_in_row in enumerate(tiles):
         for parts in zip(*tiles_in_row, strict=True):
             board.lines.append(list(itertools.chain(*parts)))

@@ -76,7 +76,8 @@ class Stage(Framed):
             case "command", (int(index),):
                 return COMMANDS[index].works_in(self.mode.front)
             case "featured", (int(index),):
-                return COMMANDS[index].is_featured_in(self.mode.front)
+                has_own_button = COMMANDS[index].name == RULES.command
+                return COMMANDS[index].is_featured_in(self.mode.front) and not has_own_button
             case "train_on", _:
                 return isinstance(self.mode, ReplayMode)
             case "export", _:
@@ -106,16 +107,9 @@ class Stage(Framed):
         with self.reporting():
             if command.works_in(mode):
                 command.perform(mode, number)
-        if command.needs_window and not self.app.window.visible and self._lacks_figure():
+        if command.needs_window and not self.app.window.visible and _only_window_draws(mode):
             self.say(WINDOW_ONLY)
         self.redraw()
-
-    def _lacks_figure(self) -> bool:
-        """The terminal draws the game and the map. Only the window draws the other live views."""
-        mode = self.mode.front
-        if not isinstance(mode, GameMode):
-            return True
-        return not (mode.viewer.shows_game or mode.viewer.is_showing(MapView))
 
     def on_pointable_used(self, message: Pointable.Used) -> None:
         self.point(message.pointed)
@@ -287,3 +281,10 @@ def _balanced(caption: str, screen_width: int) -> str:
     even_width = len(caption) // line_count + WORD_LETTERS
     room = max(screen_width - CAPTION_MARGIN, 1)
     return textwrap.fill(caption, min(even_width, room))
+
+
+def _only_window_draws(mode: Mode) -> bool:
+    """The terminal draws the game and the map. Only the window draws the other live views."""
+    if not isinstance(mode, GameMode):
+        return True
+    return not (mode.viewer.shows_game or mode.viewer.is_showing(MapView))

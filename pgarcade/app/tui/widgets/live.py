@@ -16,13 +16,13 @@ from pgarcade.data.targets import BoardCell
 from pgarcade.inspector.views import MapView, RunView
 from pgarcade.render.figures import CatchMapFigure, MazeMapFigure
 from pgarcade.render.lines import TextLine, span, table, wrapped
-from pgarcade.render.palette import Palette
-from pgarcade.render.view import View
+from pgarcade.render.palette import Palette, marker
+from pgarcade.render.view import Panel, View
 from pgarcade.render.world import WorldControls
 
 NO_WORLD = WorldControls(is_open=False)
 RULES_LINK = Content.from_markup(f"[@click=screen.open_rules]{RULES.key} {RULES.words}[/]")
-HOW_TO_INSPECT = f"{RunView.keys} shows the episode's table, and {MapView.keys} this map."
+HOW_TO_INSPECT = f"Press {RunView.keys} for the episode's table, and {MapView.keys} for this map."
 
 
 def has_map(view: View) -> bool:
@@ -84,6 +84,7 @@ class Live(Panes):
         self.set_class(len(view.panels) > 1, "several")
         self.set_class(view.chart is None, "no-chart")
         self.set_class(is_text, "text")
+        self.set_class(view.inspector is not None, "paused")
         self.set_class(is_race and not is_text and games_matter_less, "curves-first")
         self.set_class(has_map(view), "map")
         self.set_class(isinstance(view.figure, CatchMapFigure), "catch-map")
@@ -103,17 +104,19 @@ class Live(Panes):
     def _show_games(self, view: View) -> None:
         large = "The game"
         small = "What the policy sees"
+        if view.world and view.world.level:  # the board leaves the other panes narrower
+            small = "What it sees"
         if view.swapped and not has_map(view):
             large, small = small, large
         games = self.get_widget_by_id("games", Pointable)
         match view.figure:
             case MazeMapFigure():
                 games.present(partial(maze.policy_map, view.figure, view))
-                large = "The map of the whole policy"
+                large = _title_of_map(view.panels[0])
             case CatchMapFigure():
                 games.present(partial(catch_map.policy_map, view.figure, view))
                 self.draw("answer", partial(catch_map.answer, view.figure, view))
-                large = "The map of the whole policy"
+                large = _title_of_map(view.panels[0])
             case _ if _shows_boards(view):
                 games.present(partial(maze.boards, view))
                 large = "The game"
@@ -143,6 +146,12 @@ class Live(Panes):
         self.draw("remarks", partial(_remarks, view))
 
 
+def _title_of_map(panel: Panel) -> str:
+    if panel.series is None:
+        return "The map of the whole policy"
+    return f"The map of {marker(panel.series)} {panel.label}"
+
+
 def _shows_boards(view: View) -> bool:
     """The grid of copies and the policy's own pixels give way only to the cursor."""
     if not view.world or not view.world.level:
@@ -163,7 +172,7 @@ def _remarks(view: View, width: int, height: int, colours: Palette) -> list[Text
     world = view.world or NO_WORLD
     if world.cursor or world.is_open or not view.inspector:
         lines += wrapped(world.hint, width, colours.accent)
-    if not has_map(view):
+    if not has_map(view) or (lines and world.is_open):  # under the rules there is room for one
         return lines
     caption = view.note
     if isinstance(view.figure, MazeMapFigure) and view.figure.rules.scatter:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from textual import events
 from textual.message import Message
 
-from pgarcade.app.tui.draw.drawing import Drawing
+from pgarcade.app.tui.draw.drawing import TextDrawing
 from pgarcade.app.tui.widgets.canvas import Canvas, Draw
 from pgarcade.data.targets import BoardCell, Pointed, Target
 from pgarcade.render.lines import TextLine
 from pgarcade.render.palette import Palette
 
-DrawTargets = Callable[[int, int, Palette], Drawing]  # from a width, a height and colours
+DrawTargets = Callable[[int, int, Palette], TextDrawing]  # from a width, a height and colours
 NO_BUTTON = 0
 LEFT_BUTTON = 1
 
@@ -24,12 +24,12 @@ class Pointable(Canvas):
 
     def __init__(self, id: str, classes: str = "", title: str = "") -> None:
         super().__init__(id, classes, title)
-        self._drawing = Drawing()
+        self._drawing = TextDrawing()
         self._held: Target | None = None  # what was pressed, or the last cell that a drag entered
 
     def show(self, draw: Draw) -> None:
         """Lines alone, with nothing to press."""
-        self._drawing = Drawing()
+        self._drawing = TextDrawing()
         super().show(draw)
 
     def present(self, draw: DrawTargets) -> None:
