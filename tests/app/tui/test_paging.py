@@ -28,5 +28,6 @@ async def test_paging_moves_only_where_there_is_a_page(arcade):
         await pilot.press("pagedown")
         assert app.screen.chosen == "catch"
         await pilot.resize_terminal(80, 24)
+        await until(app, "breakout")  # Textual resizes on a timer
         await pilot.press("pagedown")
         assert app.screen.chosen != "catch"
