@@ -25,7 +25,7 @@ RUNS: dict[str, dict[str, Any]] = {
     },
     "dodge": {"env": "dodge", "until": 25, "steps": 1_000_000},
     "slalom": {"env": "slalom", "until": 7.2, "steps": 1_000_000},
-    "maze": {"env": "maze", "updates": 40},
+    "maze": {"env": "maze", "updates": 80},
     "sums": {"env": "sums", "updates": 20},
     "no-e": {"env": "no-e", "updates": 25},
     "no-e-unleashed": {"env": "no-e", "updates": 25, "kl": 0},
