@@ -5,7 +5,7 @@ import sys
 
 import click
 
-PARTS = ("seeds", "speed", "cores", "language", "audit", "watched", "startup", "truth", "claims")
+PARTS = ("seeds", "maze", "speed", "cores", "language", "audit", "watched", "startup", "truth", "claims")
 
 
 @click.command(help=__doc__)
