@@ -26,7 +26,7 @@ SECONDS = 5.0
 SHORTEST_ROUTE = 14
 WALL_SHARE = 0.28
 LAVA_SHARE = 0.04
-LESSON_STEPS = 600_000  # a few times what a level usually takes
+LESSON_STEPS = 250_000  # a few times what a level usually takes
 
 
 def random_level(number: int) -> tuple[Level, Level]:

@@ -54,7 +54,7 @@ BY_GAME: dict[str, Settings] = {
     "dodge": {"conv": "16:4:2", "gamma": 0.8, "lam": 0.5, "entropy": 0.02},
     "slalom": {"conv": "16:4:4", "pool": 3, "rollout": 24, "entropy": 0.0},
     # Most steps are paid nothing, and a batch holds few distinct pictures, so a large one is cheap.
-    "maze": {"conv": "8:2:2", "envs": 256, "gamma": 0.98, "lam": 0.5, "lr": 5e-3},
+    "maze": {"conv": "8:2:2", "envs": 256, "gamma": 0.98, "lam": 0.8, "lr": 3e-3},
     "state": {"envs": 16, "rollout": 64, "hidden": 64, "lam": 0.95, "lr": 2e-3, "entropy": 0.005},
     "picture": {"envs": 16, "rollout": 64, "gamma": 0.98, "lam": 0.9, "lr": 7e-4},
     # A policy that cannot see which way the ball moves learns each serve by heart, and stalls.
@@ -139,7 +139,8 @@ BY_RECIPE = (
     ),
     Tuning(on=("builtin", "picture", "atari"), recipes=REUSING, settings={"max_grad_norm": 0.5}),
     # Before any reward is met, normalising would turn the critic's noise into full-size weights.
-    Tuning(on=("maze",), recipes=REUSING, settings={"normalize": False, "minibatches": 1}),
+    # Many small steps learn sooner than a few large ones, and do not overshoot once it has learned.
+    Tuning(on=("maze",), recipes=REUSING, settings={"normalize": False, "lr": 1.5e-3}),
     Tuning(on=("maze",), recipes=MONTE_CARLO, settings={"envs": 128}),
     # No gradient clipping: the critic's large error would then shrink the policy's steps too.
     Tuning(
