@@ -181,6 +181,7 @@ class Trainer:
             # Every copy starts again, so that no episode is paid under two sets of rules.
             self.log.begin_new_rules()
             for lane, collector in enumerate(self.collectors):
+                # NumPy ignores a last 0, so at update 0 this is the seed that the lane began with.
                 collector.reseed([self.spec.seed, 1 + lane, now])
         device.use_threads(self.settings)
 

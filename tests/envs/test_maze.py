@@ -75,6 +75,8 @@ def test_a_level_as_people_save_it_is_the_clean_one(tmp_path, saved):
         ("S\n" * 9, "Row 9, column 1"),
         ("My level\nS.G\n", "Row 1, column 1: 'M'"),
         ("S . x\n", "Row 1, column 3: 'x'"),
+        ("S G\n", "Row 1, column 2: ' '"),
+        ("S,,G\n", "Row 1, column 2: ' '"),
         ("..G\n", "no start"),
         ("", "empty"),
     ],

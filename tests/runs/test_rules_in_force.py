@@ -81,8 +81,8 @@ def test_a_run_that_is_resumed_at_every_update_is_the_same(whole, tmp_path):
 def test_changes_made_at_each_resume_are_the_same_as_planned_ones(whole, tmp_path):
     env = whole.settings["env"]
     path = tmp_path / "run.safetensors"
-    pgarcade.train(env, updates=1, out=path, **QUICK, **PLANS[env][0])
-    for now in range(1, UPDATES):
+    pgarcade.train(env, updates=0, out=path, **QUICK)
+    for now in range(UPDATES):
         pgarcade.train(resume=path, updates=now + 1, **PLANS[env].get(now, {}))
     with pytest.warns(UserWarning, match="Nothing was trained"):
         run = pgarcade.train(resume=path, updates=UPDATES, **PLANS[env][UPDATES])

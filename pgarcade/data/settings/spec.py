@@ -19,7 +19,7 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TEXT_TASKS = ("sums", "no-e", "text")
 MAX_COPIES = 1024
 MAX_PICTURE_SIZE = 256
-MAX_CHANGES = 1000
+MAX_CHANGES = 5000  # a stroke on the maze is one
 # Where a change lies in a run: `update` decides when it applies, and `step` marks the curve.
 PLACE = ("update", "step")
 
@@ -461,8 +461,7 @@ class RunSpec(EnvSettings):
 
     def rules_change_at(self, update: int) -> bool:
         """Whether this update's batch is the first under new rules."""
-        is_named = any(each["update"] == update and "env_args" in each for each in self.changes)
-        return is_named and update > 0
+        return any(each["update"] == update and "env_args" in each for each in self.changes)
 
     def change_marks(self) -> tuple[tuple[float, str], ...]:
         """Where on the curve each live change took effect, and what it was."""

@@ -35,7 +35,7 @@ CELL_NAMES = {
 ENDINGS = TREASURE + COIN + LAVA  # entering one of these ends the episode
 STANDING = FLOOR + START + PAD + MAYBE_TREASURE  # the walker can be on these
 
-_BETWEEN_CELLS = re.compile(r"[\s,;]")  # as a spreadsheet or a person may set them apart
+_SEPARATOR = re.compile(r"[,;\t]")  # as a spreadsheet sets cells apart
 
 
 class Cell(NamedTuple):
@@ -55,7 +55,7 @@ class Level:
         """An error counts rows and columns from 1, as an editor does."""
         rows: list[str] = []
         for number, line in enumerate(text.splitlines(), start=1):
-            row = _BETWEEN_CELLS.sub("", line)
+            row = _cells_in(line)
             if row:
                 _check_row(row, number, rows)
                 rows.append(row.upper())
@@ -131,6 +131,18 @@ def every_cell() -> Iterator[Cell]:
     for row in range(SIDE):
         for column in range(SIDE):
             yield Cell(row, column)
+
+
+def _cells_in(line: str) -> str:
+    """A letter for each cell. A blank one stays as a space, to be refused: it may mean floor."""
+    line = line.strip()
+    if _SEPARATOR.search(line):
+        fields = [field.strip().strip('"') for field in _SEPARATOR.split(line)]
+        return "".join(field or " " for field in fields).rstrip()
+    between_letters = line[1::2]
+    if between_letters.isspace() and len(between_letters) > 1:  # as in "S . . G"
+        return line[::2]
+    return line
 
 
 def _check_row(row: str, number: int, earlier: list[str]) -> None:

@@ -174,7 +174,7 @@ class Maze(Game):
         random_return=-0.11,
         goal=0.89,
         budget=2_000_000,
-        typical_steps=70_000,
+        typical_steps=50_000,
         fps=10,
         solvable=True,
         paintable=True,
@@ -185,6 +185,7 @@ class Maze(Game):
         "place": (0, SIDE * SIDE - 1),
         "treasure": (NOWHERE, SIDE * SIDE - 1),
         "clock": (0, 1000),
+        "scattered": (0, 1),
     }
 
     def __init__(self, copies: int, rules: MazeRules | None = None) -> None:
