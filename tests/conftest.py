@@ -1,9 +1,10 @@
 import compileall
 import contextlib
 import gc
+import os
 import signal
-import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -12,13 +13,14 @@ from pgarcade import waiting
 from pgarcade.cli import main
 from pgarcade.runs.hub import Hub
 from tests import forking, piloting, tiny_model
-from tests.helpers import ROOT
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 if hasattr(signal, "SIGHUP"):  # under nohup, the apps that the tests hang up on would ignore it
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
+# Not from helpers.py: that loads torch, which would hold up the process that starts the others.
+ROOT = Path(__file__).parent.parent
 SLOW_FIXTURES = {"browse", "firefox", "terminal", "display"}
 
 
@@ -51,36 +53,33 @@ def pytest_collection_finish():
 def isolate(patch, home):
     """No test touches the user's data or display, and `tests.toy_envs:Id` always imports."""
     patch.setenv("PGARCADE_HOME", str(home))
-    patch.setenv("PYTHONPATH", str(ROOT))
+    patch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT), str(forking.SITE)]))
     patch.setattr(waiting, "DELAY_SECONDS", 1e9)  # or a busy machine would print more
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "SDL_VIDEODRIVER"):
         patch.delenv(name, raising=False)
 
 
-@pytest.fixture(scope="session")
-def forker():
-    with contextlib.closing(forking.Forker()) as forker:
-        yield forker
-
-
 @pytest.fixture(scope="session", autouse=True)
-def surroundings(tmp_path_factory, forker):
+def surroundings(tmp_path_factory):
     """For the whole session, so that it holds for the fixtures that tests share, too."""
     with pytest.MonkeyPatch.context() as patch:
         isolate(patch, tmp_path_factory.mktemp("home"))
         piloting.install(patch)
-        if sys.platform == "linux":  # elsewhere it is not safe to fork once torch is loaded
-            patch.setattr(subprocess, "Popen", forker.popen_class())
-        yield
+        with forking.servers(patch):
+            yield
 
 
 @pytest.fixture(autouse=True)
-def preloaded_language(request, forker):
+def preloaded_language(request, monkeypatch):
     """A test of the tiny language model gets workers that have imported transformers as well."""
     if "tiny" in request.fixturenames:
-        forker.imports = forking.LANGUAGE_IMPORTS
-    yield
-    forker.imports = forking.WORKER_IMPORTS
+        monkeypatch.setenv("FORK_TRAINER", "language")
+
+
+@pytest.fixture
+def unforked(monkeypatch):
+    """Every process starts afresh, for a test of how they start, stop or import."""
+    monkeypatch.delenv("FORK_SERVERS", raising=False)
 
 
 @pytest.fixture(autouse=True)
@@ -111,6 +110,13 @@ def cli(monkeypatch, capfd, tmp_path):
         return status, *capfd.readouterr()
 
     return run
+
+
+@pytest.fixture
+def hurried(monkeypatch):
+    """A person's game takes a step at every tick, and the ticks come more often."""
+    monkeypatch.setattr("pgarcade.app.modes.play.HUMAN_SPEED", 100)
+    monkeypatch.setattr("pgarcade.app.tui.app.TICK_SECONDS", 1 / 128)
 
 
 @pytest.fixture

@@ -11,8 +11,9 @@ from tests.helpers import PATIENCE
 
 
 @pytest.fixture
-def cell():
+def cell(monkeypatch):
     """Runs code, and gives each output's kind and contents. It interrupts on seeing some words."""
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")  # so any three runs of a race hold both recipes
     manager, client = start_new_kernel(startup_timeout=PATIENCE)
 
     def run(code, interrupt_at=None):
@@ -26,7 +27,7 @@ def cell():
                     manager.interrupt_kernel()
 
         reply = client.execute_interactive(code, output_hook=hear, timeout=3 * PATIENCE)["content"]
-        assert reply["status"] == "ok", reply
+        assert reply["status"] == "ok", "\n".join(reply.get("traceback", []))
         return outputs
 
     yield run
@@ -47,8 +48,8 @@ def test_training_shows_progress_is_kept_on_an_interrupt_and_displays_itself(cel
     assert shown["text/html"].startswith('<iframe sandbox="allow-scripts"')
     assert "<title>Catch · discounted</title>" in html.unescape(shown["text/html"])
 
-    race = "pgarcade.race('catch', ['to-go', 'ppo'], seeds=100, steps=30_000)"
-    _, shown = cell(race, interrupt_at=r"^([2-9]|\d\d) of 200")[-1]
+    race = "pgarcade.race('catch', ['to-go', 'ppo'], seeds=100, steps=10_000)"
+    _, shown = cell(race, interrupt_at=r"^([3-9]|\d\d) of 200")[-1]
     assert all(part in shown["text/html"] for part in ("<img", "<td>to-go</td>", "<td>ppo</td>"))
 
 

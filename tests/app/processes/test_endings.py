@@ -16,6 +16,11 @@ from tests.app.processes.test_real import all_gone
 from tests.helpers import same_weights, toy, wait
 
 COMMAND = [sys.executable, "-m", "pgarcade"]
+IMPATIENT_APP = """from pgarcade.app.tui import signals
+from pgarcade.cli import main
+signals.RESTORING_SECONDS = 0.1  # this wait begins only once the run is saved
+main()
+"""
 SLOW = """import pathlib, time
 calls = []
 def f(episode):
@@ -33,7 +38,7 @@ def test_saving_never_waits_for_the_terminal(home, tmp_path, terminal_is):
     """Nobody reads this terminal, so the app is sure to be blocked in a write when it is ended."""
     ours, theirs = pty.openpty()
     trace, size = tmp_path / "trace.csv", {"COLUMNS": "200", "LINES": "50"}
-    command = [*COMMAND, "watch", "catch", "--trace", trace]
+    command = [sys.executable, "-c", IMPATIENT_APP, "watch", "catch", "--trace", trace]
     with psutil.Popen(
         command, stdin=theirs, stdout=theirs, stderr=theirs, env=os.environ | size
     ) as app:
@@ -85,6 +90,7 @@ def test_quitting_in_a_long_update_saves_the_one_before(terminal, tmp_path, monk
     assert same_weights(pgarcade.load(tmp_path / "run").weights, expected.weights)
 
 
+@pytest.mark.usefixtures("unforked")
 def test_quitting_says_what_it_is_waiting_for(terminal):
     terminal.start("watch", "catch")
     terminal.see("last batch")

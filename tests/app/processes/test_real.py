@@ -84,6 +84,7 @@ def test_the_window_is_resized_killed_and_reopened_and_the_run_is_unmoved(
 
 
 @pytest.mark.parametrize("ending", ["ctrl-c", "sigterm", "closed terminal", "kill -9"])
+@pytest.mark.usefixtures("unforked")
 def test_however_it_ends_the_run_is_saved_and_nothing_is_left(terminal, home, ending):
     terminal.start("watch", "catch")
     terminal.see("last batch")

@@ -45,6 +45,7 @@ def test_a_run_that_fails_or_kills_its_process_is_an_error_in_words(cli, functio
     assert "Traceback" not in err
 
 
+@pytest.mark.usefixtures("unforked")
 def test_a_worker_passes_on_advice_prints_nothing_and_imports_no_stray_file(cli):
     Path("random.py").write_text("raise SystemExit('This is not the standard library.')")
     status, out, err = cli(*ONE_RUN, "--updates", 1, "--advantage", "mine.py:chatters", "--json")
@@ -63,6 +64,7 @@ def has_ended(process):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It needs a signal from one process to another")
 @pytest.mark.parametrize("ending", ["Ctrl-C", "kill"])
+@pytest.mark.usefixtures("unforked")
 def test_no_worker_outlives_the_command(tmp_path, ending):
     endless = ["--steps", str(10**9), "--advantage", "mine.py:shows_itself"]
     with subprocess.Popen(
