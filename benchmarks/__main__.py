@@ -5,7 +5,18 @@ import sys
 
 import click
 
-PARTS = ("seeds", "speed", "cores", "language", "audit", "watched", "startup", "truth", "claims")
+PARTS = (
+    "learning",
+    "seeds",
+    "speed",
+    "cores",
+    "language",
+    "audit",
+    "watched",
+    "startup",
+    "truth",
+    "claims",
+)
 
 
 @click.command(help=__doc__)

@@ -133,6 +133,7 @@ def test_a_missing_extra_is_named(monkeypatch):
         trainer("ALE/Pong-v5")
 
 
+@pytest.mark.slow
 def test_atari_is_shown_in_colour_and_watching_changes_nothing():
     options = {"envs": 2, "rollout": 40, "picture_size": 42}
     watched, alone = trainer("ALE/Pong-v5", True, **options), trainer("ALE/Pong-v5", **options)
@@ -171,6 +172,7 @@ def test_lanes_keep_each_step_with_its_own_picture():
     np.testing.assert_allclose(again, play.records, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_an_atari_run_with_a_gpus_settings_trains_and_replays_on_a_cpu(tmp_path):
     spec = resolve({"device": "cuda", "envs": 4, "rollout": 4}, trainer("ALE/Pong-v5", envs=1).info)
     assert (spec.lanes, spec.precision) == (2, "bfloat16")
@@ -186,7 +188,7 @@ def test_minigrid_is_seen_in_rgb():
     assert run.update().rollout.observations.shape == (12, 28, 28, 3)
 
 
-@pytest.mark.slow
-def test_the_example_game_learns(monkeypatch):
+def test_the_example_game_trains(monkeypatch):
+    """benchmarks/learning.py trains it to its goal."""
     monkeypatch.chdir(paths.ASSETS)
-    assert pgarcade.train("my_game:Chase-v0", steps=100_000, until=0.9).mean_return >= 0.9
+    assert pgarcade.train("my_game:Chase-v0", updates=1).episodes > 0

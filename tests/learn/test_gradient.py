@@ -165,11 +165,12 @@ def test_the_loss_has_the_terms_of_its_equation():
     assert critic_loss(value, target, coefficient=0.5) == 2.5
 
 
-@pytest.mark.slow
-def test_the_example_learns_catch_with_credit_alone():
+def test_the_example_runs_and_starts_from_random_play():
+    """benchmarks/learning.py trains it until it plays well."""
     example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "catch.py"))
-    returns = example["train"](updates=60)
-    assert np.mean(returns[:5]) < -4 and np.mean(returns[-5:]) > 2
+    returns = example["train"](updates=2)
+    assert len(returns) == 2
+    assert np.mean(returns) < -4
 
 
 def test_actions_are_sampled_with_their_probabilities():
@@ -196,6 +197,7 @@ def test_acting_in_numpy_gives_what_the_gradient_is_taken_of(options):
             assert_allclose(fast, plain, atol=1e-4, rtol=1e-5)
 
 
+@pytest.mark.slow
 def test_lanes_that_share_the_gradient_change_no_digit_of_it():
     shared, alone = (trainer("ALE/Pong-v5", envs=4, rollout=8) for _ in range(2))
     alone.optimizer._replicas = None
