@@ -43,11 +43,11 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
-def wait(condition, explain=lambda: ""):
+def wait(condition, explain=lambda: "", poll_seconds=0.02):
     deadline = time.monotonic() + PATIENCE
     while not (result := condition()):
         assert time.monotonic() < deadline, f"It never happened.\n{explain()}"
-        time.sleep(0.02)
+        time.sleep(poll_seconds)
     return result
 
 
@@ -59,7 +59,7 @@ def play_until(hub, mode, condition, seconds=0.05):
         mode.tick(seconds)
         return condition()
 
-    wait(tick, lambda: f"{mode.failure} {hub.printed()}")
+    wait(tick, lambda: f"{mode.failure} {hub.printed()}", poll_seconds=0.004)
 
 
 def screen_text(app):

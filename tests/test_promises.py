@@ -122,6 +122,7 @@ def test_training_replaces_a_file_only_when_forced_to(cli, tmp_path):
     assert pgarcade.load(out).steps > 0
 
 
+@pytest.mark.slow
 def test_each_seed_of_a_race_is_a_run_of_its_own():
     race = pgarcade.race("catch", recipes="to-go", envs=2, seed=3, seeds=2, steps=480)
     assert [run.settings["seed"] for run in race.runs] == [3, 4]

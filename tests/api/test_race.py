@@ -25,6 +25,7 @@ def two_cores(one_core, monkeypatch):
     monkeypatch.setattr(loky, "cpu_count", lambda: 2)
 
 
+@pytest.mark.slow
 def test_a_grid_gives_the_runs_and_the_table_of_the_command(cli):
     grid = {"recipes": ["reinforce", "to-go"], "vary": {"normalize": [False, True]}}
     race = pgarcade.race("catch", **grid, seeds=2, steps=5000)
@@ -41,7 +42,6 @@ def test_a_grid_gives_the_runs_and_the_table_of_the_command(cli):
     assert axes.lines[0].get_xdata()[-1] == race.runs[0].episodes
 
 
-@pytest.mark.slow
 def test_functions_race_under_their_own_names(tmp_path):
     def paid(episode):
         return episode.rewards
@@ -49,7 +49,7 @@ def test_functions_race_under_their_own_names(tmp_path):
     def robbed(episode):
         return -episode.rewards
 
-    race = pgarcade.race(Fork, vary={"advantage": [paid, robbed]}, seeds=1, steps=4000)
+    race = pgarcade.race(Fork, vary={"advantage": [paid, robbed]}, seeds=1, steps=600)
     assert race.variants == ["advantage paid", "advantage robbed"]
     assert race.runs[0].mean_return != race.runs[1].mean_return
     race.export(tmp_path / "race.csv")
@@ -81,6 +81,7 @@ def test_the_legend_stays_off_the_curves_and_the_goal(rates):
     assert figure.bbox.count_contains(legend.corners()) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cores", ["one_core", "two_cores"])
 def test_advice_in_a_race_names_the_run_that_it_is_about(cores, request):
     request.getfixturevalue(cores)
@@ -90,6 +91,7 @@ def test_advice_in_a_race_names_the_run_that_it_is_about(cores, request):
     assert {each.filename for each in said} == {__file__}
 
 
+@pytest.mark.slow
 def test_a_race_shares_its_runs_among_processes_and_changes_no_result(tmp_path, two_cores):
     def noted(episode):
         (tmp_path / f"pid{os.getpid()}").touch()

@@ -157,6 +157,7 @@ def test_a_person_plays_then_faces_the_policy_and_inspects_their_episode(hub):
     assert mode.inspection.reading.reward_to_go[-1] == mine.steps.reward[-1]
 
 
+@pytest.mark.slow
 def test_a_live_race_gives_equal_steps_and_each_runner_can_be_inspected(hub, tmp_path):
     race = Race({"env": "catch", "envs": 4}, ("reinforce", "to-go"), 2, stops=Stops(steps=4800))
     mode = RaceMode(hub, race, GAMES["catch"].info, math.inf, (tmp_path / "race.csv",))

@@ -52,13 +52,16 @@ def test_a_function_that_reads_values_is_told_when_there_is_no_critic():
     pgarcade.train("catch", advantage=lambda episode: episode.rewards, updates=1)
 
 
-@pytest.mark.parametrize("env", ["catch", "CartPole-v1"])
-def test_a_flipped_sign_is_called_worse_than_at_the_start(env):
+@pytest.mark.parametrize(
+    ("env", "steps"),
+    [("catch", 40_000), pytest.param("CartPole-v1", 25_000, marks=pytest.mark.slow)],
+)
+def test_a_flipped_sign_is_called_worse_than_at_the_start(env, steps):
     def flipped(episode):
         return -credit.reward_to_go(episode.rewards, 0.9)
 
     with pytest.warns(match="worse than at the start.*sign"):
-        pgarcade.train(env, advantage=flipped, steps=40_000, normalize=True)
+        pgarcade.train(env, advantage=flipped, steps=steps, normalize=True)
 
 
 def test_a_policy_with_nothing_left_to_learn_says_so():

@@ -142,6 +142,7 @@ def test_format_1_gives_its_milestones_as_its_curve_by_episode():
     assert run.curve_by_episode[-1].tolist() == [run.episodes, run.mean_return]
 
 
+@pytest.mark.slow
 def test_a_race_can_give_each_the_same_episodes(cli, tmp_path):
     flags = ("--recipes", "reinforce,to-go", "--seeds", 1, "--episodes", 32, "--envs", 16)
     _, out, _ = cli("race", "CartPole-v1", *flags, "--out", "race.csv", "--json")

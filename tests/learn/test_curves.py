@@ -36,6 +36,7 @@ def test_a_full_curve_drops_the_batches_with_no_return_first():
     assert len(curve) <= MAX_CURVE_POINTS and len(curve.against("steps")) == 299
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("env", ["catch", "CartPole-v1", "tests.habits:Cue"])
 def test_evaluating_changes_nothing_that_is_learned(env, tmp_path):
     out = tmp_path / "run.safetensors"
@@ -46,6 +47,7 @@ def test_evaluating_changes_nothing_that_is_learned(env, tmp_path):
     assert len(pgarcade.train(env, resume=out, updates=9, eval_every=3).eval_curve) == 4
 
 
+@pytest.mark.slow
 def test_the_evaluation_scores_the_policy_as_it_stands():
     run = pgarcade.train("catch", recipe="ppo", updates=20, eval_every=20, eval_episodes=1000)
     assert run.eval_curve[0, 1] == pytest.approx(run.exact_return(), abs=0.3)

@@ -54,6 +54,7 @@ def test_it_learns_within_any_bounds_and_they_survive_a_save(dial, tmp_path):
     assert run.evaluate(1, greedy=True, milestone=0).mean_return < -2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_every_recipe_moves_the_mean_toward_the_better_action(recipe):
     run = trainer(DIAL, recipe=recipe, rollout=10, envs=32, lr=0.01, hidden=4)

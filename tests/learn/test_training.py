@@ -15,6 +15,7 @@ from pgarcade.runs.training import Training
 from tests.helpers import same_weights, toy, trainer
 
 
+@pytest.mark.slow
 def test_catch_is_learned_with_default_settings():
     run = pgarcade.train("catch", steps=250_000, until="goal")
     assert run.settings["recipe"] == "discounted"
@@ -23,6 +24,7 @@ def test_catch_is_learned_with_default_settings():
     assert 6 <= len(run.milestones) <= MAX_MILESTONES + 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "recipe"),
     [*(("catch", r) for r in RECIPES), *((g, "ppo") for g in GAMES), ("snake", "to-go")],

@@ -16,7 +16,9 @@ def test_a_wheel_built_from_the_sdist_works_outside_the_checkout(tmp_path):
 
     python("-m", "build", "--no-isolation", "--outdir", "dist", ROOT)
     (wheel,) = tmp_path.glob("dist/*.whl")
-    python("-m", "pip", "install", "--no-deps", "--no-index", "--target", "site", wheel)
+    python(
+        "-m", "pip", "install", "--no-deps", "--no-index", "--no-compile", "--target", "site", wheel
+    )
     env = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
 
     shipped = python("-c", "from pgarcade import paths; print(paths.SHIPPED)", env=env)

@@ -31,6 +31,7 @@ def read(tmp_path, text):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("hurried")
 def test_the_shipped_talk_plays_through_with_its_work_cut_short(cli, tmp_path, monkeypatch):
     """Its claims need the whole of each run: `talk --rehearse` checks those."""
     monkeypatch.setattr(staging, "SCORING_BATCHES", 2)

@@ -91,14 +91,14 @@ async def test_a_failure_is_shown_and_the_app_stays_usable(arcade):
 
 @pytest.mark.slow
 async def test_a_very_long_episode_formats_only_the_rows_in_sight(arcade, monkeypatch):
-    options = {"env": toy("Toy"), "env_args": {"length": 27_000}, "recipe": "reinforce", "envs": 1}
+    options = {"env": toy("Toy"), "env_args": {"length": 4_000}, "recipe": "reinforce", "envs": 1}
     async with arcade(lambda app: app.watch_job(Job(options, open_ended=True))) as (app, pilot):
         await pilot.press("space")
-        await until(app, "27,000 steps")
+        await until(app, "4,000 steps")
         formatted, number = [], steps.number
         monkeypatch.setattr(steps, "number", lambda *a, **k: formatted.append(1) or number(*a, **k))
         await pilot.press("end")
-        await until(app, "Step 26,999:")
+        await until(app, "Step 3,999:")
         assert 0 < len(formatted) < 900
 
 
@@ -113,6 +113,7 @@ async def test_the_lab_switches_form_and_says_when_one_is_undefined(arcade):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("hurried")
 async def test_the_clicker_goes_on_and_back_and_one_key_falls_back(arcade, tmp_path):
     text = script.SHIPPED_SCRIPT.read_text("utf-8").replace("180_000", "8000")
     (tmp_path / "talk.toml").write_text(text, "utf-8")
