@@ -14,7 +14,7 @@ from pgarcade.learn.language.passes import PassLimits
 from pgarcade.learn.language.pretrained import load_pretrained, refusing_on_failure
 from pgarcade.learn.policy import Inputs, Policy
 
-ROUNDING = 1e-3  # how far two ways to compute one log-probability may differ
+ROUNDING = 1e-2  # how far two ways to compute one log-probability may differ
 
 
 class LanguageModel:
@@ -33,10 +33,12 @@ class LanguageModel:
     @torch.no_grad()
     def _check_against_a_plain_pass(self) -> None:
         """A model that reads both ways, as BERT does, would see the token that it is scored on."""
-        prompts = np.array([[PADDING, 1], [PADDING, 1], [2, 3]])
-        answers = np.array([[4, PADDING], [4, 5], [PADDING, PADDING]])
+        # Ordinary tokens. The special ones come first or last, and magnify rounding errors.
+        a, b, c, d = self.vocabulary.size // 2 + np.arange(4)
+        prompts = np.array([[PADDING, a], [PADDING, a], [c, d]])
+        answers = np.array([[b, PADDING], [b, c], [PADDING, PADDING]])
         found = self.adapted.log_probs(Texts(prompts, answers))[0]
-        first_text = torch.tensor([[1, 4]], device=found.device)
+        first_text = torch.tensor([[a, b]], device=found.device)
         logits = self.pretrained.network(input_ids=first_text, use_cache=False).logits
         if not torch.allclose(found, logits[0, -1].log_softmax(dim=0), atol=ROUNDING):
             raise ValueError("what it predicts after a token depends on the tokens that follow.")

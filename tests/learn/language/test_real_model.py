@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 import pgarcade
 from pgarcade.data.settings.spec import DEFAULT_MODEL
 from pgarcade.envs.models import folder_of, is_here
+from pgarcade.learn.language import policy
 from tests.helpers import trainer
 from tests.learn.language import plain
 
@@ -24,7 +25,9 @@ def test_the_real_model_learns_to_answer_sums_that_it_never_saw():
     assert abs(before.kl) < 1e-3 < 1 < after.kl
 
 
-def test_a_prompt_that_begins_another_has_the_log_probs_of_a_plain_pass():
+def test_a_prompt_that_begins_another_has_the_log_probs_of_a_plain_pass(monkeypatch):
+    # Another processor rounds differently, so the model must pass its own check with room to spare.
+    monkeypatch.setattr(policy, "ROUNDING", policy.ROUNDING / 20)
     prompts = ["Once upon a", "Once upon a time"]
     run = trainer("text", prompts=prompts, reward=lambda _, a: len(a), envs=4, group=2, tokens=3)
     run.update()
