@@ -12,7 +12,7 @@ WIDE_STATE = 100  # a state of more numbers is wide
 LONG_EPISODE = 500  # a time limit of more steps is long
 
 # A few large steps teach the model to answer at all. More of them would unlearn sums that it knew.
-SUMS_SCHEDULE = ({"update": 3, "lr": 5e-4},)
+SUMS_SCHEDULE = ({"update": 4, "lr": 5e-4},)
 
 # For a family of environments, and then for one built-in game or text task.
 BY_GAME: dict[str, Settings] = {
@@ -69,7 +69,7 @@ BY_GAME: dict[str, Settings] = {
         "clip_rewards": True,
     },
     "language": {"envs": 32, "gamma": 1.0, "lr": 4e-3, "entropy": 0.0, "max_grad_norm": 1.0},
-    "sums": {"lr": 2e-3, "changes": SUMS_SCHEDULE},
+    "sums": {"lr": 3e-3, "changes": SUMS_SCHEDULE},
     "no-e": {"kl": 0.05},
 }
 
