@@ -136,7 +136,8 @@ class Standings:
 
     def full_table(self) -> list[tuple[str, ...]]:
         """With a last column for all that sets each variant apart."""
-        cells = [in_words(settings) for settings in self.differences.values()]
+        # An interrupted race has no row for a variant that never finished a run.
+        cells = [in_words(self.differences[variant]) for variant in self.by_variant()]
         if not any(cells):
             return self.table()
         column = ["differs in", *cells]

@@ -2,6 +2,7 @@ import json
 import os
 import threading
 import time
+from dataclasses import replace
 from functools import partial
 
 import gymnasium
@@ -156,3 +157,9 @@ def test_a_run_that_fails_in_a_worker_raises_here_and_the_finished_ones_are_kept
     with pytest.raises(PgarcadeError, match="KeyError") as caught:
         pgarcade.race("catch", vary={"advantage": [bad, good, last]}, envs=2, seeds=1, updates=1)
     assert "advantage good, seed 0 had finished, and is kept in" in str(caught.value)
+
+
+def test_a_race_that_stopped_before_a_variant_ran_still_has_a_table():
+    results = pgarcade.race("catch", vary={"lr": [0.1, 0.2]}, seeds=1, steps=1, on_update=print)
+    results._standings = replace(results._standings, runners=results._standings.runners[:1])
+    assert len(repr(results).splitlines()) == 2
