@@ -6,6 +6,7 @@ import sys
 import click
 
 PARTS = (
+    "learning",
     "seeds",
     "maze",
     "speed",

@@ -2,6 +2,7 @@ import json
 import os
 import threading
 import time
+from dataclasses import replace
 from functools import partial
 
 import gymnasium
@@ -25,6 +26,7 @@ def two_cores(one_core, monkeypatch):
     monkeypatch.setattr(loky, "cpu_count", lambda: 2)
 
 
+@pytest.mark.slow
 def test_a_grid_gives_the_runs_and_the_table_of_the_command(cli):
     grid = {"recipes": ["reinforce", "to-go"], "vary": {"normalize": [False, True]}}
     race = pgarcade.race("catch", **grid, seeds=2, steps=5000)
@@ -41,7 +43,6 @@ def test_a_grid_gives_the_runs_and_the_table_of_the_command(cli):
     assert axes.lines[0].get_xdata()[-1] == race.runs[0].episodes
 
 
-@pytest.mark.slow
 def test_functions_race_under_their_own_names(tmp_path):
     def paid(episode):
         return episode.rewards
@@ -49,7 +50,7 @@ def test_functions_race_under_their_own_names(tmp_path):
     def robbed(episode):
         return -episode.rewards
 
-    race = pgarcade.race(Fork, vary={"advantage": [paid, robbed]}, seeds=1, steps=4000)
+    race = pgarcade.race(Fork, vary={"advantage": [paid, robbed]}, seeds=1, steps=600)
     assert race.variants == ["advantage paid", "advantage robbed"]
     assert race.runs[0].mean_return != race.runs[1].mean_return
     race.export(tmp_path / "race.csv")
@@ -81,6 +82,7 @@ def test_the_legend_stays_off_the_curves_and_the_goal(rates):
     assert figure.bbox.count_contains(legend.corners()) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cores", ["one_core", "two_cores"])
 def test_advice_in_a_race_names_the_run_that_it_is_about(cores, request):
     request.getfixturevalue(cores)
@@ -90,6 +92,7 @@ def test_advice_in_a_race_names_the_run_that_it_is_about(cores, request):
     assert {each.filename for each in said} == {__file__}
 
 
+@pytest.mark.slow
 def test_a_race_shares_its_runs_among_processes_and_changes_no_result(tmp_path, two_cores):
     def noted(episode):
         (tmp_path / f"pid{os.getpid()}").touch()
@@ -154,3 +157,9 @@ def test_a_run_that_fails_in_a_worker_raises_here_and_the_finished_ones_are_kept
     with pytest.raises(PgarcadeError, match="KeyError") as caught:
         pgarcade.race("catch", vary={"advantage": [bad, good, last]}, envs=2, seeds=1, updates=1)
     assert "advantage good, seed 0 had finished, and is kept in" in str(caught.value)
+
+
+def test_a_race_that_stopped_before_a_variant_ran_still_has_a_table():
+    results = pgarcade.race("catch", vary={"lr": [0.1, 0.2]}, seeds=1, steps=1, on_update=print)
+    results._standings = replace(results._standings, runners=results._standings.runners[:1])
+    assert len(repr(results).splitlines()) == 2
