@@ -30,6 +30,12 @@ def watch_maze(app):
     app.watch_job(Job({"env": "maze", "env_args": {"level": "empty"}}, open_ended=True))
 
 
+async def until_mapped(app):
+    """The toolbar takes a frame to find its height, which moves the board."""
+    await until(app, "solved exactly")
+    await until(app, "paints by keys")
+
+
 def place_of(app, words):
     for y, line in enumerate(screen_text(app).splitlines()):
         if words in line:
@@ -62,7 +68,7 @@ def row_of_level(app, row):
 @pytest.mark.parametrize("size", SIZES)
 async def test_a_drag_builds_a_wall_that_shows_before_it_is_let_go(arcade, size):
     async with arcade(watch_maze, size) as (app, _):
-        await until(app, "solved exactly")
+        await until_mapped(app)
         await mouse(app, events.MouseDown, place_of_cell(app, 3, 1))
         await mouse(app, events.MouseMove, place_of_cell(app, 3, 5))
         x, y = place_of_cell(app, 3, 4)
@@ -82,7 +88,7 @@ async def test_a_drag_builds_a_wall_that_shows_before_it_is_let_go(arcade, size)
 
 async def test_a_stroke_ends_when_its_release_never_comes(arcade):
     async with arcade(watch_maze) as (app, pilot):
-        await until(app, "solved exactly")
+        await until_mapped(app)
         await mouse(app, events.MouseDown, place_of_cell(app, 2, 2))
         await mouse(app, events.MouseMove, place_of_cell(app, 2, 6), button=0)
         await until(app, lambda: row_of_level(app, 2) == "..#.....")
@@ -94,7 +100,7 @@ async def test_a_stroke_ends_when_its_release_never_comes(arcade):
 
 async def test_keys_paint_and_the_right_button_opens_a_cells_term(arcade):
     async with arcade(watch_maze) as (app, pilot):
-        await until(app, "solved exactly")
+        await until_mapped(app)
         await pilot.press("space", "P", "left", "enter")
         await until(app, lambda: row_of_level(app, 4) == "...#....")
         await pilot.press("l")
@@ -108,7 +114,7 @@ async def test_keys_paint_and_the_right_button_opens_a_cells_term(arcade):
 
 async def test_the_windows_stroke_shows_in_the_terminal_at_once(arcade):
     async with arcade(watch_maze) as (app, _):
-        await until(app, "solved exactly")
+        await until_mapped(app)
         x, y = place_of_cell(app, 5, 5)
         board = app.stage.canvas("games")
         app.window_pointed(Pointed("press", BoardCell(5, 5)))
@@ -118,9 +124,9 @@ async def test_the_windows_stroke_shows_in_the_terminal_at_once(arcade):
 
 async def test_every_control_of_the_rules_fits_the_smallest_terminal(arcade):
     async with arcade(watch_maze) as (app, _):
-        await until(app, "solved exactly")
+        await until_mapped(app)
         await click(app, place_of(app, "l rules"))
-        await until(app, "pay it to cheat")
+        await until(app, "✓empty")  # on the panel's last row
         world = app.stage.moment().world
         for each in (*world.rules, *world.presets, *world.levels, *world.brushes, *world.actions):
             assert each.words in screen_text(app)

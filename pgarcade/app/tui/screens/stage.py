@@ -209,7 +209,8 @@ class Stage(Framed):
         window = self.app.window
         window.show(view)
         now = time.monotonic()
-        thorough = at_once or now - self._drawn_thoroughly_at > THOROUGH_SECONDS
+        games_appear = bool(view.panels) and self.query_one(Sheet).display  # and so do their tools
+        thorough = at_once or games_appear or now - self._drawn_thoroughly_at > THOROUGH_SECONDS
         picture_is_due = not window.visible or now - self._drawn_at > BESIDE_WINDOW_SECONDS
         self._owes_thorough_drawing = not thorough
         if thorough or picture_is_due:
