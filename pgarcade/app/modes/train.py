@@ -23,7 +23,7 @@ from pgarcade.runs.hub import Hub
 from pgarcade.runs.races.differences import in_words
 
 STORY_SECONDS = 30  # at pace ×1, a game's usual steps to its goal take this long
-MAZE_STEPS_A_SECOND = 11_000  # so that the usual level is learned in about 10 s
+MAZE_SECONDS = 10  # sooner, since a room waits for the answer to each stroke
 # Doubling cannot raise a setting from zero, so it is raised to one of these.
 FIRST_LEARNING_RATE = 0.001
 FIRST_ENTROPY_BONUS = 0.001
@@ -43,10 +43,8 @@ class TrainMode(LearningMode):
     def play(self, seconds: float) -> None:
         if not self.info:
             return
-        rate = self.info.typical_steps / STORY_SECONDS
-        if self.info.paintable:
-            rate = MAZE_STEPS_A_SECOND
-        self.pacer.play(self.shown, seconds, rate)
+        seconds_to_goal = MAZE_SECONDS if self.info.paintable else STORY_SECONDS
+        self.pacer.play(self.shown, seconds, self.info.typical_steps / seconds_to_goal)
 
     @property
     def complete(self) -> bool:
