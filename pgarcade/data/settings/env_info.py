@@ -86,6 +86,8 @@ class EnvInfo:
         return tuple(levels)
 
     def check_solvable(self) -> None:
+        if self.endless:
+            raise UsageError(f"Here {self.title} never ends, so it has no return to solve for.")
         if not self.solvable:
             problem = f"{self.title} has too many states to solve exactly."
             raise UsageError(f"{problem} Catch and the maze can be solved.")

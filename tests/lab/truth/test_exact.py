@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 
 import pgarcade
 from pgarcade.envs.games.catch import Catch, CatchRules
+from pgarcade.errors import UsageError
 from pgarcade.lab.truth import catch, exact
 from pgarcade.learn.resume import saved_policy
 from tests.helpers import read_csv
@@ -56,6 +57,12 @@ def test_the_theorems_gradient_is_the_slope_by_finite_differences():
                 each.data += times * part.view(each.shape)
             values.append(exact.exact_return(policy, RUN._saved.settings))
         assert (values[0] - values[1]) / 2 == pytest.approx(gradient @ nudge, rel=0.02)
+
+
+def test_an_endless_game_is_refused_for_having_no_end():
+    run = pgarcade.train("catch", recipe="ppo", endless=True, updates=1)
+    with pytest.raises(UsageError, match="never ends"):
+        run.exact_return()
 
 
 def test_the_commands_give_the_same_numbers_with_no_ui(cli, tmp_path):
