@@ -24,10 +24,10 @@ from pgarcade.render.layout import lay_out
 from pgarcade.render.page import Page
 from pgarcade.render.palette import DARK
 from pgarcade.render.shapes import Art, Box, Polygon, Sprite, Text
-from pgarcade.render.view import View
+from pgarcade.render.view import Motion, View
 from pgarcade.render.world import WorldControls
 from pgarcade.runs.camera import Camera
-from pgarcade.text import number
+from pgarcade.text import number, score
 from tests.app.talk.test_talk import overprints
 from tests.helpers import trainer
 
@@ -225,3 +225,14 @@ def test_it_keeps_to_the_box_that_the_controls_leave(box):
 def test_art_with_no_backdrop_lets_a_handouts_map_show_through():
     opacity = layered([Sprite("wall", 1, 1)], side=160)[:, :, 3]
     assert (opacity[10, 10], opacity[80, 80]) == (255, 0)
+
+
+@pytest.mark.parametrize("reward, has_badge", [(-0.07, False), (0.13, True)])
+def test_what_every_step_pays_gets_no_badge_over_the_map(reward, has_badge):
+    view = shown(level="empty")
+    figure = replace(view.figure, rules=replace(view.figure.rules, step_reward=-0.07))
+    (panel,) = view.panels
+    panel = replace(panel, motion=Motion(reward=float(np.float32(reward))))
+    page = laid_out(replace(view, figure=figure, panels=(panel,)))
+    badges = [each for each in page.shapes if isinstance(each, Text) and each.text == score(reward)]
+    assert bool(badges) == has_badge

@@ -76,7 +76,7 @@ class MazeMapFigure(Figure):
         (panel,) = view.panels
         board, first, second, strip = map_parts.divide(box)
         maze_board.draw_board(page, mapped, board)
-        _draw_walker(page, mapped, panel, board)
+        _draw_walker(page, mapped, panel, board, self.rules.step_reward)
         if view.world:
             maze_board.outline_cell(page, board, view.world.opened_cell, DARK.text)
             maze_board.outline_cell(page, board, view.world.cursor, DARK.accent)
@@ -143,7 +143,9 @@ class MazeMapFigure(Figure):
         column.take_top(10)
 
 
-def _draw_walker(page: Page, mapped: MappedLevel, panel: Panel, board: Box) -> None:
+def _draw_walker(
+    page: Page, mapped: MappedLevel, panel: Panel, board: Box, step_reward: float
+) -> None:
     """Its episode may be from before a change. It is left out where it would contradict the map."""
     if panel.picture is None:
         return
@@ -155,7 +157,8 @@ def _draw_walker(page: Page, mapped: MappedLevel, panel: Panel, board: Box) -> N
         return
     sprites = scene("maze", panel.picture, panel.motion)
     page.add(Art(tuple(each for each in sprites if each.name in LIVING_SPRITES), board))
-    if panel.motion.reward:
+    is_routine = np.isclose(panel.motion.reward, step_reward)  # its badge would never leave
+    if panel.motion.reward and not is_routine:
         draw_reward(page, panel.motion, board)
 
 
