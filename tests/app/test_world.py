@@ -252,6 +252,13 @@ def test_a_person_plays_the_painted_level_and_the_walker_waits_for_each_key(hub)
     assert mode.front is mode
 
 
+def test_a_key_that_is_no_move_does_not_start_a_walk(hub):
+    mode = PlayMode(hub, SMALL_MAZE)
+    settle(hub, mode)
+    mode.press("enter")
+    assert mode.status() == "press an arrow to start"
+
+
 def test_painting_while_playing_starts_the_game_again(hub):
     mode = PlayMode(hub, SMALL_MAZE)
     settle(hub, mode)

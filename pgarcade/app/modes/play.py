@@ -146,6 +146,8 @@ class PlayMode(GameMode):
         action = _action_for(key, self.info.distribution.moves)
         if action is not None:
             self._pressed.append(action)
+        elif self.info.paintable:  # a walker's game begins with a move
+            return
         self.phase = PlayPhase.PLAYING
 
     def _start_afresh(self) -> None:
