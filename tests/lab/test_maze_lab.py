@@ -17,6 +17,7 @@ from pgarcade.lab.problems import load
 from pgarcade.lab.study import Study
 from pgarcade.lab.truth.maze import solutions
 from pgarcade.render.layout import lay_out
+from tests.app.talk.test_talk import overprints
 from tests.helpers import play_until, trainer
 
 RULES = {"level": "S.P?/.#L./?C.S", "step_reward": -0.03}
@@ -106,5 +107,8 @@ def test_every_page_is_drawn_for_a_level_that_hides_its_treasure(page):
     mode = LabMode(Study(load("maze", RULES)), episodes=200)
     mode.study.sample_more(200)
     mode.page = page
-    assert lay_out(mode.view(), (1280, 720)).shapes
+    for size in ((1024, 768), (1920, 1080)):
+        laid_out = lay_out(mode.view(), size)
+        assert laid_out.shapes
+        assert overprints(laid_out) == []
     mode.close()

@@ -14,7 +14,7 @@ from pgarcade.export import handout
 from pgarcade.export.page import UPRIGHT
 from pgarcade.render import fonts
 from pgarcade.render.figure import Figure
-from pgarcade.render.figures import CatchMapFigure, MazeMapFigure
+from pgarcade.render.figures import CatchMapFigure, MazeMapFigure, MazeWorld
 from pgarcade.render.fonts import width_of
 from pgarcade.render.layout import lay_out
 from pgarcade.render.painters import pdf
@@ -47,7 +47,11 @@ def test_the_shipped_talk_plays_through_with_its_work_cut_short(cli, tmp_path, m
     assert sum(len(scene.cues) for scene in script.read(script.SHIPPED_SCRIPT)) < 36
     assert sum(claim["value"] is not None for each in timings for claim in each.claims) >= 12
     figures = [kind for kind in Figure.__subclasses__() if kind.__module__.startswith("pgarcade.")]
-    maps = {CatchMapFigure, MazeMapFigure}  # tests/render/test_map.py lays these out
+    maps = {
+        CatchMapFigure,
+        MazeMapFigure,
+        MazeWorld,
+    }  # test_map.py and test_maze_lab.py lay these out
     assert {type(page.figure) for page in pages} | maps == {*figures, type(None)}
     for size in ((1024, 768), (1920, 1080), UPRIGHT):
         assert [overprints(lay_out(page, size)) for page in pages] == [[]] * len(pages)
