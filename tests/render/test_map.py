@@ -27,7 +27,7 @@ from pgarcade.render.shapes import Art, Box, Polygon, Sprite, Text
 from pgarcade.render.view import Motion, View
 from pgarcade.render.world import WorldControls
 from pgarcade.runs.camera import Camera
-from pgarcade.text import number, score
+from pgarcade.text import UNKNOWN, score
 from tests.app.talk.test_talk import overprints
 from tests.helpers import trainer
 
@@ -123,7 +123,7 @@ def test_a_stroke_shows_at_once_and_takes_the_old_numbers_away():
     assert arrows_in(page, BoardCell(0, 1))
     sprites = [each for shape in page.shapes if isinstance(shape, Art) for each in shape.sprites]
     assert Sprite("wall", 3, 3) in sprites and Sprite("wall", 7, 1) not in sprites
-    assert number(view.figure.solved.score) not in words(page)
+    assert f"{UNKNOWN} {UNKNOWN} score from S" in words(page)
     assert view.figure.term(with_level(view, level, opened_cell=BoardCell(0, 1))) is None
 
 
