@@ -26,7 +26,7 @@ RUNS: dict[str, dict[str, Any]] = {
     "dodge": {"env": "dodge", "until": 25, "steps": 1_000_000},
     "slalom": {"env": "slalom", "until": 7.2, "steps": 1_000_000},
     "maze": {"env": "maze", "updates": 80},
-    "sums": {"env": "sums", "updates": 20},
+    "sums": {"env": "sums", "updates": 30},
     "no-e": {"env": "no-e", "updates": 25},
     "no-e-unleashed": {"env": "no-e", "updates": 25, "kl": 0},
     "atari-pong": read_config(Path(__file__).with_name("atari-pong.toml")),
