@@ -32,6 +32,9 @@ class RunLog:
         self.health = HealthMonitor(info)
         self.group: Group | None = None  # of a language model's latest batch
         self.milestones = [self.milestone()]
+        # In a maze, how long an episode lasts tells whether it was won.
+        self._short_episodes_mislead = info.paintable and not info.endless
+        self._wait_for_long_episodes()
 
     def add_batch(
         self, spec: RunSpec, rollout: Rollout, seen: Experience, credit: Credit, **more: np.ndarray
@@ -75,6 +78,7 @@ class RunLog:
         rate = max(RHO_RATE, 1 / progress.updates)
         progress.rho += rate * (mean_reward - progress.rho)
 
+        self._stop_waiting_if_all_have_ended()
         if progress.steps_to_goal is None and progress.has_reached(self._goal):
             progress.steps_to_goal = progress.steps
         stats = _summarise(batch, progress, loss)
@@ -95,6 +99,16 @@ class RunLog:
         self.progress.recent = []
         self.progress.steps_to_goal = None
         self.health.excuse()
+        self._wait_for_long_episodes()
+
+    def _wait_for_long_episodes(self) -> None:
+        if self._short_episodes_mislead:
+            self.progress.waiting_since = self.progress.steps
+
+    def _stop_waiting_if_all_have_ended(self) -> None:
+        since = self.progress.waiting_since
+        if since is not None and not self.ledger.has_episode_of(self.progress.steps - since):
+            self.progress.waiting_since = None
 
     def add_group(self, group: Group) -> None:
         """It belongs to the milestone whose policy wrote it. The newest has the latest."""
@@ -125,12 +139,13 @@ def _summarise(batch: Batch, progress: Progress, loss: MeanLoss) -> UpdateStats:
     spec = batch.spec
     steps = batch.steps
     kl = float((steps.log_prob - steps.ref_log_prob).sum(axis=0).mean())  # NaN for a game
+    is_scored = batch.returns and progress.waiting_since is None
     return UpdateStats(
         updates=progress.updates,
         steps=progress.steps,
         episodes=progress.episodes,
         mean_return=progress.mean_return,
-        batch_return=float(np.mean(batch.returns)) if batch.returns else np.nan,
+        batch_return=float(np.mean(batch.returns)) if is_scored else np.nan,
         seconds=progress.seconds,
         entropy=float(steps.entropy[batch.experience.valid].mean()),
         policy_loss=loss.policy,

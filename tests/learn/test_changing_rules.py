@@ -27,6 +27,19 @@ def test_no_episode_is_paid_under_two_sets_of_rules():
     assert run.info.random_return == pytest.approx(10)
 
 
+def test_a_maze_has_no_score_until_its_slow_walkers_have_finished_too():
+    rules = {"level": "S.G", "scatter": 0, "max_steps": 12}
+    run = trainer("maze", recipe="ppo", envs=256, rollout=4, lr=0, env_args=rules)
+    for new_rules in ({}, {"level": "S..G"}):
+        run.change({"env_args": new_rules})
+        first, second, third = (run.update().stats for _ in range(3))
+        assert first.episodes < second.episodes, "the quick walkers, who all won, have finished"
+        assert (first.mean_return, second.mean_return) == (None, None)
+        assert np.isnan([first.batch_return, second.batch_return]).all()
+        assert second.steps_to_goal is None
+        assert third.mean_return < 1
+
+
 def test_a_change_keeps_the_rules_that_it_does_not_name_and_one_of_nothing_is_not_recorded():
     run = trainer(env_args={"mirror": True})
     run.change({"env_args": {"move_reward": "-0.5", "mirror": True}})

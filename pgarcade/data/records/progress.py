@@ -27,10 +27,13 @@ class Progress:
     recent: list[float] = field(default_factory=list)  # the last returns
     reward_scale: float | None = None  # what rewards are divided by, once one has been seen
     episode_length: float = 0.0  # the mean in the last batch of whole episodes
+    # When every copy began together, until each has ended an episode. The first to end are the
+    # shortest, so their mean would be no policy's score.
+    waiting_since: int | None = None
 
     @property
     def mean_return(self) -> float | None:
-        if not self.recent:
+        if not self.recent or self.waiting_since is not None:
             return None
         return sum(self.recent) / len(self.recent)
 
@@ -164,6 +167,10 @@ class Ledger:
         first_unused = self.episode.max() - copies + 1
         self.episode = first_unused + episodes + np.arange(copies)
         return Entered(first_unused + column, step, returns=rewards.sum(axis=0).tolist())
+
+    def has_episode_of(self, steps_in_all: int) -> bool:
+        """Whether a copy is still in one episode, after the copies shared this many steps."""
+        return int(self.step.max()) * len(self.step) >= steps_in_all
 
     def abandon(self) -> None:
         """The episodes under way will not be finished."""

@@ -43,6 +43,7 @@ class SavedProgress(Struct):
     recent: list[Real]
     reward_scale: Annotated[float, Meta(ge=1 / MAX_REAL, le=MAX_REAL)] | None = None
     episode_length: Annotated[float, Meta(ge=0, le=MAX_COUNT)] = 0.0
+    waiting_since: Count | None = None
 
 
 class SavedMilestone(Struct):
