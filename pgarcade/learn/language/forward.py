@@ -12,7 +12,6 @@ import torch
 from torch import Tensor
 
 from pgarcade.envs.texts import PADDING, Texts
-from pgarcade.learn.fast.onednn import quick_products
 
 # The tests hold each of these to a plain pass. Another family may ignore the positions that padding
 # needs, or keep a cache that no gradient flows through.
@@ -77,12 +76,11 @@ class PlainForward:
         tokens = np.hstack([longest.prompts, longest.answers]).clip(min=0)
         # The logits that are wanted, counted back from the end.
         places = texts.answer_lengths - longest.answers.shape[1] - 1
-        with quick_products(self._network.device):
-            output = self._network(
-                input_ids=torch.tensor(tokens, dtype=torch.long, device=self._network.device),
-                use_cache=False,
-                logits_to_keep=-int(places.min()),
-            )
+        output = self._network(
+            input_ids=torch.tensor(tokens, dtype=torch.long, device=self._network.device),
+            use_cache=False,
+            logits_to_keep=-int(places.min()),
+        )
         return output.logits[within, places]
 
 
@@ -145,15 +143,14 @@ class _Reader:
         positions = (is_token.cumsum(dim=1) - 1).clamp(min=0)
         # A count would give the output layer a strided slice, which it multiplies text by text.
         last_places = torch.arange(-logits_to_keep, 0, device=new.device)
-        with quick_products(self._network.device):
-            output = self._network(
-                input_ids=new.clamp(min=0),
-                attention_mask=is_token.long(),
-                position_ids=positions[:, -new.shape[1] :],
-                cache=self._cache,
-                use_cache=True,
-                logits_to_keep=last_places,
-            )
+        output = self._network(
+            input_ids=new.clamp(min=0),
+            attention_mask=is_token.long(),
+            position_ids=positions[:, -new.shape[1] :],
+            cache=self._cache,
+            use_cache=True,
+            logits_to_keep=last_places,
+        )
         self._cache = output.cache
         self._is_token = is_token
         return output.logits
