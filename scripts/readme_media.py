@@ -41,11 +41,9 @@ DOCS = Path(__file__).parent.parent / "docs"
 CELL, SIZE = (9, 18), (880, 495)
 HALF_TRAINED = 50_000  # steps
 MAZE_SEED = 1
-MAZE_STEPS = 270_000  # the width of the maze's curve
-MAZE_LEARNED = 0.99  # the chance of reaching the treasure
+MAZE_STEPS = 150_000  # the width of the maze's curve
 MAZE_HOLD = 12  # frames
 COMMON_COLOURS = 96
-UPDATES_TO_A_FRAME = 2
 GAME_STEP = 40  # at which each game is pictured, if its episode lasts that long
 
 
@@ -155,14 +153,16 @@ class MazeFilm:
         self.views += [view] * frames
 
     def learn(self, title: str) -> None:
-        """Until it nearly always reaches the treasure."""
+        """Until the curve reaches the goal."""
         self._title = title
         _, picture = self._new_game()
         self._shoot(picture, Motion(), frames=MAZE_HOLD)
-        while self._solved().reaches_treasure < MAZE_LEARNED:
-            for _ in range(UPDATES_TO_A_FRAME):
-                self._curves.add(self._trainer.update().stats)
+        has_learned = False
+        while not has_learned:
+            stats = self._trainer.update().stats
+            self._curves.add(stats)
             self._shoot(picture, Motion(), frames=3)
+            has_learned = stats.steps_to_goal is not None
 
     def walk(self) -> list[Cell]:
         """One episode from the start, with actions drawn from π. Returns its cells."""
