@@ -17,7 +17,7 @@ from pgarcade.lab.maze_moves import PLACES, enters, finds_treasure
 from pgarcade.lab.truth.maze import MazeSolution
 
 TREASURES = cells.TREASURE + cells.MAYBE_TREASURE
-PATIENCE = 80  # updates with no change: about three times what a level usually takes
+PATIENCE = 40  # updates with no change: about three times what a level usually takes
 SUCCEEDS = 0.5  # with this chance of the treasure, there is nothing to explain
 HOPELESS = 1e-4  # a chance of the treasure, in one of training's episodes
 RARE = 1e-2
