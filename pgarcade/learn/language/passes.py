@@ -6,7 +6,7 @@ import numpy as np
 
 from pgarcade.envs.texts import Texts
 
-MOST_LOGITS = 7_000_000
+MOST_LOGITS = 4_000_000
 MOST_PROMPT_TOKENS = 800  # each leaves activations in every layer, for the backward pass
 MOST_CACHED_TOKENS = 5000  # each leaves only its keys and values
 
