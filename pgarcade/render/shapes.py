@@ -46,6 +46,11 @@ class Box:
     def holds(self, x: float, y: float) -> bool:
         return self.x <= x <= self.right and self.y <= y <= self.bottom
 
+    def overlaps(self, other: "Box") -> bool:
+        across = self.x < other.right and other.x < self.right
+        down = self.y < other.bottom and other.y < self.bottom
+        return across and down
+
     def inset(self, x: float, y: float | None = None) -> "Box":
         """A box with these margins inside this one. Negative margins lie outside it."""
         if y is None:

@@ -147,6 +147,7 @@ class ShapePen:
         self._axes = axes
         self._page = axes.page
         self._named_heights: list[float] = []  # on the page, of the stretches' names
+        self.names: list[Box] = []  # where the names of levels and stretches stand
 
     def _thinned(self, points: np.ndarray) -> np.ndarray:
         picked = np.unique(np.linspace(0, len(points) - 1, MOST_LINE_POINTS).astype(int))
@@ -171,10 +172,15 @@ class ShapePen:
         low, high = self._axes.y
         if y > (low + high) / 2:
             across, down = self._axes.at(left, y)
-            self._page.text(name, (across + 4, down - 14), LEAST_TEXT, colour)
+            self._name(name, (across + 4, down - 14), colour, align=LEFT)
         else:
             across, down = self._axes.at(right, y)
-            self._page.text(name, (across - 14, down - 14), LEAST_TEXT, colour, align=RIGHT)
+            self._name(name, (across - 14, down - 14), colour, align=RIGHT)
+
+    def _name(self, name: str, at: tuple[float, float], colour: str, align: float) -> None:
+        width = self._page.text(name, at, LEAST_TEXT, colour, align=align)
+        x, y = at
+        self.names.append(Box(x - align * width, y - LEAST_TEXT / 2, width, LEAST_TEXT))
 
     def stretch(self, y: float, across: Range, name: str, colour: str) -> None:
         self._page.line(self._axes.place(across, y), colour, width=1)
@@ -184,7 +190,7 @@ class ShapePen:
         above = down - 14
         runs_into_another = any(abs(above - other) < LEAST_TEXT for other in self._named_heights)
         if not runs_into_another:
-            self._page.text(name, (right - 14, above), LEAST_TEXT, colour, align=RIGHT)
+            self._name(name, (right - 14, above), colour, align=RIGHT)
             self._named_heights.append(above)
 
     def mark(self, x: float, name: str, colour: str) -> None:
@@ -221,12 +227,13 @@ def _one_chart(page: Page, data: Chart, box: Box) -> Axes:
     if not data.key or width_of(title) * LEAST_TEXT > box.width - 28:
         title = data.measure
     axes = Axes.labelled(page, box, x=across, y=(low, high), x_name=data.unit, title=title, key=key)
-    data.draw(ShapePen(axes), page.colours)
-    _name_marks(axes, data.marks)
+    pen = ShapePen(axes)
+    data.draw(pen, page.colours)
+    _name_marks(axes, data.marks, clear_of=pen.names)
     return axes
 
 
-def _name_marks(axes: Axes, marks: Sequence[tuple[float, str]]) -> None:
+def _name_marks(axes: Axes, marks: Sequence[tuple[float, str]], clear_of: list[Box]) -> None:
     """The newest is always named, and each older one if its name runs into no newer one's."""
     page = axes.page
     area = axes.area
@@ -240,6 +247,9 @@ def _name_marks(axes: Axes, marks: Sequence[tuple[float, str]]) -> None:
         if left + width > free_up_to + 1:
             continue
         tag = Box(left, area.bottom - MARK_HEIGHT - 2, width, MARK_HEIGHT)
+        for other in sorted(clear_of, key=lambda box: box.y, reverse=True):  # from the lowest up
+            if tag.overlaps(other):
+                tag = Box(left, other.y - MARK_HEIGHT, width, MARK_HEIGHT)
         page.rect(tag, page.colours.background, radius=6)
         page.text(name, tag.at(), LEAST_TEXT, page.colours.accent, align=CENTRE, room=width)
         free_up_to = left - 4
