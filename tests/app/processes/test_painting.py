@@ -6,7 +6,7 @@ from tests.helpers import wait
 
 # In a window of 1024×720.
 BOARD_CORNER = (199, 128)
-CELL = 58
+CELL = 56
 
 
 def middle_of(row, column):
@@ -14,12 +14,21 @@ def middle_of(row, column):
     return x + CELL * column + CELL // 2, y + CELL * row + CELL // 2
 
 
-def is_grey(display, row, column):
-    """As a wall is, where the floor is blue."""
+def colour_of(display, row, column):
     x, y = middle_of(row, column)
     patch = np.asarray(display.grab().crop((x - 20, y - 20, x + 20, y + 20)))
-    red, _, blue = np.median(patch[..., :3], axis=(0, 1))
+    return np.median(patch[..., :3], axis=(0, 1))
+
+
+def is_grey(display, row, column):
+    """As a wall is, where the floor is blue."""
+    red, _, blue = colour_of(display, row, column)
     return red > 80 and blue - red < 40
+
+
+def shows_the_treasure(display):
+    red, _, blue = colour_of(display, 7, 7)
+    return red > 2 * blue
 
 
 def test_a_drag_builds_a_wall_in_a_pause_and_one_key_undoes_it(display, terminal, home):
@@ -29,12 +38,10 @@ def test_a_drag_builds_a_wall_in_a_pause_and_one_key_undoes_it(display, terminal
     terminal.see("paused")
     window = wait(display.window)
     display("windowmove", "--sync", window, 0, 0)
+    wait(lambda: shows_the_treasure(display))  # a press on a blank window begins no stroke
 
-    def drag_shows():
-        display("mousemove", *middle_of(3, 1), "mousedown", 1, "mousemove", *middle_of(3, 5))
-        return is_grey(display, 3, 3)
-
-    wait(drag_shows)
+    display("mousemove", *middle_of(3, 1), "mousedown", 1, "mousemove", *middle_of(3, 5))
+    wait(lambda: is_grey(display, 3, 3))
     display("mouseup", 1)
     display.press("K")
     (saved,) = wait(lambda: list((home / "levels").glob("*.txt")))
