@@ -161,6 +161,7 @@ def test_a_maze_does_not_stop_on_scores_that_its_policy_no_longer_earns():
     job = Job({"env": "maze"}, Stops(until="goal"))
     untrained = trainer("maze")
     untrained.progress.add_returns([1.0] * WINDOW)
+    untrained.progress.waiting_since = None
     finish_line = FinishLine(job, untrained)
     assert finish_line.has_reached_target(untrained)
     assert not finish_line.is_reached(untrained)
