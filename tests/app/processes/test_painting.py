@@ -31,14 +31,22 @@ def shows_the_treasure(display):
     return red > 2 * blue
 
 
+def is_in_the_corner(display):
+    return "Position: 0,0 " in display("getwindowgeometry", display.window())
+
+
 def test_a_drag_builds_a_wall_in_a_pause_and_one_key_undoes_it(display, terminal, home):
     terminal.start("watch", "maze", "--env-arg", "level=empty", "--envs", "16")
     terminal.see("reaches the treasure")
     terminal.press("Space")
     terminal.see("paused")
-    window = wait(display.window)
-    display("windowmove", "--sync", window, 0, 0)
-    wait(lambda: shows_the_treasure(display))  # a press on a blank window begins no stroke
+
+    def is_drawn_in_the_corner():
+        """SDL may open its window afresh, in the middle, as it first draws."""
+        display("search", "--onlyvisible", "--class", "pgarcade", "windowmove", 0, 0)
+        return shows_the_treasure(display) and is_in_the_corner(display)
+
+    wait(is_drawn_in_the_corner)  # a press on a blank window begins no stroke
 
     display("mousemove", *middle_of(3, 1), "mousedown", 1, "mousemove", *middle_of(3, 5))
     wait(lambda: is_grey(display, 3, 3))
