@@ -5,6 +5,7 @@ from typing import NamedTuple
 from pgarcade.data.records.progress import Milestone
 from pgarcade.data.records.snapshot import Snapshot
 from pgarcade.envs.games import GAMES
+from pgarcade.envs.games.shipped_levels import level_name
 from pgarcade.envs.live_rules import for_scoring, rules_of
 from pgarcade.export.change_marks import change_marks
 from pgarcade.render.draw.maze_board import draw_board
@@ -14,7 +15,7 @@ from pgarcade.render.painters.svg import Drawing
 from pgarcade.render.palette import CSS
 from pgarcade.render.shapes import Box
 from pgarcade.render.view import View
-from pgarcade.runs.rule_words import as_typed, level_name
+from pgarcade.runs.rule_words import as_typed
 from pgarcade.text import count, number
 
 MAP_SIDE = 560

@@ -3,7 +3,7 @@
 from pgarcade.envs.games import level as cells
 from pgarcade.envs.games.level import CELL_NAMES, Level, every_cell
 from pgarcade.envs.games.rules import Preset, Rules
-from pgarcade.envs.games.shipped_levels import LEVELS
+from pgarcade.envs.games.shipped_levels import level_name
 from pgarcade.text import score
 
 REWARD_ENDING = "_reward"
@@ -50,14 +50,6 @@ def is_in_force(preset: Preset, rules: Rules) -> bool:
     return all(getattr(rules, name) == value for name, value in preset.changes.items())
 
 
-def shipped_name(level: str) -> str | None:
-    """The name of the shipped level that has this text."""
-    for name, shipped in LEVELS.items():
-        if shipped.text == level:
-            return name
-    return None
-
-
 def change_in_words(before: Rules, after: Rules) -> str:
     changed = [name for name, new in after.values().items() if new != getattr(before, name)]
     for preset in presets_of(after):
@@ -78,7 +70,7 @@ def _painting_in_words(before: str, after: str) -> str:
     repainted = [cell for cell in every_cell() if old[cell] != new[cell]]
     added = {new[cell] for cell in repainted} - {cells.FLOOR}
     removed = {old[cell] for cell in repainted}
-    name = shipped_name(after)
+    name = level_name(after)
     if not added and len(removed) == 1:
         return f"{CELL_NAMES[removed.pop()]} erased"
     if name:

@@ -2,15 +2,7 @@
 
 from collections.abc import Mapping
 
-from pgarcade.envs.games.shipped_levels import LEVELS
-
-
-def level_name(text: object) -> str | None:
-    """That of the shipped level with this text, if there is one."""
-    for name, level in LEVELS.items():
-        if level.text == text:
-            return name
-    return None
+from pgarcade.envs.games.shipped_levels import LEVELS, level_name
 
 
 def as_typed(name: str, value: object) -> str:

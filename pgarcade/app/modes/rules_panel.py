@@ -4,13 +4,12 @@ from pgarcade.app.modes.rule_steps import stepped
 from pgarcade.app.modes.rulebook import Rulebook
 from pgarcade.data.targets import LevelButton, PresetButton, RuleButton
 from pgarcade.envs.games.rules import Preset
-from pgarcade.envs.games.shipped_levels import LEVELS
+from pgarcade.envs.games.shipped_levels import LEVELS, level_name
 from pgarcade.errors import UsageError
 from pgarcade.inspector.rule_words import (
     is_in_force,
     name_in_words,
     presets_of,
-    shipped_name,
     value_in_words,
 )
 from pgarcade.render.world import Control, RuleRow
@@ -89,7 +88,7 @@ class RulesPanel:
     @property
     def level_name(self) -> str | None:
         """Of the level in force, if it is a shipped one as it was shipped."""
-        return shipped_name(getattr(self._rulebook.rules, "level", ""))
+        return level_name(getattr(self._rulebook.rules, "level", ""))
 
     def next_level(self) -> None:
         index = 0

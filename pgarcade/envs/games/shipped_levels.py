@@ -106,3 +106,11 @@ LEVELS = {
     ),
 }
 DEFAULT_LEVEL = "rooms"
+
+
+def level_name(text: object) -> str | None:
+    """That of the shipped level with this text, if there is one."""
+    for name, level in LEVELS.items():
+        if level.text == text:
+            return name
+    return None

@@ -16,10 +16,11 @@ from pgarcade.data.settings.rules import between
 from pgarcade.data.settings.spec import SETTINGS, EnvSettings, RunSpec, Stops, clean, overlaid
 from pgarcade.data.settings.tuning import SCHEDULE_ASSUMES
 from pgarcade.envs.games import builtin
+from pgarcade.envs.games.shipped_levels import level_name
 from pgarcade.envs.live_rules import check_can_be_scored, info_under, with_checked_rules
 from pgarcade.errors import UsageError, unknown
 from pgarcade.runs.races.differences import Differences, differences
-from pgarcade.runs.rule_words import as_typed, level_name
+from pgarcade.runs.rule_words import as_typed
 from pgarcade.text import number
 from pgarcade.user_code import FROM_PYTHON
 
