@@ -22,10 +22,11 @@ class Inputs(NamedTuple):
     legal: Tensor | None = None  # a mask of the legal actions
     which: Tensor | None = None  # where pictures repeat: each observation's row of `seen`
 
-    def take(self, rows: Tensor) -> "Inputs":
+    def take(self, rows: np.ndarray) -> "Inputs":
+        index = _sent_to(self.seen.device, torch.from_numpy(rows))
         if self.which is not None:
-            return self._replace(which=self.which[rows])
-        return Inputs._make(None if part is None else part.index_select(0, rows) for part in self)
+            return self._replace(which=self.which[index])
+        return Inputs._make(None if part is None else part.index_select(0, index) for part in self)
 
 
 class Policy(nn.Module):
@@ -158,7 +159,14 @@ class Policy(nn.Module):
         """On the network's device, and in its precision."""
         if array.dtype == np.float64:
             array = array.astype(np.float32)
-        return torch.from_numpy(array).to(self.centre.device)
+        return _sent_to(self.centre.device, torch.from_numpy(array))
+
+    def precise_tensor(self, array: np.ndarray) -> Tensor:
+        """On the network's device, and in float64 wherever that exists."""
+        device = self.centre.device
+        if device.type == "mps":
+            return self.tensor(array)
+        return _sent_to(device, torch.from_numpy(array.astype(np.float64)))
 
     def as_stored(self, weights: Tensor) -> Tensor:
         """A view in the order of its numbers in memory, and in a checkpoint."""
@@ -182,6 +190,11 @@ class Policy(nn.Module):
         for name, tensor in self.state_dict().items():
             stored = self.as_stored(tensor)
             stored.copy_(torch.tensor(arrays[name]).view(stored.shape))
+
+
+def _sent_to(device: torch.device, x: Tensor) -> Tensor:
+    """CUDA can queue the copy behind the work that it has yet to do, so nothing waits for it."""
+    return x.to(device, non_blocking=device.type == "cuda")
 
 
 def planes_last(x: Tensor) -> Tensor:

@@ -94,6 +94,6 @@ class Samples:
             places = np.array([0])
         return self.take(places)
 
-    def inputs(self, policy: Policy) -> Inputs:
+    def inputs(self) -> Inputs:
         """Their observations, as the network takes them."""
-        return self.all_inputs.take(policy.tensor(self.rows))
+        return self.all_inputs.take(self.rows)

@@ -119,7 +119,7 @@ class Trainer:
 
     def learn(self, rollout: Rollout, credit: Credit) -> Applied:
         if self.settings.frozen:
-            return Applied.nothing(steps=int(rollout.valid.sum()))
+            return Applied()
         settings = self.settings.faded(self.progress.steps)
         batch = Samples.of(rollout, credit, self.policy, settings)
         with device.without_denormals():

@@ -4,13 +4,14 @@ A "step" here is one move in a game, and a "gradient step" is one change of the 
 
 The first gradient step is taken at π′, the policy that played the batch. After it π is no longer
 π′, so each weight w is multiplied by the ratio π/π′. PPO sets it to 0 once that has moved too far.
+
+Nothing here reads a tensor's numbers, so the next minibatch never waits for a GPU to answer.
 """
 
 import numpy as np
 import torch
+from torch import Tensor
 
-from pgarcade.credit import applied_weight, importance_ratio
-from pgarcade.credit.leash import leash_weight
 from pgarcade.data.settings.formula import has_leash_term
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.learn.applied import Applied, Usage
@@ -31,7 +32,7 @@ def update(
         loss.total().backward()
         return usage
 
-    applied = Applied(len(batch))
+    applied = Applied()
     for minibatch in batch.minibatches(spec, rng):
         optimizer.zero_grad()
         # A large minibatch goes through the network in parts, whose gradients add up. This is
@@ -47,16 +48,17 @@ def update(
 
 def loss_on(policy: Policy, part: Samples, spec: RunSpec, divisor: float) -> tuple[Loss, Usage]:
     """Return the loss on these steps, and a note of the ratios and weights that went into it."""
-    pi, value = policy(part.inputs(policy))  # π(·|s) and V(s), with a row for each step
+    pi, value = policy(part.inputs())  # π(·|s) and V(s), with a row for each step
     log_prob = policy.distribution.log_prob(pi, policy.tensor(part.action))
     entropy = policy.distribution.entropy(pi)
 
-    # The weights are worked out in NumPy, so no gradient can flow through them.
-    ratio, weight = reweigh(part, log_prob.numpy(force=True), spec)
+    # w is a constant of the loss, so no gradient may flow through it.
+    ratio, weight = reweigh(policy, part, log_prob.detach(), spec)
 
     # GRPO divides each step's loss by its episode's length. Under other recipes this is 1.
-    averaged_weight = policy.tensor(weight / part.step_divisor)
-    averaged_entropy = entropy / policy.tensor(part.step_divisor)
+    step_divisor = policy.tensor(part.step_divisor)
+    averaged_weight = (weight / step_divisor).to(log_prob.dtype)
+    averaged_entropy = entropy / step_divisor
 
     critic_term = log_prob.new_zeros(())
     if spec.estimator.uses_critic and not spec.critic_apart:
@@ -73,33 +75,44 @@ def loss_on(policy: Policy, part: Samples, spec: RunSpec, divisor: float) -> tup
     return loss, usage
 
 
-def reweigh(part: Samples, log_prob: np.ndarray, spec: RunSpec) -> tuple[np.ndarray, np.ndarray]:
+def reweigh(
+    policy: Policy, part: Samples, log_prob: Tensor, spec: RunSpec
+) -> tuple[Tensor, Tensor]:
     """Return each step's ratio π/π′, and the weight that multiplies its ∇log π now."""
+    weight = policy.precise_tensor(part.weight)
     if spec.on_policy:  # there is one gradient step, so π is still π′
-        return np.ones(len(part)), part.weight
+        return torch.ones_like(weight), weight
 
-    ratio = importance_ratio(log_prob, part.acting_log_prob)
+    ratio = torch.exp(log_prob - policy.precise_tensor(part.acting_log_prob))
     if not has_leash_term(spec):
-        return ratio, applied_weight(ratio, part.weight, spec.clip)
+        return ratio, clipped(ratio, weight, spec.clip)
 
     # Only a language model gets here. Its w is the reward's part plus the leash's, which is a KL
     # penalty for leaving the starting model π_ref (see credit/leash.py). Only the first is clipped.
-    reward_part = applied_weight(ratio, part.weight - part.leash, spec.clip)
-    ref_log_prob = part.acting_log_prob - part.drift
-    leash_part = leash_weight(drift=log_prob - ref_log_prob, beta=spec.kl)
+    reward_part = clipped(ratio, weight - policy.precise_tensor(part.leash), spec.clip)
+    ref_log_prob = policy.precise_tensor(part.acting_log_prob - part.drift)
+    leash_part = spec.kl * torch.expm1(ref_log_prob - log_prob)
     return ratio, reward_part + leash_part
+
+
+def clipped(ratio: Tensor, weight: Tensor, clip: float) -> Tensor:
+    """ratio × w, or 0 where PPO clips it. This is `credit.applied_weight`, for tensors."""
+    if not clip:
+        return ratio * weight
+    moved_the_way_it_was_pushed = weight.sign() * (ratio - 1)
+    return torch.where(moved_the_way_it_was_pushed > clip, 0.0, ratio * weight)
 
 
 def fit_separate_critic(
     policy: Policy, optimizer: Optimizer, batch: Samples, spec: RunSpec
-) -> float:
+) -> Tensor:
     """Train a critic that has a network of its own. Return its mean squared error."""
 
-    def add_to_gradient(network: Policy, part: Samples) -> float:
-        _, value = network(part.inputs(network))
+    def add_to_gradient(network: Policy, part: Samples) -> Tensor:
+        _, value = network(part.inputs())
         loss = critic_loss(value, network.tensor(part.value_target), coefficient=1.0) / len(batch)
         loss.backward()
-        return loss.item()
+        return loss.detach()
 
     # Where the critic has no setting of its own, it takes the policy's.
     gradient_steps = spec.critic_steps or spec.reuse * spec.minibatches
@@ -109,5 +122,5 @@ def fit_separate_critic(
         optimizer.zero_grad()
         losses = optimizer.for_each(add_to_gradient, batch.parts(policy, spec))
         optimizer.step_critic(lr=lr, max_grad_norm=spec.max_grad_norm)
-        errors.append(sum(losses))
-    return float(np.mean(errors))
+        errors.append(torch.stack(losses).sum())
+    return torch.stack(errors).mean()

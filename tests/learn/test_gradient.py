@@ -10,16 +10,20 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
+from pgarcade.credit import applied_weight
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.envs.games.catch import Catch
 from pgarcade.lab.exact import Solver
 from pgarcade.lab.mdp import MDP
+from pgarcade.learn.build import build_policy
 from pgarcade.learn.fast.convolution import FastConvPolicy
 from pgarcade.learn.fast.optimizer import Optimizer
 from pgarcade.learn.fast.state import FastStatePolicy
 from pgarcade.learn.loss import critic_loss, entropy_loss, policy_loss
 from pgarcade.learn.networks import ConvPolicy
 from pgarcade.learn.policy import Inputs, planes_last
+from pgarcade.learn.samples import Samples
+from pgarcade.learn.update import clipped, update
 from pgarcade.runs.store.table import Trace
 from tests.helpers import read_csv, toy, trainer
 
@@ -206,3 +210,31 @@ def test_lanes_that_share_the_gradient_change_no_digit_of_it():
         run.update(), run.update()
     assert shared.spec.lanes == 2 and shared.optimizer._replicas
     assert torch.equal(shared.optimizer.theta, alone.optimizer.theta)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"recipe": "discounted"},
+        {"recipe": "ppo"},
+        {"recipe": "off-policy", "critic_lr": 0.01},
+        {"env": "maze"},
+        {"env": "Pendulum-v1"},
+    ],
+)
+def test_no_minibatch_waits_for_a_copy_back_from_the_device(options):
+    """The device `meta` holds no numbers, so reading any of them raises."""
+    run = trainer(**options)
+    rollout = run.play()
+    policy = build_policy(run.spec, run.info, torch.device("meta"))
+    batch = Samples.of(rollout, run.weigh(rollout)[1], policy, run.spec)
+    applied = update(policy, Optimizer(policy, "sgd", 0), batch, run.spec, run.rng)
+    with pytest.raises(NotImplementedError, match="no data"):
+        applied.mean_loss()
+
+
+@pytest.mark.parametrize("clip", [0, 0.2])
+def test_the_update_clips_as_the_answer_key_does(clip):
+    ratio, weight = np.meshgrid([0, 0.79, 0.8, 1, 1.2, 1.21, 1e300], [-2.0, 0, 3])
+    found = clipped(torch.from_numpy(ratio), torch.from_numpy(weight), clip)
+    assert found.tolist() == applied_weight(ratio, weight, clip).tolist()

@@ -60,6 +60,10 @@ class TextPolicy(Policy):
     def texts(self, observations: np.ndarray) -> Texts:
         return Texts.from_observations(observations, self._answer_tokens)
 
+    def inputs(self, observations: np.ndarray) -> Inputs:
+        """They stay on the CPU, where `forward` sorts them into prompts and answers."""
+        return Inputs(torch.from_numpy(observations))
+
     def forward(self, inputs: Inputs | Tensor) -> tuple[Tensor, Tensor]:
         if isinstance(inputs, Tensor):
             inputs = Inputs(inputs)
