@@ -14,9 +14,11 @@ from pgarcade.learn.networks import ConvPolicy, StatePolicy
 from pgarcade.learn.own_network import OwnPolicy
 from pgarcade.learn.policy import Policy, planes_last
 
-# How many times as many observations go in one pass.
-ACCELERATOR_CHUNKS = 256  # an accelerator wants few, large passes
-HEAVY_CHUNKS = 4  # each pass ends by adding up a gradient, and a heavy network's is long
+ACCELERATOR_CHUNKS = 256  # times as many observations go in one pass, as it wants few, large ones
+# The observations in one pass of a heavy network. Cores share a minibatch's passes, so it should
+# have several. But each ends by adding up a long gradient, so it should not have many.
+LEAST_HEAVY_CHUNK = 32
+MOST_HEAVY_CHUNK = 128
 
 
 @torch.no_grad()
@@ -30,7 +32,7 @@ def build_policy(spec: RunSpec, info: EnvInfo, device: torch.device, fast: bool 
     if device.type != "cpu":
         policy.chunk *= ACCELERATOR_CHUNKS
     elif info.heavy:
-        policy.chunk *= HEAVY_CHUNKS
+        policy.chunk = min(max(policy.chunk, LEAST_HEAVY_CHUNK), MOST_HEAVY_CHUNK)
     policy.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     return policy
 

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from pgarcade.data.records.progress import Progress
+from pgarcade.data.settings.cores import usable_cores
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
@@ -42,6 +43,13 @@ def defaults_on(device: str) -> dict[str, str]:
 def takes_threads(spec: RunSpec) -> bool:
     """Whether two threads may use the device at once."""
     return spec.device != "mps"
+
+
+def cores_for(spec: RunSpec, info: EnvInfo) -> int:
+    """How many share a run's work. Unlike torch's own threads, they change no digit of it."""
+    if info.heavy:
+        return spec.cores or usable_cores()
+    return spec.lanes
 
 
 def choose_device(wanted: str, info: EnvInfo) -> str:

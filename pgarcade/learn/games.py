@@ -12,6 +12,7 @@ from pgarcade.envs.catalog import open_env
 from pgarcade.envs.live_rules import check_can_be_scored, for_scoring
 from pgarcade.learn.build import build_policy
 from pgarcade.learn.collector import Collector
+from pgarcade.learn.device import cores_for
 from pgarcade.learn.policy import Policy
 from pgarcade.learn.scores import Scored, Scoring
 from pgarcade.waiting import with_progress
@@ -29,7 +30,9 @@ class GameDomain:
 
     def build_collectors(self, spec: RunSpec, policy: Policy, watched: bool) -> list[Collector]:
         copies = spec.envs // spec.lanes
-        threads = max(1, spec.latest.threads // spec.lanes)
+        threads = cores_for(
+            spec, policy.info
+        )  # for each lane, so that none idles while one lane thinks
         collectors = []
         for lane in range(spec.lanes):
             env = open_env(spec.at(0), copies, watched=watched and lane == 0, threads=threads)
@@ -45,7 +48,8 @@ class GameDomain:
         most_steps = SCORING_STEPS if spec.endless else MAX_EPISODE_STEPS
         returns: list[float] = []
         cut_off = 0
-        with contextlib.closing(open_env(for_scoring(spec), copies)) as env:
+        threads = cores_for(spec, policy.info)
+        with contextlib.closing(open_env(for_scoring(spec), copies, threads=threads)) as env:
             while len(returns) < scoring.episodes:
                 observations = env.reset(int(rng.integers(2**31)))
                 wanted = min(copies, scoring.episodes - len(returns))

@@ -72,6 +72,7 @@ def _replay_settings(saved: Snapshot, by_hand: bool) -> RunSpec:
         batch_steps=min(spec.batch_steps, 1),
         lanes=1,
         threads=1,
+        cores=1,
         device="cpu",
         precision="float32",
     )

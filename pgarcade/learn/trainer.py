@@ -53,7 +53,7 @@ class Trainer:
         self.collectors = domain.build_collectors(spec, self.policy, watched)
         no_picture = self.collectors[0].env.info.no_picture
         self.info = info_under(self.settings, replace(info, no_picture=no_picture))
-        self._lanes = self._start_lanes()
+        self._threads = self._start_threads()
 
         self.log = RunLog(self.policy, spec, self.info)
         self.interruptible = False  # an update is under way, and can still be undone
@@ -88,8 +88,9 @@ class Trainer:
         def play_lane(collector: Collector) -> Rollout:
             return collector.play(self.policy, length, group=settings.sharing)
 
-        if self._lanes:  # one lane can step its games while the network picks another's actions
-            rollouts = self._lanes.map(play_lane, self.collectors)
+        if self._threads and settings.lanes > 1:
+            # One lane can step its games while the network picks another's actions.
+            rollouts = self._threads.map(play_lane, self.collectors)
         else:
             rollouts = map(play_lane, self.collectors)
         return Rollout.side_by_side(list(rollouts))
@@ -160,18 +161,19 @@ class Trainer:
     def close(self) -> None:
         for collector in self.collectors:
             collector.env.close()
-        if self._lanes:
-            self._lanes.shutdown(wait=False)
+        if self._threads:
+            self._threads.shutdown(wait=False)
 
-    def _start_lanes(self) -> ThreadPoolExecutor | None:
-        """A thread for each collector, where there are several."""
+    def _start_threads(self) -> ThreadPoolExecutor | None:
+        """Where a run has several cores, these play its lanes and, on a CPU, share its gradient."""
         spec = self.spec
-        if spec.lanes == 1 or not device.takes_threads(spec):
+        cores = device.cores_for(spec, self.info)
+        if cores == 1 or not device.takes_threads(spec):
             return None
-        lanes = ThreadPoolExecutor(spec.lanes)
+        threads = ThreadPoolExecutor(cores)
         if spec.device == "cpu" and not spec.network:
-            self.optimizer.share_among(lanes, spec.lanes)
-        return lanes
+            self.optimizer.share_among(threads, cores)
+        return threads
 
     def _apply_changes_due(self) -> None:
         now = self.progress.updates

@@ -2,12 +2,15 @@
 
 import copy
 import runpy
+import threading
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 import torch
+from ale_py.vector_env import AtariVectorEnv
 from numpy.testing import assert_allclose
 
 from pgarcade.credit import applied_weight
@@ -25,7 +28,7 @@ from pgarcade.learn.policy import Inputs, planes_last
 from pgarcade.learn.samples import Samples
 from pgarcade.learn.update import clipped, update
 from pgarcade.runs.store.table import Trace
-from tests.helpers import read_csv, toy, trainer
+from tests.helpers import PATIENCE, read_csv, toy, trainer
 
 
 def spy_on_gradients(run, keep_stepping=False):
@@ -202,14 +205,32 @@ def test_acting_in_numpy_gives_what_the_gradient_is_taken_of(options):
 
 
 @pytest.mark.slow
-def test_lanes_that_share_the_gradient_change_no_digit_of_it():
-    shared, alone = (trainer("ALE/Pong-v5", envs=4, rollout=8) for _ in range(2))
-    alone.optimizer._replicas = None
-    for run in (shared, alone):
+@pytest.mark.parametrize("recipe", ["ppo", "advantage"])
+def test_the_cores_that_share_a_run_change_no_digit_of_it(recipe):
+    thetas = []
+    for cores in (1, 5):
+        run = trainer("ALE/Pong-v5", recipe=recipe, envs=4, rollout=8, cores=cores)
         run.policy.chunk = 3
+        run.policy.actor.weight.data += 0.01 * torch.arange(6)[:, None]  # or no gradient gets in
+        before = run.optimizer.theta.clone()
         run.update(), run.update()
-    assert shared.spec.lanes == 2 and shared.optimizer._replicas
-    assert torch.equal(shared.optimizer.theta, alone.optimizer.theta)
+        assert bool(run.optimizer._replicas) == (cores > 1)
+        assert not torch.equal(run.optimizer.theta, before)
+        thetas.append(run.optimizer.theta)
+    assert torch.equal(*thetas)
+
+
+@pytest.mark.slow
+def test_an_atari_run_takes_every_core_that_it_is_given(monkeypatch):
+    monkeypatch.setattr("pgarcade.learn.device.usable_cores", lambda: 6)
+    emulators = Mock(wraps=AtariVectorEnv)
+    monkeypatch.setattr("pgarcade.envs.outside.atari.AtariVectorEnv", emulators)
+    run = trainer("ALE/Pong-v5", envs=6)
+    assert [call.kwargs["num_threads"] for call in emulators.call_args_list[-2:]] == [3, 3]
+
+    together = threading.Barrier(6, timeout=PATIENCE)  # it breaks unless six parts run at once
+    places = run.optimizer.for_each(lambda *_: together.wait(), parts=list(range(6)))
+    assert sorted(places) == list(range(6))
 
 
 @pytest.mark.parametrize(

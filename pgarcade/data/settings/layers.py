@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from pgarcade.data.settings import tuning
-from pgarcade.data.settings.cores import spare_cores
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.recipes import RECIPES
 from pgarcade.data.settings.spec import RunSpec
@@ -174,7 +173,6 @@ def _for_device(info: EnvInfo, device: str, recipes: set[str]) -> Settings:
         return settings
 
     settings |= tuning.ACCELERATED
-    settings["threads"] = min(spare_cores(), tuning.ACCELERATED_THREADS)
     if device == "cuda":
         settings["precision"] = "bfloat16"
     if recipes.isdisjoint(tuning.MONTE_CARLO):  # whole episodes of so many copies would not fit

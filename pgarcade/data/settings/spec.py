@@ -313,7 +313,14 @@ class RunSpec(EnvSettings):
         "auto", one_of("auto", "cpu", "cuda", "mps"), "auto, cpu, cuda or mps.", incidental=True
     )
     threads: int = setting(
-        1, between(1, 256, int), "Cores for the network and the emulator.", live=True
+        1, between(1, 256, int), "Threads for each of torch's operations.", live=True
+    )
+    cores: int = setting(
+        0,
+        between(0, 256, int),
+        "Cores that share Atari's emulating and its gradient; 0 takes them all.",
+        needs.HEAVY,
+        incidental=True,
     )
     precision: str = setting(
         "float32", one_of("float32", "bfloat16"), "float32 or bfloat16.", live=True

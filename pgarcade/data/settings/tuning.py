@@ -187,7 +187,7 @@ BY_RECIPE = (
         settings={"lr": 2e-3, "lam": 0.95, "entropy": 0.1, "entropy_fade": 50_000},
     ),
     Tuning(on=("picture", "atari"), recipes=REUSING, settings={"reuse": 3}),
-    # The lanes share the emulating and the gradient.
+    # One lane's games are emulated while the network chooses for the other's.
     Tuning(on=("atari",), recipes=REUSING, settings={"lanes": 2}),
     Tuning(on=("atari",), recipes=MONTE_CARLO, settings={"envs": 4}),
     # Its leash stands beside standardised weights, which are larger than differences of rewards.
@@ -209,4 +209,3 @@ SCHEDULE_ASSUMES = ("lr", "entropy", "entropy_fade", "envs", "rollout", "batch_s
 # These follow common practice. Unlike the rest, they have not been measured.
 ACCELERATED = {"lanes": 2, "conv": "32:8:4,64:4:2,64:3:1", "hidden": 512, "rollout": 64}
 ACCELERATED_ENVS = 64
-ACCELERATED_THREADS = 32  # at most
