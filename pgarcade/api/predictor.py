@@ -103,8 +103,9 @@ class Predictor:
     @property
     def _needs_state(self) -> bool:
         atari = self._preprocessor.atari
-        holds_actions = atari is not None and atari.steps_per_action > 1
-        return holds_actions or self._preprocessor.info.frames > 1
+        if atari and (atari.steps_per_action > 1 or atari.playfield):
+            return True  # for the action that is being held, or shown
+        return self._preprocessor.info.frames > 1
 
     def _choose(self, stacks: np.ndarray, greedy: bool) -> np.ndarray:
         pi = self._policy.distribution

@@ -45,8 +45,8 @@ class Preprocessor:
         elif self.info.builtin:
             self.action_space = SingleGame(self.info.name).action_space
         else:
-            rules = cast("Atari", env).rules
-            self.atari = AtariScreens(self.info, rules.steps_per_action)
+            atari = cast("Atari", env)
+            self.atari = AtariScreens(self.info, atari.rules.steps_per_action, atari.playfield)
             self.action_space = spaces.Discrete(len(self.info.actions))
         self.translate = translator(self.info, self.action_space)
 

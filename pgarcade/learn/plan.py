@@ -18,7 +18,8 @@ def plan(options: Mapping[str, Any]) -> tuple[RunSpec, EnvInfo]:
     info = describe_env(asked)
     chosen = device.choose_device(given.get("device", "auto"), info)
     spec = resolve(device.defaults_on(chosen) | given | {"device": chosen}, info)
-    if spec.picture_size != asked.picture_size:  # the size came from a default
+    if spec.picture_size != asked.picture_size or spec.playfield != asked.playfield:
+        # A default has changed what the policy sees.
         info = describe_env(spec)
     spec = with_checked_rules(spec)
     check_can_be_scored(spec)

@@ -130,7 +130,8 @@ def test_a_stored_run_plays_as_it_evaluates(tmp_path, name, options):
 @pytest.mark.parametrize(
     ("game", "options", "obs_type"),
     [
-        ("Pong", {"picture_size": 42}, "rgb"),
+        ("Pong", {}, "rgb"),  # its playfield, with lamps
+        ("Pong", {"picture_size": 42, "playfield": False}, "rgb"),
         ("Asteroids", {}, "rgb"),  # its sprites flicker
         ("Freeway", {"frame_stack": 1}, "grayscale"),  # it has no FIRE
     ],

@@ -23,6 +23,7 @@ STATE = EnvInfo("X-v0", "X", "state", ("a", "b"), (0, 1), shape=(4,), outside_co
 CONTROL = replace(STATE, bounds=((-1, 1), (-1, 1)))
 RENDERED = replace(STATE, family="picture", shape=(42, 64, 6), frames=2, rendered=True)
 ATARI = replace(STATE, family="atari", shape=(84, 84, 4), frames=4, heavy=True, outside_code=False)
+PLAYFIELD = replace(ATARI, has_playfield=True)
 KINDS = {
     "catch": GAMES["catch"].info,
     "endless": GAMES["dodge"].info,
@@ -32,6 +33,7 @@ KINDS = {
     "rendered": RENDERED,
     "board": replace(STATE, family="picture", shape=(10, 10, 4)),
     "atari": ATARI,
+    "playfield": PLAYFIELD,
     "text": TASKS["sums"],
 }
 CANDIDATES = [
@@ -135,6 +137,9 @@ def test_a_given_value_holds_and_every_other_setting_that_moves_is_told(info):
         (ATARI, {"picture_size": 42}, {"conv": "16:4:2,32:4:2"}),
         (ATARI, {"lr": 1e-3}, {"changes": ()}),
         (ATARI, {"envs": 5}, {"lanes": 1, "changes": ()}),
+        (ATARI, {"lam": 0.5}, {}),
+        (PLAYFIELD, {"lam": 0.5}, {"changes": ()}),  # which would replace it
+        (PLAYFIELD, {"playfield": False}, {}),
     ],
 )
 def test_which_settings_an_option_moves(info, options, moved):
@@ -176,6 +181,21 @@ def test_each_value_knows_its_layer():
 def test_a_runner_at_the_default_rate_is_not_alone_in_the_schedule():
     race = Race({}, vary={"lr": [5e-4, 1e-3]})
     assert race.differences(ATARI)["lr 0.001"] == {"lr": 0.001}
+
+
+def test_a_runner_at_the_default_lambda_is_not_alone_in_the_schedule():
+    race = Race({}, vary={"lam": [0.8, 0.5]})
+    assert race.differences(PLAYFIELD)["lam 0.5"] == {"lam": 0.5}
+
+
+@pytest.mark.parametrize("info", [ATARI, PLAYFIELD])
+def test_a_schedule_marks_the_curve_where_it_takes_effect(info):
+    spec = resolve({}, info)
+    steps = update = 0
+    for change in spec.changes:
+        steps += (change["update"] - update) * spec.envs * spec.at(update).rollout
+        update = change["update"]
+        assert change["step"] == steps
 
 
 def test_a_race_tells_which_runner_had_a_setting_moved():

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from pgarcade.credit.estimator import Estimator
 from pgarcade.data.settings import tuning
 from pgarcade.data.settings.recipes import RECIPES
+from pgarcade.data.settings.spec import settings_in
 from pgarcade.data.settings.tuning import Settings
 
 
@@ -76,10 +77,19 @@ def _envs(run: Circumstances) -> int:
     return groups * one_group_a_lane
 
 
+def assumed_by(schedule: tuple[Settings, ...]) -> set[str]:
+    """The settings that must be at their defaults, for this schedule to suit a run."""
+    assumed = set(tuning.SCHEDULE_ASSUMES)
+    for change in schedule:
+        assumed.update(settings_in(change))
+    return assumed
+
+
 def _changes(run: Circumstances) -> tuple[Settings, ...]:
-    if any(run.in_force[name] != run.usual[name] for name in tuning.SCHEDULE_ASSUMES):
+    schedule = run.usual["changes"]
+    if any(run.in_force[name] != run.usual[name] for name in assumed_by(schedule)):
         return ()
-    return run.usual["changes"]
+    return schedule
 
 
 # In the order in which they are worked out.
@@ -95,6 +105,6 @@ DEPENDENT = {
     "envs": Dependent(_envs, "copies that play in groups come in whole groups"),
     "changes": Dependent(
         _changes,
-        "the schedule that lowers the learning rate suits only the default rate, bonus and batch",
+        "the schedule that lowers the learning rate suits only the settings that it was made for",
     ),
 }

@@ -44,6 +44,7 @@ class EnvInfo:
 
     # What it can do.
     has_own_picture: bool = False  # it can draw more than the policy sees
+    has_playfield: bool = False  # an Atari game, of whose screen only a known part is played on
     no_picture: str = ""  # why it cannot do so on this machine
     restorable: bool = False  # `state` and `restore` put it back exactly
     solvable: bool = False  # it has few enough states to list them all

@@ -62,9 +62,11 @@ def default_recipe(info: EnvInfo) -> str:
 
 def default_picture_size(info: EnvInfo, device: str) -> int:
     """0 leaves it to the environment."""
-    if info.heavy and device not in ACCELERATORS:
-        return tuning.CPU_PICTURE_SIZE
-    return 0
+    if not info.heavy or device in ACCELERATORS:
+        return 0
+    if info.has_playfield:
+        return tuning.CPU_PLAYFIELD_SIZE
+    return tuning.CPU_PICTURE_SIZE
 
 
 def traits(info: EnvInfo) -> list[str]:
@@ -79,6 +81,7 @@ def traits(info: EnvInfo) -> list[str]:
         "stacked": info.outside_code and pixels and info.frames > 1,
         "rendered": info.rendered,
         "board": info.outside_code and pixels and small and not info.rendered,
+        "playfield": info.has_playfield,
         "wide": wide,
         "continuous": info.continuous,
         "control": info.continuous and state,  # continuous actions, from a vector of numbers
@@ -107,6 +110,8 @@ def _for_picture(info: EnvInfo) -> Settings:
 def _convolutions(info: EnvInfo) -> list[str]:
     """Those that bring a picture of this size down to about 9×9 or less."""
     side = max(info.shape[:2])
+    if info.has_playfield and side == tuning.CPU_PLAYFIELD_SIZE:
+        return ["16:4:4"]
     if info.heavy and side == tuning.CPU_PICTURE_SIZE:
         return ["16:6:3", "32:4:2"]
     if side <= tuning.BOARD_SIDE:
@@ -169,7 +174,9 @@ def _for_device(info: EnvInfo, device: str, recipes: set[str]) -> Settings:
     settings: Settings = {"picture_size": default_picture_size(info, device)}
     if device not in ACCELERATORS:
         if recipes == {"ppo"}:
-            settings["changes"] = tuning.SCHEDULE
+            settings["changes"] = (
+                tuning.PLAYFIELD_SCHEDULE if info.has_playfield else tuning.SCHEDULE
+            )
         return settings
 
     settings |= tuning.ACCELERATED

@@ -37,6 +37,7 @@ OTHERS_CODE = Need(
     lambda run, env: env.outside_code or run.reward or run.advantage,
     "it is for other people's environments, and for your own reward or estimator",
 )
+PLAYFIELD = Need(lambda _, env: env.has_playfield, "it is for Atari's Pong")
 HEAVY = Need(lambda _, env: env.heavy, "it is for Atari")
 TEXT = Need(lambda _, env: env.is_text, "it is for a language model")
 OWN_TEXT = Need(lambda run, _: run.env == "text", "it is for the task text")

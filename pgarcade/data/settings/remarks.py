@@ -64,7 +64,7 @@ def _word(value: object) -> str:
 
 def changes_ahead(spec: RunSpec, update: int) -> list[str]:
     """A sentence, if any of the settings now in force will be replaced after this update."""
-    if update == 0 and spec.changes in (tuning.SCHEDULE, tuning.SUMS_SCHEDULE):
+    if update == 0 and spec.changes in tuning.SCHEDULES:
         return []  # a default schedule replaces only defaults
     ahead = [change for change in spec.changes if change["update"] > update]
     names = sorted({name for change in ahead for name in settings_in(change)})

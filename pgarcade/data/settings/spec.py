@@ -104,6 +104,12 @@ class EnvSettings:
         needs.PICTURE,
     )
     frame_stack: int = setting(0, between(0, 16, int), "Frames shown at once; 0 chooses.")
+    playfield: bool = setting(
+        False,
+        switch,
+        "Show the policy only the playfield, with a lamp for its last move.",
+        needs.PLAYFIELD,
+    )
     first_std: float = setting(
         0.0,
         between(0, 1e18),

@@ -84,6 +84,16 @@ BY_TRAIT: dict[str, Settings] = {
     "rendered": {"pool": 4, "hidden": 64, "lr": 2e-3, "value_gain": 10.0, "critic_weight": 0.01},
     # A board of a few cells is cheap to learn from, and bears larger steps.
     "board": {"envs": 32, "gamma": 0.99, "lr": 2e-3},
+    # Atari's Pong. Its playfield is simple, so a small network will do, and bears larger steps.
+    "playfield": {
+        "playfield": True,
+        "envs": 32,
+        "hidden": (256, 128),
+        "gamma": 0.985,
+        "lam": 0.8,
+        "lr": 1e-3,
+        "critic_weight": 2.0,
+    },
     # σ is learned, and a bonus would widen it without end, since clipping hides the cost.
     "continuous": {"entropy": 0.0},
 }
@@ -196,16 +206,27 @@ BY_RECIPE = (
 
 # Atari on a CPU sees a smaller picture.
 CPU_PICTURE_SIZE = 64
+CPU_PLAYFIELD_SIZE = 40
 
 # Atari on a CPU, under ppo: once the policy has found its way, smaller steps make it precise.
 SCHEDULE = (
     {"update": 500, "step": 256_000, "lr": 3e-4, "entropy": 0.01},
     {"update": 900, "step": 460_800, "lr": 1.5e-4, "entropy": 0.003},
 )
-# A schedule was found with these settings at their defaults, and suits no other values of them.
+# On a playfield the last points are lost to noise in the gradient. A longer batch averages it out,
+# and a lower λ leans on a critic that has by then become good.
+PLAYFIELD_SCHEDULE = (
+    {"update": 300, "step": 307_200, "lr": 7e-4},
+    {"update": 600, "step": 614_400, "lr": 5e-4, "entropy": 0.015, "rollout": 64},
+    {"update": 800, "step": 1_024_000, "entropy": 0.01, "rollout": 128, "lam": 0.6},
+    {"update": 1000, "step": 1_843_200, "lr": 2.5e-4, "entropy": 0.005},
+    {"update": 1250, "step": 2_867_200, "lr": 1.2e-4, "entropy": 0.002},
+)
+SCHEDULES = (SUMS_SCHEDULE, SCHEDULE, PLAYFIELD_SCHEDULE)
+# A schedule suits only the defaults of these settings, and of those that it changes.
 SCHEDULE_ASSUMES = ("lr", "entropy", "entropy_fade", "envs", "rollout", "batch_steps", "optimizer")
 
 # Atari on a GPU: a larger network, and two lanes so that one emulates while the other chooses.
 # These follow common practice. Unlike the rest, they have not been measured.
-ACCELERATED = {"lanes": 2, "conv": "32:8:4,64:4:2,64:3:1", "hidden": 512, "rollout": 64}
+ACCELERATED = {"lanes": 2, "conv": "32:8:4,64:4:2,64:3:1", "hidden": 512, "rollout": 64, "lr": 5e-4}
 ACCELERATED_ENVS = 64

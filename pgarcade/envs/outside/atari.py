@@ -12,6 +12,14 @@ from gymnasium.vector import AutoresetMode
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.batch import BatchEnv, Transition
+from pgarcade.envs.outside.atari_playfield import (
+    NO_ACTION,
+    SCREEN_HEIGHT,
+    SCREEN_WIDTH,
+    TOPS,
+    Lamps,
+    Playfield,
+)
 from pgarcade.envs.outside.atari_rules import (
     STANDARD_SKIP,
     STANDARD_STICKINESS,
@@ -22,8 +30,6 @@ from pgarcade.envs.outside.parts import Info, Observation
 from pgarcade.envs.outside.pixels import to_rgb
 from pgarcade.errors import UsageError
 
-SCREEN_HEIGHT = 210
-SCREEN_WIDTH = 160
 STANDARD_SIZE = 84
 STANDARD_STACK = 4
 SEEDS = 2**31 - 2**16  # ALE's seeds are 32-bit, and each copy adds its own number
@@ -53,10 +59,13 @@ class Atari(BatchEnv):
 
         self.copies = copies
         self.rules = read_rules(spec, settings.env_args)
+        self.playfield: Playfield | None = None
+        if settings.playfield and self.rules.game in TOPS:
+            self.playfield = Playfield(self.rules.game, size)
         self._env = AtariVectorEnv(
             num_envs=copies,
             num_threads=min(threads, copies),
-            img_height=size,
+            img_height=self.playfield.screen_height if self.playfield else size,
             img_width=size,
             stack_num=stack,
             **_arguments(self.rules),
@@ -74,9 +83,14 @@ class Atari(BatchEnv):
                 **_arguments(self.rules),
             )
         self.info = self._describe(spec, settings, size=size, stack=stack)
+        self._lamps = Lamps(self.info.actions, size)
+        self._recent_actions = np.full((copies, stack), NO_ACTION)  # one led to each stacked frame
 
     def _describe(self, spec: EnvSpec, settings: EnvSettings, size: int, stack: int) -> EnvInfo:
         names = tuple(action.name.lower() for action in self._env.ale.get_action_set())
+        picture = f"{size}×{size} grey pixels"
+        if self.playfield:
+            picture += " of the playfield, with a lamp for its last move"
         return EnvInfo(
             name=settings.env,
             title=spec.id,
@@ -87,7 +101,8 @@ class Atari(BatchEnv):
             shape=(size, size, stack),
             frames=stack,
             gymnasium_id=spec.id,
-            sees=f"{size}×{size} grey pixels, {stack} frames at once",
+            sees=f"{picture}, {stack} frames at once",
+            has_playfield=self.rules.game in TOPS,
             has_own_picture=True,
             endless=settings.endless,
             time_limit=self.rules.time_limit,
@@ -107,7 +122,8 @@ class Atari(BatchEnv):
             screens, _ = self._twin.reset(seed=seed)
             self._twins_screen = _newest_of_first(screens)
         stacks, _ = self._env.reset(seed=seeds)
-        return _planes_last(stacks)
+        self._recent_actions[:] = NO_ACTION
+        return self._seen(stacks, self._recent_actions)
 
     def step(self, actions: np.ndarray, active: np.ndarray | None = None) -> Transition:
         if self._twin:
@@ -120,17 +136,27 @@ class Atari(BatchEnv):
         if self._twin:
             self._follow_twin(twins_step, rewards, info)
 
+        self._recent_actions = np.column_stack([self._recent_actions[:, 1:], actions])
         truncated = timed_out & ~terminated
         final_observations = None
         if truncated.any():
-            final_observations = _planes_last(info["final_obs"][truncated])
+            final_observations = self._seen(info["final_obs"], self._recent_actions)[truncated]
+        self._recent_actions[terminated | truncated] = NO_ACTION
         return Transition(
-            observations=_planes_last(stacks),
+            observations=self._seen(stacks, self._recent_actions),
             rewards=rewards.astype(np.float64),
             terminated=terminated,
             truncated=truncated,
             final_observations=final_observations,
         )
+
+    def _seen(self, stacks: Observation, actions: np.ndarray) -> np.ndarray:
+        """What the policy is shown of ALE's stacks, given the action that led to each frame."""
+        if not self.playfield:
+            return _planes_last(stacks)
+        seen = _planes_last(stacks[:, :, self.playfield.rows])
+        self._lamps.light(seen, actions)
+        return seen
 
     def _follow_twin(self, twins_step: tuple, rewards: np.ndarray, info: Info) -> None:
         """Keep the twin's screen, as long as the twin is in step with copy 0."""

@@ -1,20 +1,21 @@
 """What ALE's vector environment does for the policy, done again for screens that come singly.
 
 It presses FIRE after a reset, holds each action for several frames, takes the brighter of the last
-two, and pushes that, grey and shrunk, onto a stack that starts black.
+two, and pushes that, grey and shrunk, onto a stack that starts black. `Atari` may then cut out the
+playfield, and light its lamps.
 """
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.envs.observations import push_frame
+from pgarcade.envs.outside.atari_playfield import SCREEN_WIDTH, Lamps, Playfield
 from pgarcade.envs.outside.parts import Observation
 
 LUMA = np.array([0.2989, 0.587, 0.114])  # how much red, green and blue count towards grey
-CONSOLE_WIDTH = 160
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,14 @@ class Hold:
     action: int
     steps_left: int  # before the policy chooses again
     last_screen: np.ndarray | None = None  # grey
+    is_chosen: bool = True  # by the policy, unlike the FIRE that starts a game
 
 
 class AtariScreens:
-    def __init__(self, info: EnvInfo, steps_per_action: int) -> None:
+    def __init__(self, info: EnvInfo, steps_per_action: int, playfield: Playfield | None) -> None:
         self.steps_per_action = steps_per_action
+        self.playfield = playfield
+        self._lamps = Lamps(info.actions, size=info.shape[0])
         self._fire: int | None = None
         if "fire" in info.actions:
             self._fire = info.actions.index("fire")
@@ -42,21 +46,29 @@ class AtariScreens:
         if hold is None:
             stack[:] = 0
             if self._fire is not None:
-                return Hold(self._fire, steps_left=1)
+                return Hold(self._fire, steps_left=1, is_chosen=False)
         elif hold.steps_left > 1:
-            return Hold(hold.action, hold.steps_left - 1, last_screen=grey)
+            return replace(hold, steps_left=hold.steps_left - 1, last_screen=grey)
         elif hold.last_screen is not None:
             grey = np.maximum(grey, hold.last_screen)  # some sprites show in every other frame
 
-        height, width, _ = stack.shape
-        frame = _shrunk(grey, height, width)[..., None]
-        push_frame(stack, frame, is_first=False)
+        push_frame(stack, self._frame(grey, hold, size=len(stack)), is_first=False)
         return None
+
+    def _frame(self, grey: np.ndarray, hold: Hold | None, size: int) -> np.ndarray:
+        """[row, column, 1]."""
+        if not self.playfield:
+            return _shrunk(grey, size, size)[..., None]
+        screen = _shrunk(grey, self.playfield.screen_height, size)
+        frame = screen[self.playfield.rows, :, None]
+        if hold and hold.is_chosen:
+            self._lamps.light(frame[None], actions=np.array([[hold.action]]))
+        return frame
 
     def begin(self, action: int, screen: Observation) -> Hold:
         """A screen that has been resized comes from the usual wrappers, which skip frames too."""
         height, width = np.shape(screen)[:2]
-        is_from_console = width == CONSOLE_WIDTH and height > width
+        is_from_console = width == SCREEN_WIDTH and height > width
         if is_from_console:
             return Hold(action, steps_left=self.steps_per_action)
         return Hold(action, steps_left=1)

@@ -6,15 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from pgarcade.data.settings.dependent import assumed_by
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.job import Job, target_return
 from pgarcade.data.settings.layers import default_recipe, tuned
 from pgarcade.data.settings.needs import no_effect
 from pgarcade.data.settings.remarks import idle_settings, ignored_options, moved_defaults
-from pgarcade.data.settings.resolve import resolve
+from pgarcade.data.settings.resolve import defaults, resolve
 from pgarcade.data.settings.rules import between
 from pgarcade.data.settings.spec import SETTINGS, EnvSettings, RunSpec, Stops, clean, overlaid
-from pgarcade.data.settings.tuning import SCHEDULE_ASSUMES
 from pgarcade.envs.games import builtin
 from pgarcade.envs.games.shipped_levels import level_name
 from pgarcade.envs.live_rules import check_can_be_scored, info_under, with_checked_rules
@@ -126,7 +126,8 @@ class Race:
         """Each variant's options, with the shared value wherever a recipe would take its own."""
         rivals = self._rivals(info)
         contested = _contested(info, rivals)
-        if self._axes(info).keys() & SCHEDULE_ASSUMES:
+        schedule = defaults({}, info)["changes"].value
+        if self._axes(info).keys() & assumed_by(schedule):
             # A runner that happens to have the default value must not be alone in the schedule.
             common = {"changes": ()} | self.options
         else:

@@ -30,7 +30,7 @@ from pgarcade.runs.store.schema import MAX_COUNT, MAX_REAL, SavedEnv, SavedMiles
 from pgarcade.text import label
 
 FORMAT = "pgarcade"
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 SUFFIX = ".safetensors"
 MAX_FILE_BYTES = 2**30
 MAX_HEADER_BYTES = 2**21

@@ -29,6 +29,7 @@ SETTINGS_BEFORE_FORMAT_4: dict[str, Any] = {
     "value_gain": 1.0,
 }
 SETTINGS_BEFORE_FORMAT_5: dict[str, Any] = {"chat": False, "eval_prompts": ""}
+SETTINGS_BEFORE_FORMAT_6: dict[str, Any] = {"cores": 0, "playfield": False}
 CURVES_NEW_IN_FORMAT_3 = ("batch_curve", "eval_curve", "kl_curve")
 
 
@@ -37,6 +38,8 @@ def migrated_settings(settings: dict[str, Any], version: int) -> dict[str, Any]:
         settings = SETTINGS_BEFORE_FORMAT_4 | settings
     if version < 5:
         settings = SETTINGS_BEFORE_FORMAT_5 | settings
+    if version < 6:
+        settings = SETTINGS_BEFORE_FORMAT_6 | settings
     return settings
 
 

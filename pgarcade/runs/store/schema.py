@@ -30,6 +30,7 @@ class SavedEnv(Struct):
     frames: Side = 1
     beside: Annotated[int, Meta(ge=0, le=2**20)] = 0
     masked: bool = False
+    has_playfield: bool = False
     bounds: Annotated[tuple[tuple[float, float], ...], Meta(max_length=MAX_ACTIONS)] = ()
 
 

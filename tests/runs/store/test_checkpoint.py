@@ -216,11 +216,20 @@ def test_format_4_opens_whole_and_resumes(tmp_path):
     assert pgarcade.train(resume=path, updates=5).steps == 1200
 
 
-@pytest.mark.parametrize("version", [1, 2, 3, 4])
+@pytest.mark.parametrize(("version", "playfield"), [(5, False), (6, True)])
+def test_a_run_of_atari_pong_goes_on_seeing_what_it_learned_from(tmp_path, version, playfield):
+    path = shutil.copy(ROOT / "tests" / "fixtures" / f"version-{version}.safetensors", tmp_path)
+    sees = checkpoint.read(Path(path)).info.sees
+    run = pgarcade.train(resume=path, updates=2)
+    assert (run.settings["playfield"], run.steps) == (playfield, 16)
+    assert checkpoint.read(Path(path)).info.sees == sees
+
+
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
 def test_an_older_format_resumes_and_is_saved_in_the_newest(tmp_path, version):
     old = ROOT / "tests" / "fixtures" / f"version-{version}.safetensors"
     before, out = checkpoint.read(old), tmp_path / "run.safetensors"
     pgarcade.train(resume=old, out=out, updates=before.progress.updates + 1)
     after = checkpoint.read(out)
     assert (after.spec, after.progress.updates) == (before.spec, before.progress.updates + 1)
-    assert contents(out)[0]["format_version"] == "5"
+    assert contents(out)[0]["format_version"] == "6"
