@@ -23,6 +23,7 @@ def style(colour: str | None, on: str | None = None, bold: bool = False) -> Styl
     return Style(color=colour, bgcolor=on)
 
 
+@lru_cache(maxsize=4096)
 def span(
     text: str, colour: str | None = None, on: str | None = None, bold: bool = False
 ) -> Segment:

@@ -103,8 +103,8 @@ class GameMode(Mode):
         return None, AskPushes()
 
     def _subject(self) -> Subject | None:
-        """What the view that is on looks at. The game's own view needs nothing."""
-        if self.viewer.shows_game:
+        """What the view that is on looks at. In play, the game's own view needs nothing."""
+        if self.viewer.shows_game and not self.paused:
             return None
         reading = self.inspection.reading
         if not reading:
@@ -137,7 +137,7 @@ class GameMode(Mode):
         if not self.paused:
             self.play(seconds)
         self.viewer.view.clock += seconds
-        self.viewer.ask(self._subject(), self.paused)
+        self.viewer.ask(self._subject(), self.paused, seconds)
 
     def play(self, seconds: float) -> None:
         """Play or train for this much time. It is not called in a pause."""

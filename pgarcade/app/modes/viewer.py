@@ -14,6 +14,7 @@ from pgarcade.inspector.watched_run import WatchedRun
 from pgarcade.render.view import View
 
 VIEW_TOPIC = "view"
+AHEAD_SECONDS = 0.2  # into a pause. By then the inspector has been drawn
 RowChooser = Callable[[Truth, Reading], int]
 
 
@@ -37,6 +38,7 @@ class Viewer:
         self.seeking: RowChooser | None = None  # a jump that waits for the true advantages
         self._sent_key: QuestionKey | None = None  # of the latest question
         self._asked_of: WatchedRun | None = None  # None until this view has asked
+        self._paused_seconds = 0.0
 
     def is_showing(self, view_type: type[RunView]) -> bool:
         return type(self.view) is view_type
@@ -60,7 +62,7 @@ class Viewer:
             self.view.hear(answer.answer)
 
     def is_answered(self, subject: Subject | None, paused: bool) -> bool:
-        question = self._question(subject)
+        question = self._question(self.view, subject)
         if not question:
             return True
         answered = _answered_key(self._runners.run)
@@ -69,9 +71,10 @@ class Viewer:
         # In live play the question changes with each step, so any answer for this view will do.
         return answered is not None and answered.view == question.key.view
 
-    def ask(self, subject: Subject | None, paused: bool) -> None:
+    def ask(self, subject: Subject | None, paused: bool, seconds: float) -> None:
         """Keep the worker on the question that the view has now. Called on every tick."""
-        question = self._question(subject)
+        self._paused_seconds = self._paused_seconds + seconds if paused else 0.0
+        question = self._question(self.view, subject) or self._question_ahead(subject)
         if subject and question:
             if self._is_worth_sending(question.key, paused):
                 self._send(question, subject)
@@ -90,17 +93,28 @@ class Viewer:
         except UsageError as error:
             return replace(view, note=str(error))
 
-    def _question(self, subject: Subject | None) -> KeyedQuestion | None:
+    def _question(self, view: RunView, subject: Subject | None) -> KeyedQuestion | None:
         if not subject or not self._runners.has_worker(subject.run):
             return None
         try:
-            question = self.view.question(subject)
+            question = view.question(subject)
         except UsageError:
             return None  # `show` gives the reason
         if not question:
             return None
-        key = QuestionKey(self.view.name, question.topic, question.detail)
+        key = QuestionKey(view.name, question.topic, question.detail)
         return KeyedQuestion(key, question.asked)
+
+    def _question_ahead(self, subject: Subject | None) -> KeyedQuestion | None:
+        """An exact truth is cheap. It is fetched early in a pause, so that it can show at once."""
+        is_due = self.shows_game and self._paused_seconds >= AHEAD_SECONDS
+        if not (is_due and subject and subject.reading.info.solvable):
+            return None
+        question = self._question(TruthView(), subject)
+        if not question:
+            return None
+        for_any_step = question.key._replace(detail=None)
+        return KeyedQuestion(for_any_step, question.asked)
 
     def _is_worth_sending(self, key: QuestionKey, paused: bool) -> bool:
         if key == self._sent_key and self._asked_of:

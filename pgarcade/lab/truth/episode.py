@@ -5,6 +5,7 @@ Slow work yields None often, so that keys never wait for it.
 """
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -117,7 +118,7 @@ class EpisodeTruth:
     def refine(self, focus: int, most: int = MOST_FOR_OTHERS) -> Iterator[Truth | None]:
         """Yield ever sharper answers. The row `focus` comes first, unless it is negative."""
         if self._info.solvable:
-            yield self._solved()
+            yield self._solved
             return
         while True:
             for_focus = self._futures_for_focus(focus)
@@ -157,7 +158,7 @@ class EpisodeTruth:
 
         returns = playout.returns[:, 0]
         if self._info.solvable:
-            q = self._solved().q[row]
+            q = self._solved.q[row]
             q_error = np.zeros_like(q)
         else:
             q = returns.mean(axis=1)
@@ -214,6 +215,7 @@ class EpisodeTruth:
             rng=self._rng,
         )
 
+    @cached_property
     def _solved(self) -> Truth:
         q = np.full(self._shape, np.nan)
         advantage = np.full(self._shape, np.nan)

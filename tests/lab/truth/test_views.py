@@ -148,3 +148,24 @@ def test_masks_and_scaling_are_on_screen_and_a_person_cannot_move_illegally(hub)
     person.rerun(0, [5] * 3)  # to drop off nobody
     play_until(hub, person, lambda: person.run.playhead.step >= 2)
     assert person.run.playhead.episode.steps.reward[:3].tolist() == [-1] * 3
+
+
+def test_an_exact_truth_is_fetched_in_a_pause_and_shows_without_a_wait(hub):
+    mode = ReplayMode(hub, Source("catch", milestone=3))
+    do(hub, mode, "pause")
+    play_until(hub, mode, lambda: "view" in mode.run.answers)
+    assert mode.view().figure is None
+    run(mode, "truth")
+    at_once = mode.view().figure.advantages
+
+    unprepared = ReplayMode(hub, Source("catch", milestone=3))
+    np.testing.assert_array_equal(at_once, do(hub, unprepared, "truth").figure.advantages)
+
+
+def test_a_truth_that_must_be_played_out_waits_to_be_asked_for(hub, monkeypatch):
+    mode = ReplayMode(hub, Source("dodge"))
+    do(hub, mode, "pause")
+    sent = []
+    monkeypatch.setattr(mode.runners, "send", sent.append)
+    mode.tick(10)
+    assert sent == []
