@@ -48,7 +48,7 @@ class Hub:
     def __init__(self, echo: Callable[[str], None] = lambda line: None) -> None:
         """`echo` is given each line that a child prints, on a thread."""
         self._echo = echo
-        self._inbox: queue.Queue[tuple[Child, Any]] = queue.Queue(maxsize=64)
+        self._inbox: queue.Queue[tuple[Child, Any]] = queue.Queue(maxsize=INBOX_SIZE)
         self._workers: dict[int, Child] = {}  # by slot
         self._children: dict[Child, Listener | None] = {}  # a worker's runs have its listeners
         self._hosted: dict[int, OpenRun] = {}  # by the run's number
