@@ -74,6 +74,7 @@ class Arcade(App[PgarcadeError]):
         self.window = WindowLink(self.hub, wanted=window, listener=self)
         self.stage: Stage | None = None
         self.interrupted = False
+        self.draws_stage = True
         self._first = first  # None once it has opened
         self._ticked_at = time.monotonic()
         for name, colours in PALETTES.items():

@@ -60,8 +60,12 @@ class Timing:
 def rehearse_all(
     scenes: list[Scene], first: int, report: Callable[[Timing], None], filmed: bool = False
 ) -> list[Timing]:
-    """Play the scenes from `first` on, and `report` each as it ends."""
+    """Play the scenes from `first` on, and `report` each as it ends.
+
+    The terminal is drawn too, to find any fault in that, unless only the film is wanted.
+    """
     app = Arcade(lambda app: app.talk(scenes, first, math.inf, IDLE_PLAYER), window=False)
+    app.draws_stage = not filmed
 
     async def play_scenes() -> list[Timing]:
         timings = []

@@ -204,7 +204,7 @@ class Stage(Framed):
             self.say(str(error), warning=True)
         self._say_notices()
         self._exit_if_command_line_was_wrong()
-        if changed or moving or self._owes_thorough_drawing:
+        if self.app.draws_stage and (changed or moving or self._owes_thorough_drawing):
             self._show(at_once=at_once or not moving)
 
     def _say_notices(self) -> None:
