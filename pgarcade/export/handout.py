@@ -4,21 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from pgarcade.errors import UsageError
-from pgarcade.export.film import film
-from pgarcade.export.page import UPRIGHT, JsonObject, page, still
+from pgarcade.export.drawn_films import LAYOUTS, WIDE, DrawnFilm, drawn_films
+from pgarcade.export.page import JsonObject, page, still
 from pgarcade.render.layout import lay_out
 from pgarcade.render.page import LEAST_TEXT
 from pgarcade.render.painters.pdf import write_pdf
 from pgarcade.render.painters.svg import Drawing
-from pgarcade.render.palette import CSS
 from pgarcade.render.view import Click, Table, View
 from pgarcade.runs.store.files import replacing
 from pgarcade.waiting import with_progress
-
-WIDE = (1280, 720)
-SHORT = (800, 1100)  # a small phone's screen, less a row of buttons
-# Each frame is laid out for each shape of screen, so that a phone need not shrink it.
-LAYOUTS = {"wide": WIDE, "upright": UPRIGHT, "short": SHORT}
 
 
 def check_suffix(path: Path) -> None:
@@ -57,12 +51,10 @@ def _with_divider(clicks: list[Click], has_pages: bool) -> list[Click]:
 class ShapeNumbers:
     """Most shapes are the same from one frame to the next, so the page holds each only once."""
 
-    def __init__(self, drawing: Drawing) -> None:
-        self._drawing = drawing
+    def __init__(self) -> None:
         self.numbers: dict[str, int] = {}  # by the shape's SVG element
 
-    def of_frame(self, view: View, size: tuple[int, int]) -> list[int]:
-        elements = self._drawing.elements(lay_out(view, size, CSS))
+    def of_frame(self, elements: list[str]) -> list[int]:
         return [self.numbers.setdefault(element, len(self.numbers)) for element in elements]
 
 
@@ -70,8 +62,12 @@ def _talk_page(clicks: list[Click], with_notes: bool) -> str:
     if not with_notes:
         clicks = [replace(click, notes="") for click in clicks]
     drawing = Drawing()
-    shapes = ShapeNumbers(drawing)
-    described = [_click_data(click, shapes) for click in with_progress(clicks, "Drawing")]
+    shapes = ShapeNumbers()
+    described = []
+    films = with_progress(drawn_films(clicks), "Drawing", total=len(clicks))
+    for click, film in zip(clicks, films, strict=True):
+        drawing.include(film.drawing)
+        described.append(_click_data(click, film, shapes))
     stills = []
     for click in _with_divider(clicks, has_pages=False):
         caption = f"Notes: {click.notes}" if click.notes else ""
@@ -86,7 +82,7 @@ def _talk_page(clicks: list[Click], with_notes: bool) -> str:
     return page("talk", title=_title(clicks[0].still), data=data, drawing=drawing, stills=stills)
 
 
-def _click_data(click: Click, shapes: ShapeNumbers) -> JsonObject:
+def _click_data(click: Click, film: DrawnFilm, shapes: ShapeNumbers) -> JsonObject:
     """One click, as assets/page/talk.js reads it."""
     data: JsonObject = {
         "scene": click.scene,
@@ -95,9 +91,8 @@ def _click_data(click: Click, shapes: ShapeNumbers) -> JsonObject:
         "notes": click.notes,
         "spare": click.spare,
     }
-    frames = film(click)
-    for name, size in LAYOUTS.items():
-        data[name] = [shapes.of_frame(frame, size) for frame in frames]
+    for name, frames in film.frames.items():
+        data[name] = [shapes.of_frame(elements) for elements in frames]
     return data
 
 

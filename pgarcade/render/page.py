@@ -3,7 +3,6 @@
 import bisect
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,7 +62,9 @@ class Page:
         self.shapes.append(shape)
 
     def rect(self, box: Box, colour: str, radius: float = 0, outline: float = 0) -> None:
-        copy = replace(box)  # the caller may go on to cut bands off its own
+        copy = Box(
+            box.x, box.y, box.width, box.height
+        )  # the caller may go on to cut bands off its own
         self.add(Rect(copy, colour, radius, outline))
 
     def plate(self, box: Box) -> None:

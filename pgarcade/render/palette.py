@@ -4,6 +4,7 @@ tests/render/test_look.py holds them apart under the three kinds of colour blind
 """
 
 from dataclasses import dataclass, fields
+from functools import lru_cache
 
 MARKERS = "●■▲◆▼✚✖★"  # so that shape tells series apart as well as colour
 
@@ -100,6 +101,7 @@ def rgb(colour: str) -> tuple[int, ...]:
     return tuple(bytes.fromhex(colour.removeprefix("#")))
 
 
+@lru_cache(maxsize=4096)
 def mix(first: str, second: str, share: float) -> str:
     """`share` of the way from one colour to another."""
     if not (first.startswith("#") and second.startswith("#")):

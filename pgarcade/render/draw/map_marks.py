@@ -73,7 +73,7 @@ def draw_glow(page: Page, tile: Box, visits: float, behind: str) -> None:
 
 def draw_arrow(page: Page, tail: Point, along: ArrayLike, colour: str = ARROW) -> None:
     """`along` leads from its tail to its tip. Its width is in step with its length."""
-    x, y = np.asarray(along)
+    x, y = np.asarray(along).tolist()
     turned = _ARROW_OUTLINE @ np.array([(x, y), (-y, x)])
     page.polygon(turned + tail, colour)
 
@@ -86,6 +86,6 @@ def draw_policy(page: Page, tile: Box, chances: ArrayLike, moves: ArrayLike) -> 
     longest = 0.8 * tile.width
     # The arrows share a tail. It steps back from the likely way, so that a long one fits.
     x, y = middle - 0.5 * longest * (probs @ directions)
-    for chance, direction in zip(probs, directions, strict=True):
+    for chance, direction in zip(probs.tolist(), directions, strict=True):
         if chance >= LEAST_CHANCE:
             draw_arrow(page, (x, y), longest * chance * direction)

@@ -5,6 +5,7 @@ import io
 import logging
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -50,8 +51,8 @@ class Drawing:
     """Writes shapes as elements, and gathers the sprites, glyphs and letters that they need."""
 
     def __init__(self) -> None:
-        self._defined: dict[str, str] = {}
-        self._letters: dict[Path, set[str]] = {}
+        self.defined: dict[str, str] = {}
+        self.letters: dict[Path, set[str]] = {}
 
     def elements(self, page: Page) -> list[str]:
         return [self.element(shape) for shape in page.shapes]
@@ -73,7 +74,7 @@ class Drawing:
                 return _tag("polygon", {"points": _listed(points, digits), "fill": colour}, digits)
             case Dots(points, colour, radius):
                 # A dot is a stroke of no length, with round ends.
-                strokes = _listed(points, digits, pattern="M{x:g} {y:g}h0")
+                strokes = _listed(points, digits, pattern="M%g %gh0")
                 dots: Attributes = {"d": strokes, "stroke": colour, "stroke-width": 2 * radius}
                 return _tag("path", dots, digits)
             case Picture():
@@ -91,11 +92,11 @@ class Drawing:
 
     def _glyph(self, glyph: Glyph, digits: int) -> str:
         name = f"{glyph.font.stem}-{glyph.code}"
-        if name not in self._defined:
+        if name not in self.defined:
             outline = contours(glyph.font, glyph.code)
             path = "".join(f"M{_listed(GLYPH_SIZE * contour, digits)}z" for contour in outline)
             definition: Attributes = {"id": name, "d": path, "fill-rule": "evenodd"}
-            self._defined[name] = _tag("path", definition, digits)
+            self.defined[name] = _tag("path", definition, digits)
         place = f"translate({glyph.x:.1f} {glyph.y:.1f})scale({glyph.size / GLYPH_SIZE:.4f})"
         return _tag("use", {"href": f"#{name}", "transform": place, "fill": glyph.colour}, digits)
 
@@ -111,9 +112,9 @@ class Drawing:
 
     def sprite(self, sprite: Sprite) -> str:
         name = sprite.name
-        if name not in self._defined:
+        if name not in self.defined:
             parts = "".join(self.element(part, digits=2) for part in SPRITES[name])
-            self._defined[name] = f'<g id="{name}">{parts}</g>'
+            self.defined[name] = f'<g id="{name}">{parts}</g>'
         transform = f"translate({round(sprite.x, 2):g} {round(sprite.y, 2):g})"
         if sprite.angle:
             transform += f"rotate({sprite.angle:g})"
@@ -133,21 +134,27 @@ class Drawing:
 
     def needs(self, text: str, font: Path) -> str:
         """Returns the name by which to ask for the font."""
-        self._letters.setdefault(font, set()).update(text)
+        self.letters.setdefault(font, set()).update(text)
         return _family(font)
+
+    def include(self, other: "Drawing") -> None:
+        """Take over the needs of elements that another drawing wrote."""
+        self.defined |= other.defined
+        for font, letters in other.letters.items():
+            self.needs("".join(letters), font)
 
     def definitions(self) -> str:
         """For all that has been written so far."""
         faces = "".join(
-            _font_face(font, "".join(letters)) for font, letters in self._letters.items()
+            _font_face(font, "".join(letters)) for font, letters in self.letters.items()
         )
-        return f"<defs><style>{faces}{STYLE}</style>{''.join(self._defined.values())}</defs>"
+        return f"<defs><style>{faces}{STYLE}</style>{''.join(self.defined.values())}</defs>"
 
 
 def _tag(name: str, attributes: Attributes, digits: int, inside: str = "") -> str:
     written = ""
     for key, value in attributes.items():
-        text = value if isinstance(value, str) else f"{round(value, digits):g}"
+        text = value if isinstance(value, str) else _rounded(value, digits)
         if text != "0":  # which is the default
             written += f' {key}="{text}"'
     if inside:
@@ -155,8 +162,15 @@ def _tag(name: str, attributes: Attributes, digits: int, inside: str = "") -> st
     return f"<{name}{written}/>"
 
 
-def _listed(points: np.ndarray, digits: int, pattern: str = "{x:g},{y:g}") -> str:
-    return " ".join(pattern.format(x=x, y=y) for x, y in points.round(digits).tolist())
+@lru_cache(maxsize=2**14)  # a film's frames repeat most of their numbers
+def _rounded(value: float, digits: int) -> str:
+    return f"{round(float(value), digits) + 0:g}"  # adding 0 turns −0 into 0
+
+
+def _listed(points: np.ndarray, digits: int, pattern: str = "%g,%g") -> str:
+    """One call formats them all, which is several times as fast as a call for each."""
+    patterns = " ".join([pattern] * len(points))
+    return patterns % tuple(points.round(digits).ravel().tolist())
 
 
 def _place(box: Box) -> Attributes:
