@@ -12,7 +12,6 @@ import psutil
 from textual import events
 
 from pgarcade.app.tui.app import Arcade
-from pgarcade.app.tui.widgets.inspector import InspectorPanes
 from pgarcade.data.settings.job import Job
 from pgarcade.data.settings.rules import pace as read_pace
 from pgarcade.inspector.views import VIEWS
@@ -47,21 +46,6 @@ async def measure(app: Arcade, seconds: float, window_log: list, report: list[st
     report.append(f"window: {(last - first) / (ended - began):.1f} frames a second")
     report.append(f"steps a second in each tenth: {' '.join(f'{r:,.0f}' for r in rates)}")
     report.append(f"MB in all after each tenth: {' '.join(f'{size:.0f}' for size in sizes)}")
-
-    waits, inspector = [], app.stage.query_one(InspectorPanes)
-    for _ in range(9):
-        began, drawn = time.monotonic(), asyncio.Event()
-        app.post_message(events.Key("space", " "))
-        while not (inspector.display and inspector.size.width):
-            await asyncio.sleep(0.001)
-        app.call_after_refresh(drawn.set)
-        await drawn.wait()
-        waits.append(1000 * (time.monotonic() - began))
-        app.post_message(events.Key("space", " "))
-        await asyncio.sleep(0.5)
-    report.append(
-        f"space to inspector: median {statistics.median(waits):.0f} ms, worst {max(waits):.0f}"
-    )
 
     app.post_message(events.Key("space", " "))
     await asyncio.sleep(1)
