@@ -135,11 +135,15 @@ def batched(game: str, seed: int) -> PPO:
 
 
 def zoo(game: str, seed: int, device: str = "cpu") -> PPO:
-    """The Atari settings of RL Baselines3 Zoo, at the start of their schedules."""
+    """The Atari settings of RL Baselines3 Zoo, at the start of their schedules.
+
+    Its wrapper skips 4 frames, so the game itself must skip none. The id's sticky actions stay.
+    """
     gymnasium.register_envs(ale_py)
+    copies = make_atari_env(game, n_envs=8, seed=seed, env_kwargs={"frameskip": 1})
     return PPO(
         "CnnPolicy",
-        VecFrameStack(make_atari_env(game, n_envs=8, seed=seed), 4),
+        VecFrameStack(copies, 4),
         n_steps=128,
         batch_size=256,
         n_epochs=4,
@@ -174,3 +178,18 @@ def train(model: PPO, goal: float, budget: int) -> dict:
     model.learn(budget, callback=watch, log_interval=None)
     seconds = time.process_time() - watch.began
     return {"reached": watch.reached, "steps": model.num_timesteps, "seconds": seconds}
+
+
+class UntilTime(BaseCallback):
+    def __init__(self, seconds: float) -> None:
+        super().__init__()
+        self.deadline = time.monotonic() + seconds
+
+    def _on_step(self) -> bool:
+        return time.monotonic() < self.deadline
+
+
+def score_after(model: PPO, seconds: float) -> float:
+    """The mean of the last 100 episodes, after training for so long by the clock."""
+    model.learn(10**9, callback=UntilTime(seconds), log_interval=None)
+    return float(np.mean([episode["r"] for episode in model.ep_info_buffer]))

@@ -51,7 +51,6 @@ CASES = [
     Case("LunarLander-v3", "ppo", 300_000, score=200),
     Case("Walker2d-v5", "ppo", 500_000, seeds=3, needed=2, score=1000),
     Case("Hopper-v5", "ppo", 500_000, seeds=3, needed=2, score=1000),
-    Case("ALE/Pong-v5", "ppo", 800_000, seeds=3, needed=3, score=15),
 ]
 
 

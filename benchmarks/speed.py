@@ -8,7 +8,6 @@ import os
 import resource
 import statistics
 import time
-from pathlib import Path
 
 import click
 import numpy as np
@@ -19,35 +18,32 @@ from pgarcade.data.settings.spec import Stops
 from pgarcade.envs.games import GAMES
 from pgarcade.learn.plan import plan
 from pgarcade.learn.trainer import Trainer
-from pgarcade.runs.store.config import read_config
 from pgarcade.runs.training import Training
 
 STATE_GOALS = {"CartPole-v1": 475, "Acrobot-v1": -100, "InvertedPendulum-v5": 950}
 STATE_BUDGET = 300_000
 PEERS = {
-    **{"catch": ("tuned", "batched"), "pong": ("tuned",), "snake": ("tuned",), "atari": ("zoo",)},
+    "catch": ("tuned", "batched"),
+    "pong": ("tuned",),
+    "snake": ("tuned",),
     **dict.fromkeys(STATE_GOALS, ("state",)),
 }
-ATARI, ATARI_STEPS = "PongNoFrameskip-v4", 10_240  # too slow to race to the goal on one core
-SHIPPED_ATARI = Path(__file__).parent.parent / "scripts" / "atari-pong.toml"
 
 
-def options_for(trainer: str, game: str) -> dict:
-    shipped = read_config(SHIPPED_ATARI) if trainer == "pgarcade, atari-pong" else {}
-    return {**shipped, "env": ATARI if game == "atari" else game, "recipe": "ppo", "device": "cpu"}
+def options_for(game: str) -> dict:
+    return {"env": game, "recipe": "ppo", "device": "cpu"}
 
 
 def one_run(trainer: str, game: str, seed: int) -> dict:
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     torch.set_num_threads(1)
-    goal, budget = (18, ATARI_STEPS)
     if game in GAMES:
         goal, budget = GAMES[game].info.goal, GAMES[game].info.budget
-    elif game in STATE_GOALS:
+    else:
         goal, budget = STATE_GOALS[game], STATE_BUDGET
-    options = {**options_for(trainer, game), "seed": seed}
-    if trainer.startswith("pgarcade"):
+    options = {**options_for(game), "seed": seed}
+    if trainer == "pgarcade":
         training = Training(Job(options, Stops(steps=budget, until=goal)))
         began = time.process_time()
         training.run()
@@ -61,7 +57,7 @@ def one_run(trainer: str, game: str, seed: int) -> dict:
 
 def own_rate(game: str) -> float:
     """Steps a second, where training's copies of the environment play with no learner at all."""
-    trainer, rng = Trainer(*plan(options_for("pgarcade", game))), np.random.default_rng(0)
+    trainer, rng = Trainer(*plan(options_for(game))), np.random.default_rng(0)
     env, steps, began = trainer.collectors[0].env, 0, time.process_time()
     while time.process_time() < began + 1:
         steps += len(env.step(env.info.distribution.at_random(rng, env.copies)).rewards)
@@ -78,8 +74,8 @@ def fresh(function, *arguments):
 @click.option("--seeds", default=5)
 def main(games: tuple[str, ...], seeds: int) -> None:
     print("| Game | Trainer | At goal | Seconds | Steps a second | Peak MB | pgarcade is |")
-    for game in games or ("catch", "pong", "snake", *STATE_GOALS):
-        names = ["pgarcade", *["pgarcade, atari-pong"] * (game == "atari"), *PEERS[game]]
+    for game in games or PEERS:
+        names = ["pgarcade", *PEERS[game]]
         runs: dict[str, list[dict]] = {name: [] for name in names}
         for seed in range(seeds):
             for name in names:
@@ -89,12 +85,12 @@ def main(games: tuple[str, ...], seeds: int) -> None:
             seconds = statistics.median(each["seconds"] for each in results)
             rate = statistics.median(each["steps"] / each["seconds"] for each in results)
             # A median run that stopped at the budget gives only a lower bound.
-            more = ">" * (game != "atari" and 2 * reached <= seeds)
+            more = ">" * (2 * reached <= seeds)
             if name == "pgarcade":
                 ours = seconds
                 remark = f"at {rate / fresh(own_rate, game):.0%} of the environment's own rate"
             else:
-                remark = f"{more}{seconds / ours:.1f}× {'as fast' if game == 'atari' else 'sooner'}"
+                remark = f"{more}{seconds / ours:.1f}× sooner"
             print(
                 f"| {game} | {name} | {reached} of {seeds} | {more}{seconds:.2f} | {rate:,.0f} "
                 f"| {max(each['megabytes'] for each in results):.0f} | {remark} |",
