@@ -1,6 +1,7 @@
 """The command talk, which gives a talk, rehearses it, exports it or copies its script."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -91,7 +92,8 @@ def _rehearse(
     if as_page or not export:  # only a PDF takes the theme
         options.disregard("a rehearsal has no screen", "light")
     terminal = sys.stderr if as_json else sys.stdout  # Textual takes both over as it runs
-    timings = rehearse_all(scenes, first, lambda timing: _report(timing, terminal), as_page)
+    report = partial(_report, terminal=terminal)
+    timings = rehearse_all(scenes, first, report, filmed=as_page, draws_terminal=not export)
     minutes = round(sum(timing.minutes for timing in timings), 1)
     output.say(f"Spoken, it takes about {minutes:.0f} min.", terminal)
     if as_json:

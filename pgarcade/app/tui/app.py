@@ -111,6 +111,9 @@ class Arcade(App[PgarcadeError]):
         now = time.monotonic()
         seconds = min(now - self._ticked_at, LONGEST_TICK_SECONDS)
         self._ticked_at = now
+        self.let_pass(seconds)
+
+    def let_pass(self, seconds: float) -> None:
         heard_anything = self.hub.drain()
         if self.is_running and self.stage:
             self.stage.tick(seconds, changed=heard_anything)

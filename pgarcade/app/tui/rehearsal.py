@@ -2,13 +2,15 @@
 
 import asyncio
 import contextlib
+import itertools
 import math
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pgarcade.app.modes.game import GameMode
+from pgarcade.app.modes.lab import LabMode
 from pgarcade.app.modes.mode import Mode
 from pgarcade.app.modes.play import PlayMode, PlayPhase
 from pgarcade.app.modes.train import TrainMode
@@ -26,7 +28,9 @@ from pgarcade.render.view import Click, View
 
 IDLE_PLAYER = "An idle player"
 PATIENCE_SECONDS = 600  # for one cue
-POLL_SECONDS = 0.02
+POLLS_A_FRAME = 3
+POLL_SECONDS = 1 / Click.FPS / POLLS_A_FRAME
+ANSWER_SECONDS = 0.002  # for a worker or a thread to answer a tick that was wound on
 MOST_FRAMES = 60  # of the film of a click playing out
 ENCORE_SECONDS = 5
 LONGEST_GAME_SECONDS = 15  # of an encore that plays a game to its end
@@ -58,14 +62,18 @@ class Timing:
 
 
 def rehearse_all(
-    scenes: list[Scene], first: int, report: Callable[[Timing], None], filmed: bool = False
+    scenes: list[Scene],
+    first: int,
+    report: Callable[[Timing], None],
+    filmed: bool = False,
+    draws_terminal: bool = True,
 ) -> list[Timing]:
     """Play the scenes from `first` on, and `report` each as it ends.
 
-    The terminal is drawn too, to find any fault in that, unless only the film is wanted.
+    Nobody sees the terminal. It is drawn only to find any fault in that.
     """
     app = Arcade(lambda app: app.talk(scenes, first, math.inf, IDLE_PLAYER), window=False)
-    app.draws_stage = not filmed
+    app.draws_stage = draws_terminal
 
     async def play_scenes() -> list[Timing]:
         timings = []
@@ -142,11 +150,17 @@ class SceneRehearsal:
             self._error = error
 
     async def _wait_until(self, condition: Callable[[], bool]) -> None:
+        async for _ in self._polls_until(condition):
+            pass
+
+    async def _polls_until(self, condition: Callable[[], bool]) -> AsyncIterator[int]:
+        """Counts the polls, and lets time pass after each."""
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while not self._error:
+        for poll in itertools.count():
             failure = self._director.failure
             if failure:
                 self._fail(failure.text)
+            if self._error:
                 return
             if self._app.return_code:
                 raise KeyboardInterrupt
@@ -155,7 +169,16 @@ class SceneRehearsal:
             if time.monotonic() > deadline:
                 self._fail(f"It had not finished after {PATIENCE_SECONDS} s.")
                 return
-            await asyncio.sleep(POLL_SECONDS)
+            yield poll
+            await self._let_pass(POLL_SECONDS)
+
+    async def _let_pass(self, seconds: float) -> None:
+        """A game by hand and the lab go at a pace for people, so their clock is wound on."""
+        if isinstance(self._director.mode.front, PlayMode | LabMode):
+            self._app.let_pass(seconds)
+            await asyncio.sleep(ANSWER_SECONDS)
+        else:
+            await asyncio.sleep(seconds)
 
     async def _play_out(self, cue: Cue) -> list[View]:
         """Wait until the cue has shown what it is there to show. Returns the film of that."""
@@ -163,10 +186,9 @@ class SceneRehearsal:
         self._steps_at_click = _steps_trained(self._director.mode.front)
         self._due_update = None
         frames: list[View] = []
-        most_frames = math.inf if self._filmed else 0
-        camera = asyncio.create_task(self._film(frames, most_frames))
-        await self._wait_until(lambda: self._has_played_out(cue, cut_off))
-        camera.cancel()
+        async for poll in self._polls_until(lambda: self._has_played_out(cue, cut_off)):
+            if self._filmed and poll % POLLS_A_FRAME == 0:
+                frames.append(self._frame())
         return frames
 
     def _has_played_out(self, cue: Cue, cut_off: float) -> bool:
@@ -244,11 +266,6 @@ class SceneRehearsal:
     def _frame(self) -> View:
         view = replace(self._director.mode.front.view(), status="")
         return dress(view, self._director)
-
-    async def _film(self, frames: list[View], most: float) -> None:
-        while len(frames) < most:
-            frames.append(self._frame())
-            await asyncio.sleep(1 / Click.FPS)
 
     def _encore(self, still: View) -> list[View]:
         """Whatever moves, once more and at a pace for people. Its clock is wound frame by frame."""

@@ -202,6 +202,13 @@ def test_a_collapse_that_is_the_lesson_is_no_failure_and_its_absence_is_one(tmp_
     assert (planned.error, planned.clicks[0].still.failure, caused.error) == ("", "", "")
 
 
+def test_a_rehearsal_does_not_wait_for_a_game_at_a_persons_pace(tmp_path, monkeypatch):
+    monkeypatch.setattr("pgarcade.app.tui.app.LONGEST_TICK_SECONDS", 0)  # no real time counts
+    (timing,) = rehearse(tmp_path, SCENE + 'show = "play"\nenv = "catch"\n')
+    assert timing.error == ""
+    assert timing.clicks[0].still.panels[0].step > 50
+
+
 def test_one_chart_fills_the_stage_and_maths_goes_under_a_picture(tmp_path):
     train = SCENE + 'show = "train"\nenv = "catch"\noptions = { steps = 6000 }\nchart = "Entropy"\n'
     (timing,) = rehearse(tmp_path, train + "[[scene.action]]\nview = 'game'\nmaths = 'w = R'\n")
