@@ -84,16 +84,9 @@ BY_TRAIT: dict[str, Settings] = {
     "rendered": {"pool": 4, "hidden": 64, "lr": 2e-3, "value_gain": 10.0, "critic_weight": 0.01},
     # A board of a few cells is cheap to learn from, and bears larger steps.
     "board": {"envs": 32, "gamma": 0.99, "lr": 2e-3},
-    # Atari's Pong. Its playfield is simple, so a small network will do, and bears larger steps.
-    "playfield": {
-        "playfield": True,
-        "envs": 32,
-        "hidden": (256, 128),
-        "gamma": 0.985,
-        "lam": 0.8,
-        "lr": 1e-3,
-        "critic_weight": 2.0,
-    },
+    # Atari's Pong. Its playfield is simple, so a small network will do. A batch of twice the size
+    # is shared better among cores, and takes steps of twice the size.
+    "playfield": {"playfield": True, "hidden": (256, 128), "envs": 32, "lr": 1e-3},
     # σ is learned, and a bonus would widen it without end, since clipping hides the cost.
     "continuous": {"entropy": 0.0},
 }
