@@ -130,14 +130,14 @@ def _follow(hub: Hub, job: Job, bar: "Progress") -> dict[str, Any]:
                 if level_sentence(settings.env_args):
                     output.say(level_sentence(settings.env_args))
                 stops = bounded(job.stops, info)
-                forecast = Forecast(stops)
+                forecast = Forecast(stops, info)
                 bar.update(task, total=stops.steps)
             case messages.Played(stats=UpdateStats() as stats):
                 text = f"{count(stats.steps)} steps, average score {number(stats.mean_return)}"
                 bar.update(task, completed=stats.steps, description=text)
                 how_long = forecast.after(stats)
                 if how_long:
-                    output.say(how_long)
+                    output.say(f"{how_long} Ctrl-C stops it, and keeps the run.")
             case messages.Notice(text):
                 output.say(text)
             case messages.Failed():

@@ -3,6 +3,7 @@
 import math
 
 from pgarcade.data.records.steps import UpdateStats
+from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import Stops
 from pgarcade.text import count, duration
 
@@ -11,8 +12,9 @@ LONG_SECONDS = 120  # nobody needs warning of a shorter run
 
 
 class Forecast:
-    def __init__(self, stops: Stops) -> None:
+    def __init__(self, stops: Stops, info: EnvInfo) -> None:
         self._stops = stops
+        self._info = info
         self._first: UpdateStats | None = None  # its time is left out, since it warms up
         self._is_made = False
 
@@ -28,12 +30,18 @@ class Forecast:
         steps_a_second = (stats.steps - self._first.steps) / seconds
         updates_a_second = (stats.updates - self._first.updates) / seconds
         left = self._seconds_left(stats, steps_a_second, updates_a_second)
-        if not LONG_SECONDS < left < math.inf:
+        to_learn = (self._info.typical_steps - stats.steps) / steps_a_second
+        foreseen = []
+        if self._info.measured and LONG_SECONDS < to_learn < left:
+            foreseen.append(f"it should play well in about {duration(to_learn)}")
+        if LONG_SECONDS < left < math.inf:
+            may_end_sooner = self._stops.until is not None or self._stops.episodes is not None
+            roughly = "up to" if may_end_sooner else "about"
+            foreseen.append(f"the run will take {roughly} {duration(left)}")
+        if not foreseen:
             return ""
         speed = f"At this machine's {count(steps_a_second)} steps a second"
-        if self._stops.until is None and self._stops.episodes is None:
-            return f"{speed}, it will take about {duration(left)}."
-        return f"{speed}, it will take up to {duration(left)}. Ctrl-C stops it, and keeps the run."
+        return f"{speed}, {', and '.join(foreseen)}."
 
     def _seconds_left(
         self, stats: UpdateStats, steps_a_second: float, updates_a_second: float

@@ -2,14 +2,17 @@ from types import SimpleNamespace
 
 import pytest
 
+from pgarcade.app.modes.train import TrainMode
+from pgarcade.data.settings.job import Job
 from pgarcade.data.settings.spec import Stops
 from pgarcade.runs import forecast
 from pgarcade.runs.forecast import Forecast
+from tests.helpers import play_until
 
 
-def said(stops, updates_before=0):
+def said(stops, updates_before=0, typical_steps=100_000, measured=True):
     """By a run that makes an update of 1,000 steps each second, after a first one of a minute."""
-    expecting = Forecast(stops)
+    expecting = Forecast(stops, SimpleNamespace(typical_steps=typical_steps, measured=measured))
     sentences = []
     for update in range(updates_before + 1, updates_before + 9):
         stats = SimpleNamespace(updates=update, steps=1000 * update, seconds=59 + update)
@@ -28,7 +31,7 @@ def said(stops, updates_before=0):
 )
 def test_a_long_run_says_once_how_long_it_will_take(stops, words):
     (sentence,) = said(stops)
-    assert f"1k steps a second, it will take {words}" in sentence
+    assert f"1k steps a second, the run will take {words}" in sentence
 
 
 def test_a_resumed_run_counts_only_what_is_left():
@@ -41,8 +44,29 @@ def test_nothing_is_said_of_a_short_run_or_of_one_that_cannot_be_foreseen(stops)
     assert said(stops) == []
 
 
+def test_a_game_that_is_slow_to_learn_says_when_it_should_play_well():
+    (watched,) = said(Stops(), typical_steps=604_000)
+    assert watched.endswith("a second, it should play well in about 10 min.")
+    (trained,) = said(Stops(steps=10**7, until="goal"), typical_steps=604_000)
+    assert trained.endswith("in about 10 min, and the run will take up to 3 hours.")
+
+
+def test_no_play_is_promised_on_a_guess_or_after_the_runs_end():
+    assert said(Stops(), typical_steps=604_000, measured=False) == []
+    (sentence,) = said(Stops(steps=304_000), typical_steps=604_000)
+    assert "play well" not in sentence
+
+
+def test_a_watched_run_says_it(hub, monkeypatch):
+    monkeypatch.setattr(forecast, "TIMED_SECONDS", 1e-9)
+    monkeypatch.setattr(forecast, "LONG_SECONDS", 0)
+    mode = TrainMode(hub, Job({"env": "catch"}))
+    play_until(hub, mode, lambda: mode.run.stats and mode.run.stats.updates >= 4)
+    assert sum("should play well" in notice.text for notice in mode.notices) == 1
+
+
 def test_the_command_says_it(cli, monkeypatch):
     monkeypatch.setattr(forecast, "TIMED_SECONDS", 1e-9)
     monkeypatch.setattr(forecast, "LONG_SECONDS", 0)
     _, _, err = cli("train", "catch", "--updates", 4)
-    assert err.count("it will take about") == 1
+    assert err.count("the run will take about") == 1

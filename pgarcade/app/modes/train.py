@@ -13,6 +13,7 @@ from pgarcade.app.modes.network_lab import NetworkLabMode
 from pgarcade.app.modes.replay import ReplayMode
 from pgarcade.data import messages
 from pgarcade.data.records.questions import AskExactReturn
+from pgarcade.data.records.steps import UpdateStats
 from pgarcade.data.settings.job import Job
 from pgarcade.data.settings.spec import Stops
 from pgarcade.errors import UsageError
@@ -20,6 +21,7 @@ from pgarcade.inspector.views.health import HealthView
 from pgarcade.inspector.watched_run import WatchedRun
 from pgarcade.render.chart import Chart, Series
 from pgarcade.render.view import View
+from pgarcade.runs.forecast import Forecast
 from pgarcade.runs.hub import Hub
 from pgarcade.runs.races.differences import in_words
 
@@ -38,8 +40,19 @@ class TrainMode(LearningMode):
     def __init__(self, hub: Hub, job: Job, pace: float = 1.0) -> None:
         super().__init__(hub, pace)
         self.shows_exact_return = False
-        self._has_stop = job.stops != Stops()
+        self._stops = job.stops
+        self._forecast: Forecast | None = None
         self.runners.add(WatchedRun(share=self.memory_share), messages.Train(job))
+
+    def heard(self, run: WatchedRun, event: object) -> None:
+        super().heard(run, event)
+        match event:
+            case messages.Ready(info=info):
+                self._forecast = Forecast(self._stops, info)
+            case messages.Played(stats=UpdateStats() as stats) if self._forecast:
+                how_long = self._forecast.after(stats)
+                if how_long:
+                    self.tell(how_long)
 
     def play(self, seconds: float) -> None:
         if not self.info:
@@ -55,7 +68,7 @@ class TrainMode(LearningMode):
             return True
         stats = self.run.stats
         has_reached_goal = bool(stats and stats.steps_to_goal)
-        return has_reached_goal and not self._has_stop
+        return has_reached_goal and self._stops == Stops()
 
     def apply(self, settings: Mapping[str, object]) -> None:
         """Change the run's settings, from the next update on."""
