@@ -28,6 +28,7 @@ PEERS = {
     "snake": ("tuned",),
     **dict.fromkeys(STATE_GOALS, ("state",)),
 }
+IN_THE_DOCS = ("catch", "CartPole-v1", "Acrobot-v1", "pong")  # the others run only if named
 
 
 def options_for(game: str) -> dict:
@@ -74,7 +75,7 @@ def fresh(function, *arguments):
 @click.option("--seeds", default=5)
 def main(games: tuple[str, ...], seeds: int) -> None:
     print("| Game | Trainer | At goal | Seconds | Steps a second | Peak MB | pgarcade is |")
-    for game in games or PEERS:
+    for game in games or IN_THE_DOCS:
         names = ["pgarcade", *PEERS[game]]
         runs: dict[str, list[dict]] = {name: [] for name in names}
         for seed in range(seeds):
