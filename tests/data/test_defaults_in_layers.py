@@ -184,7 +184,8 @@ def test_a_runner_at_the_default_rate_is_not_alone_in_the_schedule():
 
 
 def test_a_runner_at_the_default_lambda_is_not_alone_in_the_schedule():
-    race = Race({}, vary={"lam": [0.8, 0.5]})
+    default = resolve({}, PLAYFIELD).lam
+    race = Race({}, vary={"lam": [default, 0.5]})
     assert race.differences(PLAYFIELD)["lam 0.5"] == {"lam": 0.5}
 
 
