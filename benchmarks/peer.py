@@ -79,14 +79,15 @@ class OurBatch(VecEnv):
         self.actions = actions
 
     def step_wait(self) -> tuple:
-        pictures, rewards, terminated, truncated, final = self.game.step(self.actions)
+        step = self.game.step(self.actions)
         infos: list[dict] = [{} for _ in range(self.num_envs)]
-        for index, copy in enumerate(np.flatnonzero(truncated)):
+        for index, copy in enumerate(np.flatnonzero(step.truncated)):
             infos[copy] = {
                 "TimeLimit.truncated": True,
-                "terminal_observation": final[index].ravel(),
+                "terminal_observation": step.final_observations[index].ravel(),
             }
-        return pictures.reshape(self.num_envs, -1), rewards, terminated | truncated, infos
+        pictures = step.observations.reshape(self.num_envs, -1)
+        return pictures, step.rewards, step.terminated | step.truncated, infos
 
     def get_attr(self, *_: Any, **__: Any) -> list:
         return [None] * self.num_envs
