@@ -25,9 +25,14 @@ PARTS = (
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 def main(parts: tuple[str, ...]) -> None:
+    failed = []
     for part in parts or PARTS:
         print(f"\n## {part}\n", flush=True)
-        subprocess.run([sys.executable, "-m", f"benchmarks.{part}"], check=False)
+        ended = subprocess.run([sys.executable, "-m", f"benchmarks.{part}"], check=False)
+        if ended.returncode:
+            failed.append(part)
+    if failed:
+        raise click.ClickException(f"These parts failed: {', '.join(failed)}.")
 
 
 main()
