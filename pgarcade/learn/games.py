@@ -30,9 +30,8 @@ class GameDomain:
 
     def build_collectors(self, spec: RunSpec, policy: Policy, watched: bool) -> list[Collector]:
         copies = spec.envs // spec.lanes
-        threads = cores_for(
-            spec, policy.info
-        )  # for each lane, so that none idles while one lane thinks
+        # Each lane may use every core, so that none idles while the other lane thinks.
+        threads = cores_for(spec, policy.info)
         collectors = []
         for lane in range(spec.lanes):
             env = open_env(spec.at(0), copies, watched=watched and lane == 0, threads=threads)
