@@ -84,6 +84,14 @@ class Chart:
         return (0, width), (low - margin, high + margin)
 
     @property
+    def marks_on_axis(self) -> list[tuple[float, str]]:
+        """A schedule's later changes may lie far beyond it."""
+        if not self.marks:
+            return []
+        (_, width), _ = self.bounds()
+        return [(x, name) for x, name in self.marks if x <= width]
+
+    @property
     def key(self) -> str:
         """What the faint line and the dots are, where there are any."""
         notes = []
@@ -116,7 +124,7 @@ class Chart:
             pen.level(y, label, colours.muted)
         for stretch in reversed(self.stretches):  # short of room, the goal is the one to be named
             self._draw_stretch(stretch, pen, colours.muted)
-        for x, name in self.marks:
+        for x, name in self.marks_on_axis:
             pen.mark(x, name, colours.accent)
         for index, series in enumerate(self.series):
             ink = colours.of_series(index)

@@ -223,7 +223,7 @@ def _one_chart(page: Page, data: Chart, box: Box) -> Axes:
     pen = ShapePen(axes)
     data.draw(pen, page.colours)
     curves = pen.drawn
-    tags = _name_marks(axes, data.marks, clear_of=markers_among(curves))
+    tags = _name_marks(axes, data.marks_on_axis, clear_of=markers_among(curves))
     name_levels(page, pen.names, axes.area, clear_of=curves, tags=tags)
     return axes
 
