@@ -108,7 +108,7 @@ class Atari(BatchEnv):
             time_limit=self.rules.time_limit,
             goal=_goal(spec, settings, self.rules),
             budget=10_000_000,
-            typical_steps=1_000_000,
+            typical_steps=1_000_000,  # by when Pong is won by 10 points or more
             measured=self.rules.game == "pong",
             fps=20,
         )
