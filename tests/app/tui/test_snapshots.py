@@ -58,8 +58,13 @@ def test_lab(snap_compare):
 def test_edited_rewards(snap_compare, tmp_path):
     rewards = scene("Reward-to-go", "rewards", commands=["reveal", "reveal"], notes="Ask first.")
     app = Arcade(lambda app: app.talk(read_scenes(tmp_path, rewards)), window=False)
-    keys = ("e", "right", "up", "up")
-    assert compare(snap_compare, app, (80, 24), lambda pilot: pilot.press(*keys))
+
+    async def drive(pilot):
+        await until(app, lambda: app.stage.director.has_picture)  # the script's reveals come first
+        await pilot.press("e", "right", "up", "up")
+        app.stage.redraw()
+
+    assert compare(snap_compare, app, (80, 24), drive)
 
 
 def test_list_of_scenes(snap_compare, tmp_path):
