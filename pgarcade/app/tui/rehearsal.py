@@ -170,15 +170,15 @@ class SceneRehearsal:
                 self._fail(f"It had not finished after {PATIENCE_SECONDS} s.")
                 return
             yield poll
-            await self._let_pass(POLL_SECONDS)
+            await self._wait_for_next_poll()
 
-    async def _let_pass(self, seconds: float) -> None:
+    async def _wait_for_next_poll(self) -> None:
         """A game by hand and the lab go at a pace for people, so their clock is wound on."""
         if isinstance(self._director.mode.front, PlayMode | LabMode):
-            self._app.let_pass(seconds)
+            self._app.let_pass(POLL_SECONDS)
             await asyncio.sleep(ANSWER_SECONDS)
         else:
-            await asyncio.sleep(seconds)
+            await asyncio.sleep(POLL_SECONDS)
 
     async def _play_out(self, cue: Cue) -> list[View]:
         """Wait until the cue has shown what it is there to show. Returns the film of that."""
