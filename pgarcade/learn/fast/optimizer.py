@@ -65,7 +65,7 @@ class Optimizer:
 
     def share_among(self, pool: Executor, threads: int) -> None:
         """Let `for_each` use these threads."""
-        self._replicas = Replicas(self._policy, self.theta, pool, threads)
+        self._replicas = Replicas(self._policy, self.theta, self.gradient, pool, threads)
 
     def zero_grad(self) -> None:
         self.gradient.zero_()
@@ -75,7 +75,7 @@ class Optimizer:
     ) -> list[Result]:
         """Call `backward` with the network and each part: in turn, or on threads if it has any."""
         if self._replicas and len(parts) > 1:
-            return self._replicas.add_gradients(backward, parts, total=self.gradient)
+            return self._replicas.add_gradients(backward, parts)
         return [backward(self._policy, part) for part in parts]
 
     def step(self, lr: float, max_grad_norm: float) -> None:

@@ -8,47 +8,62 @@ import copy
 import queue
 from collections.abc import Callable
 from concurrent.futures import Executor
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from pgarcade.learn.fast.flat import keep_gradients_in, keep_parameters_in
+from pgarcade.learn.fast.flat import keep_parameters_in, learned_parameters, views
 from pgarcade.learn.policy import Policy
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
 
+class _Replica(NamedTuple):
+    network: Policy
+    parameters: list[nn.Parameter]
+
+    def take_gradients(self) -> list[Tensor | None]:
+        """It is left with none, so that the next `backward()` has nothing to zero or add to."""
+        gradients = [parameter.grad for parameter in self.parameters]
+        for parameter in self.parameters:
+            parameter.grad = None
+        return gradients
+
+
 class Replicas:
-    def __init__(self, policy: Policy, theta: Tensor, pool: Executor, threads: int) -> None:
+    def __init__(
+        self, policy: Policy, theta: Tensor, gradient: Tensor, pool: Executor, threads: int
+    ) -> None:
         self._policy = policy
-        self._theta = theta
+        self._totals = list(views(policy, gradient))
         self._pool = pool
-        self._idle: queue.SimpleQueue[Policy] = queue.SimpleQueue()
+        self._idle: queue.SimpleQueue[_Replica] = queue.SimpleQueue()
         for _ in range(threads):
             shared_buffers = {id(buffer): buffer for buffer in policy.buffers()}
-            replica = copy.deepcopy(policy, memo=shared_buffers)
-            keep_parameters_in(replica, theta)
-            self._idle.put(replica)
+            network = copy.deepcopy(policy, memo=shared_buffers)
+            keep_parameters_in(network, theta)
+            self._idle.put(_Replica(network, learned_parameters(network)))
 
     def add_gradients(
-        self, backward: Callable[[Policy, Part], Result], parts: list[Part], total: Tensor
+        self, backward: Callable[[Policy, Part], Result], parts: list[Part]
     ) -> list[Result]:
-        """Call `backward` on each part, and add the gradients to `total` in the parts' order."""
+        """Call `backward` on each part. Add the gradients to the policy's, in the parts' order."""
 
-        def on_a_replica(part: Part) -> tuple[Result, Tensor]:
+        def on_a_replica(part: Part) -> tuple[Result, list[Tensor | None]]:
             replica = self._idle.get()
             try:
-                gradient = torch.zeros_like(self._theta)
-                keep_gradients_in(replica, gradient)
-                replica.half_precision = self._policy.half_precision
-                return backward(replica, part), gradient
+                replica.network.half_precision = self._policy.half_precision
+                result = backward(replica.network, part)
             finally:
+                gradients = replica.take_gradients()
                 self._idle.put(replica)
+            return result, gradients
 
         results = []
-        for result, gradient in self._pool.map(on_a_replica, parts):
-            total.add_(gradient)
+        for result, gradients in self._pool.map(on_a_replica, parts):
             results.append(result)
+            for total, gradient in zip(self._totals, gradients, strict=True):
+                if gradient is not None:  # the loss may not depend on it, as with no critic
+                    total.add_(gradient)
         return results
