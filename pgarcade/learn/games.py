@@ -30,8 +30,9 @@ class GameDomain:
 
     def build_collectors(self, spec: RunSpec, policy: Policy, watched: bool) -> list[Collector]:
         copies = spec.envs // spec.lanes
-        # Each lane may use every core, so that none idles while the other lane thinks.
-        threads = cores_for(spec, policy.info)
+        # A lane may use every core but the one that each other lane keeps busy in any case.
+        other_lanes = spec.lanes - 1
+        threads = max(1, cores_for(spec, policy.info) - other_lanes)
         collectors = []
         for lane in range(spec.lanes):
             env = open_env(spec.at(0), copies, watched=watched and lane == 0, threads=threads)

@@ -205,11 +205,13 @@ def test_acting_in_numpy_gives_what_the_gradient_is_taken_of(options):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("recipe", ["ppo", "advantage"])
-def test_the_cores_that_share_a_run_change_no_digit_of_it(recipe):
+@pytest.mark.parametrize(
+    "options", [{"recipe": "ppo"}, {"recipe": "advantage"}, {"recipe": "ppo", "critic_lr": 1e-3}]
+)
+def test_the_cores_that_share_a_run_change_no_digit_of_it(options):
     thetas = []
     for cores in (1, 5):
-        run = trainer("ALE/Pong-v5", recipe=recipe, envs=4, rollout=8, cores=cores)
+        run = trainer("ALE/Pong-v5", **options, envs=4, rollout=8, cores=cores)
         run.policy.chunk = 3
         run.policy.actor.weight.data += 0.01 * torch.arange(6)[:, None]  # or no gradient gets in
         before = run.optimizer.theta.clone()
@@ -225,8 +227,9 @@ def test_an_atari_run_takes_every_core_that_it_is_given(monkeypatch):
     monkeypatch.setattr("pgarcade.learn.device.usable_cores", lambda: 6)
     emulators = Mock(wraps=AtariVectorEnv)
     monkeypatch.setattr("pgarcade.envs.outside.atari.AtariVectorEnv", emulators)
-    run = trainer("ALE/Pong-v5", envs=6)
-    assert [call.kwargs["num_threads"] for call in emulators.call_args_list[-2:]] == [3, 3]
+    run = trainer("ALE/Pong-v5", envs=12)
+    # Each of the two lanes leaves one core to the other.
+    assert [call.kwargs["num_threads"] for call in emulators.call_args_list[-2:]] == [5, 5]
 
     together = threading.Barrier(6, timeout=PATIENCE)  # it breaks unless six parts run at once
     places = run.optimizer.for_each(lambda *_: together.wait(), parts=list(range(6)))
