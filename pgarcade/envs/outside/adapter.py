@@ -110,8 +110,7 @@ class Adapter(BatchEnv):
             self._hosts = [LocalHost(self._guard.doing)]
 
         kind = VectorCopies if has_vector_form(self.found) else Copies
-        # Gymnasium's own arithmetic cannot hang, and needs no guard.
-        self._trusted = kind is VectorCopies and not in_children
+        self._trusted = _is_plain_arithmetic(self.found) and not in_children
         numbers = range(self.copies)
         arguments = [(kind, self.found, numbers[share], self._watched) for share in self._shares]
         self._ask(Keeper.hold, arguments, imports=True)
@@ -186,6 +185,12 @@ class Adapter(BatchEnv):
         self._end_hosts()
         self._guard.close()
         self._guard.busy = True  # so that closing again asks nothing of the ended thread
+
+
+def _is_plain_arithmetic(found: Survey) -> bool:
+    """Gymnasium's classic control, as it comes, cannot hang or fail. So its steps need no guard."""
+    is_classic = found.comes_from("gymnasium.envs.classic_control")
+    return is_classic and not found.settings.env_args and not found.info.sees_pixels
 
 
 def _joined(parts: list[Transition]) -> Transition:

@@ -28,6 +28,8 @@ class Copies:
         self._doing = doing
         self._translate = translator(found.info, found.action_space)
         self._envs: list[gymnasium.Env] = []
+        # Gymnasium's own environments use no global random state, so none is swapped in.
+        self._swaps_random_state = not found.comes_from("gymnasium.envs")
         self._random_states = [self._new_random_state(number) for number in numbers]
         self._drawing_random_state = GlobalRandomState(0)
         self._steps = [0] * len(numbers)  # in each copy's episode
@@ -35,11 +37,14 @@ class Copies:
         self._stacks = seen(self._observations)
 
     def _new_random_state(self, seed: int) -> contextlib.AbstractContextManager:
-        """Gymnasium's own environments use no global random state, so none is swapped in."""
-        spec = self._found.spec
-        if str(spec.entry_point).startswith("gymnasium.envs.") and not spec.additional_wrappers:
-            return contextlib.nullcontext()
-        return GlobalRandomState(seed)
+        if self._swaps_random_state:
+            return GlobalRandomState(seed)
+        return contextlib.nullcontext()
+
+    def _keeping_random_state(self) -> contextlib.AbstractContextManager:
+        if self._swaps_random_state:
+            return keeping_global_random_state()
+        return contextlib.nullcontext()
 
     def open(self) -> None:
         found = self._found
@@ -95,7 +100,7 @@ class Copies:
         truncated = np.zeros(count, dtype=bool)
         finals = []
 
-        with keeping_global_random_state():
+        with self._keeping_random_state():
             for copy in playing:
                 with self._random_states[copy]:
                     step = self._step_one(copy, translated[copy])

@@ -47,6 +47,11 @@ class Survey:
     needs_opengl: bool
     mask_entry: Path | None  # where the observation holds a mask that is obeyed
 
+    def comes_from(self, package: str) -> bool:
+        """Whether all of its code does, with no wrapper of anybody else's."""
+        is_inside = str(self.spec.entry_point).startswith(f"{package}.")
+        return is_inside and not self.spec.additional_wrappers
+
 
 def survey(settings: EnvSettings, spec: EnvSpec | None, in_company: bool, doing: Doing) -> Survey:
     """With `in_company`, it also fails if a second instance cannot run beside the first."""
