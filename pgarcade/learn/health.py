@@ -2,12 +2,13 @@
 
 import math
 
+from torch import Tensor
+
 from pgarcade.data.records.curves import Curve
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import DivergedError
 from pgarcade.learn.collector import Reconsidered
-from pgarcade.learn.policy import Policy
 
 WILD_KL = 1.0  # a sound update moves the policy by a few hundredths
 # A policy's breadth is 1 when it is untrained, and 0 when it is certain of every move.
@@ -29,10 +30,9 @@ class HealthMonitor:
         self._is_excused = True
         self.collapsed = False
 
-    def examine(self, policy: Policy, trial: Reconsidered, spec: RunSpec, update: int) -> None:
+    def examine(self, theta: Tensor, trial: Reconsidered, spec: RunSpec, update: int) -> None:
         """A wrecking update shows in the returns only later, so look at the policy itself."""
-        sum_of_parameters = sum(float(each.detach().sum()) for each in policy.parameters())
-        if not (trial.is_finite and math.isfinite(sum_of_parameters)):
+        if not (trial.is_finite and math.isfinite(theta.sum())):
             cause = f"too large a learning rate (lr is {spec.lr:g})"
             if spec.advantage:
                 cause += f", or vast weights from {spec.advantage}"
@@ -40,7 +40,7 @@ class HealthMonitor:
                 f"Update {update} filled the network with NaN or infinity. "
                 f"The usual cause is {cause}."
             )
-        kl = policy.distribution.kl(trial.records_before, trial.records)
+        kl = self.info.distribution.kl(trial.records_before, trial.records)
         self._kl_of_update = float(kl.mean())
         self._breadth_after_update = trial.breadth
 

@@ -128,7 +128,10 @@ class Policy(nn.Module):
 
     def passes(self, observations: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
         """Divide some rows of the observations among forward passes, as places in `rows`."""
-        return np.array_split(np.arange(len(rows)), math.ceil(len(rows) / self.chunk))
+        places = np.arange(len(rows))
+        if len(rows) <= self.chunk:
+            return [places]
+        return np.array_split(places, math.ceil(len(rows) / self.chunk))
 
     @torch.inference_mode()
     def judge(self, observations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

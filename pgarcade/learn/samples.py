@@ -24,16 +24,14 @@ class Samples:
     acting_log_prob: np.ndarray  # log π′(a|s), where π′ is the policy that played it
     weight: np.ndarray  # w, from credit/
     value_target: np.ndarray  # what the critic should have predicted
-    step_divisor: np.ndarray  # its episode's length if `average` is "each-episode", or else 1
+    episode_length: np.ndarray  # where the batch is of whole episodes
     leash: np.ndarray  # the part of w that is a language model's leash, or 0
     drift: np.ndarray  # log π′ − log π_ref for a language model, or 0
 
     @classmethod
     def of(cls, rollout: Rollout, credit: Credit, policy: Policy, spec: RunSpec) -> Self:
         valid = rollout.valid
-        step_divisor = np.ones(valid.shape, int)
-        if spec.average == "each-episode":
-            step_divisor *= valid.sum(axis=0)
+        episode_length = np.broadcast_to(valid.sum(axis=0), valid.shape)
         return cls(
             rollout=rollout,
             all_inputs=policy.inputs(rollout.observations),
@@ -43,7 +41,7 @@ class Samples:
             acting_log_prob=rollout.log_prob[valid],
             weight=credit.weight[valid],
             value_target=credit.value_target[valid],
-            step_divisor=step_divisor[valid],
+            episode_length=episode_length[valid],
             leash=np.broadcast_to(credit.leash, valid.shape)[valid],
             drift=rollout.drift[valid],
         )

@@ -244,7 +244,8 @@ class Trainer:
         self._last_observations = rollout.observations
         collector = self.collectors[0]
         trial = collector.try_out(self.policy, rollout, self.settings)
-        self.log.health.examine(self.policy, trial, self.settings, update=self.progress.updates)
+        theta = self.optimizer.theta
+        self.log.health.examine(theta, trial, self.settings, update=self.progress.updates)
         columns = applied.columns(rollout.valid)
         batch = self.log.add_batch(self.settings, rollout, experience, credit, **columns)
         group = collector.keep_group(batch, trial)

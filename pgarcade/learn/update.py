@@ -55,10 +55,11 @@ def loss_on(policy: Policy, part: Samples, spec: RunSpec, divisor: float) -> tup
     # w is a constant of the loss, so no gradient may flow through it.
     ratio, weight = reweigh(policy, part, log_prob.detach(), spec)
 
-    # GRPO divides each step's loss by its episode's length. Under other recipes this is 1.
-    step_divisor = policy.tensor(part.step_divisor)
-    averaged_weight = (weight / step_divisor).to(log_prob.dtype)
-    averaged_entropy = entropy / step_divisor
+    averaged_weight = weight
+    if spec.average == "each-episode":  # GRPO divides each step's loss by its episode's length
+        length = policy.tensor(part.episode_length)
+        averaged_weight = weight / length
+        entropy = entropy / length
 
     critic_term = log_prob.new_zeros(())
     if spec.estimator.uses_critic and not spec.critic_apart:
@@ -67,8 +68,8 @@ def loss_on(policy: Policy, part: Samples, spec: RunSpec, divisor: float) -> tup
         )
 
     loss = Loss(
-        policy=policy_loss(log_prob, averaged_weight) / divisor,
-        entropy=entropy_loss(averaged_entropy, coefficient=spec.entropy) / divisor,
+        policy=policy_loss(log_prob, averaged_weight.to(log_prob.dtype)) / divisor,
+        entropy=entropy_loss(entropy, coefficient=spec.entropy) / divisor,
         critic=critic_term / divisor,
     )
     usage = Usage(steps=part.steps, ratio=ratio, weight=weight, loss=torch.stack(loss).detach())

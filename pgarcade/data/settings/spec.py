@@ -4,6 +4,7 @@ Each field carries its own rule and help, which the flags, the settings file and
 """
 
 import copy
+import functools
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
@@ -23,6 +24,8 @@ MAX_PICTURE_SIZE = 256
 MAX_CHANGES = 5000  # a stroke on the maze is one
 # Where a change lies in a run: `update` decides when it applies, and `step` marks the curve.
 PLACE = ("update", "step")
+# Every gradient step asks for the estimator, and a new one would check its arguments again.
+_estimator = functools.lru_cache(typed=True)(Estimator)
 
 
 def settings_in(change: Mapping[str, Any]) -> dict[str, Any]:
@@ -407,7 +410,7 @@ class RunSpec(EnvSettings):
 
     @property
     def estimator(self) -> Estimator:
-        return Estimator(
+        return _estimator(
             credit=self.credit,
             baseline=self.baseline,
             gamma=self.gamma,
