@@ -10,9 +10,11 @@ from pgarcade.envs import observations
 from pgarcade.learn.trainer import Trainer, Update
 
 PATIENCE = 20_000  # the steps within which a run should have seen a reward and an ending
+USUAL_COPIES = 16  # more of them share those steps, so their first episodes end later
 FLAT_AFTER = 100_000
 HEAVY_PATIENCE = 3  # a heavy network gets this many times as long before its score is called flat
 SURE = 3  # standard errors
+FEWEST_ALIKE = 16  # fewer episodes may well score the same by chance
 FLAT_RISE = 2  # a score that has risen by no more standard errors than this is flat
 FIRST_POINTS = 3  # of the curve, whose mean is the score at the start
 WIDE_STD = 25
@@ -134,7 +136,7 @@ class Adviser:
             return
         if not self._observation_changed and not is_blank:
             yield Symptom(STILL, "picture" if info.sees_pixels else "state")
-        if not trainer.progress.episodes:
+        if _is_overdue_to_end(trainer, steps_after_next_batch):
             yield Symptom(NO_END, self._steps)
         cause = self._why_not_learning(trainer, update)
         if cause:
@@ -157,7 +159,9 @@ class Adviser:
 
         if len(self._scores) == 1 and len(trainer.log.curves.mean) > 1:
             saw_whole_run = steps == trainer.progress.steps
-            if saw_whole_run and not trainer.progress.has_reached(info.goal):
+            # The first episodes to end are the shortest, which in Pong are all lost by 21.
+            saw_enough = trainer.progress.episodes >= max(trainer.spec.envs, FEWEST_ALIKE)
+            if saw_whole_run and saw_enough and not trainer.progress.has_reached(info.goal):
                 (score,) = self._scores
                 return Symptom(ALL_ALIKE, steps, score)
             return None
@@ -183,6 +187,13 @@ def _is_known_to_learn(trainer: Trainer) -> bool:
     if trainer.info.is_text:
         return True
     return trainer.info.cheap and not trainer.custom
+
+
+def _is_overdue_to_end(trainer: Trainer, steps: int) -> bool:
+    """Whether its first episode should have ended by now. Atari's are long, and do end."""
+    if trainer.progress.episodes or trainer.info.family == "atari":
+        return False
+    return steps > PATIENCE * trainer.spec.envs / USUAL_COPIES
 
 
 def _rise(trainer: Trainer) -> ScoreRise:

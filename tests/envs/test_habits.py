@@ -177,6 +177,21 @@ def test_a_run_that_learns_gets_no_advice(monkeypatch, recwarn):
     assert not recwarn.list
 
 
+def test_many_copies_are_not_blamed_for_taking_longer_to_end_an_episode(monkeypatch, recwarn):
+    monkeypatch.setattr(advice, "PATIENCE", 1500)
+    run = pgarcade.train("Pendulum-v1", envs=64, rollout=16, steps=4000)
+    assert run.episodes == 0
+    assert not recwarn.list
+
+
+@pytest.mark.slow
+def test_atari_pong_gets_no_advice_while_its_first_matches_are_played(monkeypatch):
+    monkeypatch.setattr(advice, "PATIENCE", 1000)
+    run, adviser = trainer("ALE/Pong-v5", envs=6, rollout=20), advice.Adviser()
+    while run.progress.episodes < 6:
+        assert adviser.advice(run, run.update()) == []
+
+
 def test_a_class_is_not_mistaken_for_a_registered_namesake():
     assert trainer(toy("Uneven"), **SMALL).info.shape == (1,)
     assert trainer(habit("Uneven"), **SMALL).info.shape == (8,)
