@@ -130,7 +130,7 @@ def _follow(hub: Hub, job: Job, bar: "Progress") -> dict[str, Any]:
                 if level_sentence(settings.env_args):
                     output.say(level_sentence(settings.env_args))
                 stops = bounded(job.stops, info)
-                forecast = Forecast(stops, info)
+                forecast = Forecast(stops, spec, info)
                 bar.update(task, total=stops.steps)
             case messages.Played(stats=UpdateStats() as stats):
                 text = f"{count(stats.steps)} steps, average score {number(stats.mean_return)}"

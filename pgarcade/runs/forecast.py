@@ -4,7 +4,8 @@ import math
 
 from pgarcade.data.records.steps import UpdateStats
 from pgarcade.data.settings.env_info import EnvInfo
-from pgarcade.data.settings.spec import Stops
+from pgarcade.data.settings.remarks import has_tried_settings
+from pgarcade.data.settings.spec import RunSpec, Stops
 from pgarcade.text import count, duration
 
 TIMED_SECONDS = 3
@@ -12,9 +13,10 @@ LONG_SECONDS = 120  # nobody needs warning of a shorter run
 
 
 class Forecast:
-    def __init__(self, stops: Stops, info: EnvInfo) -> None:
+    def __init__(self, stops: Stops, spec: RunSpec, info: EnvInfo) -> None:
         self._stops = stops
-        self._info = info
+        self._typical_steps = info.typical_steps
+        self._is_known_to_learn = info.measured and has_tried_settings(spec, info)
         self._first: UpdateStats | None = None  # its time is left out, since it warms up
         self._is_made = False
 
@@ -30,9 +32,9 @@ class Forecast:
         steps_a_second = (stats.steps - self._first.steps) / seconds
         updates_a_second = (stats.updates - self._first.updates) / seconds
         left = self._seconds_left(stats, steps_a_second, updates_a_second)
-        to_learn = (self._info.typical_steps - stats.steps) / steps_a_second
+        to_learn = (self._typical_steps - stats.steps) / steps_a_second
         foreseen = []
-        if self._info.measured and LONG_SECONDS < to_learn < left:
+        if self._is_known_to_learn and LONG_SECONDS < to_learn < left:
             foreseen.append(f"it should play well in about {duration(to_learn)}")
         if LONG_SECONDS < left < math.inf:
             may_end_sooner = self._stops.until is not None or self._stops.episodes is not None

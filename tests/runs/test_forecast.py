@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -5,14 +6,16 @@ import pytest
 from pgarcade.app.modes.train import TrainMode
 from pgarcade.data.settings.job import Job
 from pgarcade.data.settings.spec import Stops
+from pgarcade.learn.plan import plan
 from pgarcade.runs import forecast
 from pgarcade.runs.forecast import Forecast
 from tests.helpers import play_until
 
 
-def said(stops, updates_before=0, typical_steps=100_000, measured=True):
+def said(stops, updates_before=0, typical_steps=100_000, measured=True, **options):
     """By a run that makes an update of 1,000 steps each second, after a first one of a minute."""
-    expecting = Forecast(stops, SimpleNamespace(typical_steps=typical_steps, measured=measured))
+    spec, info = plan({"env": "pong", **options})
+    expecting = Forecast(stops, spec, replace(info, typical_steps=typical_steps, measured=measured))
     sentences = []
     for update in range(updates_before + 1, updates_before + 9):
         stats = SimpleNamespace(updates=update, steps=1000 * update, seconds=59 + update)
@@ -55,6 +58,25 @@ def test_no_play_is_promised_on_a_guess_or_after_the_runs_end():
     assert said(Stops(), typical_steps=604_000, measured=False) == []
     (sentence,) = said(Stops(steps=304_000), typical_steps=604_000)
     assert "play well" not in sentence
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"recipe": "reinforce"},
+        {"lr": 1e-9},
+        {"frozen": True},
+        {"changes": [{"update": 9, "lr": 0}]},
+    ],
+)
+def test_no_play_is_promised_under_settings_that_were_never_tried(options):
+    (sentence,) = said(Stops(steps=10**7), typical_steps=604_000, **options)
+    assert "play well" not in sentence
+
+
+def test_a_seed_or_a_setting_that_changes_no_learning_keeps_the_promise():
+    (sentence,) = said(Stops(), typical_steps=604_000, seed=7, eval_every=5)
+    assert "play well" in sentence
 
 
 def test_a_watched_run_says_it(hub, monkeypatch):

@@ -47,8 +47,8 @@ class TrainMode(LearningMode):
     def heard(self, run: WatchedRun, event: object) -> None:
         super().heard(run, event)
         match event:
-            case messages.Ready(info=info):
-                self._forecast = Forecast(self._stops, info)
+            case messages.Ready(spec=spec, info=info):
+                self._forecast = Forecast(self._stops, spec, info)
             case messages.Played(stats=UpdateStats() as stats) if self._forecast:
                 how_long = self._forecast.after(stats)
                 if how_long:

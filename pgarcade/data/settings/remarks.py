@@ -7,7 +7,7 @@ from pgarcade.data.settings import tuning
 from pgarcade.data.settings.dependent import DEPENDENT
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.resolve import defaults, sources
-from pgarcade.data.settings.spec import SETTINGS, RunSpec, clean, settings_in
+from pgarcade.data.settings.spec import INCIDENTAL_SETTINGS, SETTINGS, RunSpec, clean, settings_in
 
 
 def caveats(spec: RunSpec, info: EnvInfo) -> list[str]:
@@ -28,6 +28,12 @@ def caveats(spec: RunSpec, info: EnvInfo) -> list[str]:
     if spec.clip_rewards:
         notes.append("The learner is paid rewards clipped to ±1. Scores are unclipped.")
     return notes
+
+
+def has_tried_settings(spec: RunSpec, info: EnvInfo) -> bool:
+    """Whether it learns as the game's defaults do, so that what is known of those holds for it."""
+    chosen = {name for name, source in sources(spec, info).items() if source is None}
+    return chosen <= {"seed", *INCIDENTAL_SETTINGS}
 
 
 def moved_defaults(
