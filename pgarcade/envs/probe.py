@@ -4,12 +4,14 @@ import contextlib
 import functools
 import importlib
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import gymnasium
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
+from pgarcade.data.settings.cores import usable_cores
 from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import EnvSettings
 from pgarcade.envs.batch import BatchEnv
@@ -27,7 +29,7 @@ UNPLAYABLE = ("phys2d", "tabular")
 class Probed:
     info: EnvInfo
     frames: list[np.ndarray]
-    steps_per_second: float  # of the environment alone
+    most_steps_a_second: float  # with a copy on every core, and no time spent on learning
 
 
 def installed_ids() -> list[str]:
@@ -57,20 +59,25 @@ def _imports(module: str) -> bool:
 
 
 def probe(settings: EnvSettings) -> Probed:
-    """Play a little at random."""
-    rng = np.random.default_rng(0)
-    frames: list[np.ndarray] = []
-    stepping_seconds = 0.0
+    """Play a little at random: once to film it, and once to time it."""
     with contextlib.closing(open_env(settings, copies=1, watched=True)) as env:
-        observations = env.reset(seed=0)
-        deadline = time.perf_counter() + PREVIEW_SECONDS
-        while len(frames) < PREVIEW_STEPS and time.perf_counter() < deadline:
-            frames.append(_best_picture(env, observations))
-            began = time.perf_counter()
-            actions = env.info.distribution.at_random(rng, 1)
-            observations = env.step(actions).observations
-            stepping_seconds += time.perf_counter() - began
-    return Probed(env.info, frames, steps_per_second=len(frames) / stepping_seconds)
+        frames = [_best_picture(env, observations) for observations in _random_play(env)]
+    with contextlib.closing(open_env(settings, copies=1)) as unwatched:
+        moments = [time.perf_counter() for _ in _random_play(unwatched)]
+    on_one_core = (len(moments) - 1) / (moments[-1] - moments[0])
+    return Probed(env.info, frames, most_steps_a_second=usable_cores() * on_one_core)
+
+
+def _random_play(env: BatchEnv) -> Iterator[np.ndarray]:
+    """What it shows at the start, and after each of at least one step."""
+    rng = np.random.default_rng(0)
+    yield env.reset(seed=0)
+    deadline = time.perf_counter() + PREVIEW_SECONDS
+    for _ in range(PREVIEW_STEPS):
+        actions = env.info.distribution.at_random(rng, 1)
+        yield env.step(actions).observations
+        if time.perf_counter() > deadline:
+            return
 
 
 def _best_picture(env: BatchEnv, observations: np.ndarray) -> np.ndarray:

@@ -71,7 +71,7 @@ class Preview(Panes):
     def show_probed(self, probed: Probed) -> None:
         info = probed.info
         needs = "It needs about" if info.measured else "It may need many times"
-        wait = duration(info.typical_steps / probed.steps_per_second)
+        wait = duration(info.typical_steps / probed.most_steps_a_second)
         cost = f"{needs} {count(info.typical_steps)} steps: {wait} or more here."
         film = itertools.cycle(PreviewFrame(pixels) for pixels in probed.frames)
         self._show(info, {"played at random": film}, cost)
@@ -100,7 +100,9 @@ class Preview(Panes):
         description = info.description
         if not description:
             actions = ", ".join(info.actions[:MOST_ACTIONS_NAMED])
-            description = f"It sees {info.sees}. Its actions: {actions}."
+            # The size of Atari's picture is settled only when a run starts, by its device.
+            sees = "the console's screen, small and grey" if info.heavy else info.sees
+            description = f"It sees {sees}. Its actions: {actions}."
         self.draw("about", partial(_caption, f"{description} {cost}"))
 
 
