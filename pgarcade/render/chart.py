@@ -60,6 +60,7 @@ class Chart:
     legend: bool = False
     measure: str = "average score"  # what is plotted
     stretches: tuple[LevelStretch, ...] = ()  # in place of `levels`, where the rules have changed
+    why_empty: str = ""
 
     def bounds(self) -> tuple[Range, Range]:
         """Of x, and of y."""
@@ -93,7 +94,9 @@ class Chart:
 
     @property
     def key(self) -> str:
-        """What the faint line and the dots are, where there are any."""
+        """What the faint line and the dots are, where there are any, or why there is nothing."""
+        if self.why_empty:
+            return self.why_empty
         notes = []
         if any(_has_points(series.batches) for series in self.series):
             notes.append("faint: each batch")

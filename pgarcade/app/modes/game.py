@@ -238,10 +238,12 @@ class GameMode(Mode):
         run = self.run
         if not run.info or not run.spec:
             return View("Starting…", self.status())
+        awaits_first_score = run.stats is not None and run.stats.episodes == 0
         chart = Chart(
             series=(returns_of([run.curves]),),
             levels=run.info.levels,
             least_width=self.medium.least_chart_steps(run.info),
+            why_empty="no episode has ended yet" if awaits_first_score else "",
         )
         title = f"{run.info.title} · {estimator_name(run.spec)}"
         return View(title, self.status(), chart=run.with_changes(chart))

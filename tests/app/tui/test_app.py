@@ -1,12 +1,19 @@
+import itertools
 import math
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from pgarcade.app.tui.draw import steps
 from pgarcade.data.settings.job import Job
 from pgarcade.data.settings.recipes import RECIPES
+from pgarcade.data.settings.spec import EnvSettings, Stops
+from pgarcade.envs import probe
 from pgarcade.lab.problems import load
 from pgarcade.lab.study import Study
+from pgarcade.render.layout import lay_out
+from pgarcade.render.painters.svg import to_svg
 from tests.helpers import read_csv, screen_text, toy, until
 
 
@@ -42,6 +49,34 @@ async def test_pick_a_game_set_it_up_inspect_save_and_export(arcade, home):
         await until(app, "Suppose the next estimator")
         await pilot.press("escape", "escape", "escape")
         await until(app, "Eight fruit fall")
+
+
+async def test_an_empty_curve_says_why_until_an_episode_has_ended(arcade):
+    job = Job({"env": "Pendulum-v1", "envs": 2, "rollout": 16}, Stops(updates=1))
+    async with arcade(lambda app: app.watch_job(job, math.inf)) as (app, _):
+        await until(app, "No episode has ended yet")
+        page = to_svg(lay_out(app.stage.mode.view(), (1280, 720)))
+        assert "average score (no episode has ended yet)" in page
+    longer = replace(job, stops=Stops(episodes=1))
+    async with arcade(lambda app: app.watch_job(longer, math.inf)) as (app, _):
+        await until(app, lambda: app.stage.mode.run.finished)
+        assert not app.stage.mode.view().chart.why_empty
+
+
+@pytest.mark.slow
+async def test_the_picker_promises_atari_no_picture_that_its_run_will_not_see(arcade):
+    async with arcade(size=(160, 30)) as (app, pilot):
+        await pilot.press(*"ALE/Pong-v5")
+        await until(app, "It sees")
+        assert "84×84" not in screen_text(app)
+
+
+def test_the_pickers_least_wait_counts_every_core(monkeypatch):
+    monkeypatch.setattr(probe, "usable_cores", lambda: 8)
+    ticks = itertools.count(step=0.001)  # each step reads the clock twice
+    monkeypatch.setattr(probe, "time", SimpleNamespace(perf_counter=lambda: next(ticks)))
+    probed = probe.probe(EnvSettings(toy("Toy")))
+    assert probed.most_steps_a_second == pytest.approx(8 * 500)
 
 
 async def test_search_probes_an_outside_environment(arcade):

@@ -68,7 +68,8 @@ class Live(Panes):
             return
         self._show_rules(view)
         if view.chart:
-            title = ", and ".join(each.measure for each in view.chart.with_kl())
+            measures = ", and ".join(each.measure for each in view.chart.with_kl())
+            title = view.chart.why_empty or measures
             self.draw("chart", partial(plot.chart, view.chart), title[0].upper() + title[1:])
         self.draw("figures", partial(_figures, view))
 
