@@ -10,7 +10,7 @@ import numpy as np
 
 from pgarcade.app.modes.lab_estimators import EstimatorsPage
 from pgarcade.app.modes.lab_theorem import TheoremPage
-from pgarcade.app.modes.mode import Mode
+from pgarcade.app.modes.mode import PagedMode
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.errors import UsageError
 from pgarcade.inspector.inspection import next_gamma
@@ -35,12 +35,11 @@ LEAST_PROBABILITY = 1e-6
 ROUND = 200  # episodes sampled between two redraws
 
 
-class LabMode(Mode):
+class LabMode(PagedMode[PageName]):
     def __init__(self, study: Study, episodes: int, seed: int = 0) -> None:
-        super().__init__()
+        super().__init__(PAGES)
         self.episodes_wanted = episodes
         self.seed = seed
-        self.page = PAGES[0]
         self.paused = False
         self.races_natural_gradient = False  # in place of Q-learning
         self._rng = np.random.default_rng(seed)
@@ -134,11 +133,8 @@ class LabMode(Mode):
             return False
         return self.paused or self._next_work() is None
 
-    def turn_page(self, by: int) -> None:
-        self.open_page(PAGES.index(self.page) + by)
-
-    def open_page(self, page: int = 0) -> None:
-        self.page = PAGES[page % len(PAGES)]
+    def open_page(self, page: int) -> None:
+        super().open_page(page)
         self._walkers_solution = self.study.exact
 
     def scroll(self, by: int) -> None:

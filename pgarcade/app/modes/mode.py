@@ -1,10 +1,14 @@
 """Whatever can be on stage. A mode knows nothing of Textual or pygame."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Generic, TypeVar
 
 from pgarcade.data import messages
 from pgarcade.data.targets import Pointed
 from pgarcade.render.view import View
+
+PageT = TypeVar("PageT", bound=str)
 
 
 class Mode(ABC):
@@ -70,6 +74,21 @@ class Mode(ABC):
     def close(self) -> None:
         if self.cover:
             self.cover.close()
+
+
+class PagedMode(Mode, Generic[PageT]):
+    """It shows one of its pages at a time. After the last comes the first again."""
+
+    def __init__(self, pages: Sequence[PageT]) -> None:
+        super().__init__()
+        self._pages = pages
+        self.page = pages[0]
+
+    def turn_page(self, by: int) -> None:
+        self.open_page(self._pages.index(self.page) + by)
+
+    def open_page(self, page: int) -> None:
+        self.page = self._pages[page % len(self._pages)]
 
 
 class StillMode(Mode):

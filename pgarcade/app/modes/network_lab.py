@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
-from pgarcade.app.modes.mode import Mode
+from pgarcade.app.modes.mode import PagedMode
 from pgarcade.app.modes.stepping import next_choice
 from pgarcade.data import messages
 from pgarcade.data.records.questions import AskScores, EstimatorScores, Refusal
@@ -75,12 +75,11 @@ def headline(scores: EstimatorScores) -> str:
     )
 
 
-class NetworkLabMode(Mode):
+class NetworkLabMode(PagedMode[PageName]):
     def __init__(self, hub: Hub, source: Source | int, asked: AskScores | None = None) -> None:
         """`source` is a saved run, or the number of a run that the worker is training."""
-        super().__init__()
+        super().__init__(PAGES)
         self._hub = hub
-        self.page = PAGES[0]
         self.asked = asked or _usual_question(milestone=-1)
         self._named_estimators = self.asked.only  # a talk names some, and none means all
         self.scores: EstimatorScores | None = None
@@ -139,11 +138,8 @@ class NetworkLabMode(Mode):
         self._progress = 0.0
         self._seconds_to_appear = FILM_SECONDS
 
-    def turn_page(self, by: int) -> None:
-        self.open_page(PAGES.index(self.page) + by)
-
-    def open_page(self, page: int = 0) -> None:
-        self.page = PAGES[page % len(PAGES)]
+    def open_page(self, page: int) -> None:
+        super().open_page(page)
         self.scores = None
         self._ask(self.asked)
 

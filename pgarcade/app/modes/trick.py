@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from pgarcade.app.modes.mode import Mode
+from pgarcade.app.modes.mode import PagedMode
 from pgarcade.data import messages
 from pgarcade.data.records.questions import Refusal
 from pgarcade.data.records.trick import AskShortGames, ShortGames
 from pgarcade.data.settings.job import Source
-from pgarcade.render.figures.trick import PAGES, Trick
+from pgarcade.render.figures.trick import PAGES, Trick, TrickPage
 from pgarcade.render.view import Table, View
 from pgarcade.runs.hub import Hub
 from pgarcade.text import score
@@ -16,11 +16,10 @@ ANIMATION_SECONDS = 4.0  # of each page
 GAMES_IN_A_ROW = 8  # of the terminal's table
 
 
-class TrickMode(Mode):
+class TrickMode(PagedMode[TrickPage]):
     def __init__(self, hub: Hub, source: Source, seed: int) -> None:
-        super().__init__()
+        super().__init__(PAGES)
         self._hub = hub
-        self.page = PAGES[0]
         self.games: ShortGames | None = None
         self._progress = 0.0  # of this page's animation, from 0 to 1
         self._failure: messages.Failed | None = None
@@ -56,11 +55,8 @@ class TrickMode(Mode):
     def rewind(self) -> None:
         self._progress = 0.0
 
-    def turn_page(self, by: int) -> None:
-        self.open_page(PAGES.index(self.page) + by)
-
     def open_page(self, page: int) -> None:
-        self.page = PAGES[page % len(PAGES)]
+        super().open_page(page)
         self.rewind()
 
     def view(self) -> View:

@@ -16,12 +16,13 @@ from pgarcade.app.modes.commands import (
     replay,
     rewards,
     train,
-    trick,
     views,
     world,
 )
 from pgarcade.app.modes.commands.command import Command
+from pgarcade.app.modes.commands.pages import page_commands
 from pgarcade.app.modes.mode import Mode
+from pgarcade.app.modes.trick import TrickMode
 
 AnyCommand = Command[Any]  # of whichever mode: `works_in` checks the type before it is performed
 
@@ -49,7 +50,7 @@ COMMANDS: tuple[AnyCommand, ...] = (
     *lab.LAB,
     *network_lab.NETWORK_LAB,
     *rewards.REWARDS,
-    *trick.TRICK,
+    *page_commands(TrickMode),
 )
 
 

@@ -1,33 +1,11 @@
 """The commands of the lab on a finite MDP."""
 
 from pgarcade.app.modes.commands.command import Command
+from pgarcade.app.modes.commands.pages import page_commands
 from pgarcade.app.modes.lab import LabMode
 
 LAB: list[Command[LabMode]] = [
-    Command(
-        LabMode,
-        name="previous-page",
-        keys="left shift+tab",
-        help="The page before",
-        act=lambda mode: mode.turn_page(-1),
-        label="page",
-    ),
-    Command(
-        LabMode,
-        name="next-page",
-        keys="right tab",
-        help="The next page",
-        act=lambda mode: mode.turn_page(1),
-        label="page",
-    ),
-    Command(
-        LabMode,
-        name="page",
-        keys="home",
-        help="The first page, or the one given",
-        act=lambda mode: mode.open_page(0),
-        act_on_number=lambda mode, page: mode.open_page(page),
-    ),
+    *page_commands(LabMode),
     Command(
         LabMode,
         name="previous-row",
