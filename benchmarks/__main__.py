@@ -11,6 +11,7 @@ PARTS = (
     "maze",
     "speed",
     "pong",
+    "turns",
     "cores",
     "language",
     "capitals",

@@ -1,9 +1,8 @@
 """Seconds by the clock for jobs that people wait on: on one core, and on two.
 
-Each runs in a fresh process, so start-up counts, but for Atari, whose clock starts with training.
+Each runs in a fresh process, so start-up counts.
 """
 
-import json
 import os
 import subprocess
 import sys
@@ -14,9 +13,7 @@ from pathlib import Path
 import click
 
 ROOT = Path(__file__).parent.parent
-ATARI = ["-m", "pgarcade", "train", "ALE/Pong-v5", "--steps", "20000", "--json"]
 JOBS = {
-    "Atari, 20k steps, by default": ATARI,
     "Exercise 1": [str(ROOT / "examples" / "1_reward_to_go.py")],
     "`export atari-pong x.html`": ["-m", "pgarcade", "export", "atari-pong", "x.html"],
 }
@@ -26,15 +23,15 @@ def seconds(arguments: list[str], cores: int) -> float:
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     with tempfile.TemporaryDirectory() as folder:
         began = time.monotonic()
-        printed = subprocess.run(
+        subprocess.run(
             [sys.executable, *arguments],
             cwd=folder,
             env=os.environ | {"PYTHONPATH": str(ROOT), "PGARCADE_HOME": folder},
             preexec_fn=lambda: os.sched_setaffinity(0, allowed),
             capture_output=True,
             check=True,
-        ).stdout
-    return json.loads(printed)["seconds"] if "--json" in arguments else time.monotonic() - began
+        )
+    return time.monotonic() - began
 
 
 @click.command(help=__doc__)

@@ -24,7 +24,6 @@ TRIES = 9
 PATIENCE_SECONDS = 600
 SETTLING_SECONDS = 0.6
 WINDOW_SECONDS = 3  # for the window to open, and draw its first pictures
-ATARI_STEPS = "51200"  # a whole number of batches
 RIGHT_ARROW = b"\x1b[C"
 PLAYING = b"Average score"
 INSPECTING = b"The working"
@@ -117,21 +116,12 @@ def export(checkout: Path) -> Iterator[float]:
         yield terminal.seconds_until(b"Wrote")
 
 
-def atari(checkout: Path) -> Iterator[float]:
-    """From when Pong is ready, until the report of its first steps."""
-    command = ("train", "ALE/Pong-v5", "--steps", ATARI_STEPS, "--json")
-    with python(checkout, "-m", "pgarcade", *command) as terminal:
-        terminal.seconds_until(b"The policy sees")
-        yield terminal.seconds_until(b"mean_return")
-
-
 WAITS: dict[str, Callable[[Path], Iterator[float]]] = {
     "torch": import_torch,
     "picker": picker,
     "inspector": inspector,
     "truth": truth,
     "export": export,
-    "atari": atari,
 }
 
 
