@@ -16,3 +16,10 @@ def test_a_changes_name_and_a_levels_are_both_whole(changed_at):
     )
     assert "a wall" in drawn
     assert "random +0.013" in drawn
+
+
+def test_a_chart_of_one_row_gives_that_row_no_height():
+    """Its lowest score would stand beside the goal's line."""
+    chart = Chart((Series("", np.array([[0, -21.0]])),), levels=((18, "goal"),))
+    row, _ = ("".join(span.text for span in line) for line in plot.chart(chart, 34, 2, DARK))
+    assert row.lstrip().startswith("│goal +18")

@@ -109,8 +109,9 @@ def _one_chart(data: Chart, width: int, height: int, colours: Palette) -> list[T
     (_, right), (low, high) = data.bounds()
     digits = 1 if high - low > 2 else 2
     ticks = [""] * sheet.height
-    ticks[0] = number(round(high, digits), digits)
-    ticks[-1] = number(round(low, digits), digits)
+    if sheet.height > 1:  # a single row holds every height
+        ticks[0] = number(round(high, digits), digits)
+        ticks[-1] = number(round(low, digits), digits)
     lines = []
     for tick, line in zip(ticks, sheet.lines(), strict=True):
         label = span(fit(tick, TICK_WIDTH, right=True), colours.muted)
