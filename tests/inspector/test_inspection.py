@@ -11,6 +11,10 @@ from pgarcade.inspector.remarks import remarks
 from pgarcade.inspector.watched_run import WatchedRun
 from pgarcade.inspector.what_if import supposing
 from pgarcade.inspector.working import Working
+from pgarcade.render.draw.choice import SHORTEST_BAR, draw_choice
+from pgarcade.render.page import Page
+from pgarcade.render.palette import DARK
+from pgarcade.render.shapes import Box
 from pgarcade.runs.camera import Camera
 from pgarcade.text import number
 from tests.helpers import toy, trainer
@@ -94,8 +98,15 @@ def test_the_cursor_jumps_and_the_picture_follows():
 def test_actions_with_no_room_are_summed_and_the_chosen_one_stays():
     choice = Categorical(tuple("abcd"), (0, 1, 2, 3)).show(np.log([0.5, 0.2, 0.25, 0.05]), 3)
     a, _, _, d = choice.bars
-    assert choice.likeliest(3) == ([a, d], "2 more: 0.45")
-    assert choice.likeliest(4) == (list(choice.bars), "")
+    assert choice.likeliest(3, style=".2f") == ([a, d], "2 more: 0.45")
+    assert choice.likeliest(4, style=".2f") == (list(choice.bars), "")
+
+
+def test_the_window_gives_the_summed_actions_as_a_percentage_like_the_others():
+    choice = Categorical(tuple("abcd"), (0, 1, 2, 3)).show(np.log([0.5, 0.2, 0.25, 0.05]), 3)
+    page = Page((1280, 720), DARK)
+    draw_choice(page, choice, Box(0, 0, 400, 3 * SHORTEST_BAR))
+    assert {"50%", "5%", "2 more: 45%"} <= {getattr(shape, "text", "") for shape in page.shapes}
 
 
 def test_the_history_is_bounded_and_spares_what_is_on_screen(monkeypatch):

@@ -75,8 +75,11 @@ class Choice:
     bars: tuple[Bar, ...] = ()
     bells: tuple[Bell, ...] = ()
 
-    def likeliest(self, rows: int) -> tuple[list[Bar], str]:
-        """The bars that there is room for, always with the chosen one, and a row for the others."""
+    def likeliest(self, rows: int, style: str) -> tuple[list[Bar], str]:
+        """The bars that there is room for, always with the chosen one, and a row for the others.
+
+        `style` is the format of a chance.
+        """
         if len(self.bars) <= rows:
             return list(self.bars), ""
         chosen_then_likeliest = sorted(self.bars, key=lambda bar: (not bar.chosen, -bar.chance))
@@ -85,7 +88,7 @@ class Choice:
         # Two tokens can have equal bars, so this goes by identity.
         in_order = [bar for bar in self.bars if any(bar is each for each in kept)]
         chance_of_rest = sum(bar.chance for bar in rest)
-        return in_order, f"{len(rest)} more: {chance_of_rest:.2f}"
+        return in_order, f"{len(rest)} more: {chance_of_rest:{style}}"
 
 
 def decimals_for(scale: float) -> int:

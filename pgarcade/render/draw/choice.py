@@ -21,7 +21,7 @@ BELL_POINTS = 81
 def draw_choice(page: Page, choice: Choice | None, box: Box) -> None:
     if not choice:
         return
-    bars, left_out = choice.likeliest(max(2, int(box.height / SHORTEST_BAR)))
+    bars, left_out = choice.likeliest(max(2, int(box.height / SHORTEST_BAR)), style=".0%")
     bells = choice.bells[: max(1, int(box.height / SHORTEST_BELL))]
     if len(bells) < len(choice.bells):
         left_out = f"{len(choice.bells) - len(bells)} more"

@@ -23,7 +23,7 @@ def policy(choice: Choice | None, width: int, most: int, colours: Palette) -> li
     """π(·|s) in at most so many lines and, when paused, what the update made of it."""
     if not choice:
         return []
-    bars, left_out = choice.likeliest(most)
+    bars, left_out = choice.likeliest(most, style=".2f")
     longest_name = max((cell_len(bar.name) for bar in bars), default=0)
     name_width = min(longest_name, max(5, width // 3))
     lines = [_bar(bar, name_width, width, colours) for bar in bars]
