@@ -26,6 +26,12 @@ SLOW_FIXTURES = {"chromium", "firefox", "tab", "terminal", "display"}
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="leave out the tests marked slow")
+    parser.addoption("--cuda", action="store_true", help="let the tests see a CUDA card")
+
+
+def pytest_configure(config):
+    if not config.getoption("cuda"):  # most tests expect a CPU's defaults, and its digits
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 
 @pytest.hookimpl(tryfirst=True)  # so that `-m slow` sees the marks that are added here
