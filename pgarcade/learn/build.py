@@ -40,7 +40,8 @@ def build_policy(spec: RunSpec, info: EnvInfo, device: torch.device, fast: bool 
 def _kind_of_network(
     spec: RunSpec, info: EnvInfo, device: torch.device, fast: bool
 ) -> type[ConvPolicy] | type[StatePolicy]:
-    if fast and info.paintable:
+    # On a GPU the steps that share a picture would add up in any order, and a seed not repeat.
+    if fast and info.paintable and device.type == "cpu":
         return DistinctConvPolicy
     if info.sees_pixels:
         return FastConvPolicy if fast else ConvPolicy
