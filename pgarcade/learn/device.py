@@ -33,13 +33,6 @@ def fault(device: str) -> str:
     return ""
 
 
-def defaults_on(device: str) -> dict[str, str]:
-    """An older card only imitates bfloat16, which is slower than float32."""
-    if device == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False):
-        return {"precision": "float32"}
-    return {}
-
-
 def takes_threads(spec: RunSpec) -> bool:
     """Whether two threads may use the device at once."""
     return spec.device != "mps"
@@ -80,7 +73,7 @@ def moved(spec: RunSpec, progress: Progress, device: str) -> RunSpec:
     """A saved run on another device, with the settings that suit it from here on."""
     if device == spec.device:
         return spec
-    suited: dict[str, Any] = defaults_on(device)
+    suited: dict[str, Any] = {}
     if device == "cpu":
         suited = {"precision": "float32", "threads": 1}
     return replace(spec, device=device).changed(progress.updates, progress.steps, suited)
@@ -122,6 +115,8 @@ def prepare(spec: RunSpec) -> torch.device:
     if spec.device == "cuda":  # or cuDNN may sum in another order each time, and a seed not repeat
         torch.backends.cudnn.deterministic = True
         torch.backends.cudnn.benchmark = False
+        # With its 10 bits, log π in learning would differ from the one that was played and shown.
+        torch.backends.cudnn.allow_tf32 = False
     # Freeing one large block teaches glibc to keep smaller ones, not fault them in at each pass.
     torch.empty(30 * 2**20, dtype=torch.uint8)
     return torch.device(spec.device)

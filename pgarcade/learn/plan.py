@@ -17,7 +17,7 @@ def plan(options: Mapping[str, Any]) -> tuple[RunSpec, EnvInfo]:
     asked = EnvSettings(**only(EnvSettings, given))
     info = describe_env(asked)
     chosen = device.choose_device(given.get("device", "auto"), info)
-    spec = resolve(device.defaults_on(chosen) | given | {"device": chosen}, info)
+    spec = resolve(given | {"device": chosen}, info)
     if spec.picture_size != asked.picture_size or spec.playfield != asked.playfield:
         # A default has changed what the policy sees.
         info = describe_env(spec)

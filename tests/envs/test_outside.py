@@ -174,12 +174,15 @@ def test_lanes_keep_each_step_with_its_own_picture():
 
 @pytest.mark.slow
 def test_an_atari_run_with_a_gpus_settings_trains_and_replays_on_a_cpu(tmp_path):
-    spec = resolve({"device": "cuda", "envs": 4, "rollout": 4}, trainer("ALE/Pong-v5", envs=1).info)
-    assert (spec.lanes, spec.precision) == (2, "bfloat16")
+    spec = resolve(
+        {"device": "cuda", "precision": "bfloat16", "envs": 4, "rollout": 4},
+        trainer("ALE/Breakout-v5", envs=1).info,
+    )
+    assert spec.lanes == 2
     out = tmp_path / "run.safetensors"
     pgarcade.train(**spec.to_dict() | {"device": "cpu", "threads": 1}, steps=1, out=out)
     saved = replace(checkpoint.read(out), spec=spec)
-    assert saved_policy(saved).judge(np.zeros((1, 84, 84, 4), np.uint8))[0].shape == (1, 6)
+    assert saved_policy(saved).judge(np.zeros((1, 84, 84, 4), np.uint8))[0].shape == (1, 4)
     assert resumed(saved).update().stats.steps == 32
 
 

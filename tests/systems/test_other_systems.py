@@ -114,21 +114,19 @@ def test_a_card_that_is_listed_but_cannot_compute_is_passed_over(monkeypatch):
         device.choose_device("cuda", heavy)
 
 
-@pytest.mark.parametrize(("native", "precision"), [(True, "bfloat16"), (False, "float32")])
-def test_bfloat16_is_the_default_only_on_a_card_that_has_it(monkeypatch, native, precision):
+@pytest.mark.parametrize("game", ["ALE/Pong-v5", "ALE/Breakout-v5"])
+def test_a_card_computes_in_float32_unless_it_is_asked_not_to(monkeypatch, game):
     monkeypatch.setattr(device, "available_devices", lambda: ["cuda", "cpu"])
-    monkeypatch.setattr(
-        torch.cuda,
-        "is_bf16_supported",
-        lambda including_emulation=True: native or including_emulation,
-    )
-    assert plan({"env": "ALE/Pong-v5"})[0].precision == precision
+    spec, _ = plan({"env": game})
+    assert (spec.device, spec.precision) == ("cuda", "float32")
 
 
-def test_cudnn_is_made_to_repeat(monkeypatch):
+def test_cudnn_is_made_to_repeat_and_to_keep_every_bit(monkeypatch):
+    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", True)
     monkeypatch.setattr(torch.backends.cudnn, "deterministic", False)
     device.prepare(replace(plan({"env": "catch"})[0], device="cuda"))
     assert torch.backends.cudnn.deterministic
+    assert not torch.backends.cudnn.allow_tf32
 
 
 def test_lanes_take_turns_on_mps(monkeypatch):
@@ -180,7 +178,6 @@ def test_auto_trains_scores_and_asks_a_language_model_on_a_gpu(monkeypatch, tiny
 
     monkeypatch.setattr(device, "available_devices", lambda: here)
     monkeypatch.setattr(device, "prepare", lambda spec: torch.device("cpu"))
-    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: True)
     monkeypatch.setattr(policy, "load_pretrained", load_on_the_cpu)
     run = pgarcade.train(**tiny_model.task(tiny), updates=0)
     run.evaluate(1)

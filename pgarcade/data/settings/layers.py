@@ -62,10 +62,12 @@ def default_recipe(info: EnvInfo) -> str:
 
 def default_picture_size(info: EnvInfo, device: str) -> int:
     """0 leaves it to the environment."""
-    if not info.heavy or device in ACCELERATORS:
+    if not info.heavy:
         return 0
     if info.has_playfield:
-        return tuning.CPU_PLAYFIELD_SIZE
+        return tuning.PLAYFIELD_SIZE
+    if device in ACCELERATORS:
+        return 0
     return tuning.CPU_PICTURE_SIZE
 
 
@@ -110,7 +112,7 @@ def _for_picture(info: EnvInfo) -> Settings:
 def _convolutions(info: EnvInfo) -> list[str]:
     """Those that bring a picture of this size down to about 9×9 or less."""
     side = max(info.shape[:2])
-    if info.has_playfield and side == tuning.CPU_PLAYFIELD_SIZE:
+    if info.has_playfield and side == tuning.PLAYFIELD_SIZE:
         return ["16:4:4"]
     if info.heavy and side == tuning.CPU_PICTURE_SIZE:
         return ["16:6:3", "32:4:2"]
@@ -172,16 +174,19 @@ def _for_device(info: EnvInfo, device: str, recipes: set[str]) -> Settings:
     if not info.heavy:
         return {}
     settings: Settings = {"picture_size": default_picture_size(info, device)}
-    if device not in ACCELERATORS:
-        if recipes == {"ppo"}:
-            settings["changes"] = (
-                tuning.PLAYFIELD_SCHEDULE if info.has_playfield else tuning.SCHEDULE
-            )
-        return settings
-
-    settings |= tuning.ACCELERATED
-    if device == "cuda":
-        settings["precision"] = "bfloat16"
-    if recipes.isdisjoint(tuning.MONTE_CARLO):  # whole episodes of so many copies would not fit
-        settings["envs"] = tuning.ACCELERATED_ENVS
+    is_accelerated = device in ACCELERATORS
+    if is_accelerated:
+        settings |= tuning.ACCELERATED_PLAYFIELD if info.has_playfield else tuning.ACCELERATED
+        if recipes.isdisjoint(tuning.MONTE_CARLO):  # whole episodes of so many would not fit
+            settings["envs"] = tuning.ACCELERATED_ENVS
+    if recipes == {"ppo"}:
+        settings["changes"] = _schedule(info, is_accelerated)
     return settings
+
+
+def _schedule(info: EnvInfo, is_accelerated: bool) -> tuple[Settings, ...]:
+    if not is_accelerated:
+        return tuning.PLAYFIELD_SCHEDULE if info.has_playfield else tuning.SCHEDULE
+    if info.has_playfield:
+        return tuning.ACCELERATED_PLAYFIELD_SCHEDULE
+    return ()

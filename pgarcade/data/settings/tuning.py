@@ -197,9 +197,8 @@ BY_RECIPE = (
     Tuning(on=("no-e",), recipes=("grpo",), settings={"kl": 0.15}),
 )
 
-# Atari on a CPU sees a smaller picture.
-CPU_PICTURE_SIZE = 64
-CPU_PLAYFIELD_SIZE = 40
+PLAYFIELD_SIZE = 40
+CPU_PICTURE_SIZE = 64  # of any other Atari game, which a GPU sees at the usual 84
 
 # Atari on a CPU, under ppo: once the policy has found its way, smaller steps make it precise.
 SCHEDULE = (
@@ -215,11 +214,21 @@ PLAYFIELD_SCHEDULE = (
     {"update": 1000, "step": 1_843_200, "lr": 2.5e-4, "entropy": 0.005},
     {"update": 1250, "step": 2_867_200, "lr": 1.2e-4, "entropy": 0.002},
 )
-SCHEDULES = (SUMS_SCHEDULE, SCHEDULE, PLAYFIELD_SCHEDULE)
+# The same for a GPU's first batch, which is twice as large.
+ACCELERATED_PLAYFIELD_SCHEDULE = (
+    {"update": 150, "step": 307_200, "lr": 7e-4},
+    {"update": 300, "step": 614_400, "lr": 5e-4, "entropy": 0.015},
+    {"update": 500, "step": 1_024_000, "entropy": 0.01, "rollout": 64, "lam": 0.6},
+    {"update": 700, "step": 1_843_200, "lr": 2.5e-4, "entropy": 0.005},
+    {"update": 950, "step": 2_867_200, "lr": 1.2e-4, "entropy": 0.002},
+)
+SCHEDULES = (SUMS_SCHEDULE, SCHEDULE, PLAYFIELD_SCHEDULE, ACCELERATED_PLAYFIELD_SCHEDULE)
 # A schedule suits only the defaults of these settings, and of those that it changes.
 SCHEDULE_ASSUMES = ("lr", "entropy", "entropy_fade", "envs", "rollout", "batch_steps", "optimizer")
 
 # Atari on a GPU: a larger network, and two lanes so that one emulates while the other chooses.
-# These follow common practice. Unlike the rest, they have not been measured.
+# These follow common practice. Unlike the rest, they were not found by search.
 ACCELERATED = {"lanes": 2, "conv": "32:8:4,64:4:2,64:3:1", "hidden": 512, "rollout": 64, "lr": 5e-4}
+# A GPU waits for the emulator and for Python, so it has time for a wider network, not a deeper one.
+ACCELERATED_PLAYFIELD = {"lanes": 2, "conv": "32:4:4", "hidden": (512, 256)}
 ACCELERATED_ENVS = 64
