@@ -9,6 +9,7 @@ from pgarcade.data.settings.env_info import EnvInfo
 from pgarcade.data.settings.spec import RunSpec
 from pgarcade.learn.fast.convolution import FastConvPolicy
 from pgarcade.learn.fast.distinct import DistinctConvPolicy
+from pgarcade.learn.fast.recorded import RecordedConvPolicy
 from pgarcade.learn.fast.state import FastStatePolicy
 from pgarcade.learn.networks import ConvPolicy, StatePolicy
 from pgarcade.learn.own_network import OwnPolicy
@@ -43,6 +44,8 @@ def _kind_of_network(
     # On a GPU the steps that share a picture would add up in any order, and a seed not repeat.
     if fast and info.paintable and device.type == "cpu":
         return DistinctConvPolicy
+    if fast and info.heavy and device.type == "cuda":
+        return RecordedConvPolicy
     if info.sees_pixels:
         return FastConvPolicy if fast else ConvPolicy
     suits_numpy = device.type == "cpu" and spec.precision == "float32" and bool(spec.hidden)
