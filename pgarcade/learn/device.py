@@ -110,6 +110,11 @@ def without_denormals() -> Iterator[None]:
         torch.set_flush_denormal(False)
 
 
+def backward_on_this_thread() -> contextlib.AbstractContextManager:
+    """For a GPU, torch would hand each backward pass to a thread of its own, and wait for it."""
+    return torch.autograd.set_multithreading_enabled(False)
+
+
 def prepare(spec: RunSpec) -> torch.device:
     use_threads(spec)
     if spec.device == "cuda":  # or cuDNN may sum in another order each time, and a seed not repeat

@@ -123,7 +123,7 @@ class Trainer:
             return Applied()
         settings = self.settings.faded(self.progress.steps)
         batch = Samples.of(rollout, credit, self.policy, settings)
-        with device.without_denormals():
+        with device.without_denormals(), device.backward_on_this_thread():
             return update(self.policy, self.optimizer, batch, settings, self.rng)
 
     def change(self, settings: Mapping[str, Any]) -> None:
