@@ -65,7 +65,7 @@ class Optimizer:
 
     def share_among(self, pool: Executor, threads: int) -> None:
         """Let `for_each` use these threads."""
-        self._replicas = Replicas(self._policy, self.theta, self.gradient, pool, threads)
+        self._replicas = Replicas(self._policy, self.theta, pool, threads)
 
     def zero_grad(self) -> None:
         self.gradient.zero_()

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from torch import Tensor, nn
 
-from pgarcade.learn.fast.flat import keep_parameters_in, learned_parameters, views
+from pgarcade.learn.fast.flat import keep_parameters_in, learned_parameters
 from pgarcade.learn.policy import Policy
 
 Part = TypeVar("Part")
@@ -32,11 +32,9 @@ class _Replica(NamedTuple):
 
 
 class Replicas:
-    def __init__(
-        self, policy: Policy, theta: Tensor, gradient: Tensor, pool: Executor, threads: int
-    ) -> None:
+    def __init__(self, policy: Policy, theta: Tensor, pool: Executor, threads: int) -> None:
         self._policy = policy
-        self._totals = list(views(policy, gradient))
+        self._parameters = learned_parameters(policy)
         self._pool = pool
         self._idle: queue.SimpleQueue[_Replica] = queue.SimpleQueue()
         for _ in range(threads):
@@ -63,7 +61,8 @@ class Replicas:
         results = []
         for result, gradients in self._pool.map(on_a_replica, parts):
             results.append(result)
-            for total, gradient in zip(self._totals, gradients, strict=True):
+            for parameter, gradient in zip(self._parameters, gradients, strict=True):
                 if gradient is not None:  # the loss may not depend on it, as with no critic
-                    total.add_(gradient)
+                    assert parameter.grad is not None  # it is a view of the optimiser's gradient
+                    parameter.grad.add_(gradient)
         return results
