@@ -117,6 +117,11 @@ def test_a_fault_in_another_process_is_placed(fault, message):
         pgarcade.train(toy("Faulty"), env_args={"fault": fault}, workers=2, **SMALL)
 
 
+def test_the_vector_form_needs_no_guard_under_the_argument_that_it_takes():
+    run = trainer("CartPole-v1", env_args={"sutton_barto_reward": True})
+    assert run.collectors[0].env._trusted
+
+
 @pytest.mark.parametrize(("recipe", "limit"), [("ppo", 15), ("discounted", 15), ("group", 500)])
 def test_the_vector_form_plays_the_same_episodes(monkeypatch, recipe, limit):
     monkeypatch.setattr(gymnasium.spec("CartPole-v1"), "max_episode_steps", limit)

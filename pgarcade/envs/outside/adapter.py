@@ -110,7 +110,8 @@ class Adapter(BatchEnv):
             self._hosts = [LocalHost(self._guard.doing)]
 
         kind = VectorCopies if has_vector_form(self.found) else Copies
-        self._trusted = _is_plain_arithmetic(self.found) and not in_children
+        cannot_hang = kind is VectorCopies or _is_plain_arithmetic(self.found)
+        self._trusted = cannot_hang and not in_children
         numbers = range(self.copies)
         arguments = [(kind, self.found, numbers[share], self._watched) for share in self._shares]
         self._ask(Keeper.hold, arguments, imports=True)
