@@ -45,6 +45,17 @@ def first_gradient(run, rollout, credit):
     return gradients[0]
 
 
+def assert_same_gradient(run, twin):
+    twin.policy.load_arrays(run.policy.arrays())
+    twin.progress.steps = run.progress.steps
+    rollout = run.play()
+    _, credit = run.weigh(rollout)
+
+    found = first_gradient(run, rollout, credit)
+    wanted = first_gradient(twin, rollout, credit)
+    assert (found - wanted).norm() < 1e-3 * wanted.norm()
+
+
 @pytest.mark.parametrize("options", [PONG, BREAKOUT])
 def test_atari_takes_the_card_unasked(options):
     assert trainer(**options).optimizer.theta.is_cuda
@@ -54,14 +65,7 @@ def test_atari_takes_the_card_unasked(options):
 def test_the_card_works_out_the_gradient_that_a_cpu_does(options):
     run = on_the_card(options)
     twin = trainer(**run.spec.to_dict() | {"device": "cpu"})
-    twin.policy.load_arrays(run.policy.arrays())
-    twin.progress.steps = run.progress.steps
-    rollout = run.play()
-    _, credit = run.weigh(rollout)
-
-    found = first_gradient(run, rollout, credit)
-    wanted = first_gradient(twin, rollout, credit)
-    assert (found - wanted).norm() < 1e-3 * wanted.norm()
+    assert_same_gradient(run, twin)
 
 
 @pytest.mark.parametrize("options", GAMES)
@@ -133,10 +137,4 @@ def test_a_language_model_takes_the_card_and_agrees_with_a_cpu(tiny):
     assert run.optimizer.theta.is_cuda
     run.update()
     twin = trainer(**options, device="cpu")
-    twin.policy.load_arrays(run.policy.arrays())
-    rollout = run.play()
-    _, credit = run.weigh(rollout)
-
-    found = first_gradient(run, rollout, credit)
-    wanted = first_gradient(twin, rollout, credit)
-    assert (found - wanted).norm() < 1e-3 * wanted.norm()
+    assert_same_gradient(run, twin)
